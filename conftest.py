@@ -1,0 +1,42 @@
+"""Fixtures and settings that `proofs/` and `tests/` share."""
+
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from crowdpop.cli.main import main
+
+settings.register_profile(
+    "quick",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    max_examples=40,
+    suppress_health_check=[HealthCheck.too_slow],
+)
+settings.register_profile("thorough", settings.get_profile("quick"), max_examples=1000)
+settings.load_profile("quick")
+
+REAL_DATA = os.environ.get("CROWDPOP_DATA") and Path(os.environ["CROWDPOP_DATA"]).resolve()
+
+
+@pytest.fixture(scope="session")
+def real_data():
+    """The folder that holds cm100k/, coat/ and ml-latest-small/."""
+    if not REAL_DATA:
+        pytest.skip("needs real data: set CROWDPOP_DATA")
+    return REAL_DATA
+
+
+@pytest.fixture
+def cli(capsys):
+    """Run the command line in process: `code, out, err = cli("verify", "--json")`."""
+
+    def run(*arguments):
+        with pytest.raises(SystemExit) as stop:
+            main([str(argument) for argument in arguments])
+        return stop.value.code, *capsys.readouterr()
+
+    return run

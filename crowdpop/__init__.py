@@ -1,0 +1,1 @@
+"""When does recommending what is popular really work?"""

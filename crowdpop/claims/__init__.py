@@ -1,0 +1,1 @@
+"""The ledger: each claim of the paper and the poster, declared once."""

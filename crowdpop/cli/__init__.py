@@ -1,0 +1,1 @@
+"""Argument handling: one module per command, which imports its work only when run."""

@@ -1,0 +1,35 @@
+"""Options and output that several commands have in common."""
+
+import json
+from collections.abc import Callable
+from typing import Annotated, Any, Protocol, TypeVar
+
+import typer
+
+Json = Annotated[bool, typer.Option("--json", help="Print only JSON.")]
+Seed = Annotated[int, typer.Option(min=0, help="Decides everything random.")]
+Jobs = Annotated[int | None, typer.Option(min=1, help="Local cores to use. [default: all]")]
+Scheduler = Annotated[
+    str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask cluster instead.")
+]
+Threshold = Annotated[
+    float | None, typer.Option(help="The lowest relevant rating. [default: from the scale]")
+]
+Columns = Annotated[
+    str | None, typer.Option(help="What the file's columns hold, such as user,item,rating.")
+]
+Statements = Annotated[
+    list[str] | None,
+    typer.Argument(metavar="[STATEMENT]...", help="Assumptions, such as 'rated _||_ i | rel'."),
+]
+
+
+class Result(Protocol):
+    def to_dict(self) -> dict[str, Any]: ...
+
+
+R = TypeVar("R", bound=Result)
+
+
+def show(result: R, summary: Callable[[R], str], as_json: bool) -> None:
+    typer.echo(json.dumps(result.to_dict(), allow_nan=False) if as_json else summary(result))

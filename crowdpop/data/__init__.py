@@ -1,0 +1,1 @@
+"""Ratings tables: reading, simulating and downloading them."""

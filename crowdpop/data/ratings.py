@@ -1,0 +1,45 @@
+"""The table that every experiment runs on."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+
+@dataclass(frozen=True, eq=False)
+class Ratings:
+    """One row per user-item pair, sorted by user, then item. Users and items are dense codes."""
+
+    user: NDArray[np.int32]
+    item: NDArray[np.int32]
+    rating: NDArray[np.float32]
+    user_ids: NDArray[Any]  # code -> the id as text
+    item_ids: NDArray[Any]
+    threshold: float  # a rating from here up is relevant
+    name: str  # what reports call the data: a file's name, never its path
+    known: NDArray[np.bool_] | None = None  # had the user met the item before being asked?
+    timestamp: NDArray[np.float64] | None = None
+    repeated_pairs: int = 0  # rows dropped because their pair has a later rating
+    simulated: bool = False
+
+    @property
+    def n_users(self) -> int:
+        return len(self.user_ids)
+
+    @property
+    def n_items(self) -> int:
+        return len(self.item_ids)
+
+    @property
+    def relevant(self) -> NDArray[np.bool_]:
+        return self.rating >= np.float32(self.threshold)
+
+    def __len__(self) -> int:
+        return len(self.rating)
+
+    def __repr__(self) -> str:
+        return (
+            f"<Ratings {self.name}: {len(self):,} ratings, {self.n_users:,} users, "
+            f"{self.n_items:,} items, relevant from {self.threshold:g}>"
+        )

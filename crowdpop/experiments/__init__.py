@@ -1,0 +1,1 @@
+"""The numeric experiments, all on one evaluation loop."""

@@ -1,0 +1,1 @@
+"""The model, the assumption language, derivation and decision."""
