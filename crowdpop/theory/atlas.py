@@ -1,0 +1,85 @@
+"""Table 1 for every combination of independence assumptions."""
+
+from dataclasses import dataclass
+from itertools import product
+from typing import Any, NamedTuple
+
+from crowdpop.theory.check import Check, check
+from crowdpop.theory.verdicts import Status
+
+
+class State(NamedTuple):
+    """One stage's assumption. Its traits order the states: fewer traits assume less."""
+
+    name: str
+    statements: tuple[str, ...]
+    traits: frozenset[str]
+
+
+def _states(variable: str, given: str) -> tuple[State, ...]:
+    liked, disliked, blind = (frozenset([trait]) for trait in ("liked", "disliked", "blind"))
+    by_item, by_relevance = f"{variable} ⊥ i | {given}", f"{variable} ⊥ rel | {given}i"
+    both = (f"{by_item}rel", by_relevance)
+    return (
+        State("free", (), frozenset()),
+        State("shared if liked", (f"{by_item}rel=1",), liked),
+        State("shared if disliked", (f"{by_item}rel=0",), disliked),
+        State("shared", both[:1], liked | disliked),
+        State("independent of relevance", both[1:], blind),
+        State("constant", both, liked | disliked | blind),
+    )
+
+
+STAGES = {
+    "relevance": (State("free", (), frozenset()), State("shared", ("rel ⊥ i",), frozenset("r"))),
+    "discovery": _states("seen", ""),
+    "decision": _states("rated", "seen, "),
+}
+
+
+@dataclass(frozen=True)
+class Model:
+    states: tuple[State, ...]  # one for each of STAGES
+    check: Check
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return tuple(state.name for state in self.states)
+
+    def implies(self, other: "Model") -> bool:
+        return all(a.traits >= b.traits for a, b in zip(self.states, other.states, strict=True))
+
+
+@dataclass(frozen=True, repr=False)
+class Atlas:
+    models: tuple[Model, ...]
+
+    def weakest(self, ranker: str, target: str) -> list[Model]:
+        """The models where the guarantee holds, but in no model that assumes less."""
+        good = [m for m in self.models if m.check.verdict(ranker, target).status == Status.PROVED]
+        return [m for m in good if not any(m is not other and m.implies(other) for other in good)]
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "models": [
+                {
+                    **dict(zip(STAGES, model.names, strict=True)),
+                    "statements": list(model.check.assumption.texts),
+                    "verdicts": [verdict.to_dict() for verdict in model.check.verdicts],
+                }
+                for model in self.models
+            ]
+        }
+
+    def __repr__(self) -> str:
+        return f"<Atlas of {len(self.models)} models>"
+
+
+def atlas() -> Atlas:
+    """Decide the five standard questions in each of the 72 models."""
+    return Atlas(
+        tuple(
+            Model(states, check(*(text for state in states for text in state.statements)))
+            for states in product(*STAGES.values())
+        )
+    )

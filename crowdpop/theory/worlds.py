@@ -1,0 +1,68 @@
+"""A catalogue of items with exact probabilities."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from itertools import permutations
+from typing import Any
+
+from sympy import Expr
+
+from crowdpop.theory.algebra import evaluate
+from crowdpop.theory.conditions import Point, compare
+from crowdpop.theory.expressions import constant
+from crowdpop.theory.formulas import SCORES, Item, Number, precision
+from crowdpop.theory.model import DISCOVERED_ITEM, ITEM, RHO, AnyItem
+from crowdpop.theory.translation import Statement
+
+
+@dataclass(frozen=True)
+class World:
+    rho: Number
+    items: tuple[AnyItem, ...]
+    constants: Mapping[str, Number] = field(default_factory=dict)
+
+    def score(self, name: str, item: AnyItem) -> Number:
+        return SCORES[name](item, self.rho)
+
+    def precision(self, ranking: Iterable[AnyItem], target: str) -> Number:
+        return precision(ranking, self.rho, target)
+
+    def point(self, item: AnyItem) -> Point:
+        """The value of each symbol for one of the items."""
+        constants = {constant(name): value for name, value in self.constants.items()}
+        symbols = ITEM if isinstance(item, Item) else DISCOVERED_ITEM
+        return {RHO: self.rho, **constants, **dict(zip(symbols, item, strict=True))}
+
+    def values(self, expr: Expr) -> list[Number]:
+        return [evaluate(expr, self.point(item)) for item in self.items]
+
+    def meets(self, statement: Statement) -> bool:
+        """Evaluate the statement as it was translated, before any equation was solved."""
+        divisors = [value for divisor in statement.divisors for value in self.values(divisor.value)]
+        if any(compare(value, "=", 0) for value in divisors):
+            return False
+        checks = [c.holds(self.point(item)) for c in statement.conditions for item in self.items]
+        for shared in statement.shared:
+            if all(compare(chance, ">", 0) for chance in self.values(shared.condition)):
+                first, *others = self.values(shared.value)
+                checks += [compare(first, "=", other) for other in others]
+        for trend in statement.trends:
+            pairs = zip(self.values(trend.driver), self.values(trend.follower), strict=True)
+            for x, y in permutations(pairs, 2):
+                checks.append(compare(x[0], "<", y[0]) or compare(x[1], ">=", y[1]))
+        return all(checks)
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "rho": str(self.rho),
+            "items": [
+                {name: str(getattr(item, name)) for name in (*Item._fields, *item._fields)}
+                for item in self.items
+            ],
+            "constants": {name: str(value) for name, value in self.constants.items()},
+        }
+
+    def __repr__(self) -> str:
+        items = [", ".join(f"{k}={v}" for k, v in item._asdict().items()) for item in self.items]
+        constants = "".join(f", {name}={value}" for name, value in self.constants.items())
+        return f"World(rho={self.rho}{constants}, items=[{', '.join(f'({i})' for i in items)}])"
