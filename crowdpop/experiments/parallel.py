@@ -1,0 +1,84 @@
+"""Independent tasks on the local cores or on a Dask cluster, through joblib."""
+
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from functools import partial
+from typing import TypeAlias, TypeVar
+
+from crowdpop.errors import CrowdpopError
+
+Task = TypeVar("Task")
+Outcome = TypeVar("Outcome")
+Progress: TypeAlias = Callable[[int, int], None]
+
+CONNECT_SECONDS = 10
+
+
+def run_tasks(
+    function: Callable[[Task], Outcome],
+    tasks: Iterable[Task],
+    *,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    progress: Progress | None = None,
+) -> list[Outcome]:
+    """`[function(task) for task in tasks]`, on `jobs` threads (default: one per core).
+
+    A task must carry its own seed, so that its outcome is the same wherever and however often it
+    runs. With `scheduler`, the tasks go to that Dask cluster. Ctrl-C starts no further task.
+
+    >>> run_tasks(abs, [-2, 1, -3])
+    [2, 1, 3]
+    """
+    # Data bound to the call travels with it. As an argument joblib would scatter it to one
+    # Dask worker, and it would be lost if that worker died.
+    calls = [partial(function, task) for task in tasks]
+    outcomes: list[Outcome] = []
+    for outcome in _outcomes(calls, jobs, scheduler):
+        outcomes.append(outcome)
+        if progress:
+            progress(len(outcomes), len(calls))
+    return outcomes
+
+
+def local_workers(jobs: int | None) -> int:
+    """The number of threads that `jobs` stands for."""
+    if jobs is None:
+        from joblib import cpu_count
+
+        return int(cpu_count())
+    if jobs < 1:
+        raise CrowdpopError(f"jobs must be at least 1, not {jobs}.")
+    return jobs
+
+
+def _outcomes(
+    calls: list[partial[Outcome]], jobs: int | None, scheduler: str | None
+) -> Iterator[Outcome]:
+    if scheduler is None and (len(calls) < 2 or local_workers(jobs) == 1):
+        yield from (call() for call in calls)
+        return
+    from joblib import Parallel, delayed
+
+    with _backend(jobs, scheduler):
+        yield from Parallel(return_as="generator", batch_size=1)(delayed(call)() for call in calls)
+
+
+@contextmanager
+def _backend(jobs: int | None, scheduler: str | None) -> Iterator[None]:
+    from joblib import parallel_config
+
+    if scheduler is None:
+        with parallel_config("threading", n_jobs=local_workers(jobs)):
+            yield
+        return
+    try:
+        from distributed import Client
+    except ImportError as error:
+        raise CrowdpopError("A cluster needs Dask: pip install 'dask[distributed]'") from error
+    try:
+        client = Client(scheduler, timeout=CONNECT_SECONDS)  # type: ignore[no-untyped-call]
+    except (OSError, ValueError) as error:
+        raise CrowdpopError(f"No Dask scheduler answers at {scheduler}: {error}") from error
+    with client, parallel_config("dask", n_jobs=-1):
+        yield
