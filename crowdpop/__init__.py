@@ -1,1 +1,65 @@
-"""When does recommending what is popular really work?"""
+"""When does recommending what is popular really work?
+
+Each name is imported on first use, so `import crowdpop` is instant.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from crowdpop.claims.ledger import verify
+    from crowdpop.data.reading import read_ratings
+    from crowdpop.data.simulate import simulate_crowd
+    from crowdpop.errors import CrowdpopError
+    from crowdpop.experiments.audit import audit
+    from crowdpop.experiments.evaluate import evaluate
+    from crowdpop.experiments.fairness import fairness
+    from crowdpop.experiments.montecarlo import montecarlo
+    from crowdpop.experiments.scenarios import scenarios
+    from crowdpop.reporting.display import plot, render
+    from crowdpop.reporting.report import report
+    from crowdpop.theory.atlas import atlas
+    from crowdpop.theory.check import check
+
+_HOMES = {
+    "CrowdpopError": "errors",
+    "atlas": "theory.atlas",
+    "audit": "experiments.audit",
+    "check": "theory.check",
+    "evaluate": "experiments.evaluate",
+    "fairness": "experiments.fairness",
+    "montecarlo": "experiments.montecarlo",
+    "plot": "reporting.display",
+    "read_ratings": "data.reading",
+    "render": "reporting.display",
+    "report": "reporting.report",
+    "scenarios": "experiments.scenarios",
+    "simulate_crowd": "data.simulate",
+    "verify": "claims.ledger",
+}
+__all__ = [
+    "CrowdpopError",
+    "atlas",
+    "audit",
+    "check",
+    "evaluate",
+    "fairness",
+    "montecarlo",
+    "plot",
+    "read_ratings",
+    "render",
+    "report",
+    "scenarios",
+    "simulate_crowd",
+    "verify",
+]
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'crowdpop' has no attribute {name!r}")
+    return getattr(import_module(f"crowdpop.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

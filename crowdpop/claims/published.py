@@ -59,3 +59,18 @@ FIGURE_6 = _cells(
         ("b", "knn-normalized"): (0.0067, 0.0238, 0.0173, 0.0184),
     }
 )
+
+# (relevance, discovery, decision), as the atlas names them -> the (ranker, target) said optimal.
+TABLE_1_GUARANTEES: dict[tuple[str, ...], tuple[tuple[str, str], ...]] = {
+    ("free", "shared", "shared"): (
+        ("pop", "true"),
+        ("pop", "observed"),
+        ("avg", "true"),
+        ("avg", "observed"),
+        ("f_hat", "true"),
+    ),
+    ("free", "independent of relevance", "independent of relevance"): (
+        ("avg", "true"),
+        ("pop", "observed"),
+    ),
+}

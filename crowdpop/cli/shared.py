@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable
+from pathlib import Path
 from typing import Annotated, Any, Protocol, TypeVar
 
 import typer
@@ -17,6 +18,9 @@ Threshold = Annotated[
 ]
 Columns = Annotated[
     str | None, typer.Option(help="What the file's columns hold, such as user,item,rating.")
+]
+Smtlib = Annotated[
+    Path | None, typer.Option(metavar="DIR", help="Export each proof obligation as SMT-LIB.")
 ]
 Statements = Annotated[
     list[str] | None,

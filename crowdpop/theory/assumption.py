@@ -76,7 +76,7 @@ def assume(*statements: str, discovery: bool = False, time_limit: float = TIME_L
     Item(rel=r, rated_rel=a, rated_not_rel=a)
     """
     texts = _texts(statements)
-    discovery |= any([mentions_seen(parse_statement(text)[1]) for text in texts])
+    discovery |= any(mentions_seen(parse_statement(text)[1]) for text in texts)
     parameters = DISCOVERED_ITEM if discovery else ITEM
     assumption = possible(texts, parameters, time_limit)
     if assumption is None:

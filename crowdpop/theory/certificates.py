@@ -52,7 +52,7 @@ def certify(
         return None
     premises = recipe.premises("xy")
     coefficient, factors = target_gap.coefficient, []
-    for base, power in target_gap.powers.items():
+    for base, power in sorted(target_gap.powers.items(), key=lambda f: (size(f[0]), str(f[0]))):
         if (signed := _signed(base, power, premises, preference)) is None:
             return None
         coefficient *= 1 if signed.factor == base else (-1) ** (power % 2)

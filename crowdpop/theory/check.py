@@ -9,17 +9,14 @@ from typing import Any
 from sympy import Expr
 
 from crowdpop.errors import CrowdpopError
-from crowdpop.theory.assumption import Assumption, assume
+from crowdpop.theory.assumption import Assumption
 from crowdpop.theory.conditions import Condition, Either, Quotient
 from crowdpop.theory.formulas import OPTIMAL, Item
-from crowdpop.theory.rankers import Ranker, formula
+from crowdpop.theory.rankers import BUILT_IN, Ranker, assume_for, formula
 from crowdpop.theory.search import point_on_grid
 from crowdpop.theory.solver import TIME_LIMIT, OutOfTime, solve
-from crowdpop.theory.syntax import parse
-from crowdpop.theory.translation import mentions_seen
 from crowdpop.theory.verdicts import Status, Verdict, decide
 
-MOST_RANKERS = 20
 QUESTIONS = (
     ("pop", "true"),
     ("pop", "observed"),
@@ -27,7 +24,6 @@ QUESTIONS = (
     ("avg", "observed"),
     ("f_hat", "true"),
 )
-_BUILT_IN = ("f", "f_hat", "pop", "avg")
 
 
 @dataclass(frozen=True, repr=False)
@@ -46,7 +42,7 @@ class Check:
     @cached_property
     def formulas(self) -> dict[str, Expr]:
         """f, f_hat, pop, avg and the user's rankers under the assumption, as SymPy expressions."""
-        rankers = [*map(Ranker.built_in, _BUILT_IN), *self.rankers]
+        rankers = [*map(Ranker.built_in, BUILT_IN), *self.rankers]
         return {ranker.name: formula(ranker, self.assumption) for ranker in rankers}
 
     @cached_property
@@ -117,14 +113,7 @@ def check(
     """
     if not time_limit > 0:
         raise CrowdpopError(f"The time limit must be above 0 seconds, not {time_limit}.")
-    own = tuple(Ranker(name, text.strip()) for name, text in (rankers or {}).items())
-    if len(own) > MOST_RANKERS:
-        raise CrowdpopError(f"These are {len(own)} rankers; the limit is {MOST_RANKERS}.")
-    for ranker in own:
-        if ranker.name in _BUILT_IN:
-            raise CrowdpopError(f"The name {ranker.name!r} is taken. Give your ranker another.")
-    discovery = any(mentions_seen(parse(ranker.text, "sum")) for ranker in own)
-    assumption = assume(*statements, discovery=discovery, time_limit=time_limit)
+    assumption, own = assume_for(statements, rankers, time_limit)
     # The user's rankers go first, so that a mistake in one is reported at once.
     extra = [
         decide(assumption, r, target, time_limit=time_limit) for r in own for target in OPTIMAL

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from sympy import Expr, Rational, S
 
-from crowdpop.theory.algebra import Positive, factored, size
+from crowdpop.theory.algebra import Positive, factored, remembered, size
 from crowdpop.theory.model import (
     DEFINITIONS,
     RHO,
@@ -18,7 +18,7 @@ from crowdpop.theory.model import (
     probability,
     probability_name,
 )
-from crowdpop.theory.syntax import Node, mistake, suggestion
+from crowdpop.theory.syntax import Node, mistake, parse, suggestion
 
 HIGHEST_POWER = 20
 HIGHEST_DEGREE = 40
@@ -180,3 +180,9 @@ class Reader:
 
     def _too_many_digits(self, node: Node) -> Exception:
         return mistake(self.text, node, f"This has more than {MOST_DIGITS} digits. Round it.")
+
+
+@remembered
+def read_expression(text: str, parameters: AnyItem) -> tuple[Expr, Reader]:
+    reader = Reader(text, parameters)
+    return reader.read(parse(text, "sum")), reader

@@ -10,7 +10,7 @@ arrays. The ledger proves each line equal to what the joint model gives.
 """
 
 from collections.abc import Callable, Iterable
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple, Protocol, TypeAlias
 
 Number: TypeAlias = Any  # a SymPy expression, a Fraction, a float or a NumPy array
 
@@ -21,45 +21,54 @@ class Item(NamedTuple):
     rated_not_rel: Number  # b = p(rated | ¬rel, i)
 
 
-Score: TypeAlias = Callable[[Item, Number], Number]
+class ItemLike(Protocol):
+    @property
+    def rel(self) -> Number: ...
+    @property
+    def rated_rel(self) -> Number: ...
+    @property
+    def rated_not_rel(self) -> Number: ...
 
 
-def pop(item: Item, rho: Number = None) -> Number:
+Score: TypeAlias = Callable[[ItemLike, Number], Number]
+
+
+def pop(item: ItemLike, rho: Number = None) -> Number:
     """p(rated, rel | i): the share of users with a positive rating."""
     return item.rel * item.rated_rel
 
 
-def votes(item: Item, rho: Number = None) -> Number:
+def votes(item: ItemLike, rho: Number = None) -> Number:
     """p(rated | i): the share of users with any rating."""
     return pop(item) + (1 - item.rel) * item.rated_not_rel
 
 
-def avg(item: Item, rho: Number = None) -> Number:
+def avg(item: ItemLike, rho: Number = None) -> Number:
     """p(rel | rated, i): the share of ratings that are positive."""
     return pop(item) / votes(item)
 
 
-def train(item: Item, rho: Number) -> Number:
+def train(item: ItemLike, rho: Number) -> Number:
     """p(train | i): the chance that the item cannot be recommended to a user."""
     return rho * votes(item)
 
 
-def true_hit(item: Item, rho: Number) -> Number:
+def true_hit(item: ItemLike, rho: Number) -> Number:
     """p(rel, ¬train | i)."""
     return item.rel - rho * pop(item)
 
 
-def observed_hit(item: Item, rho: Number) -> Number:
+def observed_hit(item: ItemLike, rho: Number) -> Number:
     """p(rel, test | i)."""
     return (1 - rho) * pop(item)
 
 
-def f(item: Item, rho: Number) -> Number:
+def f(item: ItemLike, rho: Number) -> Number:
     """p(rel | ¬train, i), equation 3: the best order for true precision."""
     return true_hit(item, rho) / (1 - train(item, rho))
 
 
-def f_hat(item: Item, rho: Number) -> Number:
+def f_hat(item: ItemLike, rho: Number) -> Number:
     """p(rel, test | ¬train, i), equation 4: the best order for observed precision."""
     return observed_hit(item, rho) / (1 - train(item, rho))
 
@@ -72,7 +81,7 @@ def first_hit(hits_and_skips: Iterable[tuple[Number, Number]]) -> Number:
     return total
 
 
-def precision(ranking: Iterable[Item], rho: Number, target: str) -> Number:
+def precision(ranking: Iterable[ItemLike], rho: Number, target: str) -> Number:
     """Expected P@1 of a ranking: equation 1 for the target "true", equation 2 for "observed"."""
     return first_hit((HITS[target](item, rho), train(item, rho)) for item in ranking)
 

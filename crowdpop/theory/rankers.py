@@ -1,6 +1,7 @@
 """A score under an assumption: simplified, and shown never to divide by zero."""
 
 import re
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
@@ -8,14 +9,18 @@ from functools import lru_cache
 from sympy import Expr, Mul
 
 from crowdpop.errors import CrowdpopError
-from crowdpop.theory.algebra import Positive, evident_sign, factored, remembered
-from crowdpop.theory.assumption import Assumption
+from crowdpop.theory.algebra import Positive, evident_sign, factored
+from crowdpop.theory.assumption import Assumption, assume
 from crowdpop.theory.conditions import Condition, Quotient
-from crowdpop.theory.expressions import Reader
-from crowdpop.theory.model import DEFINITIONS, AnyItem
+from crowdpop.theory.expressions import read_expression
+from crowdpop.theory.model import DEFINITIONS
 from crowdpop.theory.search import find_point
 from crowdpop.theory.solver import Obligation, OutOfTime, solve
 from crowdpop.theory.syntax import mistake, parse
+from crowdpop.theory.translation import mentions_seen
+
+MOST_RANKERS = 20
+BUILT_IN = ("f", "f_hat", "pop", "avg")
 
 
 @dataclass(frozen=True)
@@ -43,21 +48,29 @@ class Score:
     obligations: tuple[Obligation, ...]  # on its denominators
 
 
-@remembered
-def _read(text: str, parameters: AnyItem) -> tuple[Expr, Reader]:
-    reader = Reader(text, parameters)
-    return reader.read(parse(text, "sum")), reader
+def assume_for(
+    statements: Iterable[str], rankers: Mapping[str, str] | None, time_limit: float
+) -> tuple[Assumption, tuple[Ranker, ...]]:
+    """The assumption, in a model that has every variable that the user's rankers mention."""
+    own = tuple(Ranker(name, text.strip()) for name, text in (rankers or {}).items())
+    if len(own) > MOST_RANKERS:
+        raise CrowdpopError(f"These are {len(own)} rankers; the limit is {MOST_RANKERS}.")
+    for ranker in own:
+        if ranker.name in BUILT_IN:
+            raise CrowdpopError(f"The name {ranker.name!r} is taken. Give your ranker another.")
+    discovery = any(mentions_seen(parse(ranker.text, "sum")) for ranker in own)
+    return assume(*statements, discovery=discovery, time_limit=time_limit), own
 
 
 def formula(ranker: Ranker, assumption: Assumption) -> Expr:
-    return assumption.recipe.apply(_read(ranker.text, assumption.parameters)[0])
+    return assumption.recipe.apply(read_expression(ranker.text, assumption.parameters)[0])
 
 
 @lru_cache(maxsize=512)
 def score(ranker: Ranker, assumption: Assumption, time_limit: float) -> Score:
     """Raises OutOfTime if a denominator can be neither cleared nor shown to vanish."""
     recipe = assumption.recipe
-    original, reader = _read(ranker.text, assumption.parameters)
+    original, reader = read_expression(ranker.text, assumption.parameters)
     premises, item = recipe.premises("x"), recipe.of_item("x")
     for shared in reader.shared:
         if recipe.apply(shared.value).has(*recipe.own):

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from fractions import Fraction
+from math import ceil, floor
 
 import numpy as np
 from sympy import Rational, Symbol
@@ -82,23 +83,30 @@ def settled(
 
 
 def _moved(clauses: tuple[Clause, ...], guess: Point) -> Point | None:
-    is_rational = all(isinstance(value, Fraction) for value in guess.values())
-    if is_rational and all(clause.holds(guess) for clause in clauses):
+    """The guess, or a point that the solver finds. A rational point stays rational."""
+    if not irrationals(guess) and all(clause.holds(guess) for clause in clauses):
         return guess
     with suppress(OutOfTime):
-        return solve(clauses, _STEP_TIME_LIMIT, tries=1)
+        point = solve(clauses, _STEP_TIME_LIMIT, tries=1)
+        if point is not None and (irrationals(guess) or not irrationals(point)):
+            return point
     return None
 
 
+def irrationals(point: Point) -> list[Symbol]:
+    return [symbol for symbol, value in point.items() if not isinstance(value, Fraction)]
+
+
 def roundings(value: Number) -> Iterator[Fraction]:
-    """Ever closer fractions, ending with the value itself if it is one."""
+    """Ever closer fractions on both sides, ending with the value itself if it is one."""
     close = value if isinstance(value, Fraction) else Fraction(str(value.evalf(30)))
-    bounds = [2, 5, 10, 30, 100, 1000, 10**4, 10**6, 10**9]
-    return iter(dict.fromkeys([*(close.limit_denominator(bound) for bound in bounds), close]))
+    simple = [close.limit_denominator(bound) for bound in (5, 10)]
+    scales = [10**digits for digits in range(1, len(str(close.denominator)) + 1)]
+    decimals = [Fraction(way(close * scale), scale) for scale in scales for way in (floor, ceil)]
+    return iter(dict.fromkeys([*simple, *decimals, close]))
 
 
 def _simple_values(symbol: Symbol, value: Number) -> Iterator[Fraction]:
     yield USUAL_RHO if symbol == RHO else Fraction(1, 2)
-    if not isinstance(value, Fraction):
-        yield from (Fraction(tenths, 10) for tenths in range(1, 10))
+    yield from (Fraction(tenths, 10) for tenths in range(1, 10))
     yield from roundings(value)

@@ -106,8 +106,8 @@ class Question:
         ranker = self.scores[0]
         world = self.assumption.world(point, "xy", ranker.constants)
         ranks = world.values(ranker.original)
-        worth = [world.score(OPTIMAL[self.target], item) for item in world.items]
-        ranked, swapped = (world.precision(world.items[::way], self.target) for way in (1, -1))
+        worth = world.scores(OPTIMAL[self.target])
+        ranked, swapped = (world.precision(order, self.target) for order in [(0, 1), (1, 0)])
         is_failure = compare(ranks[0], ">=", ranks[1]) and compare(ranked, "<", swapped)
         if not (is_failure and self.assumption.admits(world)):
             raise AssertionError(f"{world} fails the exact check for {self}")

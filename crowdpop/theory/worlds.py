@@ -9,7 +9,7 @@ from sympy import Expr
 
 from crowdpop.theory.algebra import evaluate
 from crowdpop.theory.conditions import Point, compare
-from crowdpop.theory.expressions import constant
+from crowdpop.theory.expressions import constant, read_expression
 from crowdpop.theory.formulas import SCORES, Item, Number, precision
 from crowdpop.theory.model import DISCOVERED_ITEM, ITEM, RHO, AnyItem
 from crowdpop.theory.translation import Statement
@@ -21,17 +21,24 @@ class World:
     items: tuple[AnyItem, ...]
     constants: Mapping[str, Number] = field(default_factory=dict)
 
-    def score(self, name: str, item: AnyItem) -> Number:
-        return SCORES[name](item, self.rho)
+    def scores(self, ranker: str) -> list[Number]:
+        """Each item's score. The ranker is an expression, such as "f_hat" or "pop * avg"."""
+        if ranker in SCORES:
+            return [SCORES[ranker](item, self.rho) for item in self.items]
+        return self.values(read_expression(ranker, self._parameters)[0])
 
-    def precision(self, ranking: Iterable[AnyItem], target: str) -> Number:
-        return precision(ranking, self.rho, target)
+    def precision(self, order: Iterable[int], target: str) -> Number:
+        """Expected P@1 with the items in this order, for the target "true" or "observed"."""
+        return precision([self.items[place] for place in order], self.rho, target)
+
+    @property
+    def _parameters(self) -> AnyItem:
+        return ITEM if isinstance(self.items[0], Item) else DISCOVERED_ITEM
 
     def point(self, item: AnyItem) -> Point:
         """The value of each symbol for one of the items."""
         constants = {constant(name): value for name, value in self.constants.items()}
-        symbols = ITEM if isinstance(item, Item) else DISCOVERED_ITEM
-        return {RHO: self.rho, **constants, **dict(zip(symbols, item, strict=True))}
+        return {RHO: self.rho, **constants, **dict(zip(self._parameters, item, strict=True))}
 
     def values(self, expr: Expr) -> list[Number]:
         return [evaluate(expr, self.point(item)) for item in self.items]

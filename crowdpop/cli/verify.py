@@ -1,0 +1,26 @@
+from typing import Annotated
+
+import typer
+
+from crowdpop.cli.shared import Json, Smtlib, show
+
+
+def verify(
+    ids: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="[ID]...", help="Show these claims with their arguments."),
+    ] = None,
+    smtlib: Smtlib = None,
+    as_json: Json = False,
+) -> None:
+    """Decide the claims of the paper and the poster. Exit 1 on an unexpected verdict."""
+    from crowdpop.claims.ledger import verify as decide
+    from crowdpop.reporting import exports
+    from crowdpop.reporting import ledger as presentation
+
+    ledger = decide(*ids or [])
+    if smtlib:
+        for finding in ledger.findings:
+            exports.write_smtlib(smtlib, finding.claim.id, finding.obligations)
+    show(ledger, presentation.in_detail if ids else presentation.summary, as_json)
+    raise typer.Exit(1 if ledger.surprises else 0)
