@@ -1,10 +1,13 @@
 """The table that every experiment runs on."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,6 +37,19 @@ class Ratings:
     @property
     def relevant(self) -> NDArray[np.bool_]:
         return self.rating >= np.float32(self.threshold)
+
+    def to_frame(self) -> "DataFrame":
+        """The columns user, item and rating, with known and timestamp where there are any."""
+        from pandas import DataFrame
+
+        columns = {
+            "user": self.user_ids[self.user],
+            "item": self.item_ids[self.item],
+            "rating": self.rating,
+            "known": self.known,
+            "timestamp": self.timestamp,
+        }
+        return DataFrame({name: cells for name, cells in columns.items() if cells is not None})
 
     def __len__(self) -> int:
         return len(self.rating)

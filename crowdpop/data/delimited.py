@@ -1,0 +1,167 @@
+"""Delimited text. The csv module finds the layout in the first lines, and Arrow reads the rest."""
+
+import csv
+import io
+import re
+from collections import Counter
+from collections.abc import Iterator
+from itertools import islice
+from typing import NamedTuple
+
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.csv
+
+from crowdpop.data.cells import is_missing, number
+from crowdpop.data.columns import role_of
+from crowdpop.data.table import Table
+from crowdpop.errors import CrowdpopError
+
+# By priority: a comma may be a decimal mark, and a space may be padding.
+DELIMITERS = ("\t", ";", ",", "|", "::", " ")
+HEAD_ROWS = 200
+
+
+class Record(NamedTuple):
+    line: int
+    cells: list[str]
+
+    @property
+    def filled(self) -> list[str]:
+        return [cell for cell in self.cells if cell]
+
+
+def delimited_table(name: str, data: bytes) -> Table:
+    if b"\0" in data[:4096]:
+        raise CrowdpopError(f"{name} is not text, gzip or Parquet. Save it as CSV.")
+    delimiter = _delimiter(name, data)
+    if delimiter == "::":
+        data, delimiter = data.replace(b"::", b"\t"), "\t"
+    head = list(islice(_records(name, data, delimiter), HEAD_ROWS))
+    header, body = _split(head)
+    if not body:
+        raise CrowdpopError(f"{name} has a header and no ratings.")
+    width = (
+        len(header.cells) if header else Counter(len(r.cells) for r in body).most_common(1)[0][0]
+    )
+
+    def records() -> Iterator[Record]:
+        return islice(_records(name, data, delimiter), len(head) - len(body), None)
+
+    above = head[-len(body) - 1].line if len(body) < len(head) else 0
+    table = _parse_tidy(data, delimiter, width, above)
+    if table is None:
+        table = _parse(_tidied(name, records(), width), ",", width, 0)
+    # Spreadsheets leave empty columns around the data.
+    used = [
+        place
+        for place in range(width)
+        if (header and header.cells[place]) or any(any(r.cells[place : place + 1]) for r in body)
+    ]
+    return Table(
+        name,
+        [header.cells[place] for place in used] if header else None,
+        len(used),
+        table.select(used).column,
+        lambda row: f"line {next(islice(records(), row, None)).line}",
+    )
+
+
+def _records(name: str, data: bytes, delimiter: str) -> Iterator[Record]:
+    """The rows that are not blank, without their padding."""
+    lines: Iterator[str] = io.TextIOWrapper(io.BytesIO(data), "utf-8", newline="")
+    if delimiter == " ":
+        lines = (line.strip().replace("\t", " ") for line in lines)
+    elif delimiter == "::":
+        lines, delimiter = (line.replace("::", "\t") for line in lines), "\t"
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
+    try:
+        for row in reader:
+            if any(cells := [cell.strip() for cell in row]):
+                yield Record(reader.line_num, cells)
+    except csv.Error as error:
+        message = f"{name}, line {reader.line_num}: {error}. Is a quote left open above?"
+        raise CrowdpopError(message) from error
+
+
+def _delimiter(name: str, data: bytes) -> str:
+    """The first one that splits most rows; failing that, the first one that splits the last."""
+    splits = {
+        delimiter: [len(r.filled) > 1 for r in islice(_records(name, data, delimiter), HEAD_ROWS)]
+        for delimiter in DELIMITERS
+    }
+    if not all(splits.values()):
+        raise CrowdpopError(f"{name} is empty.")
+    usual = [delimiter for delimiter, split in splits.items() if sum(split) > 0.9 * len(split)]
+    last = [delimiter for delimiter, split in splits.items() if split[-1]]
+    if not last and not usual:
+        raise CrowdpopError(
+            f"{name} has one column. Separate user, item and rating by commas, tabs, semicolons, "
+            "spaces or '::'."
+        )
+    return next(iter([d for d in usual if d != " "] + last + usual))
+
+
+def _split(head: list[Record]) -> tuple[Record | None, list[Record]]:
+    """The header, if there is one, and the rows of data. Titles above them drop out."""
+
+    def names(record: Record) -> int:
+        wordy = len(record.filled) > 1 and all(number(cell) is None for cell in record.cells)
+        return len({role_of(cell) for cell in record.cells} - {None}) if wordy else 0
+
+    best = max(head[:20], key=names)
+    if names(best) > 1:
+        return best, head[head.index(best) + 1 :]
+    while len(head) > 1 and _is_title(head[0], head[-1]):
+        head = head[1:]
+    first, *rest = head
+    has_numbers = any(
+        all(number(cell) is not None for cell in column)
+        for column in zip(*(record.cells for record in rest), strict=False)
+    )
+    is_wordy = not any(number(cell) is not None or is_missing(cell) for cell in first.filled)
+    is_whole = len(first.filled) >= len(head[-1].filled) - 1
+    return (first, rest) if has_numbers and is_wordy and is_whole else (None, head)
+
+
+def _is_title(record: Record, data: Record) -> bool:
+    first = record.filled[0]
+    is_comment = first[0] in "#%" and data.filled[0][0] != first[0]
+    return is_comment or (len(record.filled) == 1 and bool(re.search(r"[^\W\d]", first)))
+
+
+def _parse(data: bytes, delimiter: str, width: int, skipped_lines: int) -> pa.Table:
+    names = list(map(str, range(width)))
+    return pyarrow.csv.read_csv(
+        pa.BufferReader(data),
+        pyarrow.csv.ReadOptions(column_names=names, skip_rows=skipped_lines),
+        pyarrow.csv.ParseOptions(delimiter=delimiter, newlines_in_values=b'"' in data),
+        pyarrow.csv.ConvertOptions(
+            column_types=dict.fromkeys(names, pa.string()), check_utf8=False
+        ),
+    )
+
+
+def _parse_tidy(data: bytes, delimiter: str, width: int, skipped_lines: int) -> pa.Table | None:
+    """None if there are ragged rows, rows of empty cells, or padding outside quotes."""
+    if b'"' in data and b' "' in data:
+        return None
+    try:
+        table = _parse(data, delimiter, width, skipped_lines)
+    except pa.ArrowInvalid:
+        return None
+    # Blank cells sort first.
+    return table if any(pc.min(column).as_py()[:1] > " " for column in table.columns) else None
+
+
+def _tidied(name: str, records: Iterator[Record], width: int) -> bytes:
+    text = io.StringIO()
+    writer = csv.writer(text)
+    for line, cells in records:
+        if any(cells[width:]):
+            raise CrowdpopError(
+                f"{name}, line {line}: {len(cells)} fields where {width} are expected. Put quotes "
+                "around a value that holds the separator."
+            )
+        writer.writerow((cells + [""] * width)[:width])
+    return text.getvalue().encode()
