@@ -8,7 +8,7 @@ from crowdpop.theory.algebra import Probability
 from crowdpop.theory.assumption import Assumption, assume
 from crowdpop.theory.formulas import Item
 from crowdpop.theory.model import ITEM, DiscoveredItem
-from crowdpop.theory.search import USUAL_RHO
+from crowdpop.theory.sampling import USUAL_RHO
 from crowdpop.theory.worlds import World
 
 

@@ -15,7 +15,7 @@ from crowdpop.theory import formulas
 from crowdpop.theory.algebra import Positive
 from crowdpop.theory.formulas import HITS, SCORES, first_hit
 from crowdpop.theory.model import DEFINITIONS, ITEM, RHO, derive, joint, mass, probability
-from crowdpop.theory.search import USUAL_RHO
+from crowdpop.theory.sampling import USUAL_RHO
 from crowdpop.theory.verdicts import Status
 from crowdpop.toy.datasets import Dataset, Pair
 

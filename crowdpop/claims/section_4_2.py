@@ -38,7 +38,7 @@ from crowdpop.theory.formulas import (
     votes,
 )
 from crowdpop.theory.model import ITEM, RHO, derive
-from crowdpop.theory.search import USUAL_RHO
+from crowdpop.theory.sampling import USUAL_RHO
 from crowdpop.theory.verdicts import Status, decide
 from crowdpop.toy.datasets import Dataset, average, dealt
 

@@ -13,7 +13,7 @@ from crowdpop.claims.steps import Example, Fact, Refutation, Step, implies
 from crowdpop.theory.assumption import assume
 from crowdpop.theory.formulas import HITS, Item, avg, f_hat, pop, precision
 from crowdpop.theory.model import RHO
-from crowdpop.theory.search import USUAL_RHO
+from crowdpop.theory.sampling import USUAL_RHO
 from crowdpop.theory.verdicts import Status
 from crowdpop.theory.worlds import World
 from crowdpop.toy.datasets import Dataset

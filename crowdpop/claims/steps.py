@@ -16,8 +16,8 @@ from crowdpop.theory.assumption import Assumption
 from crowdpop.theory.conditions import Condition, Either, Quotient, compare
 from crowdpop.theory.formulas import Number
 from crowdpop.theory.model import derive
-from crowdpop.theory.search import point_on_grid
-from crowdpop.theory.solver import TIME_LIMIT, Obligation, OutOfTime, solve
+from crowdpop.theory.search import any_point
+from crowdpop.theory.solver import TIME_LIMIT, Obligation, OutOfTime
 from crowdpop.theory.verdicts import Status, Verdict
 from crowdpop.theory.worlds import World
 
@@ -96,8 +96,8 @@ class Implication(Step):
             return False
         given = tuple(map(_cleared, self.given))
         with suppress(OutOfTime):
-            is_vacuous = point_on_grid(given) is None and solve(given, TIME_LIMIT) is None
-            return not is_vacuous and solve(self.obligations[0].clauses, TIME_LIMIT) is None
+            is_vacuous = any_point(given, TIME_LIMIT) is None
+            return not is_vacuous and any_point(self.obligations[0].clauses, TIME_LIMIT) is None
         return False
 
     @property

@@ -14,8 +14,9 @@ from crowdpop.theory.conditions import Point
 from crowdpop.theory.expressions import constant_name
 from crowdpop.theory.model import DISCOVERED_ITEM, ITEM, RHO, AnyItem
 from crowdpop.theory.recipe import Impossible, Recipe, make_recipe
-from crowdpop.theory.search import USUAL_RHO, point_on_grid
-from crowdpop.theory.solver import TIME_LIMIT, OutOfTime, solve
+from crowdpop.theory.sampling import USUAL_RHO
+from crowdpop.theory.search import any_point
+from crowdpop.theory.solver import TIME_LIMIT, OutOfTime
 from crowdpop.theory.syntax import mistake, parse_statement
 from crowdpop.theory.translation import Statement, mentions_seen, translate
 from crowdpop.theory.worlds import World
@@ -106,8 +107,7 @@ def possible(texts: tuple[str, ...], parameters: AnyItem, time_limit: float) -> 
     statements = tuple(translate(text, parameters) for text in texts)
     try:
         recipe = make_recipe(statements, parameters)
-        premises = recipe.premises("x")
-        if premises and point_on_grid(premises) is None and solve(premises, time_limit) is None:
+        if any_point(recipe.premises("x"), time_limit) is None:
             return None
     except Impossible:
         return None

@@ -9,11 +9,11 @@ from sympy import Expr, Mul
 from crowdpop.theory.algebra import TooLarge, evident_sign, factored, size
 from crowdpop.theory.conditions import Clause, Condition
 from crowdpop.theory.recipe import Recipe
-from crowdpop.theory.search import point_on_grid
-from crowdpop.theory.solver import OutOfTime, solve
+from crowdpop.theory.search import any_point
+from crowdpop.theory.solver import OutOfTime
 
 _MOST_READABLE_TERMS = 40
-_TIME_LIMIT = 2.0
+_TIME_LIMIT = 0.5
 
 
 class SignedFactor(NamedTuple):
@@ -75,6 +75,6 @@ def _signed(
             for factor in (base, -base):
                 otherwise = (*given, Condition(factor, relation).negated())
                 with suppress(OutOfTime):
-                    if not point_on_grid(otherwise) and solve(otherwise, _TIME_LIMIT) is None:
+                    if any_point(otherwise, _TIME_LIMIT) is None:
                         return SignedFactor(factor, power, relation, reason)
     return None

@@ -13,8 +13,8 @@ from crowdpop.theory.assumption import Assumption
 from crowdpop.theory.conditions import Condition, Either, Quotient
 from crowdpop.theory.formulas import OPTIMAL, Item
 from crowdpop.theory.rankers import BUILT_IN, Ranker, assume_for, formula
-from crowdpop.theory.search import point_on_grid
-from crowdpop.theory.solver import TIME_LIMIT, OutOfTime, solve
+from crowdpop.theory.search import any_point
+from crowdpop.theory.solver import TIME_LIMIT, OutOfTime
 from crowdpop.theory.verdicts import Status, Verdict, decide
 
 QUESTIONS = (
@@ -54,7 +54,7 @@ class Check:
         differ = (*recipe.premises("xy"), Either(tuple(differences)))
         with suppress(OutOfTime):
             time_limit = self.verdicts[0].question.time_limit
-            return point_on_grid(differ) is None and solve(differ, time_limit) is None
+            return any_point(differ, time_limit) is None
         return False
 
     @property

@@ -14,12 +14,13 @@ from crowdpop.theory.assumption import Assumption, assume
 from crowdpop.theory.conditions import Condition, Quotient
 from crowdpop.theory.expressions import read_expression
 from crowdpop.theory.model import DEFINITIONS
-from crowdpop.theory.search import find_point
-from crowdpop.theory.solver import Obligation, OutOfTime, solve
+from crowdpop.theory.search import any_point, simple_point
+from crowdpop.theory.solver import Obligation, OutOfTime
 from crowdpop.theory.syntax import mistake, parse
 from crowdpop.theory.translation import mentions_seen
 
 MOST_RANKERS = 20
+_SIGN_TIME_LIMIT = 1.0
 BUILT_IN = ("f", "f_hat", "pop", "avg")
 
 
@@ -88,7 +89,7 @@ def score(ranker: Ranker, assumption: Assumption, time_limit: float) -> Score:
         value = factored(recipe.apply(divisor.value))
         vanishing = never("never zero", Mul(*value.zeros(), value.coefficient), "=")
         if not value.coefficient or value.zeros():
-            if (point := find_point(vanishing.clauses, time_limit)) is not None:
+            if (point := simple_point(vanishing.clauses, time_limit)) is not None:
                 world = assumption.world(point, "x", reader.constants)
                 advice = "Rule that out with a statement, or change the ranker."
                 if ranker.text in DEFINITIONS:
@@ -101,7 +102,10 @@ def score(ranker: Ranker, assumption: Assumption, time_limit: float) -> Score:
         for sign, word, opposite in [(1, "positive", "<="), (-1, "negative", ">=")]:
             obligation = never(word, factor, opposite)
             with suppress(OutOfTime):  # an unknown sign only makes the question harder
-                if evident_sign(factor) == sign or solve(obligation.clauses, time_limit) is None:
+                if (
+                    evident_sign(factor) == sign
+                    or any_point(obligation.clauses, _SIGN_TIME_LIMIT) is None
+                ):
                     obligations.append(obligation)
                     return sign
         return 0

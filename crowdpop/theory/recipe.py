@@ -88,7 +88,7 @@ def make_recipe(statements: tuple[Statement, ...], item: AnyItem) -> Recipe:
 
 class _Elimination:
     """Solves an equation only where that loses no solution: for a symbol in which it is linear,
-    with a coefficient that evidently never vanishes. The symbol's range becomes a condition."""
+    with a coefficient that cannot vanish. The symbol's range becomes a condition."""
 
     def __init__(self, item: AnyItem, shared: list[Symbol], pins: dict[Symbol, Expr]) -> None:
         self.own = [symbol for symbol in item if symbol not in pins]
@@ -126,10 +126,12 @@ class _Elimination:
     def _solution(self, polynomial: Expr) -> tuple[Symbol, Expr] | None:
         # A shared symbol must never be solved in terms of one item's symbols.
         pool = self.own if polynomial.has(*self.own) else self.shared
+        strict = [c.left for c in self.conditions if c.relation in ("<", ">", "!=")]
+        never_zero = {factor for left in strict for factor in factored(left).powers}
         solutions = []
         for symbol in reversed(pool):
             slope = simplified(polynomial.diff(symbol))
-            if slope != 0 and not slope.has(symbol) and not factored(slope).zeros():
+            if slope != 0 and not slope.has(symbol) and set(factored(slope).zeros()) <= never_zero:
                 solutions.append((symbol, simplified(-polynomial.xreplace({symbol: 0}) / slope)))
         # Relevance and the split stay free where they can: formulas read best in them.
         return min(
@@ -142,4 +144,5 @@ class _Elimination:
             other: simplified(expr.xreplace({symbol: value})) for other, expr in self.solved.items()
         } | {symbol: value}
         below_one = [] if isinstance(symbol, Positive) else [Condition(1 - value, ">")]
-        self.require([Condition(value, ">"), *below_one])
+        defined = Condition(value.as_numer_denom()[1], "!=")
+        self.require([Condition(value, ">"), *below_one, defined])

@@ -17,11 +17,11 @@ from crowdpop.theory.certificates import Certificate, certify
 from crowdpop.theory.conditions import Clause, Condition, Point, compare
 from crowdpop.theory.formulas import OPTIMAL, Number
 from crowdpop.theory.rankers import Ranker, Score, score
-from crowdpop.theory.search import find_point, point_on_grid
-from crowdpop.theory.solver import TIME_LIMIT, Obligation, OutOfTime, solve
+from crowdpop.theory.search import any_point, simple_point
+from crowdpop.theory.solver import TIME_LIMIT, Obligation, OutOfTime
 from crowdpop.theory.worlds import World
 
-_SIDE_QUESTION_TIME_LIMIT = 1.0
+_SIDE_QUESTION_TIME_LIMIT = 0.5
 
 
 class Status(StrEnum):
@@ -84,22 +84,20 @@ class Question:
         return (*premises, self.ordered(ranker, preference), self.ordered(target, "<"))
 
     def is_proved(self) -> bool:
-        failure = self.failure(">=")
-        if point_on_grid(failure) is not None or solve(failure, self.time_limit) is not None:
+        if any_point(self.failure(">="), self.time_limit) is not None:
             return False
         if not self.assumption.shown_possible:
             raise OutOfTime  # statements that nothing meets would "prove" anything
         return True
 
-    def counterexample(self) -> Counterexample | None:
-        """A strict reversal if there is one, else a tie; None if the ranker is optimal."""
-        point = point_on_grid(self.failure(">"))
-        if point is None:
-            if self.is_proved():
-                return None
-            with suppress(OutOfTime):
-                point = find_point(self.failure(">"), self.time_limit)
-        return self._checked(point or find_point(self.failure(">="), self.time_limit) or {})
+    def counterexample(self) -> Counterexample:
+        """For a ranker that is not optimal: a strict reversal if there is one, else a tie."""
+        strict = None
+        with suppress(OutOfTime):
+            strict = simple_point(
+                self.failure(">"), min(self.time_limit, _SIDE_QUESTION_TIME_LIMIT)
+            )
+        return self._checked(strict or simple_point(self.failure(">="), self.time_limit) or {})
 
     def _checked(self, point: Point) -> Counterexample:
         """Start again from the statements and formulas as given, in exact arithmetic."""
@@ -187,7 +185,9 @@ def decide(
     ranker = Ranker.built_in(ranker) if isinstance(ranker, str) else ranker
     question = Question(assumption, ranker, target, time_limit)
     try:
-        counterexample = question.counterexample()
+        is_proved = question.is_proved()
     except OutOfTime:
         return Verdict(question, Status.UNKNOWN)
-    return Verdict(question, Status.REFUTED if counterexample else Status.PROVED, counterexample)
+    if is_proved:
+        return Verdict(question, Status.PROVED)
+    return Verdict(question, Status.REFUTED, question.counterexample())

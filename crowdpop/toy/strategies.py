@@ -14,7 +14,7 @@ from crowdpop.theory.assumption import Assumption
 from crowdpop.theory.conditions import Point, unknowns
 from crowdpop.theory.expressions import read_expression
 from crowdpop.theory.rankers import assume_for
-from crowdpop.theory.search import find_point, irrationals, settled
+from crowdpop.theory.search import irrationals, settled, simple_point
 from crowdpop.theory.solver import TIME_LIMIT, OutOfTime
 from crowdpop.theory.worlds import World
 from crowdpop.toy.datasets import Dataset, Pair, dealt
@@ -68,7 +68,7 @@ def worlds(
 def _anchor(assumption: Assumption) -> Point:
     """One item that meets the statements. Any number of its copies then meet them too."""
     try:
-        point = find_point(assumption.recipe.premises("x"), TIME_LIMIT)
+        point = simple_point(assumption.recipe.premises("x"), TIME_LIMIT)
     except OutOfTime:
         point = None
     if point is None or irrationals(point):

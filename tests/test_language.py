@@ -1,0 +1,181 @@
+"""What statements mean, and what bad ones get."""
+
+from contextlib import suppress
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from crowdpop import CrowdpopError, check
+from crowdpop.theory.assumption import assume
+
+
+def meaning(*statements):
+    """(what is solved, what is shared), as text."""
+    recipe = assume(*statements).recipe
+    solved = {str(symbol): str(value) for symbol, value in recipe.solved.items()}
+    return solved, {str(symbol) for symbol in recipe.shared} - {"rho"}
+
+
+@pytest.mark.parametrize(
+    "spelling",
+    [
+        "rated _||_ i | rel",
+        "rated_||_i|rel",
+        "rated ⊥ item | rel",
+        "RATED ⟂ I | Rel",
+        "i ⫫ rated | rel",
+        "rated _|_ i ∣ rel",
+        r"rated \perp i \mid rel",
+        "  rated\t⊥ i | rel ",
+        "Item-Independent",
+        "item independent",
+        "rated ⊥ i | rel=1; rated ⊥ i | rel=0",
+        "rated ⊥ i | rel = true\nrated ⊥ i | not rel",
+        "p(rated|rel,i) = p(rated|rel); P(rated | ¬rel, item) == Pr(rated | ~rel)",
+    ],
+)
+def test_spellings_of_item_independence(spelling):
+    assert meaning(spelling) == ({}, {"a", "b"})
+
+
+@pytest.mark.parametrize(
+    ("statement", "solved", "shared"),
+    [
+        ("rated ⊥ rel | i", {"b": "a"}, set()),
+        ("rel ⊥ rated | i", {"b": "a"}, set()),
+        ("p(rel|rated,i) = p(rel|i)", {"b": "a"}, set()),
+        ("rated ⊥ i | ~rel", {}, {"b"}),
+        ("rated ⊥ i | not rel=0", {}, {"a"}),
+        ("rated ⊥ i, rel", {"b": "a"}, {"a"}),
+        ("rel ⊥ i", {}, {"r"}),
+        ("rel, rated ⊥ i", None, {"theta1", "theta2", "theta3"}),
+        ("rated ⊥ rel | seen, i", {"d0": "d1"}, set()),
+        ("rated ⊥ i | seen, rel", {}, {"d1", "d0"}),
+        ("seen ⊥ i | rel=1", {}, {"s1"}),
+        ("p(rated|~rel,i) = k * p(rated|rel,i)", {"b": "k*a"}, {"k"}),
+        ("p(rated|rel,i) = 0.1 + 2^-2 - 1e-2", {"a": "17/50"}, set()),
+        ("p(rated|rel,i) = -p(rel|i)^2 + 1", {"a": "(1 - r)*(r + 1)"}, set()),
+        ("p(rated|rel,i) = 1/2/2*3", {"a": "3/4"}, set()),
+        ("p(rated|rel,i)^2 = 1/4", {"a": "1/2"}, set()),
+        ("p(rated|rel,i) = a", {"a": "a'"}, {"a'"}),
+        ("p(rated|rel,i) = E * I * lambda", {"a": "E*I*lambda"}, {"E", "I", "lambda"}),
+        ("ρ = 0.8", {"rho": "4/5"}, set()),
+        ("p(rated|seen) = 1", {"d1": "1", "d0": "1"}, set()),
+        ("p(~rated|rel,i) = 0", {"a": "1"}, set()),
+        ("1 = p(rel|rated,i)", {"b": "0"}, set()),
+        ("p(rel|i) = 1", {"r": "1"}, set()),
+        ("p(rated|rel,i) = p(rated|~rel,i) = 1", {"a": "1", "b": "1"}, set()),
+        ("p(rated|seen,rel,i) = 1; rated ⊥ rel | seen, i", {"d1": "1", "d0": "1"}, set()),
+        ("p(rated|~rel,i) = 0; p(seen|i) > 0", {"d0": "0"}, set()),
+        ("p(rated|~rel,i) = 0; p(seen|~rel,i) = 0; rated ⊥ i | seen, rel", {"s0": "0"}, {"d1"}),
+    ],
+)
+def test_meaning(statement, solved, shared):
+    found, found_shared = meaning(statement)
+    assert found_shared == shared
+    assert found == solved or (solved is None and set(found) == {"r", "a", "b"})
+
+
+@pytest.mark.parametrize(
+    ("statement", "words", "marked"),
+    [
+        ("rated _||_ i | relv", "Did you mean 'rel'", "relv"),
+        ("train ⊥ i", "rho * p(rated|i)", "train"),
+        ("rated ⊥ rated | i", "stands twice", "rated"),
+        ("rated ⊥ i | rel=2", "only be 0 or 1", "2"),
+        ("rated ⊥ ~i", "takes no value", "~i"),
+        ("seen ⊥ rel", "Did you mean 'seen ⊥ rel | i'", ""),
+        ("rated ⊥ rel | seen", "Did you mean 'rated ⊥ rel | seen, i'", ""),
+        ("item-independant", "Did you mean 'item-independent'", "i"),
+        ("p(rel|i > 0.5", "not expected", ">"),
+        ("0.5 < (p(rel|i)", "')' is missing", ""),
+        ("p(rel|i) >", "ends too soon", ""),
+        ("p(rel|i) > 0,5", "decimals with a point", ","),
+        ("log(k) > 1", "only function", "("),
+        ("rel > 0.5", "Did you mean p(rel|i)", "rel"),
+        ("p(i|rel) > 0.5", "after the bar", "i"),
+        ("p(rel|rated,~seen,i) > 0.5", "cannot occur", "rated,~seen,i"),
+        ("p(rel|i) > 1/(k - k)", "Division by zero", "(k - k)"),
+        ("p(rel|i) > 0^-1", "Division by zero", "0"),
+        ("p(rel|i)^1000 > 0", "whole number", "1000"),
+        ("p(rel|i)^0.5 > 0", "whole number", "0.5"),
+        ("p(rel|i) < 9^9^9", "power of a power", "^"),
+        ("p(rel|i) < (9^20)^20", "digits", "(9^20)^20"),
+        ("p(rel|i) < 1e999999999", "digits", "1e999999999"),
+        ("(k^20)^3 > 1", "degree 40", "(k^20)^3"),
+        ("(u+v+w+x+y+z)^9 > 1", "300 terms", "(u+v+w+x+y+z)^9"),
+        ("(" * 21 + "k" + ")" * 21 + "> 1", "nest more than 20", "("),
+        ("__import__('os') > 1", "not expected", "_"),
+    ],
+)
+def test_a_mistake_is_named_and_marked(statement, words, marked):
+    with pytest.raises(CrowdpopError) as error:
+        assume(statement)
+    message, text, marks = str(error.value).split("\n")
+    assert words in message
+    assert text[marks.index("^") : len(marks)] == marked
+
+
+@pytest.mark.parametrize(
+    ("statements", "words"),
+    [
+        ([""], "empty"),
+        ([["rel ⊥ i"]], "argument of its own"),
+        (["k > " + "1+" * 300 + "1"], "limit is 500"),
+        ([f"k > {n}" for n in range(21)], "limit is 20"),
+        (["p(rel|i)/(k - 1) > 1", "k = 1"], "Division by zero: this is 0 given k = 1"),
+        (["p(rated|i) = 0"], "denominator of avg is 0"),
+        (["rho = 1", "p(rated|i) = 1"], "denominator of f is 0"),
+    ],
+)
+def test_other_refusals(statements, words):
+    with pytest.raises(CrowdpopError, match=words):
+        check(*statements)
+
+
+@pytest.mark.parametrize(
+    "conflict",
+    [
+        ["p(rel|i) > 0.6", "p(rel|i) <= 0.6"],
+        ["rated ⊥ rel | i", "p(rated|rel,i) > p(rated|~rel,i)"],
+        ["p(rel|i) >= 1"],
+        ["p(rel|i) = 2 * p(rel|i)"],
+        ["p(rel|i) > p(rel)"],
+        ["rated ⊥ seen | i"],
+        ["k = 0"],
+        ["p(rel|i)^2 + 1/4 < p(rel|i)"],
+    ],
+)
+def test_a_contradiction_names_only_the_conflict(conflict):
+    with pytest.raises(CrowdpopError, match="Contradiction") as error:
+        assume("rho < 0.9", *conflict, "m < 2")
+    assert [line.strip() for line in str(error.value).split("\n")[1:-1]] == conflict
+
+
+WORDS = "p( ) ( | , rel seen rated i ~ = < >= ⊥ + - * / ^ 0 1 2 .5 k rho pop".split()
+PHRASES = ["p(rel|i)", "p(rated|rel)", "p(seen|i)", " increases with ", "rated ⊥ i", "| rel"]
+SOUP = st.lists(st.sampled_from(WORDS + PHRASES), max_size=9).map(" ".join)
+FORMULAS = st.recursive(
+    st.sampled_from([*PHRASES[:3], "0", "1", "k", "rho", "avg"]),
+    lambda inner: st.tuples(inner, st.sampled_from("+-*/^"), inner).map(
+        lambda t: f"({''.join(t)})"
+    ),
+    max_leaves=4,
+)
+RELATIONS = st.tuples(FORMULAS, st.sampled_from(["=", "<", " decreases with "]), FORMULAS).map(
+    "".join
+)
+
+
+@settings(max_examples=400)
+@given(st.text() | SOUP | RELATIONS)
+def test_any_text_gives_an_assumption_or_our_own_error(text):
+    with suppress(CrowdpopError):
+        assert assume(text, time_limit=0.2).recipe.item
+
+
+@given(st.text() | SOUP | FORMULAS)
+def test_any_ranker_gives_verdicts_or_our_own_error(text):
+    with suppress(CrowdpopError):
+        assert len(check("item-independent", rankers={"mine": text}, time_limit=0.2).verdicts) == 7
