@@ -1,0 +1,57 @@
+from typing import Annotated
+
+import typer
+
+from crowdpop.cli.experiment import (
+    Metrics,
+    Out,
+    RandomSample,
+    RatingsFile,
+    Repeats,
+    Systems,
+    check_out,
+    save,
+)
+from crowdpop.cli.shared import Columns, Jobs, Json, Scheduler, Seed, Threshold, show
+
+
+def evaluate(
+    file: RatingsFile,
+    random: RandomSample = None,
+    propensities: Annotated[
+        str | None, typer.Option(metavar="FILE", help="Each pair's chance of being rated.")
+    ] = None,
+    systems: Systems = "random,pop,avg,votes",
+    metrics: Metrics = "P@1,P@10,nDCG@10",
+    repeats: Repeats = 1,
+    seed: Seed = 0,
+    threshold: Threshold = None,
+    columns: Columns = None,
+    jobs: Jobs = None,
+    scheduler: Scheduler = None,
+    out: Out = None,
+    as_json: Json = False,
+) -> None:
+    """Cross-validate on ordinary ratings (Figure 1)."""
+    from crowdpop.experiments.evaluate import evaluate as run
+    from crowdpop.reporting.evaluate import page, summary
+    from crowdpop.reporting.terminal import progress_bar
+
+    check_out(out, file, random, propensities)
+    with progress_bar("Folds") as progress:
+        result = run(
+            file,
+            random=random,
+            propensities=propensities,
+            systems=systems,
+            metrics=metrics,
+            repeats=repeats,
+            seed=seed,
+            threshold=threshold,
+            columns=columns,
+            jobs=jobs,
+            scheduler=scheduler,
+            progress=progress,
+        )
+    save(result, page, out)
+    show(result, summary, as_json)

@@ -1,0 +1,40 @@
+"""Names for the arrays that experiments pass around, and the helpers that several need."""
+
+import zlib
+from collections.abc import Iterator
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+Codes: TypeAlias = NDArray[np.integer[Any]]  # users, items or row numbers
+Floats: TypeAlias = NDArray[np.floating[Any]]
+Mask: TypeAlias = NDArray[np.bool_]
+Seed: TypeAlias = tuple[int | str, ...]  # the user's seed, then the path to one draw
+
+NONE = -1  # an empty slot in a list, or a pair with no row
+BLOCK_CELLS = 2**21
+
+
+def generator(*seed: int | str) -> np.random.Generator:
+    """A stream of its own for each path, so that no draw depends on which others are made."""
+    return np.random.default_rng(
+        [zlib.crc32(part.encode()) if isinstance(part, str) else part for part in seed]
+    )
+
+
+def blocks(n_rows: int, n_columns: int) -> Iterator[slice]:
+    """The rows of a matrix in runs of bounded area."""
+    step = max(BLOCK_CELLS // n_columns, 16)
+    return (slice(start, min(start + step, n_rows)) for start in range(0, n_rows, step))
+
+
+def places(groups: Codes) -> Codes:
+    """Each entry's position within its run of equal, sorted codes.
+
+    >>> places(np.array([0, 0, 0, 4, 4]))
+    array([0, 1, 2, 0, 1])
+    """
+    sizes = np.bincount(groups)
+    starts: Codes = np.cumsum(sizes) - sizes
+    return np.arange(len(groups)) - starts[groups]

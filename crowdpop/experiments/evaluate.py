@@ -1,0 +1,81 @@
+"""Cross-validation on ordinary ratings: Figure 1, and the MovieLens columns of Figures 5 and 6."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+from crowdpop.data.reading import read_propensities
+from crowdpop.errors import CrowdpopError
+from crowdpop.experiments.estimates import faults_of, summarise
+from crowdpop.experiments.loop import Experiment
+from crowdpop.experiments.metrics import DEFAULT_METRICS, parse_metrics
+from crowdpop.experiments.options import whole_number
+from crowdpop.experiments.parallel import Progress
+from crowdpop.experiments.results import Measurements
+from crowdpop.experiments.running import Runner
+from crowdpop.experiments.samples import read_log, sample_judgments, with_propensities, with_sample
+from crowdpop.experiments.splits import Design, cross_validate
+from crowdpop.experiments.systems import FEW_NEIGHBOURS, Systems, SystemsLike
+from crowdpop.experiments.table import Table
+
+DEFAULT_SYSTEMS = ("random", "pop", "avg", "votes")
+
+
+@dataclass(frozen=True, kw_only=True, repr=False, eq=False)
+class Evaluation(Measurements):
+    repeats: int
+    true_from: str | None  # "random sample" or "propensities"; None: there is no true view
+
+    def to_dict(self) -> dict[str, Any]:
+        return {"repeats": self.repeats, "true_from": self.true_from, **super().to_dict()}
+
+
+def evaluate(
+    source: Any,
+    *,
+    random: Any = None,
+    propensities: Any = None,
+    systems: SystemsLike = DEFAULT_SYSTEMS,
+    metrics: str | Iterable[str] = DEFAULT_METRICS,
+    repeats: int = 1,
+    seed: int = 0,
+    threshold: float | None = None,
+    columns: str | None = None,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    progress: Progress | None = None,
+) -> Evaluation:
+    """Five-fold cross-validation on a file or a DataFrame of ratings.
+
+    Ordinary ratings give only the observed view. True precision needs either `random`, ratings
+    of items that were assigned at random, or `propensities`, each pair's chance of being rated.
+    """
+    roster, wanted = Systems.parse(systems, FEW_NEIGHBOURS), parse_metrics(metrics)
+    repeats, seed = whole_number("repeats", repeats, 1), whole_number("seed", seed, 0)
+    if random is not None and propensities is not None:
+        raise CrowdpopError(
+            "A random sample and propensities are two estimates of true precision: give one."
+        )
+    ratings, sample = read_log(source, random, columns, threshold)
+
+    design: Design = cross_validate
+    true_from = None
+    if sample is not None:
+        design, true_from = partial(with_sample, sample_judgments(sample)), "random sample"
+    elif propensities is not None:
+        rated = read_propensities(propensities, ratings)
+        design, true_from = partial(with_propensities, rated), "propensities"
+
+    run = Runner(repeats, jobs, scheduler, progress)
+    experiment = Experiment(Table.of(ratings), design, roster, wanted)
+    estimates, comparisons = summarise(run(experiment, [(seed, n) for n in range(repeats)]))
+    return Evaluation(
+        ratings=ratings,
+        seed=seed,
+        repeats=repeats,
+        true_from=true_from,
+        estimates=tuple(estimates),
+        comparisons=tuple(comparisons),
+        faults=faults_of(run.faults),
+    )

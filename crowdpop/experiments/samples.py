@@ -1,0 +1,59 @@
+"""Two ways to a true view of ordinary ratings: a separate random sample, or propensities."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from crowdpop.data.ratings import Ratings
+from crowdpop.data.reading import read_ratings, read_with_sample
+from crowdpop.experiments.arrays import Floats, Mask
+from crowdpop.experiments.splits import RHO, Judgments, Split, cross_validate, weight
+from crowdpop.experiments.table import Table
+
+
+def read_log(
+    source: Any, sample: Any, columns: str | None, threshold: float | None
+) -> tuple[Ratings, Ratings | None]:
+    """The ratings and, if there is one, the part of the sample on their users and items."""
+    if sample is None:
+        return read_ratings(source, columns=columns, threshold=threshold), None
+    log, random = read_with_sample(source, sample, columns=columns, threshold=threshold)
+    users = np.bincount(log.user, minlength=log.n_users) > 0
+    items = np.bincount(log.item, minlength=log.n_items) > 0
+    return _within(log, users, items), _within(random, users, items)
+
+
+def sample_judgments(sample: Ratings) -> Judgments:
+    """A sample is independent of training, so its weights are equal. Only its users count."""
+    users = np.bincount(sample.user, minlength=sample.n_users) > 0
+    return Judgments(Table.of(sample), np.ones(len(sample), bool), np.ones(len(sample)), users)
+
+
+def with_sample(sample: Judgments, table: Table, rng: np.random.Generator) -> Iterator[Split]:
+    for split in cross_validate(table, rng):
+        yield replace(split, views={**split.views, "true": sample})
+
+
+def with_propensities(rated: Floats, table: Table, rng: np.random.Generator) -> Iterator[Split]:
+    """Weight each test rating, given the probability that its pair was rated at all."""
+    weights = np.asarray(weight(rated, tau_1=RHO))
+    for split in cross_validate(table, rng):
+        yield replace(split, views={**split.views, "true": Judgments(table, split.test, weights)})
+
+
+def _within(ratings: Ratings, users: Mask, items: Mask) -> Ratings:
+    if users.all() and items.all():
+        return ratings
+    rows = users[ratings.user] & items[ratings.item]
+    return replace(
+        ratings,
+        user=(np.cumsum(users, dtype=np.int32) - 1)[ratings.user[rows]],
+        item=(np.cumsum(items, dtype=np.int32) - 1)[ratings.item[rows]],
+        rating=ratings.rating[rows],
+        user_ids=ratings.user_ids[users],
+        item_ids=ratings.item_ids[items],
+        known=None if ratings.known is None else ratings.known[rows],
+        timestamp=None if ratings.timestamp is None else ratings.timestamp[rows],
+    )

@@ -1,0 +1,81 @@
+"""Figures 5 and 6: what a test observes, against what users like, under four kinds of discovery."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from crowdpop.data.sources import find_crowd
+from crowdpop.experiments.discovery import REDRAWN, SCENARIOS, known_pairs
+from crowdpop.experiments.estimates import Comparison, Estimate, faults_of, summarise
+from crowdpop.experiments.loop import Experiment
+from crowdpop.experiments.metrics import DEFAULT_METRICS, parse_metrics
+from crowdpop.experiments.options import chosen, whole_number
+from crowdpop.experiments.parallel import Progress
+from crowdpop.experiments.results import Measurements
+from crowdpop.experiments.running import Runner
+from crowdpop.experiments.systems import ALL_NEIGHBOURS, Systems, SystemsLike
+from crowdpop.experiments.table import Table
+
+DEFAULT_SYSTEMS = ("random", "pop", "avg", "f_hat", "f")
+
+
+@dataclass(frozen=True, kw_only=True, repr=False, eq=False)
+class Scenarios(Measurements):
+    repeats: int
+
+    @property
+    def scenarios(self) -> list[str]:
+        return self.labels("scenario")
+
+    def to_dict(self) -> dict[str, Any]:
+        return {"repeats": self.repeats, **super().to_dict()}
+
+
+def scenarios(
+    source: Any = None,
+    *,
+    scenarios: str | Iterable[str] = tuple(SCENARIOS),
+    systems: SystemsLike = DEFAULT_SYSTEMS,
+    metrics: str | Iterable[str] = DEFAULT_METRICS,
+    repeats: int = 10,
+    seed: int = 0,
+    threshold: float | None = None,
+    columns: str | None = None,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    progress: Progress | None = None,
+) -> Scenarios:
+    """Cross-validate on randomly assigned ratings that have a `known` column.
+
+    `source` is a file or a DataFrame; by default CM100k if it has been fetched, else a simulated
+    crowd. Every metric is given in the observed and judged views, and P@k in the true view too.
+    """
+    names, wanted = chosen("scenario", scenarios, SCENARIOS), parse_metrics(metrics)
+    roster = Systems.parse(systems, ALL_NEIGHBOURS)
+    repeats, seed = whole_number("repeats", repeats, 1), whole_number("seed", seed, 0)
+    table = Table.of(find_crowd(source, columns=columns, threshold=threshold))
+    ratings = table.ratings
+    discoverable = int(np.mean(known_pairs(table)) * ratings.n_users * ratings.n_items)
+
+    run = Runner(len(names) * repeats, jobs, scheduler, progress)
+    estimates: list[Estimate] = []
+    comparisons: list[Comparison] = []
+    for name in names:
+        redrawn = name in REDRAWN
+        experiment = Experiment(
+            table, SCENARIOS[name], roster, wanted, unjudged_pairs=discoverable * redrawn
+        )
+        tallies = run(experiment, [(seed, name, repeat) for repeat in range(repeats)])
+        measured, compared = summarise(tallies, redrawn=redrawn, scenario=name)
+        estimates += measured
+        comparisons += compared
+    return Scenarios(
+        ratings=ratings,
+        seed=seed,
+        repeats=repeats,
+        estimates=tuple(estimates),
+        comparisons=tuple(comparisons),
+        faults=faults_of(run.faults),
+    )

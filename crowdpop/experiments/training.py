@@ -1,0 +1,84 @@
+"""A training set: all that a system may learn from."""
+
+from dataclasses import dataclass
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from crowdpop.experiments.arrays import NONE, Codes, Floats, Mask, blocks
+from crowdpop.experiments.lists import first_allowed
+from crowdpop.experiments.table import Table
+from crowdpop.experiments.unjudged import Unjudged
+
+
+class Entries(NamedTuple):
+    """Ratings listed one by one, sorted by user."""
+
+    user: Codes
+    item: Codes
+    rating: Floats
+
+
+@dataclass(frozen=True)
+class Training:
+    table: Table
+    rows: Mask
+    votes: Codes  # by item: n_i, its training ratings
+    likes: Codes  # by item: n_i⁺, the relevant ones
+    activity: Codes  # by user: the rows of the table that are in training
+    unjudged: Unjudged | None = None
+
+    @classmethod
+    def of(cls, table: Table, rows: Mask) -> Self:
+        return cls(table, rows, *_counts(table, slice(None) if rows.all() else rows))
+
+    def without(self, test: Mask, unjudged: Unjudged | None = None) -> Self:
+        """Hold out some rows, and take in unjudged pairs. Only what changes is counted."""
+        votes, likes, activity = _counts(self.table, np.flatnonzero(test))
+        return type(self)(
+            self.table,
+            self.rows & ~test,
+            self.votes - votes + (unjudged.votes if unjudged else 0),
+            self.likes - likes,
+            self.activity - activity,
+            unjudged,
+        )
+
+    def contains(self, users: Codes, items: Codes) -> Mask:
+        if self.unjudged is None:
+            return self.table.holds(self.rows, users, items)
+        row = self.table.index.find(users, items)
+        return np.where(row == NONE, self.unjudged.in_training(users, items), self.rows.take(row))
+
+    def users(self) -> Mask:
+        """Who has a training rating: the users that are evaluated."""
+        present = self.activity > 0
+        if self.unjudged and not present.all():
+            others = np.flatnonzero(~present)
+            likeliest = np.argsort(-self.unjudged.votes)[: np.count_nonzero(self.unjudged.votes)]
+            present[others] = first_allowed(others, likeliest, self.contains, 1)[:, 0] != NONE
+        return present
+
+    def entries(self) -> Entries:
+        """Every training rating. A discovered pair that nobody judged is rated as not relevant."""
+        ratings = self.table.ratings
+        if self.unjudged is None:
+            rows = np.flatnonzero(self.rows)
+            return Entries(ratings.user[rows], ratings.item[rows], ratings.rating[rows])
+        users, items = np.arange(ratings.n_users)[:, None], np.arange(ratings.n_items)
+        pairs = [
+            np.flatnonzero(self.contains(users[block], items)) + block.start * ratings.n_items
+            for block in blocks(ratings.n_users, ratings.n_items)
+        ]
+        user, item = np.divmod(np.concatenate(pairs), ratings.n_items)
+        row = self.table.index.find(user, item)
+        lowest = min(ratings.rating.min(), np.float32(ratings.threshold - 1))
+        return Entries(user, item, np.where(row == NONE, lowest, ratings.rating[row]))
+
+
+def _counts(table: Table, rows: Codes | Mask | slice) -> tuple[Codes, Codes, Codes]:
+    ratings = table.ratings
+    cells = 2 * ratings.item[rows] + table.relevant[rows]
+    dislikes, likes = np.bincount(cells, minlength=2 * ratings.n_items).reshape(-1, 2).T
+    everyone = np.arange(ratings.n_users + 1, dtype=ratings.user.dtype)
+    return dislikes + likes, likes, np.diff(np.searchsorted(ratings.user[rows], everyone))
