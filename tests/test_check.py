@@ -145,14 +145,16 @@ def test_a_bad_ranker(rankers, words):
 
 
 def test_formulas_are_sympy_expressions():
-    formulas = check(RI).formulas
+    result = check(RI)
+    formulas = result.formulas
     assert {name: str(expr) for name, expr in formulas.items()} == {
         "f": "r",
         "f_hat": "a*r*(1 - rho)/(-a*rho + 1)",
         "pop": "a*r",
         "avg": "r",
     }
-    assert formulas["pop"].subs(formulas["avg"], 1).is_Symbol
+    assert formulas["pop"].diff(result.symbols["r"]) == result.symbols["a"]
+    assert sympy.latex(formulas["pop"]) == "a r"
 
 
 def test_out_of_time_is_unknown_and_never_proved():

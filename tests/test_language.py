@@ -153,7 +153,34 @@ def test_a_contradiction_names_only_the_conflict(conflict):
     assert [line.strip() for line in str(error.value).split("\n")[1:-1]] == conflict
 
 
-WORDS = "p( ) ( | , rel seen rated i ~ = < >= ⊥ + - * / ^ 0 1 2 .5 k rho pop".split()
+WORDS = [
+    "p(",
+    ")",
+    "(",
+    "|",
+    ",",
+    "rel",
+    "seen",
+    "rated",
+    "i",
+    "~",
+    "=",
+    "<",
+    ">=",
+    "⊥",
+    "+",
+    "-",
+    "*",
+    "/",
+    "^",
+    "0",
+    "1",
+    "2",
+    ".5",
+    "k",
+    "rho",
+    "pop",
+]
 PHRASES = ["p(rel|i)", "p(rated|rel)", "p(seen|i)", " increases with ", "rated ⊥ i", "| rel"]
 SOUP = st.lists(st.sampled_from(WORDS + PHRASES), max_size=9).map(" ".join)
 FORMULAS = st.recursive(

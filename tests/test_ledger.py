@@ -11,11 +11,11 @@ from crowdpop import atlas, verify
 from crowdpop.claims.ledger import CLAIMS
 from crowdpop.claims.notation import world
 from crowdpop.claims.steps import Decision, Example, Fact, NotOptimal, Refutation, equal, implies
-from crowdpop.theory.algebra import Probability
+from crowdpop.theory.algebra import Chance
 from crowdpop.theory.assumption import assume
 from crowdpop.theory.verdicts import decide
 
-x, y, real = Probability("x"), Probability("y"), Symbol("z")
+x, y, real = Chance("x"), Chance("y"), Symbol("z")
 TRUE = Fact("", 1, "<", 2)
 
 

@@ -14,6 +14,7 @@ from crowdpop.claims import (
     section_4_2,
     section_4_3,
     section_5,
+    section_6,
 )
 from crowdpop.claims.claim import Claim, Trusted
 from crowdpop.claims.steps import Decision, Example, Measurement, Step
@@ -28,6 +29,7 @@ _MODULES = (
     section_4_2,
     section_4_3,
     section_5,
+    section_6,
     poster,
     protocols,
 )

@@ -4,7 +4,7 @@ from fractions import Fraction
 
 from sympy import Expr
 
-from crowdpop.theory.algebra import Probability
+from crowdpop.theory.algebra import Chance
 from crowdpop.theory.assumption import Assumption, assume
 from crowdpop.theory.formulas import Item
 from crowdpop.theory.model import ITEM, DiscoveredItem
@@ -23,7 +23,7 @@ def two_items(assumption: Assumption) -> tuple[Item, Item]:
 def two_relevance_independent_items() -> tuple[Item, Item]:
     """With the one rating probability that is left to an item written as q."""
     items = two_items(assume("relevance-independent"))
-    as_q = {Probability(f"{ITEM.rated_rel}_{label}"): Probability(f"q_{label}") for label in "xy"}
+    as_q = {Chance(f"{ITEM.rated_rel}_{label}"): Chance(f"q_{label}") for label in "xy"}
     x, y = (Item(*(parameter.xreplace(as_q) for parameter in item)) for item in items)
     return x, y
 

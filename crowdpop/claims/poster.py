@@ -12,7 +12,7 @@ from sympy import Symbol
 from crowdpop.claims.claim import Trusted, claim
 from crowdpop.claims.notation import two_relevance_independent_items, world
 from crowdpop.claims.steps import Example, Fact, Refutation, Step, equal, implies
-from crowdpop.theory.algebra import Positive, Probability
+from crowdpop.theory.algebra import Chance, Positive
 from crowdpop.theory.assumption import assume
 from crowdpop.theory.formulas import Item, ItemLike, Number, avg, f, f_hat, pop, votes
 from crowdpop.theory.model import RHO
@@ -152,7 +152,7 @@ def null_test() -> Iterator[Step]:
     After the shuffle every target is relevant at the base rate $m$, independently of all else.
     The conclusion is about that world. On the original data the test can err both ways.
     """
-    m, c_x, c_y, choice = map(Probability, ["m", "c_x", "c_y", "w"])
+    m, c_x, c_y, choice = map(Chance, ["m", "c_x", "c_y", "w"])
     yield implies(
         "A system picks target $x$ with any chance $w$, and otherwise $y$. If both are judged "
         "with the same chance, $w$ makes no difference, so no system beats random.",
@@ -182,7 +182,7 @@ def null_test_spares_avg() -> Iterator[Step]:
 
     This is about the population's scores. Here $m$ is the base rate and $q = p(rated ∣ i)$.
     """
-    m = Probability("m")
+    m = Chance("m")
     x, y = (item._replace(rel=m) for item in two_relevance_independent_items())
     yield equal("Every average is the base rate.", avg(x), avg(y), m)
     yield implies(

@@ -10,7 +10,7 @@ from crowdpop.claims.claim import Trusted, claim
 from crowdpop.claims.notation import two_items, world
 from crowdpop.claims.poster import POSTER, fairness_condition, judged_chance, reversal
 from crowdpop.claims.steps import Example, Fact, NotOptimal, Step, equal, implies
-from crowdpop.theory.algebra import Positive, Probability
+from crowdpop.theory.algebra import Chance, Positive
 from crowdpop.theory.assumption import assume
 from crowdpop.theory.formulas import avg, observed_hit, votes
 from crowdpop.theory.model import DISCOVERED_ITEM, ITEM, RHO, mass
@@ -94,7 +94,7 @@ def randomized_fair() -> Iterator[Step]:
 
     The poster warns that they need "some care". A fixed quota for each user is not fair.
     """
-    chance = Probability("pi")
+    chance = Chance("pi")
     sampled = DISCOVERED_ITEM._replace(seen_rel=chance, seen_not_rel=chance)
     yield equal(
         "Targets are drawn for judgment with chance $π$, liked or not.",
@@ -129,7 +129,7 @@ def interleaving_fair() -> Iterator[Step]:
     Two systems with the precisions $P_1$ and $P_2$ share two slots, which users look at with the
     chances $e_1$ and $e_2$, whatever is in them. A fair coin decides who goes first.
     """
-    first, second, better, worse = map(Probability, ["e_1", "e_2", "P_1", "P_2"])
+    first, second, better, worse = map(Chance, ["e_1", "e_2", "P_1", "P_2"])
     estimates = [first * precision / 2 + second * precision / 2 for precision in (better, worse)]
     yield equal(
         "The coin gives both systems one chance of judgment, so their estimates differ by a "
@@ -153,6 +153,6 @@ def test_only_fair() -> Iterator[Step]:
         "Dominance applies with the average rating as its value.",
         observed_hit(ITEM, RHO) / tested,
         avg(ITEM),
-        name=r"p(\mathrm{rel} \mid \mathrm{test}, i)",
+        name="p(rel ∣ test, i)",
     )
     yield NotOptimal("On the full task that order can lose.", decide(assume(), "avg", "true"))

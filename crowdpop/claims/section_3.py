@@ -41,9 +41,9 @@ def scores_in_expectation() -> Iterator[Step]:
     Users are independent, and the average is taken where the item has a training rating. All
     later results are about these expectations. Rankings from realised counts can differ.
     """
-    yield derivation("Popularity, from the joint distribution:", "pop", r"\mathrm{pop}")
-    yield derivation("The average rating:", "avg", r"\mathrm{avg}")
-    yield derivation("The share of users who rate:", "votes", r"\mathrm{votes}")
+    yield derivation("Popularity, from the joint distribution:", "pop", "pop")
+    yield derivation("The average rating:", "avg", "avg")
+    yield derivation("The share of users who rate:", "votes", "votes")
     yield equal(
         "Each user adds this much to the expected count of positive training ratings.",
         mass(ITEM, {"rel": True, "train": True}),
@@ -96,13 +96,15 @@ def expected_precision() -> Iterator[Step]:
         )
 
 
-def _fits_dominance(target: str, score: str) -> Iterator[Step]:
+def _fits_dominance(target: str, score: str, name: str) -> Iterator[Step]:
     skip = formulas.train(ITEM, RHO)
     yield equal(
-        "The chance of a hit is this value times the chance $1 - t$ that the item is not in "
-        "training, which is the form that Dominance asks for.",
-        HITS[target](ITEM, RHO),
+        "Let $t = ρ p(rated ∣ i)$ be the chance that the item is in training. The chance of a hit "
+        "then has the form that Dominance asks for.",
         SCORES[score](ITEM, RHO) * (1 - skip),
+        mass(ITEM, *DEFINITIONS[score]),
+        HITS[target](ITEM, RHO),
+        name=f"{name} · (1 - t)",
     )
     yield implies("And $t$ is a probability below 1.", [], [(0, "<", skip), (skip, "<", 1)])
 
@@ -118,10 +120,13 @@ def lemma_1_true() -> Iterator[Step]:
     Precision is equation 1, with its conditions. The paper's proof says that a swap against $f$
     gives a smaller value; it gives one that is no larger, which is all that is needed.
     """
-    yield derivation("Sum the outcomes of the joint distribution, and simplify.", "f", "f")
+    yield derivation(
+        "Sum the outcomes, and simplify. The last form is the one that is run.", "f", "f"
+    )
     printed = ITEM.rel * (1 - RHO * ITEM.rated_rel) / (1 - RHO * RATED)
-    yield equal("That is equation 3 as the paper prints it.", derive("f"), printed)
-    yield from _fits_dominance("true", "f")
+    name = r"p(rel ∣ i) \frac{1 - ρ p(rated ∣ rel, i)}{1 - ρ p(rated ∣ i)}"
+    yield equal("Equation 3, as the paper prints it, is the same.", printed, derive("f"), name=name)
+    yield from _fits_dominance("true", "f", "f")
 
 
 @claim(
@@ -135,12 +140,13 @@ def lemma_1_observed() -> Iterator[Step]:
     Precision is equation 2, with its conditions.
     """
     yield derivation(
-        "Sum the outcomes of the joint distribution, and simplify.", "f_hat", r"\hat f"
+        "Sum the outcomes, and simplify. The last form is the one that is run.", "f_hat", r"\hat f"
     )
     printed = ITEM.rel * ITEM.rated_rel / (1 - RHO * RATED)
-    text = "That is equation 4 as the paper prints it, times the constant $1 - ρ$."
-    yield equal(text, derive("f_hat"), (1 - RHO) * printed)
-    yield from _fits_dominance("observed", "f_hat")
+    text = "Equation 4, as the paper prints it, is the same up to the constant $1 - ρ$."
+    name = r"(1 - ρ) p(rel ∣ i) \frac{p(rated ∣ rel, i)}{1 - ρ p(rated ∣ i)}"
+    yield equal(text, (1 - RHO) * printed, derive("f_hat"), name=name)
+    yield from _fits_dominance("observed", "f_hat", r"\hat f")
 
 
 @claim(

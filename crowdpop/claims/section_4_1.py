@@ -48,7 +48,7 @@ def conclusion_1() -> Iterator[Step]:
         gap = derived.xreplace(recipe.of_item("x")) - derived.xreplace(recipe.of_item("y"))
         slopes.append(simplified((SCORES[score](x, RHO) - SCORES[score](y, RHO)) / (x.rel - y.rel)))
         text = f"The difference in ${name}$ is a multiple of $r_x - r_y$."
-        yield equal(text, gap, (x.rel - y.rel) * slopes[-1])
+        yield equal(text, gap, (x.rel - y.rel) * slopes[-1], name=f"{name}(x) - {name}(y)")
     yield implies("Each multiplier is positive.", [], [(slope, ">", 0) for slope in slopes])
     yield NotOptimal(
         "The side condition $b > 0$: if only liked items are rated, all averages tie at 1.",

@@ -23,7 +23,7 @@ from crowdpop.claims.steps import (
     equal,
     implies,
 )
-from crowdpop.theory.algebra import Positive, Probability
+from crowdpop.theory.algebra import Chance, Positive
 from crowdpop.theory.assumption import assume
 from crowdpop.theory.formulas import (
     Item,
@@ -42,7 +42,7 @@ from crowdpop.theory.sampling import USUAL_RHO
 from crowdpop.theory.verdicts import Status, decide
 from crowdpop.toy.datasets import Dataset, average, dealt
 
-q_min, q_max, r_min, r_max = map(Probability, ["q_min", "q_max", "r_min", "r_max"])
+q_min, q_max, r_min, r_max = map(Chance, ["q_min", "q_max", "r_min", "r_max"])
 _INDEPENDENT = "relevance-independent"
 _MEANS = "Relevance independence means $a = b = p(rated ∣ i)$."
 
@@ -72,7 +72,7 @@ def conclusion_2_pop_bound() -> Iterator[Step]:
     def factor(q: Number, rho: Number = RHO) -> Number:
         return (1 - rho) / (1 - rho * q)
 
-    q = Probability("q")
+    q = Chance("q")
     text = r"$\hat f$ is popularity times a factor that depends on $q$ alone."
     yield equal(text, derive("f_hat"), factor(votes(ITEM)) * pop(ITEM), name=r"\hat f")
     yield implies(
@@ -193,7 +193,7 @@ def blind_orders() -> Iterator[Step]:
     items by a uniform permutation.
     """
     x, y = two_relevance_independent_items()
-    mean_r, rest = Probability("m"), Probability("T")
+    mean_r, rest = Chance("m"), Chance("T")
     yield equal(
         "For a fixed order, precision is linear in the $r$'s, with weights that depend on the "
         "$q$'s alone. So in expectation each $r$ can be replaced by $m$.",
@@ -290,7 +290,7 @@ def conclusion_3b_avg_bound() -> Iterator[Step]:
     $m$ is the mean of the $r$'s. So the two are equivalent when relevance is flat, and steep
     rating alone does not make them so. The lower end is `conclusion-3c`.
     """
-    r, m, W, ranked, random = Probability("r"), Probability("m"), *map(Positive, "WAR")
+    r, m, W, ranked, random = Chance("r"), Chance("m"), *map(Positive, "WAR")
     yield implies(
         "A position of expected weight $W$ adds $rW$ to the average rating's sum $A$, and $mW$ to "
         "random's sum $R$. The bound survives it.",

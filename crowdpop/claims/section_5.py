@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from crowdpop.claims.claim import claim
 from crowdpop.claims.notation import two_items, world
 from crowdpop.claims.steps import Assuming, Fact, Refutation, Step, equal, implies
-from crowdpop.theory.algebra import Probability
+from crowdpop.theory.algebra import Chance
 from crowdpop.theory.assumption import assume
 from crowdpop.theory.formulas import Item, avg, pop, votes
 from crowdpop.theory.model import DISCOVERED_ITEM, DiscoveredItem, mass, probability
@@ -25,7 +25,7 @@ def discovery_decomposition() -> Iterator[Step]:
         mass(item, _RATED),
         probability(item, _RATED, _SEEN) * probability(item, _SEEN),
         votes(item),
-        name=r"p(\mathrm{rated} \mid i)",
+        name="p(rated ∣ i)",
     )
     for name, given, parameter in [
         ("a", _LIKED, item.rated_rel),
@@ -103,7 +103,7 @@ def direction_keeps_orders() -> Iterator[Step]:
     shared = assume(_SHARED_DECISION)
     yield Assuming("The decision probabilities are shared.", shared)
     x, y = two_items(shared)
-    other = {d: Probability(f"e{d.name[1:]}") for d in DiscoveredItem(*DISCOVERED_ITEM)[3:]}
+    other = {d: Chance(f"e{d.name[1:]}") for d in DiscoveredItem(*DISCOVERED_ITEM)[3:]}
     u, v = (Item(*(parameter.xreplace(other) for parameter in item)) for item in (x, y))
     for score in (pop, avg):
         yield implies(

@@ -24,9 +24,7 @@ def page(ledger: Ledger) -> Page:
         for outcome, weight in joint(DISCOVERED_ITEM)
     ]
     scores = [
-        MARKDOWN.chain(
-            f"{score_name(name)} = {MARKDOWN.signs(probability_name(*meaning))}", derive(name)
-        )
+        MARKDOWN.chain(f"{score_name(name)} = {probability_name(*meaning)}", derive(name))
         for name, meaning in DEFINITIONS.items()
     ]
     trusted = [

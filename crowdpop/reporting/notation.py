@@ -8,6 +8,7 @@ from fractions import Fraction
 from typing import Any
 
 from sympy import Add, Expr, Mul, Symbol
+from sympy.core.alphabets import greeks
 from sympy.printing.latex import LatexPrinter
 from sympy.printing.str import StrPrinter
 
@@ -15,7 +16,7 @@ from crowdpop.reporting import markdown, terminal
 from crowdpop.theory.formulas import Number
 from crowdpop.theory.model import RHO
 
-_WORDS = r"(?<![\\{a-z])(rel|rated|seen|train|test|pop|avg|votes|Recall)(?![a-z])"
+_WORDS = r"(?<![\w\\])(?<!mathrm\{)(rel|rated|seen|train|test|pop|avg|votes|Recall)\b"
 _LATEX = {
     "∣": r"\mid ",
     "|": r"\mid ",
@@ -30,21 +31,17 @@ _LATEX = {
     "_{min}": r"_{\min}",
     "_{max}": r"_{\max}",
 }
-_PLAIN = {r"\hat f": "f_hat", r"\mathrm": "", r"\mid": "|", "∣": "|", "{": "", "}": "", "$": ""}
-_GREEK = {
-    "alpha",
-    "beta",
-    "gamma",
-    "delta",
-    "epsilon",
-    "theta",
-    "kappa",
-    "lambda",
-    "mu",
-    "pi",
-    "rho",
+_PLAIN = {
+    r"\hat f": "f_hat",
+    r"\mathrm": "",
+    r"\text": "",
+    r"\_": "_",
+    "∣": "|",
+    "{": "",
+    "}": "",
+    "$": "",
 }
-_LONGEST_FRACTION = 24
+_LONGEST_FRACTION = 80
 
 
 def _replaced(source: str, replacements: dict[str, str]) -> str:
@@ -79,8 +76,8 @@ class _Latex(LatexPrinter):
         parts = re.fullmatch(r"([^\W\d_]+)(\d*)(?:_([^\W_]+))?", symbol.name.removesuffix("'"))
         if not parts:
             return upright(symbol.name)
-        stem = rf"\{parts[1]}" if parts[1] in _GREEK else parts[1]
-        stem = upright(stem) if len(stem) > 1 and parts[1] not in _GREEK else stem
+        stem = rf"\{parts[1]}" if parts[1] in greeks else parts[1]
+        stem = upright(stem) if len(stem) > 1 and parts[1] not in greeks else stem
         indices = [i if len(i) == 1 else upright(i) for i in parts.groups()[1:] if i]
         name = f"{stem}_{{{','.join(indices)}}}" if indices else stem
         return f"{{{name}'}}" if prime else name
@@ -99,11 +96,16 @@ def _latex_source(source: str) -> str:
     return _replaced(re.sub(_WORDS, r"\\mathrm{\1}", source), _LATEX).strip()
 
 
+def _plain_source(source: str) -> str:
+    return _replaced(re.sub(r"\\frac\{(.*?)\}\{(.*?)\}", r"(\1)/(\2)", source), _PLAIN)
+
+
 def _markdown_prose(prose: str) -> str:
     return re.sub(r"\$([^$]+)\$", lambda m: markdown.math(_latex_source(_one_line(m[1]))), prose)
 
 
 def _latex_chain(name: str, forms: Sequence[str]) -> str:
+    name = _latex_source(name)
     sides = [name, *forms] if name else list(forms)
     if sum(map(len, sides)) < 150:
         return markdown.fence(" = ".join(sides), "math")
@@ -113,11 +115,7 @@ def _latex_chain(name: str, forms: Sequence[str]) -> str:
 
 
 def _plain_chain(name: str, forms: Sequence[str]) -> str:
-    sides = (
-        [_replaced(name, _PLAIN).replace(r"\_", "_").replace(r"\text-", "-"), *forms]
-        if name
-        else forms
-    )
+    sides = [_plain_source(name), *forms] if name else forms
     return "  " + (" = " if sum(map(len, sides)) < 80 else "\n    = ").join(sides)
 
 
@@ -132,13 +130,13 @@ class Medium:
     cell: Callable[[str], str]  # the same, in a table
     table: Callable[[Iterable[str], Iterable[Iterable[object]]], str]
     _source: Callable[[Expr], str]
-    signs: Callable[[str], str]  # signs and names such as "p(rel|i)"
+    _sign: Callable[[str], str]
     _inline: Callable[[str], str]
     _chain: Callable[[str, Sequence[str]], str]
 
     def formula(self, *parts: Expr | str) -> str:
         """Inline: expressions, with relations such as ">=" or names such as "p(rel|i)" between."""
-        sources = (self.signs(p) if isinstance(p, str) else self._source(p) for p in parts)
+        sources = (self._sign(p) if isinstance(p, str) else self._source(p) for p in parts)
         return self._inline(" ".join(sources))
 
     def chain(self, name: str, *forms: Expr) -> str:
@@ -163,17 +161,17 @@ MARKDOWN = Medium(
     cell=markdown.text,
     table=markdown.table,
     _source=lambda expr: _Latex().doprint(_gathered(expr)),
-    signs=_latex_source,
+    _sign=_latex_source,
     _inline=markdown.math,
     _chain=_latex_chain,
 )
 TERMINAL = Medium(
-    prose=lambda prose: textwrap.fill(_replaced(_one_line(prose), _PLAIN), 100),
+    prose=lambda prose: textwrap.fill(_plain_source(_one_line(prose)), 100),
     code=_one_line,
     cell=_one_line,
     table=lambda header, rows: textwrap.indent(terminal.columns(header, rows), "  "),
     _source=lambda expr: _Plain().doprint(_gathered(expr)).replace("**", "^"),
-    signs=str,
+    _sign=str,
     _inline=str,
     _chain=_plain_chain,
 )

@@ -20,8 +20,8 @@ MOST_TERMS_FACTORED, HIGHEST_DEGREE_FACTORED = 100, 16
 remembered = lru_cache(maxsize=20_000)
 
 
-class Probability(Symbol):
-    """A symbol strictly between 0 and 1."""
+class Chance(Symbol):
+    """A symbol strictly between 0 and 1. (SymPy's printers reserve the name Probability.)"""
 
 
 class Positive(Symbol):
@@ -92,16 +92,16 @@ def evident_sign(polynomial: Expr) -> int:
     Each probability x becomes u / (1 + u) for a positive u. If every coefficient then has one
     sign, so has the polynomial.
 
-    >>> x, y = Probability("x"), Probability("y")
+    >>> x, y = Chance("x"), Chance("y")
     >>> evident_sign(1 - x * y), evident_sign(x - 1), evident_sign(x - y)
     (1, -1, 0)
     """
-    if not all(isinstance(symbol, Probability | Positive) for symbol in polynomial.free_symbols):
+    if not all(isinstance(symbol, Chance | Positive) for symbol in polynomial.free_symbols):
         return 0
     expanded = _expanded(polynomial)
     terms = dict(expanded)
     for place, symbol in enumerate(expanded.ring.symbols):
-        if isinstance(symbol, Probability) and terms:
+        if isinstance(symbol, Chance) and terms:
             degree = max(powers[place] for powers in terms)
             spread: dict[tuple[int, ...], Any] = Counter()
             for powers, coefficient in terms.items():

@@ -6,9 +6,10 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from sympy import Expr
+from sympy import Expr, Symbol
 
 from crowdpop.errors import CrowdpopError
+from crowdpop.theory.algebra import symbols_of
 from crowdpop.theory.assumption import Assumption
 from crowdpop.theory.conditions import Condition, Either, Quotient
 from crowdpop.theory.formulas import OPTIMAL, Item
@@ -44,6 +45,11 @@ class Check:
         """f, f_hat, pop, avg and the user's rankers under the assumption, as SymPy expressions."""
         rankers = [*map(Ranker.built_in, BUILT_IN), *self.rankers]
         return {ranker.name: formula(ranker, self.assumption) for ranker in rankers}
+
+    @property
+    def symbols(self) -> dict[str, Symbol]:
+        """The symbols in `formulas`, by name: they differ from SymPy's plain ones."""
+        return {str(symbol): symbol for symbol in symbols_of(*self.formulas.values())}
 
     @cached_property
     def items_are_identical(self) -> bool:

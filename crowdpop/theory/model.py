@@ -6,7 +6,7 @@ from typing import NamedTuple, TypeAlias
 
 from sympy import Expr, S
 
-from crowdpop.theory.algebra import Probability, simplified
+from crowdpop.theory.algebra import Chance, simplified
 from crowdpop.theory.formulas import Item, Number
 
 Event: TypeAlias = Mapping[str, bool]
@@ -32,9 +32,9 @@ class DiscoveredItem(NamedTuple):
 
 AnyItem: TypeAlias = Item | DiscoveredItem
 
-RHO = Probability("rho")
-ITEM = Item(*map(Probability, ["r", "a", "b"]))
-DISCOVERED_ITEM = DiscoveredItem(*map(Probability, ["r", "s1", "s0", "d1", "d0"]))
+RHO = Chance("rho")
+ITEM = Item(*map(Chance, ["r", "a", "b"]))
+DISCOVERED_ITEM = DiscoveredItem(*map(Chance, ["r", "s1", "s0", "d1", "d0"]))
 
 MEANINGS = {
     "rel": "p(rel|i)",

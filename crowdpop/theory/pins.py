@@ -4,7 +4,7 @@ from itertools import product
 
 from sympy import Expr, Mul, S, Symbol
 
-from crowdpop.theory.algebra import Probability, factored, symbols_of
+from crowdpop.theory.algebra import Chance, factored, symbols_of
 from crowdpop.theory.model import DISCOVERED_ITEM
 from crowdpop.theory.translation import Statement
 
@@ -42,7 +42,7 @@ def _edge(polynomial: Expr, original: Expr) -> dict[Symbol, Expr]:
     symbols = [
         symbol
         for symbol in symbols_of(polynomial)
-        if isinstance(symbol, Probability)
+        if isinstance(symbol, Chance)
         and (symbol != _RELEVANCE or original.free_symbols == {symbol})
     ]
     candidates = [

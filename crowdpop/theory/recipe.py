@@ -13,8 +13,8 @@ from itertools import count, permutations
 from sympy import Expr, Symbol, count_ops
 
 from crowdpop.theory.algebra import (
+    Chance,
     Positive,
-    Probability,
     factored,
     simplified,
     symbols_of,
@@ -31,7 +31,7 @@ class Impossible(Exception):
 
 @dataclass(frozen=True, eq=False)
 class Recipe:
-    shared: tuple[Symbol, ...]  # each is a Probability or, for a user's constant, a Positive
+    shared: tuple[Symbol, ...]  # each is a Chance or, for a user's constant, a Positive
     own: tuple[Symbol, ...]
     solved: Mapping[Symbol, Expr]
     conditions: tuple[Condition, ...]  # inequalities, and equations that have no rational solution
@@ -45,7 +45,7 @@ class Recipe:
 
     def of_item(self, label: object) -> dict[Symbol, Symbol]:
         """The renaming that gives one item symbols of its own, such as r -> r_x."""
-        return {symbol: Probability(f"{symbol}_{label}") for symbol in self.own}
+        return {symbol: Chance(f"{symbol}_{label}") for symbol in self.own}
 
     def premises(self, labels: Iterable[object]) -> tuple[Clause, ...]:
         """What items with these labels must meet, in polynomials."""
@@ -117,7 +117,7 @@ class _Elimination:
             self.shared.append(value)
             self.require([])
         elif value.has(*self.own):
-            fresh = (Probability(f"theta{number}") for number in count(1))
+            fresh = (Chance(f"theta{number}") for number in count(1))
             theta = next(symbol for symbol in fresh if symbol not in self.introduced)
             self.introduced[theta] = name
             self.shared.append(theta)

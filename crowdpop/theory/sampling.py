@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 from sympy import Symbol
 
-from crowdpop.theory.algebra import Probability, evaluate
+from crowdpop.theory.algebra import Chance, evaluate
 from crowdpop.theory.conditions import Clause, Condition, Point, unknowns
 from crowdpop.theory.model import RHO
 
@@ -43,7 +43,7 @@ def _grid(symbol: Symbol, steps: int) -> list[Fraction]:
     if symbol == RHO and steps <= 10:
         return [USUAL_RHO]
     inside = [Fraction(step, steps) for step in range(1, steps)]
-    return inside if isinstance(symbol, Probability) else [*inside, *map(Fraction, range(1, steps))]
+    return inside if isinstance(symbol, Chance) else [*inside, *map(Fraction, range(1, steps))]
 
 
 def point_by_narrowing(clauses: tuple[Clause, ...]) -> Point | None:
@@ -57,7 +57,7 @@ def point_by_narrowing(clauses: tuple[Clause, ...]) -> Point | None:
     def values(log_odds: NDArray[np.float64]) -> Point:
         odds = np.exp(np.clip(log_odds, -30, 30))
         return {
-            s: x / (1 + x) if isinstance(s, Probability) else x
+            s: x / (1 + x) if isinstance(s, Chance) else x
             for s, x in zip(symbols, odds, strict=True)
         }
 

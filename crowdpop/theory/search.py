@@ -9,7 +9,7 @@ from random import Random
 
 from sympy import Rational, Symbol
 
-from crowdpop.theory.algebra import Probability, remembered
+from crowdpop.theory.algebra import Chance, remembered
 from crowdpop.theory.conditions import Clause, Condition, Point, unknowns
 from crowdpop.theory.formulas import Number
 from crowdpop.theory.model import RHO
@@ -68,7 +68,7 @@ def settled(
     is_solver_quick = True
     # Irrational values go first, while most is still free to make up for rounding them.
     for symbol in sorted(point, key=lambda s: (s != RHO, isinstance(point[s], Fraction))):
-        upper = 1 if isinstance(symbol, Probability) else inf
+        upper = 1 if isinstance(symbol, Chance) else inf
         for value in (wish for wish in wishes(symbol, point[symbol]) if 0 < wish < upper):
             fixed = (*clauses, Condition(symbol, "=", Rational(value)))
             guess = {**point, symbol: value}

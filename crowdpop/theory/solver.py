@@ -12,7 +12,7 @@ from typing import Any
 import z3
 from sympy import CRootOf, Dummy, Expr, Poly, Rational, Symbol
 
-from crowdpop.theory.algebra import Positive, Probability, remembered
+from crowdpop.theory.algebra import Chance, Positive, remembered
 from crowdpop.theory.conditions import Clause, Condition, Point, unknowns
 from crowdpop.theory.formulas import Number
 
@@ -79,8 +79,8 @@ def _script(clauses: tuple[Clause, ...]) -> str:
     lines = []
     for symbol in unknowns(clauses):
         lines.append(f"(declare-const {_name(symbol)} Real)")
-        if isinstance(symbol, Probability | Positive):
-            below_one = " 1" if isinstance(symbol, Probability) else ""
+        if isinstance(symbol, Chance | Positive):
+            below_one = " 1" if isinstance(symbol, Chance) else ""
             lines.append(f"(assert (< 0 {_name(symbol)}{below_one}))")
     for clause in clauses:
         atoms = [_atom(option) for option in clause.options]
@@ -113,7 +113,7 @@ def _name(symbol: Symbol) -> str:
     letters = (
         c if c.isascii() and (c.isalnum() or c == "_") else f"%{ord(c)}." for c in symbol.name
     )
-    return ("" if isinstance(symbol, Probability) else "$") + "".join(letters)
+    return ("" if isinstance(symbol, Chance) else "$") + "".join(letters)
 
 
 def _call(function: str, arguments: list[str]) -> str:

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from sympy import Symbol
 
 from crowdpop.errors import CrowdpopError
-from crowdpop.theory.algebra import Probability
+from crowdpop.theory.algebra import Chance
 from crowdpop.theory.assumption import Assumption
 from crowdpop.theory.conditions import Point, unknowns
 from crowdpop.theory.expressions import read_expression
@@ -56,9 +56,7 @@ def worlds(
             *constants,
             *(s for i in labels for s in recipe.of_item(i).values()),
         ]
-        point = {
-            s: draw(shares if isinstance(s, Probability) else odds) for s in dict.fromkeys(symbols)
-        }
+        point = {s: draw(shares if isinstance(s, Chance) else odds) for s in dict.fromkeys(symbols)}
         return assumption.world(_inside(assumption, labels, point), labels, constants)
 
     return world()
