@@ -6,6 +6,7 @@ no sign of popularity. Ids only order those that remain alike.
 """
 
 from collections.abc import Callable, Sequence
+from copy import copy
 from typing import TypeAlias
 
 import numpy as np
@@ -14,10 +15,12 @@ from numpy.typing import NDArray
 from crowdpop.data.rows import Rows
 
 Hashes: TypeAlias = NDArray[np.uint64]
+Ranks: TypeAlias = NDArray[np.int32]
 Label: TypeAlias = Callable[[Rows, slice], Hashes]
 
 SIDES = ("user", "item")
-MOST_ROUNDS = 12
+MOST_ROUNDS = 100
+MOST_WORK = 3_000_000  # rows visited to break symmetries; ids settle what is left
 
 
 def canonicalize(tables: Sequence[Rows]) -> None:
@@ -27,10 +30,14 @@ def canonicalize(tables: Sequence[Rows]) -> None:
     _refine(colours, tables[:1], _rating)
     by_rating = [colour.copy() for colour in colours]
     _refine(colours, tables, _whole_row)
-    for side, order in enumerate(_orders(tables, ids, by_rating, colours)):
+    ranks = list(map(_ranks_by_id, ids, colours))
+    _break_symmetries(colours, tables, ranks)
+    for side in (0, 1):
+        order = np.lexsort((ranks[side], colours[side], by_rating[side]))
+        codes = order.argsort().astype(np.int32)
         ordered = [ids[side][code] for code in order.tolist()]
         for table in tables:
-            table.recode(SIDES[side], _inverse(order), ordered)
+            table.recode(SIDES[side], codes, ordered)
     for table in tables:
         table.sort()
 
@@ -63,20 +70,21 @@ def _tied(colour: Hashes) -> NDArray[np.bool_]:
 
 
 def _refine(colours: list[Hashes], tables: Sequence[Rows], label: Label) -> None:
-    kinds = 0
+    """Only those that share a colour get a new one, so later rounds touch fewer rows."""
+    tied, kinds = list(map(_tied, colours)), 0
     for _ in range(MOST_ROUNDS):
         for side in (0, 1):
-            _recolour(colours, side, tables, label)
-        before, kinds = kinds, sum(len(np.unique(colour)) for colour in colours)
+            if tied[side].any():
+                _recolour(colours, side, tied[side], tables, label)
+                tied[side][tied[side].copy()] = _tied(colours[side][tied[side]])
+        before, kinds = kinds, sum(int(np.count_nonzero(np.diff(np.sort(c)))) for c in colours)
         if kinds == before:
             return
 
 
-def _recolour(colours: list[Hashes], side: int, tables: Sequence[Rows], label: Label) -> None:
-    """Only those that share a colour get a new one, so later rounds touch few rows."""
-    tied = _tied(colours[side])
-    if not tied.any():
-        return
+def _recolour(
+    colours: list[Hashes], side: int, tied: NDArray[np.bool_], tables: Sequence[Rows], label: Label
+) -> None:
     sums, everyone = _mix(colours[side]), tied.all()
     for number, rows in enumerate(tables):
         theirs = _mix(colours[1 - side] + np.uint64(number))
@@ -88,29 +96,47 @@ def _recolour(colours: list[Hashes], side: int, tables: Sequence[Rows], label: L
     colours[side][tied] = _mix(sums[tied])
 
 
-def _orders(
-    tables: Sequence[Rows], ids: list[list[str]], coarse: list[Hashes], fine: list[Hashes]
-) -> list[NDArray[np.intp]]:
-    """Order by colour. Among alike ones, keep those together that are linked to each other."""
-    tied = [_tied(colour) for colour in fine]
-    orders = []
-    for side in (0, 1):
-        by_id = np.zeros(len(ids[side]), np.intp)
-        alike = sorted(np.flatnonzero(tied[side]).tolist(), key=ids[side].__getitem__)
-        by_id[alike] = np.arange(len(alike))
-        orders.append(np.lexsort((by_id, fine[side], coarse[side])))
-    if not (tied[0].any() and tied[1].any()):
-        return orders
-    linked = [(rows, tied[0][rows.user] & tied[1][rows.item]) for rows in tables]
-    ends = [np.concatenate([getattr(rows, s)[links] for rows, links in linked]) for s in SIDES]
-    for side in (1, 0, 1, 0) if len(ends[0]) else ():
-        first_link = np.full(len(ids[side]), len(ids[1 - side]), np.int32)
-        np.minimum.at(first_link, ends[side], _inverse(orders[1 - side])[ends[1 - side]])
-        orders[side] = np.lexsort((_inverse(orders[side]), first_link, fine[side], coarse[side]))
-    return orders
+def _break_symmetries(colours: list[Hashes], tables: Sequence[Rows], ranks: list[Ranks]) -> None:
+    """Tell apart alike users and items that are linked, such as those of two equal islands.
+
+    Ordering each side by id would pair them up differently under other ids. So one member of each
+    island gets a colour of its own, and refinement carries that choice to the others.
+    """
+    work = 0
+    for _ in range(MOST_ROUNDS):
+        users, items = map(_tied, colours)
+        if not (users.any() and items.any()):
+            return
+        tables = [copy(rows) for rows in tables]
+        for rows in tables:
+            rows.keep(users[rows.user] & items[rows.item])
+        user, item = (np.concatenate([getattr(rows, side) for rows in tables]) for side in SIDES)
+        work += len(user)
+        if not len(user) or work > MOST_WORK:
+            return
+        island = _islands(user, item, len(users), len(items))
+        members = np.flatnonzero(np.bincount(user))
+        members = members[np.lexsort((ranks[0][members], colours[0][members]))]
+        leaders = members[np.unique(island[members], return_index=True)[1]]
+        looks = np.zeros(island.max() + 1, np.uint64)
+        np.add.at(looks, island, np.concatenate(colours))
+        leaders = leaders[np.lexsort((ranks[0][leaders], looks[island[leaders]]))]
+        colours[0][leaders] = _mix(~colours[0][leaders] + np.arange(len(leaders), dtype=np.uint64))
+        _refine(colours, tables, _whole_row)
 
 
-def _inverse(order: NDArray[np.intp]) -> NDArray[np.int32]:
-    codes = np.empty(len(order), np.int32)
-    codes[order] = np.arange(len(order))
-    return codes
+def _islands(user: NDArray[np.int32], item: NDArray[np.int32], users: int, items: int) -> Ranks:
+    """The connected component of each user, then of each item."""
+    from scipy.sparse import coo_array
+    from scipy.sparse.csgraph import connected_components
+
+    links = coo_array((np.ones(len(user), bool), (user, users + item)), shape=(users + items,) * 2)
+    return connected_components(links, directed=False)[1]
+
+
+def _ranks_by_id(ids: list[str], colour: Hashes) -> Ranks:
+    """Only those that share a colour need one."""
+    ranks = np.zeros(len(ids), np.int32)
+    alike = sorted(np.flatnonzero(_tied(colour)).tolist(), key=ids.__getitem__)
+    ranks[alike] = np.arange(len(alike))
+    return ranks

@@ -41,7 +41,7 @@ def ids(table: Table, place: int, role: str) -> tuple[NDArray[np.int32], list[st
     codes, values = _distinct(table.column(place))
     if not len(codes):
         raise CrowdpopError(f"{table.name} has no rows.")
-    texts = list(map(_text, values))
+    texts = list(map(as_text, values))
     for code, value in enumerate(values):
         if not texts[code]:
             raise table.mistake(int(np.argmax(codes == code)), place, f"the {role} is missing.")
@@ -68,14 +68,14 @@ def holds_only_flags(table: Table, place: int) -> bool:
     column = table.column(place)
     with suppress(ValueError):
         for cells in (column[:100], column):
-            for cell in map(_text, _distinct(cells)[1]):
+            for cell in map(as_text, _distinct(cells)[1]):
                 _flag(cell or "0")
         return True
     return False
 
 
 def holds_numbers(table: Table, place: int) -> bool:
-    return any(number(_text(cell)) is not None for cell in table.column(place)[:5].to_pylist())
+    return any(number(as_text(cell)) is not None for cell in table.column(place)[:5].to_pylist())
 
 
 def times(table: Table, place: int) -> NDArray[np.float64]:
@@ -94,16 +94,16 @@ def times(table: Table, place: int) -> NDArray[np.float64]:
         values /= _TICKS_PER_SECOND["us"]
         return values
     codes, cells = _distinct(column)
-    texts = list(map(_text, cells))
+    texts = list(map(as_text, cells))
     are_numbers = number(texts[0]) is not None
     parse = _number if are_numbers else _date_reader(texts)
     return _each(table, place, column, "timestamp", parse, np.float64, (codes, texts))
 
 
-def _text(value: object) -> str:
+def as_text(value: object) -> str:
     if isinstance(value, float):
         return "" if value != value else str(int(value) if value.is_integer() else value)
-    return "" if value is None else str(value).strip()
+    return "" if value is None else str(value).strip().replace("\N{NO-BREAK SPACE}", " ")
 
 
 def _distinct(column: pa.ChunkedArray) -> tuple[NDArray[np.int32], list[Any]]:
@@ -142,10 +142,10 @@ def _each(
     """Parse each distinct cell once, and name the first that fails."""
     codes, cells = distinct or _distinct(column)
     values = np.empty(len(cells), dtype)
-    for code, cell in enumerate(map(_text, cells)):
+    for code, cell in enumerate(map(as_text, cells)):
         try:
             if not cell:
-                raise ValueError("is missing. Fill it in, or remove the row")
+                raise ValueError("is missing. Fill it in, remove the row, or see --columns")
             values[code] = parse(cell)
         except ValueError as error:
             subject = f"the {role} {cell[:40]!r}" if cell else f"the {role}"

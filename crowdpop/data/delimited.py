@@ -20,6 +20,7 @@ from crowdpop.errors import CrowdpopError
 # By priority: a comma may be a decimal mark, and a space may be padding.
 DELIMITERS = ("\t", ";", ",", "|", "::", " ")
 HEAD_ROWS = 200
+_LINE_END = re.compile(rb"\r\n?|\n")
 
 
 class Record(NamedTuple):
@@ -51,13 +52,11 @@ def delimited_table(name: str, data: bytes) -> Table:
     above = head[-len(body) - 1].line if len(body) < len(head) else 0
     table = _parse_tidy(data, delimiter, width, above)
     if table is None:
-        table = _parse(_tidied(name, records(), width), ",", width, 0)
+        table = _parse(_tidied(name, records(), width), ",", width)
     # Spreadsheets leave empty columns around the data.
-    used = [
-        place
-        for place in range(width)
-        if (header and header.cells[place]) or any(any(r.cells[place : place + 1]) for r in body)
-    ]
+    rows = [header, *body] if header else body
+    filled = [place for row in rows for place, cell in enumerate(row.cells[:width]) if cell]
+    used = list(range(min(filled), max(filled) + 1))
     return Table(
         name,
         [header.cells[place] for place in used] if header else None,
@@ -111,7 +110,8 @@ def _split(head: list[Record]) -> tuple[Record | None, list[Record]]:
 
     best = max(head[:20], key=names)
     if names(best) > 1:
-        return best, head[head.index(best) + 1 :]
+        is_comment = best.cells[0] == "#" and len(best.cells) > len(head[-1].cells)
+        return Record(best.line, best.cells[is_comment:]), head[head.index(best) + 1 :]
     while len(head) > 1 and _is_title(head[0], head[-1]):
         head = head[1:]
     first, *rest = head
@@ -126,28 +126,30 @@ def _split(head: list[Record]) -> tuple[Record | None, list[Record]]:
 
 def _is_title(record: Record, data: Record) -> bool:
     first = record.filled[0]
-    is_comment = first[0] in "#%" and data.filled[0][0] != first[0]
+    is_comment = first == "#" or (first[0] == "#" and len(record.filled) != len(data.filled))
     return is_comment or (len(record.filled) == 1 and bool(re.search(r"[^\W\d]", first)))
 
 
-def _parse(data: bytes, delimiter: str, width: int, skipped_lines: int) -> pa.Table:
+def _parse(data: bytes, delimiter: str, width: int, start: int = 0) -> pa.Table:
     names = list(map(str, range(width)))
+    types = dict.fromkeys(names, pa.string())
     return pyarrow.csv.read_csv(
-        pa.BufferReader(data),
-        pyarrow.csv.ReadOptions(column_names=names, skip_rows=skipped_lines),
-        pyarrow.csv.ParseOptions(delimiter=delimiter, newlines_in_values=b'"' in data),
-        pyarrow.csv.ConvertOptions(
-            column_types=dict.fromkeys(names, pa.string()), check_utf8=False
+        pa.py_buffer(data)[start:],
+        pyarrow.csv.ReadOptions(column_names=names),
+        pyarrow.csv.ParseOptions(
+            delimiter=delimiter, newlines_in_values=data.find(b'"', start) >= 0
         ),
+        pyarrow.csv.ConvertOptions(column_types=types, check_utf8=False),
     )
 
 
-def _parse_tidy(data: bytes, delimiter: str, width: int, skipped_lines: int) -> pa.Table | None:
+def _parse_tidy(data: bytes, delimiter: str, width: int, lines_above: int) -> pa.Table | None:
     """None if there are ragged rows, rows of empty cells, or padding outside quotes."""
-    if b'"' in data and b' "' in data:
+    start = max((end.end() for end in islice(_LINE_END.finditer(data), lines_above)), default=0)
+    if data.find(b'"', start) >= 0 and data.find(b' "', start) >= 0:
         return None
     try:
-        table = _parse(data, delimiter, width, skipped_lines)
+        table = _parse(data, delimiter, width, start)
     except pa.ArrowInvalid:
         return None
     # Blank cells sort first.

@@ -12,7 +12,7 @@ from typing import IO, Any
 import numpy as np
 import pyarrow as pa
 
-from crowdpop.data.cells import numbers
+from crowdpop.data.cells import as_text, numbers
 from crowdpop.data.delimited import delimited_table
 from crowdpop.data.table import Table, require_memory
 from crowdpop.errors import CrowdpopError
@@ -52,8 +52,8 @@ def _file_table(name: str, file: IO[bytes], path: Path | None = None) -> Table:
         raise CrowdpopError(f"{name} is an archive or a workbook. Unpack it, or save it as CSV.")
     require_memory(name, size * BYTES_PER_TEXT_BYTE)
     data = _content(name, gzip.GzipFile(fileobj=file)) if magic[:2] == b"\x1f\x8b" else file.read()
-    # Ids are opaque, so a byte that is not Unicode only has to stay distinct.
-    data = data.decode(json.detect_encoding(data), "backslashreplace").encode()
+    if not data.isascii():  # Ids are opaque: a byte that is not Unicode only has to stay distinct.
+        data = data.decode(json.detect_encoding(data), "backslashreplace").encode()
     table = delimited_table(name, data)
     return _matrix_table(table) if name.lower().removesuffix(".gz").endswith(".ascii") else table
 
@@ -95,7 +95,7 @@ def _frame_table(frame: Any) -> Table:
         try:
             array = pa.array(cells, from_pandas=True)
         except (pa.ArrowException, OverflowError):  # mixed types, or integers past 64 bits
-            array = pa.array(cells.map(str, na_action="ignore"), from_pandas=True)
+            array = pa.array(cells.map(as_text, na_action="ignore"), from_pandas=True)
         return pa.chunked_array(array if isinstance(array, pa.ChunkedArray) else [array])
 
     return Table("DataFrame", _header(list(map(str, frame.columns))), frame.shape[1], column)

@@ -193,10 +193,10 @@ def _threshold(tables: list[Rows], given: float | None) -> float:
     values = set().union(*scales)
     if values <= {0, 1}:
         return 1.0
-    if any(scale == {0, 1} for scale in scales):
+    if any(scale <= {0, 1} for scale in scales):
         raise CrowdpopError(
-            f"Of {tables[0].name} and {tables[1].name}, one has ratings of 0 and 1 and the other "
-            "has not. Put both on one scale."
+            f"Of {tables[0].name} and {tables[1].name}, one has ratings of only 0 or 1 and the "
+            "other has not. Put both on one scale."
         )
     if values <= {1, 2, 3, 4} and 4 in values:
         return 3.0

@@ -44,7 +44,7 @@ def fetch_cm100k() -> Path:
         pooch.retrieve(CM100K_URL, f"sha256:{CM100K_SHA256}", target.name, target.parent)
     except OSError as error:  # the errors of `requests` among them
         raise CrowdpopError(
-            f"Could not download CM100k, and nothing was kept: {error}\n"
+            f"The download of CM100k failed or was cut off, and nothing was kept: {error}\n"
             f"Try again, or save {CM100K_URL} as {target}."
         ) from error
     except ValueError as error:

@@ -15,7 +15,6 @@ from crowdpop.theory.expressions import constant_name
 from crowdpop.theory.formulas import SCORES, Item
 from crowdpop.theory.model import ITEM, MEANINGS, RHO
 from crowdpop.theory.recipe import Recipe
-from crowdpop.theory.translation import Trend
 
 Values: TypeAlias = dict[Symbol, Array]
 
@@ -171,7 +170,7 @@ def _pairings(recipe: Recipe) -> list[Pairing]:
         ]
         usable = [p for p in options if not p.symbols & (settled | p.fixed.free_symbols)]
         if not usable or not trend.driver.free_symbols & own:
-            raise _trend_refusal(trend)
+            raise _trend_refusal()
         pairings.append(usable[0])
         settled |= trend.follower.free_symbols | trend.driver.free_symbols
     return pairings
@@ -182,11 +181,12 @@ def _linked(symbols: frozenset[Symbol], links: list[frozenset[Symbol]]) -> froze
     return symbols if wider == symbols else _linked(wider, links)
 
 
-def _trend_refusal(trend: Trend) -> CrowdpopError:
+def _trend_refusal() -> CrowdpopError:
     return _refusal(
         "the two sides of 'increases with' or 'decreases with' must vary independently of each "
-        f"other, and here they do not ({trend.follower} and {trend.driver}). Relate separate "
-        "probabilities, as in 'p(rated|rel,i) increases with p(rel|i)', or give an equation."
+        "other, and here they share a probability or another statement ties them. Relate separate "
+        "ones, as in 'p(rated|rel,i) increases with p(rel|i)'. For p(rated|i), add "
+        "'rated ⊥ rel | i', which separates it from p(rel|i)."
     )
 
 

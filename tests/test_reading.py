@@ -1,0 +1,323 @@
+"""Files as people have them give the same ratings as a clean one, or a message with the cause."""
+
+import gzip
+import io
+import subprocess
+import sys
+from types import SimpleNamespace
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from crowdpop.data.reading import read_propensities, read_ratings, read_with_sample
+from crowdpop.errors import CrowdpopError
+
+ROWS = [("1", "10", 4.5), ("1", "20", 2.0), ("2", "10", 5.0), ("3", "30", 1.0)]
+BODY = "1,10,4.5\n1,20,2\n2,10,5\n3,30,1\n"
+CSV = "user,item,rating\n" + BODY
+FRAME = pd.DataFrame(ROWS, columns=["user", "item", "rating"])
+
+
+def rows_of(ratings):
+    return sorted(ratings.to_frame().itertuples(index=False, name=None))
+
+
+@pytest.fixture
+def file(tmp_path):
+    def write(content, name="ratings.csv"):
+        (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
+        return tmp_path / name
+
+    return write
+
+
+FORMS = {
+    "header": CSV,
+    "no header": BODY,
+    "no final newline": CSV.strip(),
+    "tabs": CSV.replace(",", "\t"),
+    "spaces": CSV.replace(",", " "),
+    "aligned": CSV.replace(",", "    ").replace("\n", " \n  "),
+    "MovieLens": BODY.replace(",", "::"),
+    "bars": CSV.replace(",", "|"),
+    "decimal commas": CSV.replace(",", ";").replace(".", ","),
+    "decimal commas, no header": BODY.replace(",", ";").replace(".", ","),
+    "RecBole": "user_id:token\titem_id:token\trating:float\n" + BODY.replace(",", "\t"),
+    "other names and order": "Stars,Movie ID,userId\n4.5,10,1\n2,20,1\n5,10,2\n1,30,3\n",
+    "pandas index": FRAME.to_csv(),
+    "other text column": FRAME.assign(title='a, "b"\nc').to_csv(index=False),
+    "BOM and CRLF": "\ufeff" + CSV.replace("\n", "\r\n"),
+    "CR": CSV.replace("\n", "\r"),
+    "UTF-16": CSV.replace(",", "\t").encode("utf-16"),
+    "Windows title": ("Évaluations\n" + CSV).encode("cp1252"),
+    "quotes": FRAME.to_csv(index=False, quoting=1),
+    "padded quotes": FRAME.to_csv(index=False, quoting=1).replace(",", ", "),
+    "padding": CSV.replace(",", " , "),
+    "empty rows": "\n" + CSV.replace("\n2", "\n\n,,\n  \n2") + ",,\n",
+    "title": "My ratings, exported in 2024\n\n" + CSV,
+    "spreadsheet title": "Ratings,,\n,,\n" + CSV,
+    "title, no header": "My ratings\n" + BODY,
+    "comment": "# user item rating\n" + BODY.replace(",", " "),
+    "separator line": "sep=;\n" + CSV.replace(",", ";"),
+    "trailing commas": BODY.replace("\n", ",\n"),
+    "gzip": gzip.compress(CSV.encode()),
+    "Parquet": FRAME.astype({"user": int, "item": "category"}).to_parquet(),
+}
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_every_form_gives_the_same_ratings(file, form):
+    ratings = read_ratings(file(FORMS[form]))
+    assert (rows_of(ratings), ratings.threshold, ratings.name) == (ROWS, 4, "ratings.csv")
+
+
+@pytest.mark.parametrize(
+    "frame",
+    [
+        FRAME,
+        FRAME.astype({"user": float, "item": int}),
+        FRAME.assign(user=[1, "1", 2.0, " 3"]),
+        FRAME.set_index(["user", "item"]),
+        pd.DataFrame(ROWS),
+    ],
+)
+def test_frames(frame):
+    assert rows_of(read_ratings(frame)) == ROWS
+
+
+def test_standard_input(monkeypatch):
+    monkeypatch.setattr(sys, "stdin", SimpleNamespace(buffer=io.BytesIO(FORMS["gzip"])))
+    assert rows_of(read_ratings("-")) == ROWS
+
+
+def test_a_matrix_has_a_row_per_user_and_0_for_missing(file):
+    ratings = read_ratings(file("0 5 0\n2 0 3\n", "train.ascii"))
+    assert rows_of(ratings) == [("0", "1", 5), ("1", "0", 2), ("1", "2", 3)]
+
+
+@pytest.mark.parametrize(
+    "columns",
+    [
+        "item,-,user,rating",
+        "who,what,grade",
+        "user=Who,item=what,rating=grade",
+        {"user": "who", "item": "what", "rating": "grade"},
+    ],
+)
+def test_columns_settle_an_unusual_header(file, columns):
+    path = file("what,n,who,grade\n" + "".join(f"{i},0,{u},{r}\n" for u, i, r in ROWS))
+    assert rows_of(read_ratings(path, columns=columns)) == ROWS
+
+
+def test_ids_are_opaque_text(file):
+    ids = ["#1", "007", "7", "7.0", "NA", "12345678901234567890", "12345678901234567891", "é"]
+    ratings = read_ratings(file("".join(f"{user},x,5\n" for user in ids)))
+    assert sorted(ratings.user_ids) == sorted(ids)
+
+
+def test_a_fourth_column_is_known_only_if_all_0_or_1(file):
+    flags, times = (read_ratings(file(f"a,x,5,1\nb,x,1,{last}\n")) for last in (0, 2))
+    assert (rows_of(flags)[1], flags.timestamp) == (("b", "x", 1, False), None)
+    assert (rows_of(times)[1], times.known) == (("b", "x", 1, 2), None)
+
+
+def test_no_rating_column_means_all_is_relevant(file):
+    ratings = read_ratings(file("user,item,timestamp\na,x,5\nb,y,9\n"))
+    assert ratings.relevant.tolist() == [True, True]
+    with pytest.raises(CrowdpopError, match="no rating column"):
+        read_ratings(file("a,x\nb,y\n"), threshold=4)
+
+
+@pytest.mark.parametrize(
+    ("later", "earlier"),
+    [
+        ("20", "3"),
+        ("2024-02-01", "2024-01-02"),
+        ("2024-01-01T10:00:00Z", "2024-01-01T11:00:00+02:00"),
+        ("01/02/2024", "13/01/2024"),
+        ("Feb 1 2024", "Mar 9 2023"),
+    ],
+)
+def test_a_repeated_pair_keeps_its_latest_rating(file, later, earlier):
+    ratings = read_ratings(file(f"a,x,1,{later}\nb,x,5,{later}\na,x,4,{earlier}\n"))
+    assert [row[:3] for row in rows_of(ratings)] == [("a", "x", 1), ("b", "x", 5)]
+    assert ratings.repeated_pairs == 1
+
+
+def test_without_timestamps_the_last_row_is_the_latest(file):
+    ratings = read_ratings(file("a,x,5\na,x,4\nb,x,5\na,x,2\n"))
+    assert (rows_of(ratings), ratings.repeated_pairs) == ([("a", "x", 2), ("b", "x", 5)], 2)
+
+
+@pytest.mark.parametrize(
+    ("scale", "threshold"),
+    [
+        ([1, 5], 4),
+        ([0.5, 4.5], 4),
+        ([1, 2, 4], 3),
+        ([0, 1], 1),
+        ([1], 1),
+        ([1, 10], None),
+        ([1, 3], None),
+        ([-1, 1], None),
+        ([0, 0.3, 1], None),
+    ],
+)
+def test_the_threshold_follows_from_the_scale_or_must_be_given(scale, threshold):
+    frame = pd.DataFrame({"user": range(len(scale)), "item": 0, "rating": scale})
+    assert read_ratings(frame, threshold=0.3).threshold == 0.3
+    if threshold is None:
+        with pytest.raises(CrowdpopError, match="--threshold"):
+            read_ratings(frame)
+    else:
+        assert read_ratings(frame).threshold == threshold
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("", "is empty"),
+        ("user,item,rating\n", "no ratings"),
+        ("a\nb\n", "one column"),
+        ("Title\n\n" + CSV + "\n4,10,NaN\n", r"ratings.csv, line 9, field 3 \(rating\).*'NaN'"),
+        ("1,10,nan\n" + BODY, "line 1, field 3.*'nan'"),
+        (BODY + "4,10,inf\n", "line 5, field 3.*not a number"),
+        (BODY + "4,10,\n", "line 5, field 3: the rating is missing"),
+        (BODY + "4,10\n", "line 5, field 3: the rating is missing"),
+        (BODY + ",10,3\n", "line 5, field 1: the user is missing"),
+        (BODY + "4,10,3,5\n", "line 5: 4 fields where 3"),
+        (BODY + '4,10,"1,200"\n', "decimals or thousands"),
+        (CSV + '4,"10,3\n5,10,3\n', "line"),
+        ("a,x,,1\nb,x,,0\n", "line 1, field 3"),
+        ("a,x,5,01/02/2024\nb,x,5,03/02/2024\n", "line 1, field 4.*day or the month"),
+        ("a,x,5,2024-01-01\nb,x,5,soon\n", "line 2, field 4.*not a date"),
+        ("user,item,rating,known\na,x,5,2\n", "neither 0 nor 1"),
+        ("who,what,grade\n" + BODY, "no column holds the user.*--columns"),
+        ("user,item,plays\n" + BODY, "'plays' may or may not be the rating"),
+        ("user,item,rating,rating\n1,1,5,2\n", "two columns"),
+        ("1,2,3,4,5\n", "5 columns and no header"),
+        (FORMS["gzip"][:-12], "Cannot read"),
+        (FORMS["Parquet"][:-12], "Cannot read"),
+        (FRAME[:0].to_parquet(), "no rows"),
+        (b"PK\x03\x04", "workbook"),
+    ],
+    ids=lambda value: repr(value[-24:]),
+)
+def test_bad_files_are_named_with_the_cause(file, content, message):
+    with pytest.raises(CrowdpopError, match=message):
+        read_ratings(file(content))
+
+
+@pytest.mark.parametrize(
+    ("source", "options", "message"),
+    [
+        ("no/such.csv", {}, "No such file"),
+        (ROWS, {}, "path or a DataFrame"),
+        (FRAME.assign(rating=[1, np.nan, 2, 3]), {}, "row 2, field 3.*missing"),
+        (FRAME.assign(user=[1, 2, None, 3]), {}, "row 3, field 1.*missing"),
+        (FRAME.assign(user=1e19), {}, "lost digits"),
+        (FRAME, {"threshold": np.nan}, "finite"),
+        (FRAME, {"columns": "user,item,ratng"}, "'ratng' is not one of"),
+        (FRAME, {"columns": "user,item,rating,timestamp"}, "none is left"),
+    ],
+)
+def test_bad_arguments(source, options, message):
+    with pytest.raises(CrowdpopError, match=message):
+        read_ratings(source, **options)
+
+
+@pytest.mark.parametrize("form", ["header", "gzip", "Parquet"])
+def test_a_file_that_cannot_fit_is_refused(file, monkeypatch, form):
+    monkeypatch.setattr("psutil.virtual_memory", lambda: SimpleNamespace(available=100))
+    with pytest.raises(CrowdpopError, match="GB of memory"):
+        read_ratings(file(FORMS[form]))
+
+
+PIECES = [*',;\t \n\n\r"#|\0é', "::", "1", "5", "4,5", "a", "user", "item", "rating", "2024-01-01"]
+
+
+@settings(max_examples=300)
+@given(st.lists(st.sampled_from(PIECES), max_size=25))
+def test_any_text_gives_ratings_or_our_error(tmp_path_factory, pieces):
+    path = tmp_path_factory.getbasetemp() / "fuzz.csv"
+    path.write_bytes("".join(pieces).encode())
+    try:
+        ratings = read_ratings(path)
+    except CrowdpopError:
+        return
+    assert len(ratings) and np.isfinite(ratings.rating).all()
+
+
+def test_a_plain_file_is_read_without_pandas(file):
+    path = str(file("a,x,5,1700000000\nb,x,1,1700000001\n"))
+    code = f"import sys, crowdpop; crowdpop.read_ratings({path!r}); print('pandas' in sys.modules)"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "False"
+
+
+def test_a_sample_shares_codes_and_threshold_with_its_log(file):
+    sample = pd.DataFrame({"item": [10, 40], "user": [1, 2], "rating": [4, 3]})
+    log, judged = read_with_sample(file(BODY), sample, columns="user,item,rating")
+    assert (rows_of(log), rows_of(judged)) == (ROWS, [("1", "10", 4), ("2", "40", 3)])
+    assert log.item_ids.tolist() == judged.item_ids.tolist() and log.n_items == 4
+    assert judged.threshold == 4  # on its own it would pass for a 1-4 scale
+
+
+def test_joining_leaves_given_ratings_as_they_are():
+    log = read_ratings(FRAME)
+    joined, _ = read_with_sample(log, pd.DataFrame([("1", "10", 1), ("9", "90", 5)]))
+    assert rows_of(joined) == rows_of(log) == ROWS
+    assert (log.n_users, joined.n_users) == (3, 4)
+
+
+def test_an_implicit_log_stays_relevant_beside_a_rated_sample():
+    log, sample = read_with_sample(FRAME[["user", "item"]], FRAME)
+    assert (log.relevant.sum(), sample.relevant.sum()) == (4, 2)
+
+
+@pytest.mark.parametrize(
+    ("sample", "message"),
+    [
+        (FRAME.assign(user="u" + FRAME.user), "share only 0 user ids"),
+        (FRAME.assign(item=FRAME.item + ".0"), "share only 0 item ids"),
+        (FRAME.assign(rating=[0, 1, 1, 0]), "one scale"),
+        (FRAME.assign(rating=1), "one scale"),
+    ],
+)
+def test_a_sample_that_does_not_fit_its_log(sample, message):
+    with pytest.raises(CrowdpopError, match=message):
+        read_with_sample(FRAME, sample)
+
+
+def test_propensities_follow_the_rows(file):
+    ratings = read_ratings(file("0 5\n2 3\n", "train.ascii"))
+    expected = [0.1 + 0.2 * int(u) + 0.1 * int(i) for u, i, _ in ratings.to_frame().to_numpy()]
+    for path in file("0.1 0.2\n0.3 0.4\n", "p.ascii"), file("1,1,.4\n0,1,.2\n1,0,.3\n9,9,1\n"):
+        assert read_propensities(path, ratings) == pytest.approx(expected)
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("1,10,0.5\n", "no propensity above 0 for 3 of the 4"),
+        ("1,10,0.5\n1,20,2\n", "line 2, field 3.*between 0 and 1"),
+        ("1,10,0.5\n1,10,0.4\n", "two propensities"),
+        ("1,10\n", "needs the columns"),
+    ],
+)
+def test_bad_propensities(file, content, message):
+    with pytest.raises(CrowdpopError, match=message):
+        read_propensities(file(content), read_ratings(FRAME))
+
+
+def test_the_public_data_sets(real_data):
+    coat = real_data / "coat"
+    log, sample = read_with_sample(coat / "train.ascii", coat / "test.ascii")
+    assert (len(log), len(sample), log.n_users, log.n_items) == (6960, 4640, 290, 300)
+    matrix = np.loadtxt(coat / "propensities.ascii")
+    wanted = matrix[log.user_ids[log.user].astype(int), log.item_ids[log.item].astype(int)]
+    assert (read_propensities(coat / "propensities.ascii", log) == wanted).all()
+    movies = read_ratings(real_data / "ml-latest-small" / "ratings.csv")
+    assert (len(movies), movies.threshold, movies.known) == (100_836, 4, None)
