@@ -5,7 +5,7 @@ neighbours are the k other users with the highest cosine similarity s above 0.
 """
 
 from collections.abc import Iterator, Mapping
-from typing import Any
+from typing import TypeAlias
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -14,36 +14,25 @@ from crowdpop.experiments.arrays import NONE, Codes, Floats, blocks
 from crowdpop.experiments.lists import best_of_rows
 from crowdpop.experiments.training import Training
 
+Sparse: TypeAlias = "csr_array[np.float32, tuple[int, int]]"
+Weights: TypeAlias = "Floats | Sparse"  # a block of users × their neighbours
+
 LEAST_NEIGHBOURS = 3  # who must have rated an item for the normalized variant to score it
 
 
 def knn_scores(
     training: Training, neighbours: Mapping[str, int | None], rng: np.random.Generator
 ) -> Iterator[tuple[slice, dict[str, Floats]]]:
-    """`knn` is Σ s r', and `knn-normalized` is Σ s r' / Σ s, over neighbours who rated the item."""
-    ratings = training.table.ratings
-    user, item, rating = training.entries()
-    shape = (ratings.n_users, ratings.n_items)
-    rated = csr_array((np.ones(len(user), np.float32), (user, item)), shape)
-    liked = csr_array(
-        (np.maximum(rating - np.float32(ratings.threshold - 1), 0), (user, item)), shape
-    )
-    liked.eliminate_zeros()
-    norm = np.sqrt(
-        np.bincount(
-            user,
-            np.maximum(rating - (ratings.threshold - 1), 0).astype(float) ** 2,
-            ratings.n_users,
-        )
-    )
-    inverse_norm = np.divide(1, norm, out=np.zeros_like(norm), where=norm > 0).astype(np.float32)
-    tiebreak = rng.permutation(ratings.n_users)
+    """`knn` is Σ s r', and `knn-normalized` is Σ s r' / Σ s, over neighbours who rated the item.
 
-    for users in blocks(ratings.n_users, max(shape)):
-        similarity = np.ascontiguousarray((liked @ liked[users].toarray(order="F").T).T)
-        similarity *= inverse_norm
-        similarity *= inverse_norm[users, None]
-        np.fill_diagonal(similarity[:, users], 0)
+    `neighbours` gives k for each variant that is wanted (None: all users). They share s.
+    """
+    liked = training.liking()
+    rated = liked.copy()
+    rated.data[:] = 1
+    liked.eliminate_zeros()
+    tiebreak = rng.permutation(liked.shape[0])
+    for users, similarity in _similarities(liked):
         sums = {}
         for k in set(neighbours.values()):
             weights = similarity if k is None else _nearest(similarity, k, tiebreak)
@@ -55,18 +44,32 @@ def knn_scores(
                 scores[name] = np.where(support > 0, total, -np.inf)
             else:
                 enough = _product((weights > 0).astype(np.float32), rated) >= LEAST_NEIGHBOURS
+                # Rounded, so that equal means tie whatever order their terms were added in.
                 mean = np.round(total / np.maximum(support, 1e-30), 5)
                 scores[name] = np.where(enough, mean, -np.inf)
         yield users, scores
 
 
-def _nearest(similarity: Floats, k: int, tiebreak: Codes) -> Any:
-    nearest = best_of_rows(np.where(similarity > 0, similarity, -np.inf), k, tiebreak)
+def _similarities(liked: Sparse) -> Iterator[tuple[slice, Floats]]:
+    """Each block's cosines with all users, and 0 for a user with themself."""
+    norm = np.sqrt(liked.power(2).sum(axis=1))
+    inverse_norm = np.divide(1, norm, out=np.zeros_like(norm), where=norm > 0)
+    for users in blocks(liked.shape[0], max(liked.shape)):
+        similarity = (liked @ liked[users].T.toarray(order="C")).T
+        similarity *= inverse_norm
+        similarity *= inverse_norm[users, None]
+        np.fill_diagonal(similarity[:, users], 0)
+        yield users, similarity
+
+
+def _nearest(similarity: Floats, k: int, tiebreak: Codes) -> Sparse:
+    nearest = best_of_rows(similarity, k, tiebreak, above=0)
     rows, slots = np.nonzero(nearest != NONE)
     columns = nearest[rows, slots]
-    return csr_array((similarity[rows, columns], (rows, columns)), similarity.shape)
+    values = similarity[rows, columns].astype(np.float32)
+    return csr_array((values, (rows.astype(np.int32), columns)), similarity.shape)
 
 
-def _product(weights: Any, matrix: Any) -> Floats:
+def _product(weights: Weights, matrix: Sparse) -> Floats:
     product = weights @ matrix
-    return np.ascontiguousarray(product) if isinstance(product, np.ndarray) else product.toarray()
+    return product if isinstance(product, np.ndarray) else product.toarray()

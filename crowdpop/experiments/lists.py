@@ -54,11 +54,14 @@ def best_of_pairs(
     return lists
 
 
-def best_of_rows(scores: Floats, length: int, tiebreak: Codes) -> Lists:
-    """The highest-scored columns of each row. A score of -inf is never picked."""
+def best_of_rows(scores: Floats, length: int, tiebreak: Codes, above: float = -np.inf) -> Lists:
+    """The highest-scored columns of each row, among those that score above the bound."""
     n_rows, n_columns = scores.shape
-    cut = max(n_columns - length, 0)
-    floor = np.maximum(np.partition(scores, cut, axis=1)[:, [cut]], np.finfo(scores.dtype).min)
+    # The k-th best of some groups' maxima is a floor under the k-th best score, and quick to find.
+    groups = min(max(8 * length, 128), n_columns)
+    maxima = scores[:, : n_columns // groups * groups].reshape(n_rows, -1, groups).max(axis=1)
+    floor = np.sort(maxima, axis=1)[:, [max(groups - length, 0)]]
+    floor = np.maximum(floor, np.nextafter(above, np.inf, dtype=scores.dtype))
     rows, columns = np.divmod(np.flatnonzero(scores >= floor), n_columns)
     return best_of_pairs(rows, columns, scores[rows, columns], (n_rows, length), tiebreak)
 

@@ -3,10 +3,11 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 from itertools import islice
 from typing import NamedTuple, Self
 
-from crowdpop.experiments.arrays import Floats, Seed, generator
+from crowdpop.experiments.arrays import NONE, Floats, Seed, generator
 from crowdpop.experiments.lists import completed
 from crowdpop.experiments.metrics import Found, Metric, Scorer
 from crowdpop.experiments.parallel import run_tasks
@@ -73,12 +74,12 @@ class Experiment:
             }
             for targets in split.targets
         ]
-        spares = random_lists(split, length, generator(*seed, "spares")) if self.fill_lists else []
+        spares = cache(lambda: random_lists(split, length, generator(*seed, "spares")))
         recommended = dict(self.systems.recommend(split, length, seed, tally.faults))
         for system in self.systems.names:
             for part, lists in enumerate(recommended[system]):
-                if spares:
-                    lists = completed(lists, spares[part])
+                if self.fill_lists and (lists[:, -1] == NONE).any():
+                    lists = completed(lists, spares()[part])
                 found: dict[int, Found] = {}  # views of one table share the look-up
                 for view, scorer in scorers[part].items():
                     judgments = scorer.judgments

@@ -35,13 +35,14 @@ class Runner:
         before = self.done
         if len(seeds) == 1 and not self.scheduler:
             experiment = replace(experiment, on_splits=lambda more: self._reach(self.done + more))
-        tallies = run_tasks(
-            partial(_run, run, experiment, within),
-            seeds,
-            jobs=threads,
-            scheduler=self.scheduler,
-            progress=lambda repeats, _: self._reach(before + repeats * FOLDS),
-        )
+        with experiment.systems.library_settings():
+            tallies = run_tasks(
+                partial(_run, run, experiment, within),
+                seeds,
+                jobs=threads,
+                scheduler=self.scheduler,
+                progress=lambda repeats, _: self._reach(before + repeats * FOLDS),
+            )
         for tally in tallies:
             self.faults.update(tally.faults)
         return tallies

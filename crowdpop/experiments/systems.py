@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field
 from importlib.util import find_spec
 from typing import Any, Self, TypeAlias
@@ -98,6 +99,13 @@ class Systems:
     @property
     def personalised(self) -> bool:
         return bool(self.own or self.neighbours or "ials" in self.names)
+
+    def library_settings(self) -> AbstractContextManager[object]:
+        if "ials" not in self.names:
+            return nullcontext()
+        from crowdpop.experiments.ials import one_blas_thread
+
+        return one_blas_thread()
 
     def recommend(
         self, split: Split, length: int, seed: Seed, faults: Counter[tuple[str, str]]

@@ -8,8 +8,8 @@ import numpy as np
 from crowdpop.data.ratings import Ratings
 from crowdpop.experiments.arrays import NONE, Codes, Mask
 
-# Up to this many pairs, an index by position is a few megabytes and ten times quicker to read.
-SMALL = 2**22
+# Up to this many pairs, an index by position is at most 32 MB and ten times quicker to read.
+SMALL = 2**23
 
 
 class PairIndex:

@@ -1,7 +1,7 @@
 """A training set: all that a system may learn from."""
 
 from dataclasses import dataclass
-from typing import NamedTuple, Self
+from typing import TYPE_CHECKING, NamedTuple, Self
 
 import numpy as np
 
@@ -9,6 +9,9 @@ from crowdpop.experiments.arrays import NONE, Codes, Floats, Mask, blocks
 from crowdpop.experiments.lists import first_allowed
 from crowdpop.experiments.table import Table
 from crowdpop.experiments.unjudged import Unjudged
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
 
 
 class Entries(NamedTuple):
@@ -74,6 +77,16 @@ class Training:
         row = self.table.index.find(user, item)
         lowest = min(ratings.rating.min(), np.float32(ratings.threshold - 1))
         return Entries(user, item, np.where(row == NONE, lowest, ratings.rating[row]))
+
+    def liking(self) -> "csr_array[np.float32, tuple[int, int]]":
+        """Users × items of r' = max(rating - threshold + 1, 0), with a stored 0 where rated low."""
+        from scipy.sparse import csr_array
+
+        ratings = self.table.ratings
+        user, item, rating = self.entries()
+        liking = np.maximum(rating - (ratings.threshold - 1), 0).astype(np.float32)
+        pairs = user.astype(np.int32), item.astype(np.int32)
+        return csr_array((liking, pairs), (ratings.n_users, ratings.n_items))
 
 
 def _counts(table: Table, rows: Codes | Mask | slice) -> tuple[Codes, Codes, Codes]:

@@ -9,7 +9,7 @@ from crowdpop.experiments.scenarios import Scenarios
 from crowdpop.experiments.systems import KNN, SKYLINES
 from crowdpop.reporting import measurements as shared
 from crowdpop.reporting.figures import legend, panels
-from crowdpop.reporting.markdown import Page, blocks, bullets, text
+from crowdpop.reporting.markdown import Page, blocks, bullets, table, text
 from crowdpop.reporting.terminal import columns
 
 if TYPE_CHECKING:
@@ -96,7 +96,7 @@ def _section(result: Scenarios, scenario: str, prediction: str | None) -> str:
         "## " + shared.titled(f"Scenario {scenario}: {TITLES[scenario]}", result.ratings),
         prediction,
         *map(text, shared.reversal_lines(result, scenario=scenario)),
-        *map(text, _not_surviving(result, scenario)),
+        _not_surviving(result, scenario),
     ]
     for metric in result.metrics:
         theirs = {
@@ -111,18 +111,28 @@ def _section(result: Scenarios, scenario: str, prediction: str | None) -> str:
     return blocks(*parts)
 
 
-def _not_surviving(result: Scenarios, scenario: str) -> list[str]:
+def _not_surviving(result: Scenarios, scenario: str) -> str | None:
     """The orders in the judged view, which the paper relies on, that the true view overturns."""
-    lines = []
-    for win in result.wins(scenario=scenario, view="true"):
-        judged = result.comparison(win.first, win.second, win.metric, "judged", scenario=scenario)
-        if judged.difference < 0:
-            lines.append(
-                f"In {win.metric} the judged view puts {win.second} above {win.first}. That does "
-                f"not survive the weighting: {win.first} is truly better, by {win.difference:.2f} "
-                f"[{win.low:.2f}, {win.high:.2f}]."
-            )
-    return lines
+    rows = [
+        [
+            win.metric,
+            text(f"{win.second} above {win.first}"),
+            text(f"{win.first} above {win.second}"),
+            f"{win.difference:.3f} [{win.low:.3f}, {win.high:.3f}]",
+        ]
+        for win in result.wins(scenario=scenario, view="true")
+        if result.comparison(
+            win.first, win.second, win.metric, "judged", scenario=scenario
+        ).difference
+        < 0
+    ]
+    if not rows:
+        return None
+    return blocks(
+        "These orders in the judged view, which is the paper's, do not survive the weighting. "
+        "Every other significant order in the true view agrees with it.",
+        table(["metric", "judged view", "true view", "true difference"], rows),
+    )
 
 
 def _bars(result: Scenarios, systems: list[str], title: str) -> "Figure":
