@@ -22,6 +22,14 @@ settings.load_profile("quick")
 REAL_DATA = os.environ.get("CROWDPOP_DATA") and Path(os.environ["CROWDPOP_DATA"]).resolve()
 
 
+@pytest.fixture(scope="session", autouse=True)
+def no_data_unless_asked_for(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.delenv("CROWDPOP_DATA", raising=False)
+        patch.setenv("CROWDPOP_CACHE", str(tmp_path_factory.mktemp("cache")))
+        yield
+
+
 @pytest.fixture(scope="session")
 def real_data():
     """The folder that holds cm100k/, coat/ and ml-latest-small/."""

@@ -66,7 +66,7 @@ def test_an_unknown_id_gets_a_suggestion(cli):
 
 
 def test_every_refutation_has_a_counterexample_and_a_proved_claim_beside_it(cli):
-    code, out, _ = cli("verify", "--json")
+    code, out, _ = cli("verify", "--no-empirical", "--json")
     claims = {claim["id"]: claim for claim in json.loads(out)["claims"]}
     assert code == 0
     for claim in claims.values():

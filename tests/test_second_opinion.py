@@ -19,7 +19,7 @@ def answer(script):
 @pytest.mark.parametrize(
     ("command", "fewest"),
     [
-        (["verify"], 70),
+        (["verify", "--no-empirical"], 70),
         (["atlas"], 150),
         (["check", "item-independent", "and < 1", "--ranker", "s=(pop + μ*and)/(votes + μ)"], 7),
     ],

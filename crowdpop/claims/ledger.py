@@ -1,5 +1,6 @@
 """Running the arguments, and working out each claim's status."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from difflib import get_close_matches
 from functools import cache
@@ -7,6 +8,7 @@ from typing import Any
 
 from crowdpop.claims import (
     any_size,
+    empirical,
     poster,
     protocols,
     section_3,
@@ -17,6 +19,7 @@ from crowdpop.claims import (
     section_6,
 )
 from crowdpop.claims.claim import Claim, Trusted
+from crowdpop.claims.runs import Runs
 from crowdpop.claims.steps import Decision, Example, Measurement, Step
 from crowdpop.errors import CrowdpopError
 from crowdpop.theory.solver import Obligation
@@ -32,6 +35,7 @@ _MODULES = (
     section_6,
     poster,
     protocols,
+    empirical,
 )
 CLAIMS = {
     declared.id: declared
@@ -118,8 +122,13 @@ class Ledger:
         return f"<Ledger: {self.tally}>"
 
 
-def verify(*ids: str) -> Ledger:
+def verify(
+    *ids: str, empirical: bool = True, data: Any = None, movielens: Any = None, seed: int = 0
+) -> Ledger:
     """Decide the claims with these ids, or all of them.
+
+    The empirical claims need CM100k (`data`, or a fetched copy) or MovieLens ratings. Without
+    their data they are skipped; `empirical=False` leaves them out.
 
     >>> verify("conclusion-2-avg", "conclusion-2-pop").findings
     (<conclusion-2-avg: proved>, <conclusion-2-pop: refuted>)
@@ -129,9 +138,15 @@ def verify(*ids: str) -> Ledger:
             close = get_close_matches(claim_id, CLAIMS, cutoff=0.5)
             advice = f"Did you mean {' or '.join(close)}?" if close else "`verify` alone lists all."
             raise CrowdpopError(f"No claim has the id {claim_id!r}. {advice}")
+    chosen = [CLAIMS[claim_id] for claim_id in dict.fromkeys(ids or CLAIMS)]
+    wanted = [claim for claim in chosen if empirical or not claim.is_empirical]
+    return examine(wanted, Runs(data, movielens, seed))
 
+
+def examine(claims: Iterable[Claim], runs: Runs) -> Ledger:
     @cache
-    def examine(claim: Claim) -> Finding:
-        return Finding(claim, tuple(claim.argue()), tuple(map(examine, claim.uses)))
+    def found(claim: Claim) -> Finding:
+        steps = claim.argue(runs) if claim.is_empirical else claim.argue()
+        return Finding(claim, tuple(steps), tuple(map(found, claim.uses)))
 
-    return Ledger(tuple(examine(CLAIMS[claim_id]) for claim_id in dict.fromkeys(ids or CLAIMS)))
+    return Ledger(tuple(map(found, claims)))

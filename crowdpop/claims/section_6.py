@@ -51,8 +51,8 @@ def judged_is_unbiased() -> Iterator[Step]:
     """
     example = world("1/2 1/10 1/10 1/10 1/10", "3/4 1/10 1/10 9/10 9/10")
     yield Refutation(
-        "Here `seen` means assigned for judgment, which a tenth of all pairs are, and `rated` means "
-        "also known, so fit for training. Item 2 is better liked and better known.",
+        "Here `seen` means assigned for judgment, which a tenth of all pairs are, and `rated` "
+        "means also known, so fit for training. Item 2 is better liked and better known.",
         reversal(Dataset.of(example), offline="judged"),
         (example,),
         assume("seen ⊥ i, rel"),

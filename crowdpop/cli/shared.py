@@ -19,6 +19,16 @@ Threshold = Annotated[
 Columns = Annotated[
     str | None, typer.Option(help="What the file's columns hold, such as user,item,rating.")
 ]
+Crowd = Annotated[
+    str | None,
+    typer.Option(
+        metavar="FILE", help="Ratings with a `known` column. [default: CM100k if fetched]"
+    ),
+]
+MovieLens = Annotated[
+    str | None,
+    typer.Option(metavar="FILE", help="MovieLens ratings, for Figure 1 and the null test."),
+]
 Smtlib = Annotated[
     Path | None, typer.Option(metavar="DIR", help="Export each proof obligation as SMT-LIB.")
 ]

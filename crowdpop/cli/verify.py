@@ -2,7 +2,7 @@ from typing import Annotated
 
 import typer
 
-from crowdpop.cli.shared import Json, Smtlib, show
+from crowdpop.cli.shared import Crowd, Json, MovieLens, Seed, Smtlib, show
 
 
 def verify(
@@ -10,6 +10,10 @@ def verify(
         list[str] | None,
         typer.Argument(metavar="[ID]...", help="Show these claims with their arguments."),
     ] = None,
+    empirical: Annotated[bool, typer.Option(help="Also run the claims about experiments.")] = True,
+    data: Crowd = None,
+    movielens: MovieLens = None,
+    seed: Seed = 0,
     smtlib: Smtlib = None,
     as_json: Json = False,
 ) -> None:
@@ -18,7 +22,7 @@ def verify(
     from crowdpop.reporting import exports
     from crowdpop.reporting import ledger as presentation
 
-    ledger = decide(*ids or [])
+    ledger = decide(*ids or [], empirical=empirical, data=data, movielens=movielens, seed=seed)
     if smtlib:
         for finding in ledger.findings:
             exports.write_smtlib(smtlib, finding.claim.id, finding.obligations)

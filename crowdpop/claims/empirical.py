@@ -1,0 +1,221 @@
+"""Claims about experiments. Each needs its own data, and is skipped without it."""
+
+from collections.abc import Iterator, Mapping
+from math import sqrt
+
+from scipy.special import stdtrit
+
+from crowdpop.claims.claim import claim
+from crowdpop.claims.published import FIGURE_3, FIGURE_5, FIGURE_6
+from crowdpop.claims.runs import Runs
+from crowdpop.claims.steps import Fact, Measurement, Step
+from crowdpop.experiments.montecarlo import MonteCarlo
+from crowdpop.experiments.results import Measurements
+from crowdpop.experiments.scenarios import Scenarios
+from crowdpop.theory.verdicts import Status
+
+_FALSE_ALARMS = 0.05  # the chance that a whole table fails although nothing differs
+_ROUNDING = 0.00005  # the published values have four decimals
+_TABLE = (
+    "Ours is as near to the published value as two runs are to each other: Student's bound for "
+    "the difference of two runs with our standard error, at 5% over the whole table."
+)
+
+
+def _near(name: str, ours: float, theirs: float, error: float, units: int, cells: int) -> Fact:
+    noise = stdtrit(units - 1, 1 - _FALSE_ALARMS / cells / 2) * sqrt(2) * error
+    about = f"{name}: {ours:.4f} against {theirs:.4f}; the gap and the bound"
+    return Fact(about, abs(ours - theirs), "<=", float(noise) + _ROUNDING)
+
+
+def _source(result: Measurements) -> str:
+    return f"{result.ratings.name}, {len(result.ratings):,} ratings, seed {result.seed}"
+
+
+def _matches(result: Scenarios, table: Mapping[tuple[str, str, str, str], float]) -> Measurement:
+    facts = []
+    for (scenario, system, metric, view), theirs in table.items():
+        ours = result.estimate(system, metric, view, scenario=scenario)
+        name = f"{scenario}, {system}, {view} {metric}"
+        value, error = ours.value or 0, ours.repeat_error or 0
+        facts.append(_near(name, value, theirs, error, result.repeats, len(table)))
+    return Measurement(_TABLE, tuple(facts), _source(result))
+
+
+def _beats(result: Measurements, first: str, second: str, view: str, **where: str) -> list[Fact]:
+    metric = result.metrics[0]
+    test = result.comparison(first, second, metric, view, **where)
+    name = f"{view} {metric}, {first} minus {second}"
+    return [
+        Fact(f"{name}, 95% interval [{test.low:.4f}, {test.high:.4f}]", test.difference, ">", 0),
+        Fact(f"{name}: the corrected p-value", test.p_value, "<", 0.05),
+    ]
+
+
+def _contradiction(result: MonteCarlo) -> list[Fact]:
+    observed, true = result.gaps["observed"], result.gaps["true"]
+    name = f"{result.items:,} items, pop minus avg"
+    return [
+        Fact(f"{name}, observed: the interval's lower end", observed.low, ">", 0),
+        Fact(f"{name}, true: the interval's upper end", true.high, "<", 0),
+    ]
+
+
+def _worlds(result: MonteCarlo) -> str:
+    return f"{result.samples:,} random worlds, seed {result.seed}"
+
+
+@claim(
+    "§2, Figure 1",
+    "popularity performs about half as well as the personalized algorithms",
+    expect=Status.REPRODUCED,
+)
+def figure_1(runs: Runs) -> Iterator[Step]:
+    """In an ordinary experiment, kNN beats popularity, which beats the average rating, which
+    beats random.
+
+    Only the order is tested, since the paper's data sets are MovieLens 1M and Netflix. It needs a
+    MovieLens file: `--movielens FILE`, or `ml-latest-small/ratings.csv` in `CROWDPOP_DATA`.
+    """
+    if runs.movielens:
+        result, pairs = runs.figure_1, [("knn", "pop"), ("pop", "avg"), ("avg", "random")]
+        facts = [fact for pair in pairs for fact in _beats(result, *pair, "observed")]
+        yield Measurement("Five folds, with users as the unit.", tuple(facts), _source(result))
+
+
+@claim(
+    "§5.3, Conclusion 4 and Figure 3",
+    "popularity can be expected to be in truth just better than random, and the average rating to "
+    "be better than popularity",
+    expect=Status.REPRODUCED,
+)
+def conclusion_4(runs: Runs) -> Iterator[Step]:
+    """Averaged over uniformly random worlds, popularity wins in observed precision and the
+    average rating in true precision.
+
+    As in the paper's text, all five probabilities are drawn for each item, and true precision has
+    $ρ = 1$. The figure's caption writes the decision probabilities without the item.
+    """
+    result, shared = runs.figure_3.figure_3, runs.figure_3.shared_decisions
+    facts = []
+    for (view, system), theirs in FIGURE_3.items():
+        ours = result.estimate(system, view)
+        name = f"{system}, {view}"
+        facts.append(_near(name, ours.value, theirs, ours.error, result.samples, len(FIGURE_3)))
+    yield Measurement(_TABLE, tuple(facts), _worlds(result))
+    yield Measurement(
+        "The two precisions disagree.", tuple(_contradiction(result)), _worlds(result)
+    )
+    popular, average = (shared.estimate(system, "true").value for system in ("pop", "avg"))
+    yield Measurement(
+        "The prior matters. Read as in the caption, with the decision probabilities shared by all "
+        "items, popularity is truly ahead.",
+        (
+            Fact("true P@1 of pop and of avg", popular, ">", average),
+            Fact("their difference: the interval's lower end", shared.gaps["true"].low, ">", 0),
+        ),
+        _worlds(shared),
+    )
+
+
+@claim("§5.3", "the results do not qualitatively depend on |I|", expect=Status.REPRODUCED)
+def conclusion_4_any_size(runs: Runs) -> Iterator[Step]:
+    """Conclusion 4's disagreement holds for small and large catalogues alike."""
+    facts = [fact for result in runs.figure_3.by_size for fact in _contradiction(result)]
+    source = f"random worlds, seed {runs.seed}"
+    yield Measurement("Each size has its own worlds, and 95% intervals.", tuple(facts), source)
+
+
+@claim(
+    "§6.2, Figure 5", "Empirical confirmation of the analytical results", expect=Status.REPRODUCED
+)
+def figure_5(runs: Runs) -> Iterator[Step]:
+    """The published values of Figure 5 come out again on CM100k.
+
+    The paper's "true" values are the `judged` view here. It needs `crowdpop fetch cm100k`.
+    """
+    if runs.has_cm100k:
+        yield _matches(runs.figure_5, FIGURE_5)
+
+
+@claim(
+    "§6.2b and §7",
+    "a below random performance for popularity",
+    expect=Status.NOT_REPRODUCED,
+)
+def pop_below_random(runs: Runs) -> Iterator[Step]:
+    """With discovery as users declared it, popularity is truly worse than random.
+
+    The paper's numbers do come out, in the `judged` view: see `figure-5`. That view is biased
+    here (`judged-is-unbiased`), so this tests the weighted `true` view. Figure 5's caption puts
+    the finding in scenario d, and the text in b. It needs `crowdpop fetch cm100k`.
+    """
+    if runs.has_cm100k:
+        facts = _beats(runs.figure_5, "random", "pop", "true", scenario="b")
+        yield Measurement("Scenario b.", tuple(facts), _source(runs.figure_5))
+
+
+@claim(
+    "§6.2c",
+    "The contradiction between observed and true accuracy is most striking in this scenario",
+    expect=Status.REPRODUCED,
+)
+def scenario_c_reversal(runs: Runs) -> Iterator[Step]:
+    """When discovery ignores relevance, an offline test prefers popularity although the average
+    rating is truly better.
+
+    It needs `crowdpop fetch cm100k`.
+    """
+    if runs.has_cm100k:
+        result = runs.figure_5
+        facts = _beats(result, "pop", "avg", "observed", scenario="c")
+        facts += _beats(result, "avg", "pop", "true", scenario="c")
+        facts += _beats(result, "pop", "random", "true", scenario="c")
+        yield Measurement("Scenario c, in the weighted `true` view.", tuple(facts), _source(result))
+
+
+@claim("§6.3, Figure 6", "User-based kNN", expect=Status.REPRODUCED)
+def figure_6(runs: Runs) -> Iterator[Step]:
+    """The published values of Figure 6 come out again on CM100k.
+
+    The paper's "true" values are the `judged` view here. Its text calls the mixed scenario c; it
+    is b. It needs `crowdpop fetch cm100k`.
+    """
+    if runs.has_cm100k:
+        yield _matches(runs.figure_6, FIGURE_6)
+
+
+@claim(
+    "§6.3",
+    "the true values reveal rather the opposite is the case",
+    expect=Status.NOT_REPRODUCED,
+)
+def knn_reversal(runs: Runs) -> Iterator[Step]:
+    """Normalised kNN is truly better than plain kNN, although an offline test says otherwise.
+
+    That is so in the biased `judged` view: see `figure-6`. This tests the weighted `true` view.
+    It needs `crowdpop fetch cm100k`.
+    """
+    if runs.has_cm100k:
+        result = runs.figure_6
+        facts = _beats(result, "knn", "knn-normalized", "observed", scenario="b")
+        facts += _beats(result, "knn-normalized", "knn", "true", scenario="b")
+        yield Measurement("Scenario b.", tuple(facts), _source(result))
+
+
+@claim(
+    "Poster, conclusions",
+    "Temporal split can be usually expected to be still biased",
+    expect=Status.REPRODUCED,
+)
+def temporal_biased(runs: Runs) -> Iterator[Step]:
+    """A temporal split fails the null test.
+
+    One data set cannot show "usually". It needs a MovieLens file with timestamps:
+    `--movielens FILE`, or `ml-latest-small/ratings.csv` in `CROWDPOP_DATA`.
+    """
+    if runs.movielens and runs.null_test.verdict("temporal").fair is not None:
+        result = runs.null_test
+        facts = _beats(result, "pop", "random", "observed", protocol="temporal", data="shuffled")
+        text = "With the rating values shuffled, popularity still beats random."
+        yield Measurement(text, tuple(facts), _source(result))
