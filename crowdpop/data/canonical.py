@@ -121,7 +121,7 @@ def _break_symmetries(colours: list[Hashes], tables: Sequence[Rows], ranks: list
         looks = np.zeros(island.max() + 1, np.uint64)
         np.add.at(looks, island, np.concatenate(colours))
         leaders = leaders[np.lexsort((ranks[0][leaders], looks[island[leaders]]))]
-        colours[0][leaders] = _mix(~colours[0][leaders] + np.arange(len(leaders), dtype=np.uint64))
+        colours[0][leaders] ^= _mix(np.arange(len(leaders), dtype=np.uint64))
         _refine(colours, tables, _whole_row)
 
 
