@@ -34,7 +34,7 @@ def sample_files(tmp_path, monkeypatch):
 @pytest.mark.usefixtures("sample_files")
 @pytest.mark.parametrize(
     "path",
-    filter(examples, [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]),
+    list(filter(examples, [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))])),
     ids=lambda p: p.name,
 )
 def test_examples(path, cli):

@@ -53,7 +53,7 @@ def test_spellings_of_item_independence(spelling):
         ("rated ⊥ rel | seen, i", {"d0": "d1"}, set()),
         ("rated ⊥ i | seen, rel", {}, {"d1", "d0"}),
         ("seen ⊥ i | rel=1", {}, {"s1"}),
-        ("p(rated|~rel,i) = k * p(rated|rel,i)", {"b": "k*a"}, {"k"}),
+        ("p(rated|~rel,i) = k * p(rated|rel,i)", {"b": "a*k"}, {"k"}),
         ("p(rated|rel,i) = 0.1 + 2^-2 - 1e-2", {"a": "17/50"}, set()),
         ("p(rated|rel,i) = -p(rel|i)^2 + 1", {"a": "(1 - r)*(r + 1)"}, set()),
         ("p(rated|rel,i) = 1/2/2*3", {"a": "3/4"}, set()),

@@ -116,6 +116,12 @@ def conclusion_4(runs: Runs) -> Iterator[Step]:
         ),
         _worlds(shared),
     )
+    same = runs.figure_3.same_split
+    lead = Fact(
+        "avg's true lead, and at ρ = 1", -same.gaps["true"].value, "<", -result.gaps["true"].value
+    )
+    text = "So does the split. With $ρ = 0.8$ in true precision too, the average's lead shrinks."
+    yield Measurement(text, (lead,), _worlds(same))
 
 
 @claim("§5.3", "the results do not qualitatively depend on |I|", expect=Status.REPRODUCED)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
 
-from sympy import Add, Expr, Mul, Symbol
+from sympy import Add, Expr, Mul, Symbol, expand_mul
 from sympy.core.alphabets import greeks
 from sympy.printing.latex import LatexPrinter
 from sympy.printing.str import StrPrinter
@@ -56,9 +56,11 @@ def _positive_terms_first(expr: Expr, order: Any = None) -> list[Expr]:
 
 
 def _gathered(expr: Expr) -> Expr:
-    """Write each 1 - ρu - ρv as 1 - ρ(u + v)."""
+    """Write each 1 - ρu - ρv as 1 - ρ(u + v), and each qr + q(1 - r) as q."""
 
     def gather(*terms: Expr) -> Expr:
+        if len(terms) == 2 and (short := expand_mul(Add(*terms))).is_Symbol:
+            return short
         with_rho = [term for term in terms if term.has(RHO)]
         inside = Add(*(-term / RHO for term in with_rho))
         if len(with_rho) < 2 or inside.has(RHO) or 1 not in terms:
