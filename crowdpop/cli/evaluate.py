@@ -53,5 +53,5 @@ def evaluate(
             scheduler=scheduler,
             progress=progress,
         )
-    save(result, page, out)
     show(result, summary, as_json)
+    save(result, page, out)

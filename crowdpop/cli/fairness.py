@@ -58,5 +58,5 @@ def fairness(
             scheduler=scheduler,
             progress=progress,
         )
-    save(result, page, out)
     show(result, summary, as_json)
+    save(result, page, out)

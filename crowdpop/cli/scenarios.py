@@ -46,5 +46,5 @@ def scenarios(
             scheduler=scheduler,
             progress=progress,
         )
-    save(result, page, out)
     show(result, summary, as_json)
+    save(result, page, out)

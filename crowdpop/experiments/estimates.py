@@ -10,8 +10,7 @@ import numpy as np
 from crowdpop.experiments.arrays import Floats
 from crowdpop.experiments.inference import LEAST_JUDGED_USERS, LEVEL, Mean, holm
 from crowdpop.experiments.loop import Cell, Tally
-
-TOO_FEW = "too few judged recommendations to estimate from"
+from crowdpop.experiments.metrics import WeightedSums
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -86,10 +85,8 @@ def summarise(
     for cell in repeats[0].sums:
         sums = np.stack([repeat.sums[cell] for repeat in repeats], axis=1)
         mean = Mean.of(sums if redrawn else sums.sum(axis=1))
-        estimate = estimate_of(cell, mean, sums, **labels)
-        if estimate.judged_share is not None and mean.units < LEAST_JUDGED_USERS:
-            estimate = replace(estimate, value=None, low=None, high=None, note=TOO_FEW)
-        else:
+        estimate = estimate_of(cell, mean, sums, LEAST_JUDGED_USERS, **labels)
+        if estimate.value is not None:
             families.setdefault((cell.metric, cell.view), {})[cell.system] = mean
             if len(repeats) > 1:
                 estimate = replace(estimate, repeat_error=Mean.of(sums.sum(axis=2)).error)
@@ -101,12 +98,18 @@ def summarise(
     return estimates, comparisons
 
 
-def estimate_of(cell: Cell, mean: Mean, sums: Floats, **labels: Any) -> Estimate:
+def estimate_of(cell: Cell, mean: Mean, sums: Floats, least_judged: int, **labels: Any) -> Estimate:
+    """A weighted estimate gets a number only from `least_judged` effective units up."""
+    estimate = Estimate(**cell._asdict(), **labels)
+    if len(sums) == len(WeightedSums._fields):
+        parts = WeightedSums(*sums)
+        estimate = replace(
+            estimate, judged_share=float(parts.judged.sum() / (parts.filled.sum() or 1))
+        )
+        if mean.units < least_judged:
+            return replace(estimate, note="too few judged recommendations to estimate from")
     low, high = mean.interval()
-    share = float(sums[3].sum() / (sums[4].sum() or 1)) if len(sums) > 2 else None
-    return Estimate(
-        **cell._asdict(), **labels, value=mean.value, low=low, high=high, judged_share=share
-    )
+    return replace(estimate, value=mean.value, low=low, high=high)
 
 
 def compare(

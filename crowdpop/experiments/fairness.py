@@ -163,7 +163,7 @@ def _null_test(
     cells = [cell for cell in shuffles[0].sums if cell.view == view]
     sums = {cell: np.hstack([shuffle.sums[cell] for shuffle in shuffles]) for cell in cells}
     means = {cell: Mean.of(sums[cell]) for cell in cells}
-    estimates = [estimate_of(cell, means[cell], sums[cell], **labels) for cell in cells]
+    estimates = [estimate_of(cell, means[cell], sums[cell], 2, **labels) for cell in cells]
     chance = {cell.metric: means[cell] for cell in cells if cell.system == "random"}
     gaps = {
         (cell.system, "random", cell.metric): means[cell].minus(chance[cell.metric])
@@ -172,9 +172,11 @@ def _null_test(
     }
     comparisons = compare(gaps, level, view=view, **labels)
     differing = tuple(dict.fromkeys(test.first for test in comparisons if test.significant))
-    if not differing and not all(mean.value for mean in chance.values()):
-        note = "random never scored, so there is nothing to compare with"
-        return Verdict(protocol, view, None, note=note), estimates, comparisons
+    notes = [estimate.note for estimate in estimates if estimate.note]
+    if not all(mean.value for mean in chance.values()):
+        notes.append("random never scored, so there is nothing to compare with")
+    if notes and not differing:
+        return Verdict(protocol, view, None, note=notes[0]), estimates, comparisons
 
     detectable: dict[str, float] = {}
     for (_, _, metric), gap in gaps.items():

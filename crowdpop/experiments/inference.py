@@ -10,6 +10,7 @@ import numpy as np
 from scipy.special import stdtr, stdtrit
 
 from crowdpop.experiments.arrays import Floats
+from crowdpop.experiments.metrics import WeightedSums
 
 LEVEL = 0.05
 LEAST_JUDGED_USERS = 10  # effective; with fewer, a weighted estimate gets no number
@@ -42,10 +43,11 @@ class Mean:
     @classmethod
     def of(cls, sums: Floats) -> Self:
         """From a `Scorer`'s sums. With weights: Σ w·hit / Σ w, times the share of slots filled."""
-        if len(sums) == 2:
-            return cls.ratio(sums[1], sums[0])
-        lists, hits, weights, _, slots = sums
-        liked, filled = cls.ratio(hits, weights), cls.ratio(slots, lists)
+        if len(sums) != len(WeightedSums._fields):
+            lists, scores = sums
+            return cls.ratio(scores, lists)
+        parts = WeightedSums(*sums)
+        liked, filled = cls.ratio(parts.hits, parts.weights), cls.ratio(parts.filled, parts.lists)
         influence = liked.influence * filled.value + filled.influence * liked.value
         return cls(liked.value * filled.value, influence, liked.units)
 

@@ -56,6 +56,16 @@ class Found(NamedTuple):
         return cls(*np.divmod(slots, lists.shape[1]), rows.take(slots), filled)
 
 
+class WeightedSums(NamedTuple):
+    """What the weighted estimate of P@k needs, by user."""
+
+    lists: Floats
+    hits: Floats  # Σ w·hit
+    weights: Floats  # Σ w, over the judged recommendations
+    judged: Floats  # their number / k
+    filled: Floats  # the length of the list / k
+
+
 class Scorer:
     """Scores any system's lists in one view of one split.
 
@@ -67,7 +77,7 @@ class Scorer:
     - nDCG@k has gain 2^(rating - threshold + 1) - 1 and discount 1 / log2(rank + 1).
 
     A user with no relevant target, or no list, scores 0. A view with weights gives P@k only, as
-    the weight of the hits, the weight of the judged, and the shares of k judged and filled.
+    `WeightedSums`.
     """
 
     def __init__(
@@ -103,15 +113,14 @@ class Scorer:
 
     def _weighted(self, k: int, found: Found, weights: Floats, hit: Mask) -> Floats:
         weights = weights * (found.place < k)
-        return np.array(
-            [
-                self.users,
-                self._by_user(found.user, weights * hit),
-                self._by_user(found.user, weights),
-                self._by_user(found.user, weights > 0) / k,
-                np.minimum(found.filled, k) * self.users / k,
-            ]
+        sums = WeightedSums(
+            lists=self.users.astype(float),
+            hits=self._by_user(found.user, weights * hit),
+            weights=self._by_user(found.user, weights),
+            judged=self._by_user(found.user, weights > 0) / k,
+            filled=np.minimum(found.filled, k) * self.users / k,
         )
+        return np.array(sums)
 
     def _worth(self, metric: Metric, user: Codes, place: Codes, rating: Floats) -> Floats:
         """Each user's DCG, or number of hits."""

@@ -95,7 +95,9 @@ def _offer(output: Any) -> Offer:
     if isinstance(output, pd.Series) and output.index.nlevels == 2:
         return output.index.get_level_values(0), output.index.get_level_values(1), output.array
     if isinstance(output, Mapping | pd.Series) and any(is_list_like(v) for _, v in output.items()):
-        rankings = [(user, *_ranking(ranking)) for user, ranking in output.items()]
+        rankings = [
+            (user, *_ranking(ranking)) for user, ranking in output.items() if ranking is not None
+        ]
         return (
             [user for user, items, _ in rankings for _ in items],
             [item for _, items, _ in rankings for item in items],
@@ -115,6 +117,8 @@ def _ranking(ranking: Any) -> tuple[list[Any], list[Any]]:
         return [item for item, _ in items], [score for _, score in items]
     if any(map(is_list_like, items)):
         raise TypeError("nothing says which user each row is for")
+    if any(isinstance(entry, float | np.floating) and 0 < entry % 1 < 1 for entry in items):
+        raise TypeError("nothing says which item each score is for")
     return items, list(range(len(items), 0, -1))
 
 

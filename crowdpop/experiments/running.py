@@ -70,7 +70,7 @@ def threads_that_fit(experiment: Experiment, repeats: int) -> int:
     tally = 8 * quantities * ratings.n_users * len(systems.names) * len(experiment.metrics)
     split = 16 * len(ratings) + 100 * length * ratings.n_users + 2 * tally
     if systems.personalised:
-        split += 60 * (len(ratings) + experiment.unjudged_pairs) + 60 * BLOCK_CELLS
+        split += 60 * len(ratings) + 120 * experiment.unjudged_pairs + 60 * BLOCK_CELLS
     kept, free = repeats * tally, psutil.virtual_memory().available
     if kept + split > free:
         raise CrowdpopError(

@@ -5,8 +5,7 @@ from typing import TYPE_CHECKING, NamedTuple, Self
 
 import numpy as np
 
-from crowdpop.experiments.arrays import NONE, Codes, Floats, Mask, blocks
-from crowdpop.experiments.lists import first_allowed
+from crowdpop.experiments.arrays import NONE, Codes, Floats, Mask
 from crowdpop.experiments.table import Table
 from crowdpop.experiments.unjudged import Unjudged
 
@@ -15,7 +14,7 @@ if TYPE_CHECKING:
 
 
 class Entries(NamedTuple):
-    """Ratings listed one by one, sorted by user."""
+    """Ratings listed one by one."""
 
     user: Codes
     item: Codes
@@ -56,27 +55,33 @@ class Training:
     def users(self) -> Mask:
         """Who has a training rating: the users that are evaluated."""
         present = self.activity > 0
-        if self.unjudged and not present.all():
-            others = np.flatnonzero(~present)
-            likeliest = np.argsort(-self.unjudged.votes)[: np.count_nonzero(self.unjudged.votes)]
-            present[others] = first_allowed(others, likeliest, self.contains, 1)[:, 0] != NONE
+        if self.unjudged:
+            items = np.argsort(-self.unjudged.votes)
+            # A few of the most discovered items reach everyone, unless there are few pairs in all.
+            start, stop = 0, 16
+            while start < len(items) and not present.all():
+                present[self._unjudged_entries(self.unjudged, items[start:stop]).user] = True
+                start, stop = stop, 8 * stop
         return present
 
     def entries(self) -> Entries:
-        """Every training rating. A discovered pair that nobody judged is rated as not relevant."""
+        """Every training rating, by user and item. An unjudged pair is rated as not relevant."""
         ratings = self.table.ratings
+        rows = np.flatnonzero(self.rows)
+        judged = Entries(ratings.user[rows], ratings.item[rows], ratings.rating[rows])
         if self.unjudged is None:
-            rows = np.flatnonzero(self.rows)
-            return Entries(ratings.user[rows], ratings.item[rows], ratings.rating[rows])
-        users, items = np.arange(ratings.n_users)[:, None], np.arange(ratings.n_items)
-        pairs = [
-            np.flatnonzero(self.contains(users[block], items)) + block.start * ratings.n_items
-            for block in blocks(ratings.n_users, ratings.n_items)
-        ]
-        user, item = np.divmod(np.concatenate(pairs), ratings.n_items)
-        row = self.table.index.find(user, item)
-        lowest = min(ratings.rating.min(), np.float32(ratings.threshold - 1))
-        return Entries(user, item, np.where(row == NONE, lowest, ratings.rating[row]))
+            return judged
+        others = self._unjudged_entries(self.unjudged, np.arange(ratings.n_items))
+        user, item = np.append(judged.user, others.user), np.append(judged.item, others.item)
+        order = np.argsort(user * ratings.n_items + item)
+        return Entries(user[order], item[order], np.append(judged.rating, others.rating)[order])
+
+    def _unjudged_entries(self, unjudged: Unjudged, items: Codes) -> Entries:
+        user, item = unjudged.pairs(items)
+        kept = self.table.index.find(user, item) == NONE
+        ratings = self.table.ratings
+        lowest = min(ratings.rating.min(), ratings.threshold - 1)
+        return Entries(user[kept], item[kept], np.full(kept.sum(), lowest, np.float32))
 
     def liking(self) -> "csr_array[np.float32, tuple[int, int]]":
         """Users × items of r' = max(rating - threshold + 1, 0), with a stored 0 where rated low."""

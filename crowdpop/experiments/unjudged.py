@@ -1,4 +1,4 @@
-"""The unjudged pairs that scenarios c and d discover, without ever listing them.
+"""The unjudged pairs that scenarios c and d discover, listed only for a system that must read them.
 
 There are about users × items of them, far more than there are ratings. So each item draws how
 many users fall in each fold, and lines the users up in a random order of its own: the first so
@@ -11,7 +11,7 @@ from typing import Self
 
 import numpy as np
 
-from crowdpop.experiments.arrays import Codes, Floats, Mask
+from crowdpop.experiments.arrays import Codes, Floats, Mask, places
 from crowdpop.experiments.table import Table
 
 
@@ -33,8 +33,16 @@ class Lineup:
 
     def place(self, users: Codes, items: Codes) -> Codes:
         steps = self.seat.take(users) * self.stride.take(items) + self.shift.take(items)
-        places: Codes = steps - steps // len(self.seat) * len(self.seat)  # quicker than NumPy's %
-        return places
+        place: Codes = steps - steps // len(self.seat) * len(self.seat)  # quicker than NumPy's %
+        return place
+
+    def user_at(self, place: Codes, items: Codes, which: Codes) -> Codes:
+        """The inverse of `place`: who stands at each place in the line of `items[which]`."""
+        n_users = len(self.seat)
+        inverse = np.array([pow(int(stride), -1, n_users) for stride in self.stride[items]], int)
+        steps = (place - self.shift[items].astype(int)[which]) * inverse[which]
+        users: Codes = np.argsort(self.seat).take(steps % n_users)
+        return users
 
 
 @dataclass(frozen=True)
@@ -52,6 +60,13 @@ class Unjudged:
         place = self.lineup.place(users, items)
         outside_test = (place < self.test_from.take(items)) | (place >= self.test_until.take(items))
         return outside_test & (place < self.discovered_until.take(items))
+
+    def pairs(self, items: Codes) -> tuple[Codes, Codes]:
+        """The users and items of the pairs that `in_training` accepts, for some of the items."""
+        which = np.repeat(np.arange(len(items)), self.discovered_until[items].astype(int))
+        user, item = self.lineup.user_at(places(which), items, which), items[which]
+        kept = self.in_training(user, item)
+        return user[kept], item[kept]
 
 
 def discover(table: Table, share: Floats, folds: int, rng: np.random.Generator) -> list[Unjudged]:

@@ -1,0 +1,65 @@
+"""The array routines, against the obvious loops."""
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from crowdpop.data.simulate import simulate_crowd
+from crowdpop.experiments import table as tables
+from crowdpop.experiments.lists import best_of_rows, first_allowed
+from crowdpop.experiments.splits import Targets, cross_validate
+from crowdpop.experiments.table import PairIndex, Table
+
+seeds = st.integers(0, 10**6)
+
+
+def padded(items, length):
+    return [*items, *[-1] * length][:length]
+
+
+@given(seeds, st.integers(1, 12), st.integers(1, 60), st.floats(0, 1), st.booleans())
+def test_a_list_is_the_first_allowed_items(seed, length, n_items, share, rotated):
+    rng = np.random.default_rng(seed)
+    allowed, order = rng.random((9, n_items)) < share, rng.permutation(n_items)
+    starts = rng.integers(n_items, size=9) if rotated else None
+    lists = first_allowed(np.arange(9), order, lambda u, i: allowed[u, i], length, starts)
+    for user in range(9):
+        own_order = np.roll(order, -starts[user]) if rotated else order
+        assert list(lists[user]) == padded([i for i in own_order if allowed[user, i]], length)
+
+
+@given(seeds, st.integers(1, 20), st.integers(1, 700), st.integers(1, 1000))
+def test_the_best_of_a_row_with_ties_and_gaps(seed, length, n_items, levels):
+    rng = np.random.default_rng(seed)
+    scores = rng.integers(-levels, levels, (5, n_items)).astype(np.float32)
+    scores[rng.random(scores.shape) < rng.random((5, 1)) * 1.2] = -np.inf
+    tiebreak = rng.permutation(n_items)
+    for row, found in zip(scores, best_of_rows(scores, length, tiebreak), strict=True):
+        ranked = sorted(np.flatnonzero(row > -np.inf), key=lambda i: (-row[i], tiebreak[i]))
+        assert list(found) == padded(ranked, length)
+
+
+@pytest.mark.parametrize("small", [0, 10**6], ids=["searched", "by position"])
+def test_the_index_finds_every_row_and_nothing_else(small, monkeypatch):
+    monkeypatch.setattr(tables, "SMALL", small)
+    ratings = simulate_crowd(users=40, items=30, judged=0.2).ratings
+    expected = np.full((ratings.n_users, ratings.n_items), -1)
+    expected[ratings.user, ratings.item] = np.arange(len(ratings))
+    assert (PairIndex(ratings).find(*np.indices(expected.shape, sparse=True)) == expected).all()
+
+
+@pytest.mark.parametrize("restriction", ["none", "items", "rows"])
+def test_an_order_and_its_scores_give_the_same_lists(restriction):
+    rng = np.random.default_rng(0)
+    ratings = simulate_crowd(users=50, items=40, judged=0.5).ratings
+    split = next(cross_validate(Table.of(ratings), rng))
+    limits = {"none": {}, "items": {"items": rng.random(40) < 0.3}, "rows": {"rows": split.test}}
+    targets = Targets(split.training, **limits[restriction])
+    scores = rng.random(40)
+    block = targets.among(np.tile(scores, (30, 1)), slice(20, 50))
+    followed = targets.follow(np.argsort(-scores), 10)
+    assert (best_of_rows(block, 10, np.arange(40)) == followed[20:]).all()
+    user, slot = np.nonzero(followed >= 0)
+    assert len(user) > 100
+    assert not split.training.contains(user, followed[user, slot]).any()
