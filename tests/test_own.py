@@ -117,6 +117,22 @@ def test_repeats_unknown_ids_and_nan_are_left_out_and_reported():
     assert f"unknown ids: {3 * runs:,}" in summary(result)
 
 
+def test_a_faulty_matrix_is_read_like_its_pairs():
+    rng = np.random.default_rng(0)
+    users, items = [*USERS[5:], "nobody", USERS[9]], ["nope", *ORDER[2:]]
+    values = rng.choice([1, 2, 3, np.nan, -np.inf, np.inf], (len(users), len(items)))
+    values[-1] = values[4] = 1  # the user who is there twice
+    matrix = pd.DataFrame(values, users, items)
+    pairs = pd.Series(values.ravel(), pd.MultiIndex.from_product([users, items]))
+    assert run(matrix).to_dict() == run(pairs).to_dict()
+    assert len(run(matrix).faults) == 4
+
+
+@pytest.mark.parametrize("nothing", [{}, pd.DataFrame(), pd.Series(), LONG.head(0)])
+def test_no_recommendations_score_zero(nothing):
+    assert {estimate.value for estimate in run(nothing).estimates} == {0}
+
+
 def test_a_user_without_a_list_may_be_given_none():
     everyone_else = dict.fromkeys(USERS[1:], ORDER)
     assert run({USERS[0]: None, **everyone_else}).estimates == run(everyone_else).estimates

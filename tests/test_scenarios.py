@@ -146,6 +146,12 @@ def test_scenario_c_reverses_popularity_and_the_average():
     assert [(win.first, win.second) for win in found.reversals()] == [("avg", "pop")]
 
 
+def test_popularity_below_random_does_not_survive_the_weighting():
+    found = scenarios(simulate_crowd().ratings, scenarios="b", systems="random,pop", metrics="P@1")
+    assert "random above pop in judged P@1 does not survive" in summary(found)
+    assert "| P@1 | random above pop | pop above random |" in page(found).markdown
+
+
 def test_ordinary_ratings_are_sent_to_evaluate():
     with pytest.raises(CrowdpopError, match=r"no `known` column.*evaluate"):
         scenarios(replace(CROWD, known=None))

@@ -46,7 +46,11 @@ def best_of_pairs(
 ) -> Lists:
     """Each user's highest-scored items. Among equal scores the lowest `tiebreak[item]` wins."""
     order = np.lexsort((tiebreak[items], -scores, users))
-    users, items = users[order], items[order]
+    return first_of_pairs(users[order], items[order], shape)
+
+
+def first_of_pairs(users: Codes, items: Codes, shape: tuple[int, int]) -> Lists:
+    """Each user's first items, from pairs that are sorted by user."""
     place = places(users)
     kept = place < shape[1]
     lists = np.full(shape, NONE, np.int32)

@@ -1,77 +1,49 @@
 """The user's own recommender: any callable from a training DataFrame to scores or ranked lists.
 
 It is given the columns user, item and rating (and timestamp, if the data has one), with ids as
-text. It may return:
-
-- for all users alike: a list of items, best first, or a Series or dict of item -> score;
-- per user: a dict or Series of user -> either of those; a DataFrame with the columns user, item
-  and score or rank (with neither, row order ranks); a Series of scores indexed by user and item;
-  or a DataFrame of scores with users as its index and items as its columns.
-
-Entries that cannot be recommended are counted and left out, and later ones move up.
+text; `offers` has the forms that it may return. Entries that cannot be recommended are counted
+and left out, and later ones move up. A score of -inf means "do not recommend".
 """
 
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from pandas.api.types import is_list_like
 
 from crowdpop.errors import CrowdpopError
-from crowdpop.experiments.arrays import NONE, Codes, Floats
-from crowdpop.experiments.lists import Lists, best_of_pairs
+from crowdpop.experiments.arrays import NONE, Codes, blocks
+from crowdpop.experiments.lists import Lists, best_of_rows, first_of_pairs
+from crowdpop.experiments.offers import Offer, read_offer
 from crowdpop.experiments.splits import Split
 from crowdpop.experiments.training import Training
 
-Offer = tuple[Any, Any, Any]  # user ids (None: for everyone), item ids, scores
-
 
 def own_lists(
-    name: str, recommender: Any, split: Split, length: int, tiebreak: Codes
-) -> tuple[list[Lists], dict[str, int]]:
+    name: str,
+    recommender: Callable[[pd.DataFrame], Any],
+    split: Split,
+    length: int,
+    tiebreak: Codes,
+) -> tuple[Sequence[Lists], Counter[str]]:
     """The lists for each of the split's targets, and how many entries of each kind were invalid."""
-    training, ratings = split.training, split.training.table.ratings
-    output = recommender(training_frame(training))
+    output = recommender(training_frame(split.training))
     try:
-        users, items, scores = _offer(output)
-        score: Floats = pd.array(scores, dtype="Float64").to_numpy(float, na_value=np.nan)
-        item = _codes(items, ratings.item_ids)
-        user = np.zeros_like(item) if users is None else _codes(users, ratings.user_ids)
+        offer = read_offer(output, split.training.table.ratings)
     except (TypeError, ValueError) as error:
         raise CrowdpopError(
             f"The system {name!r} returned a {type(output).__name__} that cannot be used: "
-            f"{error}. Return a list of items, a Series of item -> score, a dict of user -> list "
-            "of items, or a DataFrame with the columns user, item and score."
+            f"{error}. With the training DataFrame's ids, return a list of items, a Series of "
+            "item -> score, a dict of user -> list of items, or a DataFrame with the columns "
+            "user, item and score."
         ) from error
-
-    known = (user != NONE) & (item != NONE)
-    if len(known) and not known.any():
-        raise CrowdpopError(
-            f"The system {name!r} returned no id that is in the data. Return the ids of the "
-            "training DataFrame's user and item columns, not positions in a matrix."
-        )
-    valid = np.flatnonzero(known & ~np.isnan(score))
-    ranked = valid[np.lexsort((tiebreak[item[valid]], -score[valid]))]
-    once = ranked[~pd.Index(user[ranked] * ratings.n_items + item[ranked]).duplicated()]
-    user, item, score = user[once], item[once], score[once]
-
-    if users is None:
-        lists = [targets.follow(item, length) for targets in split.targets]
-        rated = training.votes[item[:length]].sum()
-    else:
-        shape = (ratings.n_users, length)
-        allowed = (targets.allows(user, item) for targets in split.targets)
-        lists = [best_of_pairs(user[ok], item[ok], score[ok], shape, tiebreak) for ok in allowed]
-        as_given = best_of_pairs(user, item, score, shape, tiebreak)
-        listed_for, slot = np.nonzero(as_given != NONE)
-        rated = training.contains(listed_for, as_given[listed_for, slot]).sum()
-    return lists, {
-        "unknown ids": int((~known).sum()),
-        "NaN scores": int(known.sum()) - len(valid),
-        "repeats": len(valid) - len(once),
-        "training items": int(rated),
-    }
+    invalid: Counter[str] = Counter()
+    rank = _rank_matrix if offer.scores.ndim == 2 else _rank_pairs
+    as_given, *lists = rank(offer, split, length, tiebreak, invalid)
+    user, slot = np.nonzero(as_given != NONE)
+    invalid["training items"] = int(split.training.contains(user, as_given[user, slot]).sum())
+    return lists, invalid
 
 
 def training_frame(training: Training) -> pd.DataFrame:
@@ -89,59 +61,56 @@ def training_frame(training: Training) -> pd.DataFrame:
     return frame
 
 
-def _offer(output: Any) -> Offer:
-    if isinstance(output, pd.DataFrame):
-        return _from_frame(output)
-    if isinstance(output, pd.Series) and output.index.nlevels == 2:
-        return output.index.get_level_values(0), output.index.get_level_values(1), output.array
-    if isinstance(output, Mapping | pd.Series) and any(is_list_like(v) for _, v in output.items()):
-        rankings = [
-            (user, *_ranking(ranking)) for user, ranking in output.items() if ranking is not None
-        ]
-        return (
-            [user for user, items, _ in rankings for _ in items],
-            [item for _, items, _ in rankings for item in items],
-            [score for _, _, scores in rankings for score in scores],
-        )
-    return None, *_ranking(output)
+def _rank_pairs(
+    offer: Offer, split: Split, length: int, tiebreak: Codes, invalid: Counter[str]
+) -> list[Lists]:
+    """The lists as they were given, then those for each of the targets."""
+    ratings, item, scores = split.training.table.ratings, offer.item, offer.scores
+    user = np.zeros_like(item) if offer.user is None else offer.user
+    known = (user != NONE) & (item != NONE)
+    valid = np.flatnonzero(known & (scores > -np.inf))
+    ranked = valid[np.lexsort((tiebreak[item[valid]], -scores[valid], user[valid]))]
+    once = ranked[~pd.Index(user[ranked] * ratings.n_items + item[ranked]).duplicated()]
+    invalid["unknown ids"] = int((~known).sum())
+    invalid["NaN scores"] = int((known & np.isnan(scores)).sum())
+    invalid["repeats"] = len(ranked) - len(once)
+
+    user, item = user[once], item[once]
+    if offer.user is None:
+        as_given = np.tile(item[:length], (ratings.n_users, 1))
+        return [as_given, *(targets.follow(item, length) for targets in split.targets)]
+    kept = [np.ones(len(item), bool), *(targets.allows(user, item) for targets in split.targets)]
+    return [first_of_pairs(user[k], item[k], (ratings.n_users, length)) for k in kept]
 
 
-def _ranking(ranking: Any) -> tuple[list[Any], list[Any]]:
-    """The items and scores of one ranking."""
-    if isinstance(ranking, Mapping | pd.Series):
-        return [item for item, _ in ranking.items()], [score for _, score in ranking.items()]
-    if not is_list_like(ranking, allow_sets=False):
-        raise TypeError(f"{type(ranking).__name__} is not an ordered list")
-    items = list(ranking)
-    if items and all(isinstance(entry, tuple) and len(entry) == 2 for entry in items):
-        return [item for item, _ in items], [score for _, score in items]
-    if any(map(is_list_like, items)):
-        raise TypeError("nothing says which user each row is for")
-    if any(isinstance(entry, float | np.floating) and 0 < entry % 1 < 1 for entry in items):
-        raise TypeError("nothing says which item each score is for")
-    return items, list(range(len(items), 0, -1))
+def _rank_matrix(
+    offer: Offer, split: Split, length: int, tiebreak: Codes, invalid: Counter[str]
+) -> list[Lists]:
+    """Likewise, a block of users at a time and with no sort."""
+    assert offer.user is not None
+    ratings = split.training.table.ratings
+    row, column = _positions(offer.user, ratings.n_users), _positions(offer.item, ratings.n_items)
+    known = int((offer.user != NONE).sum() * (offer.item != NONE).sum())
+    invalid["unknown ids"] = offer.scores.size - known
+    invalid["repeats"] = known - int((row != NONE).sum() * (column != NONE).sum())
+
+    parts = []
+    for users in blocks(ratings.n_users, ratings.n_items):
+        given = (row[users, None] != NONE) & (column != NONE)
+        scores = np.full(given.shape, -np.inf)
+        if offer.scores.size:
+            np.copyto(scores, offer.scores[row[users]].take(column, axis=1), where=given)
+        missing = np.isnan(scores)
+        invalid["NaN scores"] += int(missing.sum())
+        scores[missing] = -np.inf
+        best = [best_of_rows(t.among(scores, users), length, tiebreak) for t in split.targets]
+        parts.append([best_of_rows(scores, length, tiebreak), *best])
+    return [np.vstack(lists) for lists in zip(*parts, strict=True)]
 
 
-def _from_frame(frame: pd.DataFrame) -> Offer:
-    columns = {str(name).lower().removesuffix("_id"): name for name in frame.columns}
-    if "item" not in columns:
-        users, items = frame.index.repeat(frame.shape[1]), np.tile(frame.columns, len(frame))
-        return users, items, frame.to_numpy().ravel()
-    if "score" in columns:
-        scores = frame[columns["score"]].to_numpy()
-    elif "rank" in columns:
-        scores = -frame[columns["rank"]].astype("Float64").to_numpy()
-    elif others := sorted(set(columns) - {"user", "item"}):
-        raise ValueError(f"it has no score or rank column; rename {others[0]!r} if it is one")
-    else:
-        scores = -np.arange(len(frame))
-    return frame[columns["user"]] if "user" in columns else None, frame[columns["item"]], scores
-
-
-def _codes(values: Any, ids: Any) -> Codes:
-    """The code of each id, or NONE. The number 7, or 7.0, stands for the id "7"."""
-    positions, distinct = pd.Series(
-        values, dtype=object if isinstance(values, list) else None
-    ).factorize()
-    as_text = [str(int(v) if isinstance(v, float) and v.is_integer() else v) for v in distinct]
-    return np.append(pd.Index(ids).get_indexer(pd.Index(as_text)), NONE).take(positions)
+def _positions(codes: Codes, size: int) -> Codes:
+    """Where each code first occurs, or NONE."""
+    distinct, first = np.unique(codes, return_index=True)
+    positions = np.full(size, NONE)
+    positions[distinct[distinct != NONE]] = first[distinct != NONE]
+    return positions

@@ -29,6 +29,14 @@ class Scenarios(Measurements):
     def scenarios(self) -> list[str]:
         return self.labels("scenario")
 
+    def overturned(self, scenario: str) -> list[Comparison]:
+        """The wins in the true view that the judged view, which is the paper's, has as losses."""
+
+        def judged(win: Comparison) -> Comparison:
+            return self.comparison(win.first, win.second, win.metric, "judged", scenario=scenario)
+
+        return [w for w in self.wins(scenario=scenario, view="true") if judged(w).difference < 0]
+
     def to_dict(self) -> dict[str, Any]:
         return {"repeats": self.repeats, **super().to_dict()}
 

@@ -31,6 +31,11 @@ def summary(result: Scenarios) -> str:
             columns(*shared.metric_table(result, m, scenario=scenario)) for m in result.metrics
         ]
         findings = shared.wins_by_view(result, result.metrics[0], scenario=scenario)
+        findings += [
+            f"{win.second} above {win.first} in judged {win.metric} does not survive the weighting."
+            for win in result.overturned(scenario)
+            if win.metric == result.metrics[0]
+        ]
         parts.append("\n".join(findings + shared.reversal_lines(result, scenario=scenario)))
     parts.append("\n".join(shared.remarks(result)))
     return "\n\n".join(filter(None, parts))
@@ -112,7 +117,6 @@ def _section(result: Scenarios, scenario: str, prediction: str | None) -> str:
 
 
 def _not_surviving(result: Scenarios, scenario: str) -> str | None:
-    """The orders in the judged view, which the paper relies on, that the true view overturns."""
     rows = [
         [
             win.metric,
@@ -120,11 +124,7 @@ def _not_surviving(result: Scenarios, scenario: str) -> str | None:
             text(f"{win.first} above {win.second}"),
             f"{win.difference:.3f} [{win.low:.3f}, {win.high:.3f}]",
         ]
-        for win in result.wins(scenario=scenario, view="true")
-        if result.comparison(
-            win.first, win.second, win.metric, "judged", scenario=scenario
-        ).difference
-        < 0
+        for win in result.overturned(scenario)
     ]
     if not rows:
         return None
