@@ -52,6 +52,18 @@ def test_the_true_view_is_right_on_average_and_its_intervals_cover(scenario, wor
     assert 0.92 <= np.mean(covered) <= 0.99
 
 
+def test_pooling_repeats_keeps_most_of_the_coverage(worlds):
+    # Less than 95%: the folds of scenario a share ratings, which users as the unit cannot show.
+    runs = [measured("a", world, seed, 5) for seed, world in enumerate(worlds[:50])]
+    covered = [
+        estimate.low <= run[system, metric, "actual"].value <= estimate.high
+        for run in runs
+        for (system, metric, view), estimate in run.items()
+        if view == "true"
+    ]
+    assert np.mean(covered) >= 0.88
+
+
 def test_intervals_cover_the_variation_between_drawn_discoveries():
     rng = np.random.default_rng(0)
     covered = []
