@@ -1,0 +1,218 @@
+"""The audit as users meet it: the verdict, the report and the command."""
+
+import json
+import re
+from dataclasses import replace
+from itertools import permutations
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from markdown_it import MarkdownIt
+
+import crowdpop
+from crowdpop import CrowdpopError, audit
+from crowdpop.data.simulate import simulate_crowd, simulate_log
+from crowdpop.experiments.planning import need
+from crowdpop.experiments.splits import RHO
+from crowdpop.reporting.audit import page, summary
+from crowdpop.reporting.audit_folder import require_free, save
+from crowdpop.theory.formulas import Item, pop, precision
+
+# Relevance independence, with the worse items much the better known.
+LIKED, FAME = np.linspace(0.1, 0.9, 30), np.geomspace(0.7, 0.03, 30)
+
+
+def said(result):
+    return " ".join(summary(result).split())
+
+
+def proved(result):
+    return {case.assumption: case.proved for case in result.cases}
+
+
+@pytest.fixture(scope="module")
+def world():
+    return simulate_log(LIKED, FAME, FAME, users=600, sample=8)
+
+
+@pytest.fixture(scope="module")
+def sampled(world):
+    return audit(world.ratings, random=world.sample)
+
+
+@pytest.fixture(scope="module")
+def alone(world):
+    return audit(world.ratings)
+
+
+def test_a_sample_exposes_the_reversal(sampled):
+    assert ("avg", "pop", "P@10") in [(r.first, r.second, r.metric) for r in sampled.reversals()]
+    assert [case.standing for case in sampled.cases] == [*["rejected"] * 2, "not-rejected", None]
+    text = said(sampled)
+    assert "avg is truly better than pop" in text
+    assert "The test prefers pop to avg" in text
+    assert "which does not make it true" in text
+    assert "If relevance independence holds, it is proved that avg is truly optimal." in text
+    assert sampled.plan is None
+
+
+def test_the_numbers_are_those_of_evaluate(world, sampled):
+    same = crowdpop.evaluate(
+        world.ratings, random=world.sample, systems="random,pop,avg", repeats=5
+    )
+    assert sampled.estimates == same.estimates
+
+
+def test_a_log_alone_gets_cases_and_a_plan_but_no_winner(alone):
+    assert alone.views == ["observed"]
+    assert [case.standing for case in alone.cases] == ["rejected", "untested", "untested", None]
+    assert proved(alone)["item-independent-if-liked"] == [("f_hat", "true")]
+    assert proved(alone)[None] == []
+    assert re.search(r"cannot tell.*fails the null test.*About [\d,]+ random judg", said(alone))
+    assert "What this log cannot know" in page(alone).markdown
+
+
+def test_guarantees_are_the_provers(alone):
+    free = replace(alone.cases[-1], check=crowdpop.check("rated ⊥ rel | i"))
+    changed = replace(alone, cases=(*alone.cases[:-1], free))
+    assert "With no assumption, the average rating is truly optimal" in said(changed)
+    assert "| yes | refuted | refuted | proved | refuted | refuted |" in page(changed).markdown
+
+
+def test_uniform_rating_passes_everything():
+    uniform = simulate_log(LIKED, 0.2, 0.2, users=400, sample=8)
+    result = audit(uniform.ratings, random=uniform.sample)
+    assert {case.standing for case in result.cases} == {"not-rejected", None}
+    assert "The null test finds no unfairness" in said(result)
+
+
+def test_kappa_bounds_popularity():
+    rows = [(u, "x", 5) for u in range(2)] + [(u, "y", 5 if u < 1 else 1) for u in range(10)]
+    bound = audit(pd.DataFrame(rows, columns=["user", "item", "rating"])).bound
+    assert bound.kappa == pytest.approx((1 - 0.8) / (1 - 0.8 * 0.2))
+    items = [Item(1, 0.2, 0.2), Item(0.1, 1, 1)]
+    best = max(precision(order, RHO, "observed") for order in permutations(items))
+    assert bound.kappa < precision(sorted(items, key=pop)[::-1], RHO, "observed") / best < 1
+
+
+def test_the_planned_judgments_have_the_planned_power():
+    # Two lists of 10 among 100 items share 4; the other 6 are liked 60% and 40% of the time.
+    rng, planned = np.random.default_rng(0), need(0.12, differing=0.6, n_items=100)
+    judged = rng.multinomial(planned.at_random, [0.06, 0.06, 0.04, 0.84], 4000)[:, :3]
+    liked = rng.binomial(judged, [0.6, 0.4, 0.5])
+    first, second = ((liked[:, k] + liked[:, 2]) / (judged[:, k] + judged[:, 2]) for k in (0, 1))
+    assert np.mean(first - second > 1.96 * np.std(first - second)) == pytest.approx(0.8, abs=0.03)
+    assert planned.targeted == pytest.approx(0.12 * planned.at_random, abs=2)
+
+
+def test_a_known_column_gives_truth():
+    result = audit(simulate_crowd(users=400, items=60, judged=0.6).ratings)
+    assert (result.true_from, result.views) == ("known column", ["observed", "true"])
+    assert len(result.log) == result.ratings.known.sum()
+    assert {case.standing for case in result.cases} == {"rejected", None}
+    assert "taken to be assigned at random" in said(result)
+
+
+def test_propensities_give_precision_but_test_nothing(world):
+    chances = world.ratings.to_frame()[["user", "item"]]
+    chances["propensity"] = FAME[chances["item"].astype(int)]
+    result = audit(world.ratings, propensities=chances)
+    assert result.pop_against_avg("true").difference < 0
+    assert list(result.diagnosis.tests) == ["line"]
+    assert "rests on the propensities" in said(result)
+
+
+def test_own_recommender_joins_the_baselines_and_names_stay_text(world):
+    def worst_first(training):
+        return ["nonesuch", *map(str, range(30))]
+
+    steps, name = [], "<b>*mine*|$x$"
+    result = audit(
+        replace(world.ratings, name="[a](b)_<i>$c$.csv"),
+        random=world.sample,
+        systems={name: worst_first},
+        progress=lambda done, total: steps.append(done / total),
+    )
+    assert result.systems == ["random", "pop", "avg", name]
+    assert result.comparison(name, "random", "P@10", "true").difference < 0
+    assert "unknown ids: 25" in said(result)
+    assert steps == sorted(steps) and steps[-1] == 1
+    html = MarkdownIt().enable("table").render(page(result).markdown)
+    assert "<td>&lt;b&gt;*mine*|$x$</td>" in html and "Audit of [a](b)_&lt;i&gt;$c$.csv" in html
+    assert not re.search("<(b|i|a|em)[ >]", html)
+
+
+def test_positive_only_data(world):
+    result = audit(world.ratings.to_frame()[["user", "item"]])
+    assert "avg carries no signal" in said(result)
+    assert "relevance-independent" not in proved(result)
+    assert ("avg", "true") not in proved(result)["item-independent"]
+    assert ("pop", "true") in proved(result)["item-independent"]
+    assert not result.diagnosis.tests and result.plan is None
+
+
+@pytest.mark.parametrize(
+    ("rows", "options", "message"),
+    [
+        ("", [], "no ratings"),
+        ("a,x,5\na,y,1\n", [], "only one user"),
+        ("a,x,5\nb,x,1\n", [], "only one item"),
+        ("a,x,3\nb,y,1\n", ["--threshold", 4], "nothing to audit"),
+        ("a,x,5\nb,y,1\n", ["--systems", "f"], "see the test data"),
+    ],
+)
+def test_refusals_write_nothing(cli, tmp_path, monkeypatch, rows, options, message):
+    monkeypatch.chdir(tmp_path)
+    Path("r.csv").write_text("user,item,rating\n" + rows)
+    code, out, err = cli("audit", "r.csv", *options)
+    assert (code, out) == (2, "") and message in err
+    assert [path.name for path in tmp_path.iterdir()] == ["r.csv"]
+
+
+@pytest.mark.filterwarnings("error::RuntimeWarning")
+@pytest.mark.parametrize("ratings", [[5, 1], [5, 5], [5, 5, 5, 1] * 6, [5] + [1] * 23])
+def test_tiny_data_gets_a_finite_result(ratings):
+    rows = np.arange(len(ratings))
+    log = pd.DataFrame({"user": rows % 12, "item": (rows + rows // 12) % 3, "rating": ratings})
+    for result in (audit(log, random=log), audit(log.assign(known=1))):
+        json.dumps(result.to_dict(), allow_nan=False)
+        assert not re.search(r"\b(nan|inf|None)\b", summary(result))
+
+
+def test_the_command_writes_a_report_by_default(cli, tmp_path, monkeypatch, world):
+    monkeypatch.chdir(tmp_path)
+    world.ratings.to_frame().to_csv("log.csv", index=False)
+    code, out, err = cli("audit", tmp_path / "log.csv", "--json")
+    assert code == 0 and json.loads(out)["cases"][0]["standing"] == "rejected"
+    assert Path(err.split()[-1]) == Path("log-audit/README.md")
+    report = Path("log-audit/README.md").read_text(encoding="utf-8")
+    linked = re.findall(r"\]\((.*\.png)\)", report)
+    assert {path.name for path in Path("log-audit").iterdir()} == {"README.md", *linked}
+    assert len(linked) == 3 and str(tmp_path) not in report
+
+
+def test_only_an_unedited_report_is_replaced(tmp_path, monkeypatch, alone):
+    monkeypatch.setattr("matplotlib.figure.Figure.savefig", lambda *_, **__: None)
+    save(alone, tmp_path)
+    path = save(replace(alone, diagnosis=replace(alone.diagnosis, line=None)), tmp_path)
+    assert not (tmp_path / "audit-line.png").exists()
+    path.write_bytes(b"My notes\n" + path.read_bytes())
+    with pytest.raises(CrowdpopError, match="edited"):
+        require_free(tmp_path)
+
+
+@pytest.mark.parametrize("name", ["README.md", "audit-shape.png"])
+def test_an_input_or_foreign_file_is_kept(cli, tmp_path, name):
+    (mine := tmp_path / name).write_text(rows := "a,x,5\nb,y,1\n")
+    code, _, err = cli("audit", mine, "--out", tmp_path)
+    assert code == 2 and "it was kept" in err and mine.read_text() == rows
+
+
+def test_the_audit_of_coat_is_current(real_data, tmp_path):
+    result = audit(real_data / "coat/train.ascii", random=real_data / "coat/test.ascii")
+    true = [result.estimate(system, "P@10", "true").value for system in result.systems]
+    assert true == pytest.approx([0.18, 0.32, 0.34], abs=0.015)
+    committed = Path(__file__).parents[1] / "reports/coat-audit/README.md"
+    assert save(result, tmp_path).read_bytes() == committed.read_bytes()

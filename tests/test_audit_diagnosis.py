@@ -1,0 +1,163 @@
+"""The tests of assumptions, on logs whose case is known.
+
+Run as a script, this prints the table of false alarms and power in docs/auditing.md.
+"""
+
+from collections import Counter
+
+import numpy as np
+import pytest
+from scipy.special import expit, logit
+from scipy.stats import binom
+
+from crowdpop.data.ratings import Ratings
+from crowdpop.experiments.diagnosis import ASSUMPTIONS, diagnose, diagnose_known
+from crowdpop.experiments.inference import LEVEL
+
+ITEM, LIKED, RELEVANCE = ASSUMPTIONS
+HOLDS = {
+    "item-independent": {ITEM, LIKED},
+    "if liked": {LIKED},
+    "relevance-independent": {RELEVANCE},
+    "both": {ITEM, LIKED, RELEVANCE},
+    "neither": set(),
+}
+
+
+def table(pairs, likes, known=None):
+    user, item = np.nonzero(pairs)
+    rating = np.where(likes[pairs], 5, 1).astype(np.float32)
+    ids = map(np.arange, pairs.shape)
+    return Ratings(user, item, rating, *ids, 4, "test", None if known is None else known[pairs])
+
+
+def world(case, seed, *, varied, users=300, items=30, rate=0.1, judged=0.3):
+    """Who likes, rates and judges what. `varied` users differ in activity, generosity and genre."""
+    rng = np.random.default_rng([seed, varied])
+    first, second = rate * rng.lognormal(-0.18, 0.6, (2, items))
+    a, b = {
+        "item-independent": (2 * rate, rate / 2),
+        "if liked": (rate, first),
+        "relevance-independent": (first, first),
+        "both": (rate, rate),
+        "neither": (first, second),
+    }[case]
+    appeal, activity = logit(rng.uniform(0.1, 0.7, items)), 1
+    if varied:
+        taste = rng.normal(0, 0.5, (users, 3)) @ rng.standard_normal((3, items))
+        appeal = appeal + taste + rng.normal(0, 1.2, (users, 1))
+        at_home = rng.integers(2, size=(users, 1)) == np.arange(items) % 2
+        activity = np.minimum(rng.lognormal(-0.5, 1, (users, 1)), 4) * np.where(at_home, 1.25, 0.5)
+    likes = rng.random((users, items)) < expit(appeal)
+    rated = rng.random(likes.shape) < np.where(likes, a, b) * activity
+    return likes, rated, rng.random(likes.shape) < judged
+
+
+def diagnosed(evidence, likes, rated, judged, seed=0):
+    if evidence == "known":
+        return diagnose_known(table(judged, likes, rated), rated[judged], seed=seed)
+    sample = table(judged, likes) if evidence == "sample" else None
+    return diagnose(table(rated, likes), sample, seed=seed)
+
+
+def rejections(case, evidence, runs, **size):
+    """How often each assumption is rejected, and how often any true one is."""
+    counts = Counter()
+    for seed in range(runs):
+        diagnosis = diagnosed(evidence, *world(case, seed, **size), seed)
+        rejected = {name for name in ASSUMPTIONS if diagnosis.standing(name) == "rejected"}
+        counts.update([*rejected, *["false alarm"] * bool(rejected & HOLDS[case])])
+    return counts
+
+
+@pytest.mark.parametrize("evidence", ["log", "sample", "known"])
+def test_false_alarms_keep_their_level(evidence, monkeypatch):
+    monkeypatch.setattr("crowdpop.experiments.residuals.FLIPS", 499)
+    runs, cases = 10, [case for case in HOLDS if HOLDS[case]]
+    if evidence == "log":
+        runs, cases = 30, ["item-independent", "both"]
+    alarms = sum(
+        rejections(case, evidence, runs, varied=varied)["false alarm"]
+        for case in cases
+        for varied in (False, True)
+    )
+    assert alarms <= binom.ppf(0.99, 2 * runs * len(cases), LEVEL)
+
+
+@pytest.mark.parametrize("evidence", ["log", "sample", "known"])
+@pytest.mark.parametrize("case", [case for case in HOLDS if case != "both"])
+def test_false_assumptions_are_rejected(case, evidence):
+    found = rejections(case, evidence, 2, varied=True, users=4000)
+    testable = {ITEM} if evidence == "log" else set(ASSUMPTIONS)
+    assert all(found[name] == 2 for name in testable - HOLDS[case])
+
+
+def test_a_log_alone_tests_only_item_independence():
+    diagnosis = diagnosed("log", *world("neither", 0, varied=False))
+    assert [diagnosis.standing(name) for name in ASSUMPTIONS] == ["rejected", *["untested"] * 2]
+
+
+def from_model(r, a, b, users=4000):
+    rng = np.random.default_rng(1)
+    likes = rng.random((users, len(r))) < r
+    rated = rng.random(likes.shape) < np.where(likes, a, b)
+    return likes, rated, rng.random(likes.shape) < 0.5
+
+
+def test_noise_in_pop_does_not_flatten_the_line():
+    # With 200 users, least squares of votes on pop would be far from the slope 1 - b/a = -2.
+    likes, rated, judged = from_model(np.linspace(0.3, 0.7, 1500), 0.1, 0.3, users=200)
+    assert np.polyfit((rated & likes).sum(axis=0), rated.sum(axis=0), 1)[0] > -0.5
+    diagnosis = diagnosed("log", likes, rated, judged)
+    assert diagnosis.standing(ITEM) == "not-rejected"
+    assert diagnosis.line == pytest.approx((0.1, 0.3), rel=0.15)
+
+
+def test_an_affine_log_with_an_impossible_slope_is_rejected():
+    fame = np.linspace(0.05, 0.3, 40)
+    diagnosis = diagnosed("log", *from_model(np.full(40, 0.5), fame, fame))
+    assert diagnosis.standing(ITEM) == "rejected"
+    assert diagnosis.tests["line"].effect == pytest.approx(fame.std() / fame.mean(), abs=0.02)
+
+
+@pytest.mark.parametrize("evidence", ["sample", "known"])
+def test_effects_recover_the_spreads(evidence):
+    a = np.tile([0.1, 0.3], 20)
+    tests = diagnosed(evidence, *from_model(np.full(40, 0.5), a, 0.4 - a)).tests
+    assert tests["liked"].low < a.std() / a.mean() < tests["liked"].high < 0.55
+    # The log's shares of likes are 1/4 and 3/4: their gaps from 1/2 cancel.
+    assert tests["mean-gap"].effect == pytest.approx(0, abs=0.02)
+    gap = 0.25 if evidence == "sample" else 0.75 - 0.35 / 0.8
+    assert tests["item-gaps"].effect == pytest.approx(gap, abs=0.02)
+    assert tests["item-gaps"].p_value < LEVEL
+
+
+def test_mean_gap_is_the_excess_of_likes():
+    gap = diagnosed("sample", *from_model(np.full(20, 0.5), 0.3, 0.1)).tests["mean-gap"]
+    assert 0.23 < gap.low < 0.25 < gap.high < 0.27
+
+
+def test_a_sample_of_some_users_and_uneven_over_items_raises_no_alarm():
+    likes, rated, judged = from_model(np.linspace(0.2, 0.8, 30), 0.2, 0.2)
+    judged[2000:], judged[:1500, :15], judged[:, 0] = False, False, False
+    rated[2000:, ::2] = False  # the users outside the sample behave differently
+    tests = diagnosed("sample", likes, rated, judged).tests
+    assert [name for name, misfit in tests.items() if misfit.p_value < LEVEL] == ["line"]
+
+
+@pytest.mark.parametrize("evidence", ["log", "sample", "known"])
+def test_too_few_users_test_nothing(evidence):
+    assert not diagnosed(evidence, *world("neither", 0, varied=False, users=9)).tests
+
+
+if __name__ == "__main__":
+    RUNS = 500
+    print("| Case | Evidence | False alarms | Item | If liked | Relevance |")
+    for case in HOLDS:
+        for evidence in ("log", "sample", "known"):
+            found = [rejections(case, evidence, RUNS, varied=v, items=100) for v in (False, True)]
+            cells = [
+                " / ".join(f"{100 * counts[name] / RUNS:.1f}" for counts in found)
+                for name in ("false alarm", *ASSUMPTIONS)
+            ]
+            print("|", " | ".join([case, evidence, *cells]), "|", flush=True)
