@@ -115,6 +115,15 @@ def test_a_known_column_gives_truth():
     assert "taken to be assigned at random" in said(result)
 
 
+def test_many_users_take_one_repeat_and_a_smaller_null_test(world, monkeypatch):
+    monkeypatch.setattr("crowdpop.experiments.audit.MANY_USERS", 200)
+    result = audit(world.ratings)
+    tested = result.null_test.ratings.to_frame()
+    assert (result.repeats, tested["user"].nunique()) == (1, 200)
+    assert len(tested.merge(world.ratings.to_frame())) == len(tested)
+    assert re.search("fails the null test.*on 200 of the users", said(result))
+
+
 def test_propensities_give_precision_but_test_nothing(world):
     chances = world.ratings.to_frame()[["user", "item"]]
     chances["propensity"] = FAME[chances["item"].astype(int)]
@@ -147,7 +156,7 @@ def test_own_recommender_joins_the_baselines_and_names_stay_text(world):
 def test_positive_only_data(world):
     result = audit(world.ratings.to_frame()[["user", "item"]])
     assert "avg carries no signal" in said(result)
-    assert "relevance-independent" not in proved(result)
+    assert list(proved(result)) == ["item-independent", None]
     assert ("avg", "true") not in proved(result)["item-independent"]
     assert ("pop", "true") in proved(result)["item-independent"]
     assert not result.diagnosis.tests and result.plan is None
@@ -161,6 +170,8 @@ def test_positive_only_data(world):
         ("a,x,5\nb,x,1\n", [], "only one item"),
         ("a,x,3\nb,y,1\n", ["--threshold", 4], "nothing to audit"),
         ("a,x,5\nb,y,1\n", ["--systems", "f"], "see the test data"),
+        ("a,x,5\nb,y,5\n", ["--random", "r.csv"], "both likes and dislikes"),
+        ("a,x,5\nb,y,5\n", ["--propensities", "r.csv"], "both likes and dislikes"),
     ],
 )
 def test_refusals_write_nothing(cli, tmp_path, monkeypatch, rows, options, message):
@@ -176,7 +187,8 @@ def test_refusals_write_nothing(cli, tmp_path, monkeypatch, rows, options, messa
 def test_tiny_data_gets_a_finite_result(ratings):
     rows = np.arange(len(ratings))
     log = pd.DataFrame({"user": rows % 12, "item": (rows + rows // 12) % 3, "rating": ratings})
-    for result in (audit(log, random=log), audit(log.assign(known=1))):
+    sample = log.assign(rating=np.resize([1, 5], len(log)))
+    for result in (audit(log, random=sample), audit(log.assign(known=1))):
         json.dumps(result.to_dict(), allow_nan=False)
         assert not re.search(r"\b(nan|inf|None)\b", summary(result))
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from crowdpop.data.ratings import Ratings
 from crowdpop.errors import CrowdpopError
-from crowdpop.experiments.arrays import Mask
+from crowdpop.experiments.arrays import Mask, generator
 from crowdpop.experiments.diagnosis import Diagnosis, diagnose, diagnose_known
 from crowdpop.experiments.estimates import Comparison
 from crowdpop.experiments.evaluate import evaluate
@@ -25,10 +25,14 @@ BASELINES = ("random", "pop", "avg")
 METRIC = f"P@{LENGTH}"  # the one that the verdict rests on
 REPEATS = 5
 SHUFFLES = 10
+# Time goes by users × folds. With more users than this, one repeat is precise enough, and the null
+# test takes this many of them at random.
+MANY_USERS = 20_000
 
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
 class Audit(Measurements):
+    repeats: int
     log: Ratings  # what the systems train on: the ratings, or the known ones among them
     sample: Ratings | None  # the random judgments of the log's users and items
     true_from: str | None  # "random sample", "known column" or "propensities"
@@ -46,12 +50,12 @@ class Audit(Measurements):
         null_test = self.null_test.to_dict()
         return {
             **super().to_dict(),
-            "repeats": REPEATS,
+            "repeats": self.repeats,
             "true_from": self.true_from,
             "reversals": [reversal.to_dict() for reversal in self.reversals()],
             "null_test": {
                 key: null_test[key]
-                for key in ("protocols", "shuffles", "level", "results", "comparisons")
+                for key in ("protocols", "data", "shuffles", "level", "results", "comparisons")
             },
             "level": LEVEL,
             "tests": [{"test": name, **asdict(m)} for name, m in self.diagnosis.tests.items()],
@@ -85,21 +89,29 @@ def audit(
     known = ratings.known if random is None and propensities is None else None
     log = ratings if known is None else _rows(ratings, known)
     _require_substance(log, "rating" if known is None else "rating of a known item")
+    if sample is not None or propensities is not None:
+        _require_both_kinds(log if sample is None else sample)
 
     run: dict[str, Any] = {"systems": roster, "seed": seed, "jobs": jobs, "scheduler": scheduler}
+    repeats = REPEATS if ratings.n_users <= MANY_USERS else 1
     first, second = _halves(progress)
     measured: Measurements
     if known is None:
         truth = {"random": sample, "propensities": propensities}
-        measured = evaluate(ratings, repeats=REPEATS, progress=first, **truth, **run)
+        measured = evaluate(ratings, repeats=repeats, progress=first, **truth, **run)
         true_from, protocol = measured.true_from, "random-split"
         diagnosis = diagnose(log, sample, seed=seed)
     else:
-        measured = scenarios(ratings, scenarios="b", repeats=REPEATS, progress=first, **run)
+        measured = scenarios(ratings, scenarios="b", repeats=repeats, progress=first, **run)
         true_from, protocol = "known column", "scenario-b"
         diagnosis = diagnose_known(ratings, known, seed=seed)
     null_test = fairness(
-        ratings, protocols=protocol, metrics=METRIC, shuffles=SHUFFLES, progress=second, **run
+        _some_users(ratings, seed),
+        protocols=protocol,
+        metrics=METRIC,
+        shuffles=SHUFFLES,
+        progress=second,
+        **run,
     )
 
     only_likes, gap = bool(log.relevant.all()), _pop_against_avg(measured, "true")
@@ -110,6 +122,7 @@ def audit(
         estimates=tuple(row for row in measured.estimates if row.view != "judged"),
         comparisons=tuple(row for row in measured.comparisons if row.view != "judged"),
         faults=measured.faults,
+        repeats=repeats,
         log=log,
         sample=sample,
         true_from=true_from,
@@ -130,7 +143,16 @@ def _with_baselines(systems: SystemsLike) -> SystemsLike:
 
 def _rows(ratings: Ratings, rows: Mask) -> Ratings:
     kept = {name: getattr(ratings, name)[rows] for name in ("user", "item", "rating")}
-    return replace(ratings, **kept, known=None, timestamp=None)
+    known = None if ratings.known is None else ratings.known[rows]
+    return replace(ratings, **kept, known=known, timestamp=None)
+
+
+def _some_users(ratings: Ratings, seed: int) -> Ratings:
+    if ratings.n_users <= MANY_USERS:
+        return ratings
+    drawn = generator(seed, "users").permutation(ratings.n_users) < MANY_USERS
+    part, code = _rows(ratings, drawn[ratings.user]), np.cumsum(drawn, dtype=np.int32) - 1
+    return replace(part, user=code[part.user], user_ids=ratings.user_ids[drawn])
 
 
 def _require_substance(log: Ratings, rating: str) -> None:
@@ -141,6 +163,16 @@ def _require_substance(log: Ratings, rating: str) -> None:
         raise CrowdpopError(
             f"No {rating} in {log.name} reaches the threshold of {log.threshold:g}, so no item is "
             "popular and there is nothing to audit. Set the lowest relevant one with --threshold."
+        )
+
+
+def _require_both_kinds(judgments: Ratings) -> None:
+    likes = np.count_nonzero(judgments.relevant)
+    if not 0 < likes < len(judgments):
+        raise CrowdpopError(
+            f"True precision needs both likes and dislikes, but of the {len(judgments):,} usable "
+            f"ratings in {judgments.name}, {likes:,} reach the threshold of "
+            f"{judgments.threshold:g}. Leave out --random or --propensities to audit the log alone."
         )
 
 

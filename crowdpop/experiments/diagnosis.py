@@ -33,7 +33,7 @@ class Standing(StrEnum):
 @dataclass(frozen=True)
 class Diagnosis:
     """The p-values are corrected for all the tests, so rejecting any true assumption has a chance
-    of at most LEVEL."""
+    of about LEVEL or less."""
 
     tests: dict[str, Misfit]
     line: tuple[float, float] | None = None  # the shared a and b that come closest to the log

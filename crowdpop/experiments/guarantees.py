@@ -42,12 +42,13 @@ class Case:
 
 
 def cases(diagnosis: Diagnosis, *, only_likes: bool) -> tuple[Case, ...]:
-    """A log of likes alone has b = 0, which changes the proofs and leaves no room for a = b."""
+    """A log of likes alone has b = 0. That changes the proofs, leaves no room for a = b, and makes
+    item independence the same as its half for liked items."""
     given = [ONLY_LIKES] if only_likes else []
     assumed = [
         Case(name, diagnosis.standing(name), diagnosis.p_value(name), check(statement, *given))
         for name, (statement, _) in ASSUMPTIONS.items()
-        if not (only_likes and name == "relevance-independent")
+        if name == "item-independent" or not only_likes
     ]
     return (*assumed, Case(None, None, None, check(*given)))
 

@@ -5,15 +5,18 @@ share ra of the users and disliked by (1 - r)b. Random judgments like it with pr
 """
 
 from dataclasses import dataclass
+from math import prod
 from typing import Self
 
 import numpy as np
 
 from crowdpop.data.ratings import Ratings
+from crowdpop.data.table import require_memory
 from crowdpop.experiments.arrays import Codes, Floats, Mask
 from crowdpop.experiments.residuals import Misfit, flip_test, products, ratio, without_level
 
 MEAN_RELEVANCES = np.linspace(0, 1, 10_001)
+BYTES_PER_COUNT = 64  # with all that the tests derive from it
 LEAST_RATINGS = 10  # on each side of a comparison
 
 
@@ -28,8 +31,9 @@ class Counts:
     def of(cls, ratings: Ratings, group: Codes, rows: Mask | slice = slice(None)) -> Self:
         """`group` is by user."""
         shape = (2, int(group.max()) + 1, ratings.n_items)
+        require_memory(f"Testing assumptions on {shape[2]:,} items", BYTES_PER_COUNT * prod(shape))
         cells = (~ratings.relevant[rows], group[ratings.user[rows]], ratings.item[rows])
-        counts = np.bincount(np.ravel_multi_index(cells, shape), minlength=np.prod(shape))
+        counts = np.bincount(np.ravel_multi_index(cells, shape), minlength=prod(shape))
         return cls(*counts.reshape(shape).astype(float))
 
     @property

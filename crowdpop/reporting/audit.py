@@ -134,7 +134,7 @@ def _assumptions(result: Audit) -> str:
         table(["prediction", "effect, 0 if it holds", "size", "p"], rows),
         "Spreads are standard deviations with the sampling noise taken out, and brackets are 95% "
         "intervals. The p-values are Holm-corrected, so the chance of rejecting any assumption "
-        f"that holds is at most {LEVEL:.0%}.",
+        f"that holds is about {LEVEL:.0%} or less.",
     )
     return blocks(
         "## Assumptions",

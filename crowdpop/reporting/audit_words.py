@@ -2,7 +2,9 @@
 
 from math import floor
 
-from crowdpop.experiments.audit import METRIC, REPEATS, Audit
+from numpy import format_float_positional
+
+from crowdpop.experiments.audit import METRIC, Audit
 from crowdpop.experiments.diagnosis import ASSUMPTIONS, LEAST_USERS, Standing
 from crowdpop.experiments.estimates import Comparison
 from crowdpop.experiments.fairness import POWER
@@ -55,7 +57,7 @@ def answer(result: Audit) -> str:
 
 
 def _alone(result: Audit) -> str:
-    if result.true_from == "propensities" or not result.pop_against_avg("true"):
+    if not result.pop_against_avg("true"):
         return "Likes alone cannot tell a good item from a well-known one."
     return f"{_against_chance(result)}."
 
@@ -82,7 +84,7 @@ def _difference(gap: Comparison) -> str:
 
 
 def setting(result: Audit) -> str:
-    lines = [shared.setting(result, REPEATS)]
+    lines = [shared.setting(result, result.repeats)]
     if result.sample is not None:
         lines.append(f"The random sample has {len(result.sample):,} judgments of these ids.")
     elif result.true_from == "known column":
@@ -90,6 +92,8 @@ def setting(result: Audit) -> str:
             f"The items are taken to be assigned at random; the {len(result.log):,} ratings of "
             "known items are the log."
         )
+    if (tested := result.null_test.ratings.n_users) < result.ratings.n_users:
+        lines.append(f"The null test is on {tested:,} of the users, drawn at random.")
     return "\n".join(lines)
 
 
@@ -117,15 +121,19 @@ def null_test(result: Audit) -> str:
             f"random ({POWER:.0%} power for a gap of {size:.0%})."
         )
     value = {
-        system: test.estimate(system, METRIC, "observed", data="shuffled").value
+        system: _three_digits(test.estimate(system, METRIC, "observed", data="shuffled").value or 0)
         for system in ("random", *verdict.differing)
     }
-    scores = ", ".join(f"{system} scores {value[system]:.4f}" for system in verdict.differing)
+    scores = ", ".join(f"{system} scores {value[system]}" for system in verdict.differing)
     return (
         f"The offline test fails the null test: with the ratings shuffled, so that no system can "
         f"be better, "
-        f"{scores} in {METRIC} against random's {value['random']:.4f}."
+        f"{scores} in {METRIC} against random's {value['random']}."
     )
+
+
+def _three_digits(value: float) -> str:
+    return format_float_positional(value, precision=3, fractional=False, trim="-")
 
 
 def standing(result: Audit, case: Case) -> str:
@@ -167,7 +175,7 @@ def guarantees(result: Audit) -> list[str]:
     ]
     if rejected:
         names = " and ".join(NAMES[case.assumption].lower() for case in rejected)
-        names = "every assumption" if len(rejected) == len(assumed) else names
+        names = "all three assumptions" if len(rejected) == len(ASSUMPTIONS) else names
         lines.insert(0, f"The data rejects {names}, so those guarantees do not apply.")
     sentence = free.check.sentence
     return [*lines, f"With no assumption, {sentence[0].lower()}{sentence[1:]}"]
@@ -212,7 +220,8 @@ def roughly(count: int) -> str:
 
 
 def remarks(result: Audit) -> list[str]:
-    lines = shared.remarks(result)
+    # The answer has already said what the notes on the data do.
+    lines = [line for line in shared.remarks(result) if line not in result.notes]
     if result.ratings.known is not None and result.true_from != "known column":
         lines.append(
             f"The known column is not used, since truth comes from the {result.true_from}."
