@@ -60,8 +60,10 @@ class Training:
             # A few of the most discovered items reach everyone, unless there are few pairs in all.
             start, stop = 0, 16
             while start < len(items) and not present.all():
-                present[self._unjudged_entries(self.unjudged, items[start:stop]).user] = True
-                start, stop = stop, 8 * stop
+                user, item = self.unjudged.pairs(items[start:stop])
+                new = ~present[user]
+                present[self._unjudged_entries(user[new], item[new]).user] = True
+                start, stop = stop, 2 * stop
         return present
 
     def entries(self) -> Entries:
@@ -71,13 +73,12 @@ class Training:
         judged = Entries(ratings.user[rows], ratings.item[rows], ratings.rating[rows])
         if self.unjudged is None:
             return judged
-        others = self._unjudged_entries(self.unjudged, np.arange(ratings.n_items))
+        others = self._unjudged_entries(*self.unjudged.pairs(np.arange(ratings.n_items)))
         user, item = np.append(judged.user, others.user), np.append(judged.item, others.item)
         order = np.argsort(user * ratings.n_items + item)
         return Entries(user[order], item[order], np.append(judged.rating, others.rating)[order])
 
-    def _unjudged_entries(self, unjudged: Unjudged, items: Codes) -> Entries:
-        user, item = unjudged.pairs(items)
+    def _unjudged_entries(self, user: Codes, item: Codes) -> Entries:
         kept = self.table.index.find(user, item) == NONE
         ratings = self.table.ratings
         lowest = min(ratings.rating.min(), ratings.threshold - 1)
