@@ -16,4 +16,4 @@ def status():
 @pytest.fixture(scope="session")
 def smallest():
     """The smallest example with some property. The test fails if Hypothesis finds none."""
-    return lambda strategy, wanted: find(strategy, wanted, settings=settings(max_examples=2000))
+    return lambda strategy, wanted: find(strategy, wanted, settings=settings(max_examples=20_000))

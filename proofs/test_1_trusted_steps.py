@@ -1,7 +1,7 @@
 """The steps that the arguments trust, tested exhaustively on small cases."""
 
 from fractions import Fraction
-from itertools import combinations_with_replacement, permutations, product
+from itertools import combinations, combinations_with_replacement, permutations, product
 from statistics import mean
 
 import pytest
@@ -20,10 +20,12 @@ def test_induction_a_list_is_its_head_and_its_tail(length):
 @pytest.mark.parametrize("length", range(2, 7))
 def test_sorting_needs_only_exchanges_of_disputed_neighbours(length):
     for order in map(list, permutations(range(length))):
+        inversions, exchanged = [(x, y) for x, y in combinations(order, 2) if x > y], []
         while disputed := [k for k in range(length - 1) if order[k] > order[k + 1]]:
             k = disputed[0]
+            exchanged.append((order[k], order[k + 1]))
             order[k], order[k + 1] = order[k + 1], order[k]
-        assert order == list(range(length))
+        assert sorted(exchanged) == sorted(inversions)
 
 
 def test_expectation_is_linear_and_multiplies_over_independent_factors():

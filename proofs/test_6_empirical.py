@@ -10,11 +10,15 @@ from crowdpop.data.simulate import simulate_crowd
 NEEDING_DATA = {
     "figure-1": "reproduced",
     "figure-5": "reproduced",
+    "scenario-a-tie": "reproduced",
     "pop-below-random": "not-reproduced",
     "scenario-c-reversal": "reproduced",
+    "scenario-d-agreement": "reproduced",
+    "avg-is-safer": "not-reproduced",
     "figure-6": "reproduced",
     "knn-reversal": "not-reproduced",
     "temporal-biased": "reproduced",
+    "null-test-matches-theory": "reproduced",
 }
 
 

@@ -34,7 +34,7 @@ def letters(result):
         ([RI, "p(rated|i) increases with p(rel|i)"], "PPPPP", "both truly optimal"),
         ([RI, "p(rated|i) decreases with p(rel|i)"], "RRPRR", "can prefer popularity"),
         ([RI, "rel ⊥ i"], "PPPRP", "both truly optimal"),
-        ([RI, "p(rated|i) = p(rel|i)^2"], "PPPPP", "both truly optimal"),
+        ([RI, "p(rated|i) = p(rel|i)^4"], "PPPPP", "both truly optimal"),
         (["rel ⊥ i", "item-independent"], "PPPPP", "leave all items identical"),
         (["rho = 1"], "RPRPR", "an offline test scores 0"),
         (["p(rated|seen) = 1", "seen ⊥ i | rel"], "PPPPP", "both truly optimal"),
@@ -121,6 +121,7 @@ def test_needed_statements():
         (["seen ⊥ rel | i", "rated ⊥ rel | seen, i"], "p(rel|seen,i)", "PR"),
         ([RI], "p(rel|seen,i)", "RR"),
         (["item-independent"], "1", "RR"),
+        (["item-independent", "a < b"], "(b - a) * pop", "PP"),
     ],
 )
 def test_a_ranker_of_ones_own(statements, ranker, expected):
@@ -134,6 +135,8 @@ def test_a_ranker_of_ones_own(statements, ranker, expected):
         ({"mine": "pop * (k - 1) / (k - 1)"}, "k=1"),
         ({"mine": "pop / (p(rel|i) - 0.1234567)^2"}, "rel=1234567/10000000"),
         ({"mine": "pop + p(rel)"}, "without 'i'"),
+        ({"mine": "r * a"}, "one constant for all items"),
+        (["pop"], "maps names to texts"),
         ({"pop": "avg"}, "is taken"),
         ({"a|b": "avg"}, "name is up to 40"),
         ({f"r{n}": "avg" for n in range(21)}, "limit is 20"),
@@ -176,6 +179,16 @@ def test_a_wrong_point_from_the_solver_is_not_believed(monkeypatch):
     monkeypatch.setattr(search, "point_on_grid", lambda clauses: {})
     with pytest.raises(AssertionError, match="exact check"):
         check(RI, time_limit=7.25)
+
+
+def test_a_question_that_exhausts_many_tries_does_not_crash_the_solver():
+    statements = [
+        "rated ⊥ i | rel",
+        "p(rel|i)/p(rel|rated,i) increases with p(rel|~rated,i)*rho",
+        "p(rated|i) - 3/4*p(rel,rated|i) = rho",
+    ]
+    command = [sys.executable, "-m", "crowdpop", "check", "--time-limit", "0.3", *statements]
+    assert subprocess.run(command, capture_output=True).returncode == 0
 
 
 def test_json(cli):

@@ -36,6 +36,7 @@ def swap() -> Iterator[Step]:
         "Items in a row act as one block, so $H$, $T$ and $L$ stand for lists of any length.",
         first_hit([head, x, tail]),
         first_hit([(first_hit([head, x]), T * t_x), tail]),
+        name="P(above, x, below) = P(block, below)",
     )
     yield equal(
         "Precision with $x$ first, less precision with $y$ first:",

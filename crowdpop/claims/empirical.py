@@ -1,55 +1,14 @@
 """Claims about experiments. Each needs its own data, and is skipped without it."""
 
-from collections.abc import Iterator, Mapping
-from math import sqrt
-
-from scipy.special import stdtrit
+from collections.abc import Iterator
 
 from crowdpop.claims.claim import claim
+from crowdpop.claims.measuring import WITHIN_NOISE, beats, gap_of, matches, near, source_of
 from crowdpop.claims.published import FIGURE_3, FIGURE_5, FIGURE_6
 from crowdpop.claims.runs import Runs
 from crowdpop.claims.steps import Fact, Measurement, Step
 from crowdpop.experiments.montecarlo import MonteCarlo
-from crowdpop.experiments.results import Measurements
-from crowdpop.experiments.scenarios import Scenarios
 from crowdpop.theory.verdicts import Status
-
-_FALSE_ALARMS = 0.05  # the chance that a whole table fails although nothing differs
-_ROUNDING = 0.00005  # the published values have four decimals
-_TABLE = (
-    "Ours is as near to the published value as two runs are to each other: Student's bound for "
-    "the difference of two runs with our standard error, at 5% over the whole table."
-)
-
-
-def _near(name: str, ours: float, theirs: float, error: float, units: int, cells: int) -> Fact:
-    noise = stdtrit(units - 1, 1 - _FALSE_ALARMS / cells / 2) * sqrt(2) * error
-    about = f"{name}: {ours:.4f} against {theirs:.4f}; the gap and the bound"
-    return Fact(about, abs(ours - theirs), "<=", float(noise) + _ROUNDING)
-
-
-def _source(result: Measurements) -> str:
-    return f"{result.ratings.name}, {len(result.ratings):,} ratings, seed {result.seed}"
-
-
-def _matches(result: Scenarios, table: Mapping[tuple[str, str, str, str], float]) -> Measurement:
-    facts = []
-    for (scenario, system, metric, view), theirs in table.items():
-        ours = result.estimate(system, metric, view, scenario=scenario)
-        name = f"{scenario}, {system}, {view} {metric}"
-        value, error = ours.value or 0, ours.repeat_error or 0
-        facts.append(_near(name, value, theirs, error, result.repeats, len(table)))
-    return Measurement(_TABLE, tuple(facts), _source(result))
-
-
-def _beats(result: Measurements, first: str, second: str, view: str, **where: str) -> list[Fact]:
-    metric = result.metrics[0]
-    test = result.comparison(first, second, metric, view, **where)
-    name = f"{view} {metric}, {first} minus {second}"
-    return [
-        Fact(f"{name}, 95% interval [{test.low:.4f}, {test.high:.4f}]", test.difference, ">", 0),
-        Fact(f"{name}: the corrected p-value", test.p_value, "<", 0.05),
-    ]
 
 
 def _contradiction(result: MonteCarlo) -> list[Fact]:
@@ -67,7 +26,7 @@ def _worlds(result: MonteCarlo) -> str:
 
 @claim(
     "§2, Figure 1",
-    "popularity performs about half as well as the personalized algorithms",
+    "a typical observation in line with those findings",
     expect=Status.REPRODUCED,
 )
 def figure_1(runs: Runs) -> Iterator[Step]:
@@ -79,8 +38,8 @@ def figure_1(runs: Runs) -> Iterator[Step]:
     """
     if runs.movielens:
         result, pairs = runs.figure_1, [("knn", "pop"), ("pop", "avg"), ("avg", "random")]
-        facts = [fact for pair in pairs for fact in _beats(result, *pair, "observed")]
-        yield Measurement("Five folds, with users as the unit.", tuple(facts), _source(result))
+        facts = [fact for pair in pairs for fact in beats(result, *pair, "observed")]
+        yield Measurement("Five folds, with users as the unit.", tuple(facts), source_of(result))
 
 
 @claim(
@@ -101,8 +60,8 @@ def conclusion_4(runs: Runs) -> Iterator[Step]:
     for (view, system), theirs in FIGURE_3.items():
         ours = result.estimate(system, view)
         name = f"{system}, {view}"
-        facts.append(_near(name, ours.value, theirs, ours.error, result.samples, len(FIGURE_3)))
-    yield Measurement(_TABLE, tuple(facts), _worlds(result))
+        facts.append(near(name, ours.value, theirs, ours.error, result.samples, len(FIGURE_3)))
+    yield Measurement(WITHIN_NOISE, tuple(facts), _worlds(result))
     yield Measurement(
         "The two precisions disagree.", tuple(_contradiction(result)), _worlds(result)
     )
@@ -141,7 +100,28 @@ def figure_5(runs: Runs) -> Iterator[Step]:
     The paper's "true" values are the `judged` view here. It needs `crowdpop fetch cm100k`.
     """
     if runs.has_cm100k:
-        yield _matches(runs.figure_5, FIGURE_5)
+        yield matches(runs.figure_5, FIGURE_5)
+
+
+@claim(
+    "§6.2a",
+    "the accuracy of popularity and the average rating become statistically equivalent",
+    expect=Status.REPRODUCED,
+)
+def scenario_a_tie(runs: Runs) -> Iterator[Step]:
+    """On ratings assigned at random, popularity and the average rating both beat random, and no
+    difference between them is detected.
+
+    It needs `crowdpop fetch cm100k`.
+    """
+    if runs.has_cm100k:
+        result = runs.figure_5
+        facts = [
+            f for s in ("pop", "avg") for f in beats(result, s, "random", "observed", scenario="a")
+        ]
+        test = result.comparison("pop", "avg", "P@1", "observed", scenario="a")
+        facts.append(Fact(f"{gap_of(test)}: the corrected p-value", test.p_value, ">=", 0.05))
+        yield Measurement("Scenario a.", tuple(facts), source_of(result))
 
 
 @claim(
@@ -157,8 +137,8 @@ def pop_below_random(runs: Runs) -> Iterator[Step]:
     the finding in scenario d, and the text in b. It needs `crowdpop fetch cm100k`.
     """
     if runs.has_cm100k:
-        facts = _beats(runs.figure_5, "random", "pop", "true", scenario="b")
-        yield Measurement("Scenario b.", tuple(facts), _source(runs.figure_5))
+        facts = beats(runs.figure_5, "random", "pop", "true", scenario="b")
+        yield Measurement("Scenario b.", tuple(facts), source_of(runs.figure_5))
 
 
 @claim(
@@ -174,10 +154,50 @@ def scenario_c_reversal(runs: Runs) -> Iterator[Step]:
     """
     if runs.has_cm100k:
         result = runs.figure_5
-        facts = _beats(result, "pop", "avg", "observed", scenario="c")
-        facts += _beats(result, "avg", "pop", "true", scenario="c")
-        facts += _beats(result, "pop", "random", "true", scenario="c")
-        yield Measurement("Scenario c, in the weighted `true` view.", tuple(facts), _source(result))
+        facts = beats(result, "pop", "avg", "observed", scenario="c")
+        facts += beats(result, "avg", "pop", "true", scenario="c")
+        facts += beats(result, "pop", "random", "true", scenario="c")
+        yield Measurement(
+            "Scenario c, in the weighted `true` view.", tuple(facts), source_of(result)
+        )
+
+
+@claim("§6.2d", "the results in Fig. 5d match the analytical prediction", expect=Status.REPRODUCED)
+def scenario_d_agreement(runs: Runs) -> Iterator[Step]:
+    """When discovery ignores the item, observed and true precision give the same order.
+
+    Conclusion 1 also predicts a tie between popularity and the average rating. Their scores come
+    from a sample, and as the authors note, popularity is ahead. It needs `crowdpop fetch cm100k`.
+    """
+    if runs.has_cm100k:
+        result = runs.figure_5
+        facts = [
+            fact
+            for view in ("observed", "true")
+            for pair in [("pop", "avg"), ("avg", "random")]
+            for fact in beats(result, *pair, view, scenario="d")
+        ]
+        yield Measurement("Scenario d.", tuple(facts), source_of(result))
+
+
+@claim(
+    "§7",
+    "the latter actually outperforms –or at worst is not far from– the former in true accuracy",
+    expect=Status.NOT_REPRODUCED,
+)
+def avg_is_safer(runs: Runs) -> Iterator[Step]:
+    """In none of the four scenarios is popularity truly better than the average rating.
+
+    "Not far from" is read as no detectable lead in the weighted `true` view. The leads are shown,
+    so that a looser reading can be judged too. It needs `crowdpop fetch cm100k`.
+    """
+    if runs.has_cm100k:
+        result = runs.figure_5
+        tests = [
+            result.comparison("pop", "avg", "P@1", "true", scenario=s) for s in result.scenarios
+        ]
+        facts = [Fact(f"{t.scenario}: {gap_of(t)}: its lower end", t.low, "<=", 0) for t in tests]
+        yield Measurement("Scenarios a to d.", tuple(facts), source_of(result))
 
 
 @claim("§6.3, Figure 6", "User-based kNN", expect=Status.REPRODUCED)
@@ -188,7 +208,7 @@ def figure_6(runs: Runs) -> Iterator[Step]:
     is b. It needs `crowdpop fetch cm100k`.
     """
     if runs.has_cm100k:
-        yield _matches(runs.figure_6, FIGURE_6)
+        yield matches(runs.figure_6, FIGURE_6)
 
 
 @claim(
@@ -204,9 +224,9 @@ def knn_reversal(runs: Runs) -> Iterator[Step]:
     """
     if runs.has_cm100k:
         result = runs.figure_6
-        facts = _beats(result, "knn", "knn-normalized", "observed", scenario="b")
-        facts += _beats(result, "knn-normalized", "knn", "true", scenario="b")
-        yield Measurement("Scenario b.", tuple(facts), _source(result))
+        facts = beats(result, "knn", "knn-normalized", "observed", scenario="b")
+        facts += beats(result, "knn-normalized", "knn", "true", scenario="b")
+        yield Measurement("Scenario b.", tuple(facts), source_of(result))
 
 
 @claim(
@@ -222,6 +242,39 @@ def temporal_biased(runs: Runs) -> Iterator[Step]:
     """
     if runs.movielens and runs.null_test.verdict("temporal").fair is not None:
         result = runs.null_test
-        facts = _beats(result, "pop", "random", "observed", protocol="temporal", data="shuffled")
+        facts = beats(result, "pop", "random", "observed", protocol="temporal", data="shuffled")
         text = "With the rating values shuffled, popularity still beats random."
-        yield Measurement(text, tuple(facts), _source(result))
+        yield Measurement(text, tuple(facts), source_of(result))
+
+
+@claim(
+    "Poster, conclusions",
+    "Empirical fairness test is consistent with analytical fairness condition",
+    expect=Status.REPRODUCED,
+)
+def null_test_matches_theory(runs: Runs) -> Iterator[Step]:
+    """The null test fails the three protocols that are proved biased, and passes the two that are
+    proved fair.
+
+    It needs a MovieLens file: `--movielens FILE`, or `ml-latest-small/ratings.csv` in
+    `CROWDPOP_DATA`.
+    """
+    if runs.movielens:
+        result = runs.null_test
+        theory = {
+            "random-split": ">",
+            "flat": ">",
+            "strata": ">",
+            "randomized": "=",
+            "test-only": "=",
+        }
+        facts = [
+            Fact(
+                f"{name}: systems that differ from random",
+                len(result.verdict(name).differing),
+                sign,
+                0,
+            )
+            for name, sign in theory.items()
+        ]
+        yield Measurement(f"With {result.shuffles} shuffles.", tuple(facts), source_of(result))

@@ -1,6 +1,6 @@
 """Running the arguments, and working out each claim's status."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from difflib import get_close_matches
 from functools import cache
@@ -14,6 +14,7 @@ from crowdpop.claims import (
     section_3,
     section_4_1,
     section_4_2,
+    section_4_2_steepness,
     section_4_3,
     section_5,
     section_6,
@@ -30,6 +31,7 @@ _MODULES = (
     section_3,
     section_4_1,
     section_4_2,
+    section_4_2_steepness,
     section_4_3,
     section_5,
     section_6,
@@ -104,7 +106,8 @@ class Ledger:
     findings: tuple[Finding, ...]
 
     def __getitem__(self, claim_id: str) -> Finding:
-        return {finding.claim.id: finding for finding in self.findings}[claim_id]
+        by_id = {finding.claim.id: finding for finding in self.findings}
+        return by_id[_known(claim_id, by_id)]
 
     @property
     def surprises(self) -> list[Finding]:
@@ -128,18 +131,13 @@ def verify(
     """Decide the claims with these ids, or all of them.
 
     The empirical claims need CM100k (`data`, or a fetched copy) or MovieLens ratings. Without
-    their data they are skipped; `empirical=False` leaves them out.
+    their data they are skipped; `empirical=False` leaves out those not named.
 
     >>> verify("conclusion-2-avg", "conclusion-2-pop").findings
     (<conclusion-2-avg: proved>, <conclusion-2-pop: refuted>)
     """
-    for claim_id in ids:
-        if claim_id not in CLAIMS:
-            close = get_close_matches(claim_id, CLAIMS, cutoff=0.5)
-            advice = f"Did you mean {' or '.join(close)}?" if close else "`verify` alone lists all."
-            raise CrowdpopError(f"No claim has the id {claim_id!r}. {advice}")
-    chosen = [CLAIMS[claim_id] for claim_id in dict.fromkeys(ids or CLAIMS)]
-    wanted = [claim for claim in chosen if empirical or not claim.is_empirical]
+    chosen = [CLAIMS[_known(claim_id, CLAIMS)] for claim_id in dict.fromkeys(ids or CLAIMS)]
+    wanted = [claim for claim in chosen if ids or empirical or not claim.is_empirical]
     return examine(wanted, Runs(data, movielens, seed))
 
 
@@ -150,3 +148,11 @@ def examine(claims: Iterable[Claim], runs: Runs) -> Ledger:
         return Finding(claim, tuple(steps), tuple(map(found, claim.uses)))
 
     return Ledger(tuple(map(found, claims)))
+
+
+def _known(claim_id: str, ids: Collection[str]) -> str:
+    if claim_id not in ids:
+        close = get_close_matches(str(claim_id), ids, cutoff=0.5)
+        advice = f"Did you mean {' or '.join(close)}?" if close else "`verify` alone lists all."
+        raise CrowdpopError(f"No claim here has the id {claim_id!r}. {advice}")
+    return claim_id

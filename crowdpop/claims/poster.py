@@ -11,9 +11,9 @@ from sympy import Symbol
 
 from crowdpop.claims.claim import Trusted, claim
 from crowdpop.claims.notation import two_relevance_independent_items, world
+from crowdpop.claims.section_4_1 import agreement
 from crowdpop.claims.steps import Example, Fact, Refutation, Step, equal, implies
 from crowdpop.theory.algebra import Chance, Positive
-from crowdpop.theory.assumption import assume
 from crowdpop.theory.formulas import Item, ItemLike, Number, avg, f, f_hat, pop, votes
 from crowdpop.theory.model import RHO
 from crowdpop.theory.verdicts import Status
@@ -29,8 +29,9 @@ def judged_chance(item: ItemLike) -> Number:
     return f_hat(item, RHO) / f(item, RHO)
 
 
-def shuffled(original: World, base_rate: Fraction) -> World:
+def shuffled(original: World) -> World:
     """The null world: who rated what stays, and relevance falls at the base rate."""
+    base_rate = sum(original.scores("pop")) / sum(original.scores("votes"))
     return World(original.rho, tuple(Item(base_rate, votes(i), votes(i)) for i in original.items))
 
 
@@ -69,7 +70,7 @@ def estimate_identities() -> Iterator[Step]:
     trusts=(Trusted.INDUCTION, Trusted.EXPECTATION),
 )
 def fairness_condition() -> Iterator[Step]:
-    """Expected estimated precision keeps every comparison exactly if all relevant targets are
+    """Expected estimated precision keeps every comparison if and only if all relevant targets are
     judged with one positive probability.
 
     The comparisons are between all lists of one length $k$, fixed before the judgments are drawn.
@@ -94,6 +95,23 @@ def fairness_condition() -> Iterator[Step]:
     )
 
 
+@claim(f"{POSTER}, fair estimates", "and same for Recall", uses=(estimate_identities,))
+def fairness_condition_recall() -> Iterator[Step]:
+    """Estimated recall keeps a comparison if both systems have the same positive share of their
+    relevant items judged.
+
+    This is about the shares $c_R$ in the judgments as drawn, and $c_L$ is that of all relevant
+    items. Equal probabilities of being judged do not give it in expectation: see `fair-iff-iid`.
+    """
+    share, overall, first, second = map(Positive, ["c_R", "c_L", "Recall_1", "Recall_2"])
+    for relation in ("<", "="):
+        yield implies(
+            f"A comparison with ${relation}$ carries over to the estimates.",
+            [(first, relation, second)],
+            [(share / overall * first, relation, share / overall * second)],
+        )
+
+
 @claim(
     f"{POSTER}, fair estimates",
     "Fair experiment ⇔ test judgments are identically and independently distributed over "
@@ -102,7 +120,8 @@ def fairness_condition() -> Iterator[Step]:
     instead=fairness_condition,
 )
 def fair_iff_iid() -> Iterator[Step]:
-    """An experiment is fair exactly if its judgments are independent and identically distributed.
+    """An experiment is fair if and only if its judgments are independent and identically
+    distributed.
 
     Fair is read as: the expected estimate keeps every comparison. Independence is not necessary.
     It does more than equal probabilities alone, though, which is the second example.
@@ -142,8 +161,8 @@ def fair_iff_iid() -> Iterator[Step]:
 @claim(
     f"{POSTER}, empirical fairness test",
     "Some system is better than random recommendation ⇒ Then your experiment is unfair",
-    uses=(fairness_condition,),
-    trusts=(Trusted.EXPECTATION,),
+    uses=(fairness_condition, agreement),
+    trusts=(Trusted.INDUCTION, Trusted.EXPECTATION),
 )
 def null_test() -> Iterator[Step]:
     """If a system beats random after the ratings are shuffled, the experiment is unfair on the
@@ -152,27 +171,37 @@ def null_test() -> Iterator[Step]:
     After the shuffle every target is relevant at the base rate $m$, independently of all else.
     The conclusion is about that world. On the original data the test can err both ways.
     """
-    m, c_x, c_y, choice = map(Chance, ["m", "c_x", "c_y", "w"])
+    m, c, k, S = Chance("m"), Positive("c"), Positive("k"), Symbol("S")
     yield implies(
-        "A system picks target $x$ with any chance $w$, and otherwise $y$. If both are judged "
-        "with the same chance, $w$ makes no difference, so no system beats random.",
-        [(c_x, "=", c_y)],
-        [(choice * m * c_x + (1 - choice) * m * c_y, "=", (m * c_x + m * c_y) / 2)],
+        "Suppose that the experiment is fair, so that each relevant target is judged with one "
+        "chance $c$. A list of $k$ items expects $S = cmk$ judged hits, whatever they are, since "
+        "that survives one more item. So no system beats random.",
+        [(S, "=", c * m * k)],
+        [(S + c * m, "=", c * m * (k + 1))],
     )
     fair = world("3/4 4/5 1/5", "1/4 4/5 1/5")
-    null = Dataset.of(shuffled(fair, Fraction(1, 2)))
+    null = Dataset.of(shuffled(fair))
     popular, random = (null.expected(ranker, "observed") for ranker in ("pop", "random"))
     yield Example(
-        "A false alarm. This world shares $a$, so a random split is fair, by `agreement`.",
-        (Fact("after the shuffle, observed precision of pop and of random", popular, ">", random),),
-        (fair,),
-        assume("rated ⊥ i | rel=1"),
+        "A false alarm. The first world shares $a$, so a random split is fair, by `agreement`. "
+        "The second is its shuffle.",
+        (
+            Fact("a of items 1 and 2", fair.items[0].rated_rel, "=", fair.items[1].rated_rel),
+            Fact(
+                "after the shuffle, observed precision of pop and of random", popular, ">", random
+            ),
+        ),
+        (fair, shuffled(fair)),
     )
     unfair = world("2/5 1 1/6", "3/5 1/3 3/4")
-    null = Dataset.of(shuffled(unfair, Fraction(1, 2)))
+    null = Dataset.of(shuffled(unfair))
     best, random = null.best("observed"), null.expected("random", "observed")
     tie = Fact("after the shuffle, the best observed precision and random's", best, "=", random)
-    yield Example("A miss. This world is unfair.", (*reversal(Dataset.of(unfair)), tie), (unfair,))
+    yield Example(
+        "A miss. The first world is unfair, and the second is its shuffle.",
+        (*reversal(Dataset.of(unfair)), tie),
+        (unfair, shuffled(unfair)),
+    )
 
 
 @claim(f"{POSTER}, conclusions", "avg rating would not seem affected though", uses=(null_test,))
@@ -184,7 +213,7 @@ def null_test_spares_avg() -> Iterator[Step]:
     """
     m = Chance("m")
     x, y = (item._replace(rel=m) for item in two_relevance_independent_items())
-    yield equal("Every average is the base rate.", avg(x), avg(y), m)
+    yield equal("Every average is the base rate.", avg(x), avg(y), m, name="avg(x) = avg(y)")
     yield implies(
         r"The more popular item still has the larger $\hat f$.",
         [(pop(x), ">", pop(y))],

@@ -5,6 +5,8 @@ from dataclasses import replace
 from fractions import Fraction
 from itertools import product
 
+from sympy import Symbol
+
 from crowdpop.claims.any_size import dominance
 from crowdpop.claims.claim import Trusted, claim
 from crowdpop.claims.notation import two_items, world
@@ -12,8 +14,8 @@ from crowdpop.claims.poster import POSTER, fairness_condition, judged_chance, re
 from crowdpop.claims.steps import Example, Fact, NotOptimal, Step, equal, implies
 from crowdpop.theory.algebra import Chance, Positive
 from crowdpop.theory.assumption import assume
-from crowdpop.theory.formulas import avg, observed_hit, votes
-from crowdpop.theory.model import DISCOVERED_ITEM, ITEM, RHO, mass
+from crowdpop.theory.formulas import avg, first_hit, observed_hit, train, true_hit, votes
+from crowdpop.theory.model import ITEM, RHO, mass
 from crowdpop.theory.verdicts import decide
 from crowdpop.toy import judgments
 from crowdpop.toy.datasets import Dataset
@@ -26,7 +28,7 @@ _LIKED, _TEST = {"rel": True}, {"test": True}
 
 @claim(_CONCLUSIONS, _BIASED, uses=(fairness_condition,))
 def random_split_biased() -> Iterator[Step]:
-    """A random split is fair exactly if liked items are all rated with the same probability.
+    """A random split is fair if and only if liked items are all rated with the same probability.
 
     This is `agreement`, and its converse.
     """
@@ -66,7 +68,7 @@ def flat_test_biased() -> Iterator[Step]:
         table.share(i, lambda pair: pair.rated and not pair.train) for i in table.items
     )
     yield Example(
-        f"Give each item test ratings from {tested} of the users, in place of the split by $ρ$.",
+        f"Give each item test ratings from {tested} of the users. The $ρ$ below is not used.",
         (
             Fact("share of users with a test rating, items 1 and 2", first, "=", second),
             *reversal(table),
@@ -88,19 +90,20 @@ def strata_biased() -> Iterator[Step]:
     yield Example("These two items fall in one stratum.", (stratum, *reversal(table)), (example,))
 
 
-@claim(_CONCLUSIONS, _ONLY, uses=(fairness_condition,))
+@claim(_CONCLUSIONS, _ONLY, uses=(fairness_condition,), trusts=(Trusted.INDUCTION,))
 def randomized_fair() -> Iterator[Step]:
     """Forced judgments are fair when every target is judged with the same probability.
 
-    The poster warns that they need "some care". A fixed quota for each user is not fair.
+    The draw is made among the targets, after training and independently of it. The poster warns
+    that forced judgments need "some care": a fixed quota for each user is not fair, nor is a
+    sample that also feeds training (`judged-is-unbiased`). Its "only" is not tested.
     """
-    chance = Chance("pi")
-    sampled = DISCOVERED_ITEM._replace(seen_rel=chance, seen_not_rel=chance)
+    chance, L, hit, skip = Chance("pi"), Symbol("L"), true_hit(ITEM, RHO), train(ITEM, RHO)
     yield equal(
-        "Targets are drawn for judgment with chance $π$, liked or not.",
-        mass(sampled, _LIKED, {"seen": True}) / mass(sampled, _LIKED),
-        chance,
-        name="c",
+        "A relevant target is judged with chance $c = π$. Let the rest of a list have true "
+        "precision $L$, and $πL$ estimated. With one more item on top, the factor is still $π$.",
+        first_hit([(chance * hit, skip), (chance * L, 0)]),
+        chance * first_hit([(hit, skip), (L, 0)]),
     )
     few, many = ["a1", "a2"], ["b1", "b2", "b3", "b4"]
     relevant, quota = {"a1", "b1"}, [set(judged) for judged in product(few, many)]
@@ -126,8 +129,10 @@ def randomized_fair() -> Iterator[Step]:
 def interleaving_fair() -> Iterator[Step]:
     """Interleaving is fair when every recommended item is judged with the same probability.
 
-    Two systems with the precisions $P_1$ and $P_2$ share two slots, which users look at with the
-    chances $e_1$ and $e_2$, whatever is in them. A fair coin decides who goes first.
+    That is `fairness-condition`, and a fair coin can bring it about. In each round, two systems
+    with the precisions $P_1$ and $P_2$ fill two slots, which users look at with the chances $e_1$
+    and $e_2$, whatever is in them. The coin decides who goes first. Rounds add up to a fair whole
+    if $e_1 + e_2$ is the same in each; if attention fades, they measure a discounted precision.
     """
     first, second, better, worse = map(Chance, ["e_1", "e_2", "P_1", "P_2"])
     estimates = [first * precision / 2 + second * precision / 2 for precision in (better, worse)]

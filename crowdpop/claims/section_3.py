@@ -240,13 +240,11 @@ def votes_never_better() -> Iterator[Step]:
     example = world("1/2 9/10 1/10", "2/5 9/10 9/10")
     table = Dataset.of(example)
     facts = [
-        Fact(
-            f"{target} precision of pop and of votes",
-            table.expected("pop", target),
-            "<",
-            table.expected("votes", target),
-        )
-        for target in HITS
+        Fact(f"{score} of items 1 and 2", table.scores(score)[0], relation, table.scores(score)[1])
+        for score, relation in [("pop", ">"), ("votes", "<"), ("f", "<")]
     ]
-    text = "Nearly all who dislike item 2 have rated it, so it is shown mostly to the others."
+    for target in HITS:
+        positive, total = (table.expected(ranker, target) for ranker in ("pop", "votes"))
+        facts.append(Fact(f"{target} precision of pop and of votes", positive, "<", total))
+    text = "Most who like item 1 have rated it already, so it is shown mostly to the others."
     yield Refutation(text, tuple(facts), (example,))

@@ -10,8 +10,9 @@ from crowdpop.claims.claim import claim
 from crowdpop.claims.notation import two_items
 from crowdpop.claims.section_3 import lemma_1_observed
 from crowdpop.claims.steps import Example, Fact, Refutation, Step, implies
+from crowdpop.theory.algebra import Chance, Positive
 from crowdpop.theory.assumption import assume
-from crowdpop.theory.formulas import HITS, Item, avg, f_hat, pop, precision
+from crowdpop.theory.formulas import HITS, Item, avg, f_hat, pop, precision, votes
 from crowdpop.theory.model import RHO
 from crowdpop.theory.sampling import USUAL_RHO
 from crowdpop.theory.verdicts import Status
@@ -27,14 +28,21 @@ def pop_beats_avg_observed() -> Iterator[Step]:
     """Observed precision never prefers the average rating to popularity.
 
     No assumption is needed, and ties may fall either way. It is about the population's scores:
-    smoothed or sampled ones can differ. It explains why the average rating trails in Figure 1,
-    whatever the truth may be.
+    sampled ones can differ. It holds for the smoothed average of the experiments too, so it
+    explains why that trails in Figure 1, whatever the truth may be.
     """
     x, y = two_items(assume())
     yield implies(
         "Where popularity puts $x$ first and the average puts $y$ first, $x$ has the larger "
         r"$\hat f$.",
         [(pop(x), ">=", pop(y)), (avg(x), "<=", avg(y))],
+        [(f_hat(x, RHO), ">=", f_hat(y, RHO))],
+    )
+    weight, prior = Positive("mu"), Chance("m")
+    of_x, of_y = ((pop(item) + weight * prior) / (votes(item) + weight) for item in (x, y))
+    yield implies(
+        "The same, for the average smoothed towards any $m$ with any weight $μ$.",
+        [(pop(x), ">=", pop(y)), (of_x, "<=", of_y)],
         [(f_hat(x, RHO), ">=", f_hat(y, RHO))],
     )
 
@@ -81,7 +89,8 @@ def any_outcome() -> Iterator[Step]:
     true and in observed precision.
 
     There are 36 joint strict orders. The paper is right about true precision, and goes on to say
-    that observed precision tends to favour popularity. It always does.
+    that observed precision tends to favour popularity. It
+    never favours the average rating.
     """
     found = worlds_by_outcome()
     possible = [

@@ -47,12 +47,12 @@ def discovery_if() -> Iterator[Step]:
     by_relevance = assume(_SHARED_DECISION, "seen ⊥ i | rel")
     yield Assuming("Both depend on relevance alone.", by_relevance)
     x, y = two_items(by_relevance)
-    yield equal("Any two items have the same $a$,", x.rated_rel, y.rated_rel)
-    yield equal("and the same $b$.", x.rated_not_rel, y.rated_not_rel)
+    yield equal("Any two items have the same $a$,", x.rated_rel, y.rated_rel, name="a_x = a_y")
+    yield equal("and the same $b$.", x.rated_not_rel, y.rated_not_rel, name="b_x = b_y")
     by_item = assume("rated ⊥ rel | seen, i", "seen ⊥ rel | i")
     yield Assuming("Neither depends on relevance.", by_item)
     x, _ = two_items(by_item)
-    yield equal("Then $a = b$ for each item.", x.rated_rel, x.rated_not_rel)
+    yield equal("Then $a = b$ for each item.", x.rated_rel, x.rated_not_rel, name="a_x = b_x")
 
 
 @claim(uses=(discovery_decomposition,))

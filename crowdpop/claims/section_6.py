@@ -1,16 +1,56 @@
-"""§6: estimating true precision from randomly assigned judgments."""
+"""§6 and §7: what randomly assigned judgments can do."""
 
 from collections.abc import Iterator
 
 from crowdpop.claims.claim import Trusted, claim
-from crowdpop.claims.notation import world
+from crowdpop.claims.notation import two_items, world
 from crowdpop.claims.poster import reversal
-from crowdpop.claims.steps import Refutation, Step, equal
+from crowdpop.claims.section_3 import lemma_1_observed
+from crowdpop.claims.section_4_2 import conclusion_2_avg
+from crowdpop.claims.steps import Assuming, Decision, NotOptimal, Refutation, Step, equal
 from crowdpop.experiments.splits import weight
-from crowdpop.theory.algebra import Chance
+from crowdpop.theory.algebra import Chance, simplified
 from crowdpop.theory.assumption import assume
-from crowdpop.theory.verdicts import Status
+from crowdpop.theory.formulas import avg, pop, votes
+from crowdpop.theory.verdicts import Status, decide
 from crowdpop.toy.datasets import Dataset
+
+
+@claim(
+    "§6.2, scenario a",
+    "converges to random recommendation as the rating distribution tends towards uniformity",
+    uses=(lemma_1_observed,),
+)
+def flat_ratings() -> Iterator[Step]:
+    """If all items are rated equally often, total votes rank at random, and popularity and the
+    average rating rank alike.
+
+    Only the limit is tested, for the population's scores.
+    """
+    flat = assume("rated ⊥ i")
+    yield Assuming("All items have the same $p(rated ∣ i)$.", flat)
+    x, y = two_items(flat)
+    yield equal("Total votes tie every item.", votes(x), votes(y), name="votes(x) = votes(y)")
+    text = "Popularity is the average times that constant."
+    yield equal(text, pop(x), simplified(votes(y) * avg(x)), name="pop(x) = votes · avg(x)")
+    yield Decision("Both are then optimal offline.", decide(flat, "avg", "observed"))
+
+
+@claim(
+    "§7",
+    "if unbiased item judgments are available for training, the average rating can definitely "
+    "and systematically outperform popularity",
+    uses=(conclusion_2_avg,),
+)
+def unbiased_training() -> Iterator[Step]:
+    """Trained on unbiased judgments, the average rating is never truly worse than popularity, and
+    can be better.
+
+    "Unbiased" is read as relevance independence: items may get different numbers of judgments.
+    "Never worse" is `conclusion-2-avg`.
+    """
+    independent = assume("relevance-independent")
+    yield NotOptimal("Popularity can fall short of it.", decide(independent, "pop", "true"))
 
 
 @claim(trusts=(Trusted.EXPECTATION,))

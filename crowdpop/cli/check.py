@@ -37,13 +37,13 @@ def check(
     rankers = _rankers(ranker or [])
     limit = TIME_LIMIT if time_limit is None else time_limit
     result = decide(*statements or [], rankers=rankers, time_limit=limit)
-    if emit_test:
-        files.write_file(emit_test, exports.pytest_module(result))
     if out:
         files.write_page(out, presentation.page(result))
     if smtlib:
         for verdict in result.verdicts:
             exports.write_smtlib(smtlib, f"{verdict.ranker}-{verdict.target}", verdict.obligations)
+    if emit_test:  # last, so that a run that fails can be repeated
+        files.write_file(emit_test, exports.pytest_module(result))
     show(result, presentation.summary, as_json)
 
 
@@ -51,7 +51,7 @@ def _rankers(options: list[str]) -> dict[str, str]:
     rankers = {}
     for option in options:
         name, has_name, expression = map(str.strip, option.partition("="))
-        if not has_name:
+        if not has_name or "(" in name:
             raise CrowdpopError(f"A ranker needs a name, as in --ranker {f'mine={option}'!r}.")
         if name in rankers:
             raise CrowdpopError(f"Two rankers are named {name!r}. Rename one.")

@@ -1,6 +1,7 @@
 """The evidence for a verdict: what was assumed, and the certificate or the counterexample."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from math import floor, log10
 
 from sympy import Expr, Symbol
 
@@ -9,17 +10,12 @@ from crowdpop.reporting.notation import Medium, upright
 from crowdpop.theory.algebra import symbols_of
 from crowdpop.theory.assumption import Assumption
 from crowdpop.theory.certificates import Certificate
-from crowdpop.theory.expressions import constant
+from crowdpop.theory.expressions import constant, constant_name
 from crowdpop.theory.formulas import OPTIMAL, Number
-from crowdpop.theory.model import DISCOVERED_ITEM, ITEM, MEANINGS, RHO
+from crowdpop.theory.model import MEANINGS, PARAMETERS, RHO
 from crowdpop.theory.verdicts import Counterexample, Status, Verdict
 from crowdpop.theory.worlds import World
 
-_PARAMETERS = {
-    symbol: MEANINGS[field]
-    for item in (ITEM, DISCOVERED_ITEM)
-    for field, symbol in item._asdict().items()
-}
 _REASONS = {
     "ranges": "always",
     "statements": "by the statements (Z3)",
@@ -34,7 +30,7 @@ def score_name(name: str) -> str:
 def legend(symbols: Iterable[Symbol], medium: Medium) -> str:
     """What the model's symbols among these stand for."""
     stems = {symbol.name.partition("_")[0] for symbol in symbols}
-    meanings = [medium.formula(s, "=", text) for s, text in _PARAMETERS.items() if s.name in stems]
+    meanings = [medium.formula(s, "=", text) for s, text in PARAMETERS.items() if s.name in stems]
     if RHO.name in stems:
         meanings.append(f"{medium.formula(RHO)} is the training share")
     return f"Notation: {'; '.join(meanings)}." if meanings else ""
@@ -65,6 +61,9 @@ def assumed(assumption: Assumption, medium: Medium) -> Iterator[str]:
         solution.append(f"all items share {', '.join(shared)}")
     if solution:
         yield f"So: {'; '.join(solution)}."
+    constants = symbols_of(*(c for statement in assumption.statements for c in statement.constants))
+    if primed := [say(c) for c in constants if constant_name(c) != c.name]:
+        yield f"A prime marks your constant, not the model's probability: {', '.join(primed)}."
 
 
 def world_table(
@@ -106,7 +105,9 @@ def _counterexample(verdict: Verdict, example: Counterexample, medium: Medium) -
     yield f"Counterexample, with {shared_values(example.world, medium)}:"
     scores = {ranker: example.ranker_scores, target: example.target_scores}
     yield world_table(example.world, medium, "xy", **scores)
-    ranked, swapped = map(medium.number, example.precisions)
+    gap = float((example.precisions[1] - example.precisions[0]) / example.precisions[1])
+    digits = min(max(6, 2 - floor(log10(gap))), 17)  # enough to tell the two apart
+    ranked, swapped = (medium.number(value, digits) for value in example.precisions)
     choice = "ties them, so it may put" if example.is_tie else "puts"
     yield (
         f"{ranker} {choice} x first, for {verdict.target} precision {ranked}; "

@@ -16,7 +16,9 @@ from crowdpop.reporting import markdown, terminal
 from crowdpop.theory.formulas import Number
 from crowdpop.theory.model import RHO
 
-_WORDS = r"(?<![\w\\])(?<!mathrm\{)(rel|rated|seen|train|test|pop|avg|votes|Recall)\b"
+_WORDS = (
+    r"(?<![\w\\])(?<!mathrm\{)(rel|rated|seen|train|test|pop|avg|votes|Recall|above|below|block)\b"
+)
 _LATEX = {
     "∣": r"\mid ",
     "|": r"\mid ",
@@ -33,6 +35,7 @@ _LATEX = {
 }
 _PLAIN = {
     r"\hat f": "f_hat",
+    r"\hat P": "P_hat",
     r"\mathrm": "",
     r"\text": "",
     r"\_": "_",
@@ -41,7 +44,6 @@ _PLAIN = {
     "}": "",
     "$": "",
 }
-_LONGEST_FRACTION = 80
 
 
 def _replaced(source: str, replacements: dict[str, str]) -> str:
@@ -145,16 +147,15 @@ class Medium:
         """name = form = form, on lines of its own. The name is LaTeX."""
         return self._chain(name, list(dict.fromkeys(map(self._source, forms))))
 
-    def number(self, value: Number) -> str:
+    def number(self, value: Number, digits: int = 6) -> str:
         """An exact number as it is, with its decimal beside it where that helps."""
         if isinstance(value, float):
             return f"{value:.4g}"
         exact = str(value) if isinstance(value, int | Fraction) else self.formula(value)
         if isinstance(value, int | Fraction) and value.denominator <= 20:
             return exact
-        decimal = f"{float(value):.6g}"
-        is_long = isinstance(value, Fraction) and len(exact) > _LONGEST_FRACTION
-        return f"about {decimal}" if is_long else f"{exact} ({decimal})"
+        decimal = f"{float(value):.{digits}g}"
+        return exact if decimal.isdigit() else f"{exact} ({decimal})"
 
 
 MARKDOWN = Medium(

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import lru_cache
@@ -13,6 +14,7 @@ from crowdpop.theory.algebra import Positive, evaluate
 from crowdpop.theory.conditions import Point
 from crowdpop.theory.expressions import constant_name
 from crowdpop.theory.model import DISCOVERED_ITEM, ITEM, RHO, AnyItem
+from crowdpop.theory.pins import edges, spelt
 from crowdpop.theory.recipe import Impossible, Recipe, make_recipe
 from crowdpop.theory.sampling import USUAL_RHO
 from crowdpop.theory.search import any_point
@@ -81,8 +83,13 @@ def assume(*statements: str, discovery: bool = False, time_limit: float = TIME_L
     parameters = DISCOVERED_ITEM if discovery else ITEM
     assumption = possible(texts, parameters, time_limit)
     if assumption is None:
-        conflict = irreducible(texts, lambda some: not possible(some, parameters, time_limit))
-        raise _contradiction(conflict, parameters)
+
+        def conflicts(some: tuple[str, ...]) -> bool:
+            with suppress(CrowdpopError):  # without the others, a pin can be ambiguous
+                return possible(some, parameters, time_limit) is None
+            return False
+
+        raise _contradiction(irreducible(texts, conflicts), parameters)
     return assumption
 
 
@@ -134,9 +141,12 @@ def _contradiction(texts: tuple[str, ...], parameters: AnyItem) -> CrowdpopError
                 message = f"Division by zero: this is 0 given {'; '.join(rest.texts)}."
                 return mistake(text, divisor.place, message)
     subject = "this statement" if len(texts) == 1 else "these statements together"
+    equations = [c for text in texts for c in translate(text, parameters).conditions]
+    ways = [way for c in equations if c.relation == "=" for way in edges(c.left - c.right, {})]
+    pin = spelt(ways[0]) if ways else "'p(rated|seen) = 1'"
     return CrowdpopError(
         f"Contradiction: nothing satisfies {subject}:\n"
         + "".join(f"  {text}\n" for text in texts)
         + "Drop or weaken one. Constants are positive, and every probability lies strictly "
-        "between 0 and 1 unless it is pinned, as in 'p(rated|seen) = 1'."
+        f"between 0 and 1 unless it is pinned, as in {pin}."
     )

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, field
+from difflib import get_close_matches
 from fractions import Fraction
 from typing import NamedTuple
 
@@ -27,7 +28,12 @@ MOST_DIGITS = 40
 
 VARIABLES = ["rel", "seen", "rated", "i", "item"]
 _VALUES = {"1": True, "true": True, "0": False, "false": False}
-_MODEL_NAMES = re.compile(r"([rab]|[sd][01]|theta\d+)(_([xy]|\d+))?")
+# Read as constants, slips like these would prove something that was never meant.
+_EASILY_MISSPELT = {
+    **{name: name for name in ("pop", "avg", "votes", "f_hat")},
+    **{"popularity": "pop", "average": "avg", "relevance": "p(rel|i)", "relevant": "p(rel|i)"},
+}
+_MODEL_NAMES = re.compile(r"([rabq]|[sd][01]|theta\d+)(_([xy]|\d+))?")
 
 
 def constant(name: str) -> Positive:
@@ -89,6 +95,14 @@ class Reader:
             raise self._too_many_digits(node)
         return value
 
+    def read_varying(self, node: Node) -> Expr:
+        """An expression that is there to compare items."""
+        value = self.read(node)
+        if not any(leaf.data == "probability" or _is_score(leaf) for leaf in node.iter_subtrees()):
+            message = "This is one constant for all items. Use probabilities, such as p(rel|i)."
+            raise mistake(self.text, node, message)
+        return value
+
     def variables(self, *lists: Node) -> list[Listed]:
         """The lists of one independence, in which a variable may stand only once."""
         named: set[str] = set()
@@ -136,6 +150,14 @@ class Reader:
         if name in VARIABLES and word != "I":
             example = "p(rel|i)" if name in ("i", "item") else f"p({name}|i)"
             raise mistake(self.text, word, f"'{word}' is a variable. Did you mean {example}?")
+        if name in DEFINITIONS:
+            message = f"'{word}' is a score for rankers only. For a constant, use another name."
+            raise mistake(self.text, word, message)
+        if close := get_close_matches(name, _EASILY_MISSPELT, n=1, cutoff=0.8):
+            advice = (
+                f"Did you mean '{_EASILY_MISSPELT[close[0]]}'? For a constant, use another name."
+            )
+            raise mistake(self.text, word, f"Unknown name '{word}'. {advice}")
         self.constants.append(constant(str(word)))
         return self.constants[-1]
 
@@ -182,7 +204,15 @@ class Reader:
         return mistake(self.text, node, f"This has more than {MOST_DIGITS} digits. Round it.")
 
 
+def _is_score(node: Node) -> bool:
+    return bool(node.data == "name" and node.children[0].lower() in DEFINITIONS)
+
+
 @remembered
 def read_expression(text: str, parameters: AnyItem) -> tuple[Expr, Reader]:
     reader = Reader(text, parameters)
-    return reader.read(parse(text, "sum")), reader
+    tree = parse(text, "sum")
+    value = reader.read(tree)
+    if any(constant_name(symbol) != symbol.name for symbol in reader.constants):
+        reader.read_varying(tree)  # as in "r * a", which means the model's own symbols
+    return value, reader

@@ -46,6 +46,12 @@ MEANINGS = {
     "rated_seen_not_rel": "p(rated|seen,¬rel,i)",
 }
 
+PARAMETERS = {
+    symbol: MEANINGS[field]
+    for item in (ITEM, DISCOVERED_ITEM)
+    for field, symbol in item._asdict().items()
+}
+
 # Each score is a probability: (event, condition).
 DEFINITIONS: dict[str, tuple[Event, Event]] = {
     "f": ({"rel": True}, {"train": False}),

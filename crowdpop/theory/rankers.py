@@ -9,10 +9,10 @@ from functools import lru_cache
 from sympy import Expr, Mul
 
 from crowdpop.errors import CrowdpopError
-from crowdpop.theory.algebra import Positive, evident_sign, factored
+from crowdpop.theory.algebra import Positive, evident_sign, factored, symbols_of
 from crowdpop.theory.assumption import Assumption, assume
 from crowdpop.theory.conditions import Condition, Quotient
-from crowdpop.theory.expressions import read_expression
+from crowdpop.theory.expressions import constant_name, read_expression
 from crowdpop.theory.model import DEFINITIONS
 from crowdpop.theory.search import any_point, simple_point
 from crowdpop.theory.solver import Obligation, OutOfTime
@@ -53,14 +53,42 @@ def assume_for(
     statements: Iterable[str], rankers: Mapping[str, str] | None, time_limit: float
 ) -> tuple[Assumption, tuple[Ranker, ...]]:
     """The assumption, in a model that has every variable that the user's rankers mention."""
-    own = tuple(Ranker(name, text.strip()) for name, text in (rankers or {}).items())
+    rankers = {} if rankers is None else rankers
+    if not isinstance(rankers, Mapping) or not all(
+        isinstance(part, str) for entry in rankers.items() for part in entry
+    ):
+        raise CrowdpopError(
+            f"rankers maps names to texts, as in {{'mine': 'pop'}}, not {rankers!r}."
+        )
+    own = tuple(Ranker(name, text.strip()) for name, text in rankers.items())
     if len(own) > MOST_RANKERS:
         raise CrowdpopError(f"These are {len(own)} rankers; the limit is {MOST_RANKERS}.")
     for ranker in own:
         if ranker.name in BUILT_IN:
             raise CrowdpopError(f"The name {ranker.name!r} is taken. Give your ranker another.")
     discovery = any(mentions_seen(parse(ranker.text, "sum")) for ranker in own)
-    return assume(*statements, discovery=discovery, time_limit=time_limit), own
+    assumption = assume(*statements, discovery=discovery, time_limit=time_limit)
+    _refuse_stray_symbols(assumption, ranker_constants(own, assumption))
+    return assumption, own
+
+
+def ranker_constants(rankers: Iterable[Ranker], assumption: Assumption) -> list[Positive]:
+    readers = (read_expression(ranker.text, assumption.parameters)[1] for ranker in rankers)
+    return [constant for reader in readers for constant in reader.constants]
+
+
+def _refuse_stray_symbols(assumption: Assumption, in_rankers: list[Positive]) -> None:
+    """`a = b` looks like a statement about items, but would only relate two idle constants."""
+    conditions = [(s, c.left - c.right) for s in assumption.statements for c in s.conditions]
+    of_items = [gap for _, gap in conditions if gap.has(*assumption.parameters)]
+    of_items += [side for s in assumption.statements for trend in s.trends for side in trend]
+    in_use = symbols_of(*of_items, *in_rankers)
+    for statement, gap in conditions:
+        if not gap.has(*in_use) and any(constant_name(c) != c.name for c in statement.constants):
+            raise CrowdpopError(
+                f"{statement.text!r} says nothing about items: its letters are read as constants. "
+                "Write the probabilities out, such as p(rated|rel,i)."
+            )
 
 
 def formula(ranker: Ranker, assumption: Assumption) -> Expr:

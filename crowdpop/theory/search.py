@@ -9,8 +9,8 @@ from random import Random
 
 from sympy import Rational, Symbol
 
-from crowdpop.theory.algebra import Chance, remembered
-from crowdpop.theory.conditions import Clause, Condition, Point, unknowns
+from crowdpop.theory.algebra import Chance, TooLarge, remembered
+from crowdpop.theory.conditions import Clause, Condition, Either, Point, unknowns
 from crowdpop.theory.formulas import Number
 from crowdpop.theory.model import RHO
 from crowdpop.theory.sampling import USUAL_RHO, point_by_narrowing, point_on_grid
@@ -27,8 +27,21 @@ def any_point(clauses: tuple[Clause, ...], time_limit: float) -> Point | None:
     with suppress(OutOfTime):
         return solve(clauses, min(time_limit, _QUICK_SECONDS), tries=2)
     deadline = time.monotonic() + time_limit
+    with suppress(OutOfTime, TooLarge):
+        if solve(_reduced(clauses), min(time_limit, _QUICK_SECONDS), tries=2) is None:
+            return None
     found = point_by_narrowing(clauses) or _point_by_guessing(clauses, min(time_limit / 3, 1))
     return found or solve(clauses, deadline - time.monotonic())
+
+
+def _reduced(clauses: tuple[Clause, ...]) -> tuple[Clause, ...]:
+    """The same clauses without their evidently positive factors, which the solver would chew on."""
+
+    def reduced(condition: Condition) -> Condition:
+        outcome = condition.reduced()
+        return outcome if isinstance(outcome, Condition) else Condition(Rational(int(outcome)), ">")
+
+    return tuple(Either(tuple(map(reduced, clause.options))) for clause in clauses)
 
 
 def _point_by_guessing(clauses: tuple[Clause, ...], seconds: float) -> Point | None:

@@ -83,7 +83,7 @@ def parse_statement(text: str) -> tuple[str, Tree[Token]]:
     """The statement, with a named case spelt out, and its tree."""
     name = re.sub(r"[\s_-]+", "-", text.lower())
     text = NAMED_CASES.get(name, text)
-    if re.fullmatch(r"[a-z-]{1,40}", name) and name not in NAMED_CASES:
+    if re.fullmatch(r"[a-z]+(-[a-z]+)?", name) and name not in NAMED_CASES:
         advice = suggestion(name, list(NAMED_CASES))
         raise mistake(text, 0, f"This is no named case. {advice} {_EXAMPLES['relation']}")
     return text, parse(text, "independence" if re.search(_PERP, text, re.I) else "relation")
@@ -116,6 +116,10 @@ def _diagnosis(text: str, place: int) -> str:
         return "A power of a power needs brackets."
     if rest[0] == "(" and before[-1:].isalpha():
         return "The only function is p(...); for a product write '*'."
+    if re.match(r"[\w(]", rest) and re.search(r"[\d)]$", before):
+        return "For a product write '*'."
+    if rest[0] in "~∼≈" and before.endswith(")"):
+        return "Only exact relations can be decided: write '='."
     if re.match(r",\d", rest) and before[-1:].isdigit():
         return "Write decimals with a point."
     return f"{rest[0]!r} is not expected here."

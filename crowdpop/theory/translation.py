@@ -56,7 +56,7 @@ def translate(statement: str, item: AnyItem) -> Statement:
     elif tree.data == "trend":
         left, direction, right = tree.children
         sign = 1 if str(direction).lower() == "increases" else -1
-        trends = [Trend(sign * reader.read(left), reader.read(right))]
+        trends = [Trend(sign * reader.read_varying(left), reader.read_varying(right))]
     else:
         nodes: list[Node] = tree.children[::2]
         sides = [reader.read(node) for node in nodes]

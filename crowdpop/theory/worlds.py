@@ -7,6 +7,7 @@ from typing import Any
 
 from sympy import Expr
 
+from crowdpop.errors import CrowdpopError
 from crowdpop.theory.algebra import evaluate
 from crowdpop.theory.conditions import Point, compare
 from crowdpop.theory.expressions import constant, read_expression
@@ -25,7 +26,12 @@ class World:
         """Each item's score. The ranker is an expression, such as "f_hat" or "pop * avg"."""
         if ranker in SCORES:
             return [SCORES[ranker](item, self.rho) for item in self.items]
-        return self.values(read_expression(ranker, self._parameters)[0])
+        expr = read_expression(ranker, self._parameters)[0]
+        if missing := expr.free_symbols - self.point(self.items[0]).keys():
+            raise CrowdpopError(
+                f"This world has no value for {min(map(str, missing))}. Give `worlds` the ranker."
+            )
+        return self.values(expr)
 
     def precision(self, order: Iterable[int], target: str) -> Number:
         """Expected P@1 with the items in this order, for the target "true" or "observed"."""

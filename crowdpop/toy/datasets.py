@@ -14,6 +14,7 @@ from math import lcm, prod
 from statistics import mean
 from typing import NamedTuple, TypeAlias
 
+from crowdpop.errors import CrowdpopError
 from crowdpop.theory.formulas import Item
 from crowdpop.theory.model import AnyItem
 from crowdpop.theory.worlds import World
@@ -82,6 +83,10 @@ class Dataset:
 
     def scores(self, ranker: str) -> list[Fraction]:
         """Each item's f, f_hat, pop, avg or votes. With "random", all items tie."""
+        if ranker not in _SCORES:
+            raise CrowdpopError(
+                f"A dataset counts {', '.join(_SCORES)}. For {ranker!r}, pass `world.scores(...)`."
+            )
         return [self.share(item, *_SCORES[ranker]) for item in self.items]
 
     def precision(self, order: Order, target: str, discounts: Sequence[int] = (1,)) -> Fraction:

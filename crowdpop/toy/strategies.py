@@ -12,8 +12,7 @@ from crowdpop.errors import CrowdpopError
 from crowdpop.theory.algebra import Chance
 from crowdpop.theory.assumption import Assumption
 from crowdpop.theory.conditions import Point, unknowns
-from crowdpop.theory.expressions import read_expression
-from crowdpop.theory.rankers import assume_for
+from crowdpop.theory.rankers import assume_for, ranker_constants
 from crowdpop.theory.search import irrationals, settled, simple_point
 from crowdpop.theory.solver import TIME_LIMIT, OutOfTime
 from crowdpop.theory.worlds import World
@@ -41,9 +40,7 @@ def worlds(
         raise CrowdpopError(f"Need 1 ≤ min_items ≤ max_items, not {min_items} and {max_items}.")
     assumption, own = assume_for(statements, rankers, TIME_LIMIT)
     recipe = assumption.recipe
-    constants = [
-        c for r in own for c in read_expression(r.text, assumption.parameters)[1].constants
-    ]
+    constants = ranker_constants(own, assumption)
     shares = probabilities()
     odds = shares.map(lambda share: share / (1 - share))
     _anchor(assumption)

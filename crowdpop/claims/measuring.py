@@ -1,0 +1,52 @@
+"""How measured values are held against published ones, and against each other."""
+
+from collections.abc import Mapping
+from math import sqrt
+
+from scipy.special import stdtrit
+
+from crowdpop.claims.steps import Fact, Measurement
+from crowdpop.experiments.estimates import Comparison
+from crowdpop.experiments.results import Measurements
+from crowdpop.experiments.scenarios import Scenarios
+
+_FALSE_ALARMS = 0.05  # the chance that a whole table fails although nothing differs
+_ROUNDING = 0.00005  # the published values have four decimals
+WITHIN_NOISE = (
+    "Ours is as near to the published value as two runs are to each other: Student's bound for "
+    "the difference of two runs with our standard error, at 5% over the whole table."
+)
+
+
+def near(name: str, ours: float, theirs: float, error: float, units: int, cells: int) -> Fact:
+    noise = stdtrit(units - 1, 1 - _FALSE_ALARMS / cells / 2) * sqrt(2) * error
+    about = f"{name}: {ours:.4f} against {theirs:.4f}; the gap and the bound"
+    return Fact(about, abs(ours - theirs), "<=", float(noise) + _ROUNDING)
+
+
+def source_of(result: Measurements) -> str:
+    return f"{result.ratings.name}, {len(result.ratings):,} ratings, seed {result.seed}"
+
+
+def matches(result: Scenarios, table: Mapping[tuple[str, str, str, str], float]) -> Measurement:
+    facts = []
+    for (scenario, system, metric, view), theirs in table.items():
+        ours = result.estimate(system, metric, view, scenario=scenario)
+        name = f"{scenario}, {system}, {view} {metric}"
+        value, error = ours.value or 0, ours.repeat_error or 0
+        facts.append(near(name, value, theirs, error, result.repeats, len(table)))
+    return Measurement(WITHIN_NOISE, tuple(facts), source_of(result))
+
+
+def beats(result: Measurements, first: str, second: str, view: str, **where: str) -> list[Fact]:
+    metric = result.metrics[0]
+    test = result.comparison(first, second, metric, view, **where)
+    return [
+        Fact(gap_of(test), test.difference, ">", 0),
+        Fact("its corrected p-value", test.p_value, "<", 0.05),
+    ]
+
+
+def gap_of(test: Comparison) -> str:
+    interval = f"95% interval [{test.low:.4f}, {test.high:.4f}]"
+    return f"{test.view} {test.metric}, {test.first} minus {test.second}, {interval}"
