@@ -11,10 +11,10 @@ if TYPE_CHECKING:
     from crowdpop.data.reading import read_ratings
     from crowdpop.data.simulate import simulate_crowd
     from crowdpop.errors import CrowdpopError
-    from crowdpop.experiments.audit import audit
+    from crowdpop.experiments.auditing.audit import audit
     from crowdpop.experiments.evaluate import evaluate
     from crowdpop.experiments.fairness import fairness
-    from crowdpop.experiments.montecarlo import montecarlo
+    from crowdpop.experiments.random_worlds.montecarlo import montecarlo
     from crowdpop.experiments.scenarios import scenarios
     from crowdpop.reporting.display import plot, render
     from crowdpop.reporting.report import report
@@ -24,11 +24,11 @@ if TYPE_CHECKING:
 _HOMES = {
     "CrowdpopError": "errors",
     "atlas": "theory.atlas",
-    "audit": "experiments.audit",
+    "audit": "experiments.auditing.audit",
     "check": "theory.check",
     "evaluate": "experiments.evaluate",
     "fairness": "experiments.fairness",
-    "montecarlo": "experiments.montecarlo",
+    "montecarlo": "experiments.random_worlds.montecarlo",
     "plot": "reporting.display",
     "read_ratings": "data.reading",
     "render": "reporting.display",

@@ -16,4 +16,4 @@ def test_hypothesis_finds_a_counterexample(smallest):
         are_independent = Fraction(both, table.users.total()) == prod(table.scores("votes"))
         return are_independent and table.expected("f", "true") < table.best("true")
 
-    assert smallest(tables(), breaks_the_lemma).users.total() <= 4
+    assert not smallest(tables(), breaks_the_lemma).is_optimal("f", "true")

@@ -14,10 +14,10 @@ from markdown_it import MarkdownIt
 import crowdpop
 from crowdpop import CrowdpopError, audit
 from crowdpop.data.simulate import simulate_crowd, simulate_log
-from crowdpop.experiments.planning import need
-from crowdpop.experiments.splits import RHO
-from crowdpop.reporting.audit import page, summary
-from crowdpop.reporting.audit_folder import require_free, save
+from crowdpop.experiments.auditing.planning import need
+from crowdpop.experiments.engine.splits import RHO
+from crowdpop.reporting.auditing.audit import page, summary
+from crowdpop.reporting.auditing.folder import require_free, save
 from crowdpop.theory.formulas import Item, pop, precision
 
 # Relevance independence, with the worse items much the better known.
@@ -116,7 +116,7 @@ def test_a_known_column_gives_truth():
 
 
 def test_many_users_take_one_repeat_and_a_smaller_null_test(world, monkeypatch):
-    monkeypatch.setattr("crowdpop.experiments.audit.MANY_USERS", 200)
+    monkeypatch.setattr("crowdpop.experiments.auditing.audit.MANY_USERS", 200)
     result = audit(world.ratings)
     tested = result.null_test.ratings.to_frame()
     assert (result.repeats, tested["user"].nunique()) == (1, 200)

@@ -11,8 +11,8 @@ from scipy.special import expit, logit
 from scipy.stats import binom
 
 from crowdpop.data.ratings import Ratings
-from crowdpop.experiments.diagnosis import ASSUMPTIONS, diagnose, diagnose_known
-from crowdpop.experiments.inference import LEVEL
+from crowdpop.experiments.auditing.diagnosis import ASSUMPTIONS, diagnose, diagnose_known
+from crowdpop.experiments.engine.inference import LEVEL
 
 ITEM, LIKED, RELEVANCE = ASSUMPTIONS
 HOLDS = {
@@ -72,7 +72,7 @@ def rejections(case, evidence, runs, **size):
 
 @pytest.mark.parametrize("evidence", ["log", "sample", "known"])
 def test_false_alarms_keep_their_level(evidence, monkeypatch):
-    monkeypatch.setattr("crowdpop.experiments.residuals.FLIPS", 499)
+    monkeypatch.setattr("crowdpop.experiments.auditing.residuals.FLIPS", 499)
     runs, cases = 10, [case for case in HOLDS if HOLDS[case]]
     if evidence == "log":
         runs, cases = 30, ["item-independent", "both"]

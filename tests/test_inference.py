@@ -8,13 +8,13 @@ from scipy import stats
 
 from crowdpop.data.simulate import simulate_crowd
 from crowdpop.experiments.discovery import REDRAWN, SCENARIOS
-from crowdpop.experiments.estimates import summarise
-from crowdpop.experiments.inference import Mean
-from crowdpop.experiments.loop import Experiment
-from crowdpop.experiments.metrics import parse_metrics
-from crowdpop.experiments.splits import Judgments
-from crowdpop.experiments.systems import Systems
-from crowdpop.experiments.table import Table
+from crowdpop.experiments.engine.estimates import summarise
+from crowdpop.experiments.engine.inference import Mean
+from crowdpop.experiments.engine.loop import Experiment
+from crowdpop.experiments.engine.metrics import parse_metrics
+from crowdpop.experiments.engine.splits import Judgments
+from crowdpop.experiments.engine.systems import Systems
+from crowdpop.experiments.engine.table import Table
 
 
 def measured(scenario, world, seed, repeats):

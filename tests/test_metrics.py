@@ -8,10 +8,10 @@ import pytest
 from crowdpop.data.ratings import Ratings
 from crowdpop.data.simulate import simulate_crowd
 from crowdpop.errors import CrowdpopError
-from crowdpop.experiments.inference import Mean
-from crowdpop.experiments.metrics import Found, Metric, Scorer
-from crowdpop.experiments.splits import Judgments
-from crowdpop.experiments.table import Table
+from crowdpop.experiments.engine.inference import Mean
+from crowdpop.experiments.engine.metrics import Found, Metric, Scorer
+from crowdpop.experiments.engine.splits import Judgments
+from crowdpop.experiments.engine.table import Table
 
 
 def ratings_of(test, threshold=4):

@@ -8,10 +8,10 @@ import pytest
 
 from crowdpop.claims.published import FIGURE_3, FIGURE_3_ERROR
 from crowdpop.errors import CrowdpopError
-from crowdpop.experiments.montecarlo import montecarlo, study
-from crowdpop.experiments.montecarlo_constraints import ConstrainedPrior
-from crowdpop.experiments.montecarlo_worlds import CELLS, TAIL, UniformPrior, measure
-from crowdpop.reporting import montecarlo as presentation
+from crowdpop.experiments.random_worlds.constraints import ConstrainedPrior
+from crowdpop.experiments.random_worlds.montecarlo import montecarlo, study
+from crowdpop.experiments.random_worlds.worlds import CELLS, TAIL, UniformPrior, measure
+from crowdpop.reporting.experiments import montecarlo as presentation
 from crowdpop.theory.assumption import assume
 from crowdpop.theory.formulas import SCORES, Item, precision
 
@@ -149,7 +149,7 @@ def test_extreme_worlds_give_numbers(statement):
         (["p(rel|i)^2 + p(rated|rel,i)^2 = 1"], "no single rational solution"),
         (["p(rel|i) < 1e-9"], "Widen the inequalities"),
         (["p(rel|i) < 0.001"], "Lower --items or --samples"),
-        (["p(rel|i) increases with k"], "cannot be drawn"),
+        (["p(rel|i) increases with p(rated|rel)"], "cannot be drawn"),
         (["p(rated|i) increases with p(rel|i)"], "add 'rated ⊥ rel | i'"),
         (["p(rel|i) > 0.5", "p(rel|i) < 0.4"], "Contradiction"),
         (["--items", 10**9], "limits"),
@@ -180,7 +180,7 @@ def test_the_command(cli, tmp_path):
 
 
 def test_without_statements_sympy_is_not_imported():
-    code = "import crowdpop.reporting.montecarlo, sys; crowdpop.montecarlo(samples=2); "
+    code = "import crowdpop.reporting.experiments.montecarlo, sys; crowdpop.montecarlo(samples=2); "
     code += "print('sympy' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "False"
 

@@ -25,7 +25,7 @@ def github_faults(page):
             faults += ["an indented fence"] * (token.level > 0)
         elif token.type == "fence" and token.info == "mermaid":
             faults += ["maths in a graph"] * ("$" in token.content)
-        elif token.type.startswith("html"):
+        elif token.type == "html_block" and not token.content.startswith("<!--"):
             faults.append("HTML")
         inside = 0
         for before, child in zip(

@@ -7,7 +7,7 @@ from crowdpop.claims.measuring import WITHIN_NOISE, beats, gap_of, matches, near
 from crowdpop.claims.published import FIGURE_3, FIGURE_5, FIGURE_6
 from crowdpop.claims.runs import Runs
 from crowdpop.claims.steps import Fact, Measurement, Step
-from crowdpop.experiments.montecarlo import MonteCarlo
+from crowdpop.experiments.random_worlds.montecarlo import MonteCarlo
 from crowdpop.theory.verdicts import Status
 
 

@@ -33,9 +33,9 @@ def audit(
     as_json: Json = False,
 ) -> None:
     """Should you follow the crowd? A verdict and a report on your ratings."""
-    from crowdpop.experiments.audit import audit as run
-    from crowdpop.reporting.audit import summary
-    from crowdpop.reporting.audit_folder import default_folder, require_free, save
+    from crowdpop.experiments.auditing.audit import audit as run
+    from crowdpop.reporting.auditing.audit import summary
+    from crowdpop.reporting.auditing.folder import default_folder, require_free, save
     from crowdpop.reporting.terminal import progress_bar
 
     folder = out or default_folder(file)

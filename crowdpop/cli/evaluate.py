@@ -34,7 +34,7 @@ def evaluate(
 ) -> None:
     """Cross-validate on ordinary ratings (Figure 1)."""
     from crowdpop.experiments.evaluate import evaluate as run
-    from crowdpop.reporting.evaluate import page, summary
+    from crowdpop.reporting.experiments.evaluate import page, summary
     from crowdpop.reporting.terminal import progress_bar
 
     check_out(out, file, random, propensities)

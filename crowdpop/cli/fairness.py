@@ -38,7 +38,7 @@ def fairness(
 ) -> None:
     """Test protocols for fairness on shuffled ratings."""
     from crowdpop.experiments.fairness import fairness as run
-    from crowdpop.reporting.fairness import page, summary
+    from crowdpop.reporting.experiments.fairness import page, summary
     from crowdpop.reporting.terminal import progress_bar
 
     check_out(out, file, random)

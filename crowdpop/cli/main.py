@@ -2,7 +2,6 @@
 
 import sys
 from importlib import import_module
-from importlib.util import find_spec
 
 import typer
 
@@ -30,8 +29,7 @@ app = typer.Typer(
 )
 app.callback()(lambda: None)
 for name in COMMANDS:
-    if find_spec(f"crowdpop.cli.{name}"):
-        app.command()(getattr(import_module(f"crowdpop.cli.{name}"), name))
+    app.command()(getattr(import_module(f"crowdpop.cli.{name}"), name))
 
 
 def main(arguments: list[str] | None = None) -> None:

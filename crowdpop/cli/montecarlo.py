@@ -19,9 +19,9 @@ def montecarlo(
     as_json: Json = False,
 ) -> None:
     """Figure 3: expected precision on average over random worlds."""
-    from crowdpop.experiments.montecarlo import montecarlo as estimate
+    from crowdpop.experiments.random_worlds.montecarlo import montecarlo as estimate
     from crowdpop.reporting import files, terminal
-    from crowdpop.reporting import montecarlo as presentation
+    from crowdpop.reporting.experiments import montecarlo as presentation
 
     with terminal.progress_bar("Drawing worlds") as progress:
         result = estimate(

@@ -6,10 +6,18 @@ from dataclasses import replace
 import numpy as np
 
 from crowdpop.errors import CrowdpopError
-from crowdpop.experiments.arrays import Floats, Mask
-from crowdpop.experiments.splits import FOLDS, RHO, Design, Judgments, Split, cross_validate, weight
-from crowdpop.experiments.table import Table
-from crowdpop.experiments.unjudged import discover
+from crowdpop.experiments.engine.arrays import Floats, Mask
+from crowdpop.experiments.engine.splits import (
+    FOLDS,
+    RHO,
+    Design,
+    Judgments,
+    Split,
+    cross_validate,
+    weight,
+)
+from crowdpop.experiments.engine.table import Table
+from crowdpop.experiments.engine.unjudged import discover
 
 
 def everything(table: Table, rng: np.random.Generator) -> Iterator[Split]:

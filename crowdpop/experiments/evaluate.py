@@ -7,17 +7,17 @@ from typing import Any
 
 from crowdpop.data.reading import read_propensities
 from crowdpop.errors import CrowdpopError
-from crowdpop.experiments.estimates import faults_of, summarise
-from crowdpop.experiments.loop import Experiment
-from crowdpop.experiments.metrics import DEFAULT_METRICS, parse_metrics
-from crowdpop.experiments.options import whole_number
-from crowdpop.experiments.parallel import Progress
-from crowdpop.experiments.results import Measurements
-from crowdpop.experiments.running import Runner
+from crowdpop.experiments.engine.estimates import faults_of, summarise
+from crowdpop.experiments.engine.loop import Experiment
+from crowdpop.experiments.engine.metrics import DEFAULT_METRICS, parse_metrics
+from crowdpop.experiments.engine.options import whole_number
+from crowdpop.experiments.engine.parallel import Progress
+from crowdpop.experiments.engine.results import Measurements
+from crowdpop.experiments.engine.running import Runner
+from crowdpop.experiments.engine.splits import Design, cross_validate
+from crowdpop.experiments.engine.systems import FEW_NEIGHBOURS, Systems, SystemsLike
+from crowdpop.experiments.engine.table import Table
 from crowdpop.experiments.samples import read_log, sample_judgments, with_propensities, with_sample
-from crowdpop.experiments.splits import Design, cross_validate
-from crowdpop.experiments.systems import FEW_NEIGHBOURS, Systems, SystemsLike
-from crowdpop.experiments.table import Table
 
 DEFAULT_SYSTEMS = ("random", "pop", "avg", "votes")
 

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from crowdpop.errors import CrowdpopError
-from crowdpop.experiments.arrays import Seed, generator
-from crowdpop.experiments.estimates import (
+from crowdpop.experiments.engine.arrays import Seed, generator
+from crowdpop.experiments.engine.estimates import (
     Comparison,
     Estimate,
     compare,
@@ -17,17 +17,17 @@ from crowdpop.experiments.estimates import (
     faults_of,
     summarise,
 )
-from crowdpop.experiments.inference import Mean
-from crowdpop.experiments.loop import Experiment, Tally
-from crowdpop.experiments.metrics import parse_metrics
-from crowdpop.experiments.options import chosen, whole_number
-from crowdpop.experiments.parallel import Progress
+from crowdpop.experiments.engine.inference import Mean
+from crowdpop.experiments.engine.loop import Experiment, Tally
+from crowdpop.experiments.engine.metrics import parse_metrics
+from crowdpop.experiments.engine.options import chosen, whole_number
+from crowdpop.experiments.engine.parallel import Progress
+from crowdpop.experiments.engine.results import Measurements
+from crowdpop.experiments.engine.running import Runner
+from crowdpop.experiments.engine.systems import FEW_NEIGHBOURS, SKYLINES, Systems, SystemsLike
+from crowdpop.experiments.engine.table import Table
 from crowdpop.experiments.protocols import POSTER, PROTOCOLS, judged_by, obstacle
-from crowdpop.experiments.results import Measurements
-from crowdpop.experiments.running import Runner
 from crowdpop.experiments.samples import read_log
-from crowdpop.experiments.systems import FEW_NEIGHBOURS, SKYLINES, Systems, SystemsLike
-from crowdpop.experiments.table import Table
 
 DEFAULT_SYSTEMS = ("random", "pop", "avg")
 DEFAULT_METRICS = ("P@10", "Recall@10")

@@ -6,9 +6,9 @@ from dataclasses import replace
 import numpy as np
 
 from crowdpop.data.ratings import Ratings
-from crowdpop.experiments.arrays import Codes, places
 from crowdpop.experiments.discovery import as_declared
-from crowdpop.experiments.splits import (
+from crowdpop.experiments.engine.arrays import Codes, places
+from crowdpop.experiments.engine.splits import (
     FOLDS,
     Design,
     Judgments,
@@ -17,8 +17,8 @@ from crowdpop.experiments.splits import (
     cross_validate,
     hold_out,
 )
-from crowdpop.experiments.table import Table
-from crowdpop.experiments.training import Training
+from crowdpop.experiments.engine.table import Table
+from crowdpop.experiments.engine.training import Training
 
 STRATA = 10
 

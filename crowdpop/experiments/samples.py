@@ -8,9 +8,9 @@ import numpy as np
 
 from crowdpop.data.ratings import Ratings
 from crowdpop.data.reading import read_ratings, read_with_sample
-from crowdpop.experiments.arrays import Floats, Mask
-from crowdpop.experiments.splits import RHO, Judgments, Split, cross_validate, weight
-from crowdpop.experiments.table import Table
+from crowdpop.experiments.engine.arrays import Floats, Mask
+from crowdpop.experiments.engine.splits import RHO, Judgments, Split, cross_validate, weight
+from crowdpop.experiments.engine.table import Table
 
 
 def read_log(

@@ -8,15 +8,15 @@ import numpy as np
 
 from crowdpop.data.sources import find_crowd
 from crowdpop.experiments.discovery import REDRAWN, SCENARIOS, known_pairs
-from crowdpop.experiments.estimates import Comparison, Estimate, faults_of, summarise
-from crowdpop.experiments.loop import Experiment
-from crowdpop.experiments.metrics import DEFAULT_METRICS, parse_metrics
-from crowdpop.experiments.options import chosen, whole_number
-from crowdpop.experiments.parallel import Progress
-from crowdpop.experiments.results import Measurements
-from crowdpop.experiments.running import Runner
-from crowdpop.experiments.systems import ALL_NEIGHBOURS, Systems, SystemsLike
-from crowdpop.experiments.table import Table
+from crowdpop.experiments.engine.estimates import Comparison, Estimate, faults_of, summarise
+from crowdpop.experiments.engine.loop import Experiment
+from crowdpop.experiments.engine.metrics import DEFAULT_METRICS, parse_metrics
+from crowdpop.experiments.engine.options import chosen, whole_number
+from crowdpop.experiments.engine.parallel import Progress
+from crowdpop.experiments.engine.results import Measurements
+from crowdpop.experiments.engine.running import Runner
+from crowdpop.experiments.engine.systems import ALL_NEIGHBOURS, Systems, SystemsLike
+from crowdpop.experiments.engine.table import Table
 
 DEFAULT_SYSTEMS = ("random", "pop", "avg", "f_hat", "f")
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from crowdpop.data.ratings import Ratings
-from crowdpop.experiments.arrays import Floats
+from crowdpop.experiments.engine.arrays import Floats
 
 
 def item_shares(ratings: Ratings) -> dict[str, Floats]:

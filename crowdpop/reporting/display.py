@@ -12,16 +12,16 @@ if TYPE_CHECKING:
 
 # By name, so that showing one kind of result imports no other.
 _PRESENTERS = {
-    "Atlas": "atlas",
-    "Audit": "audit",
-    "Check": "check",
-    "Evaluation": "evaluate",
-    "Fairness": "fairness",
-    "Finding": "finding",
-    "Ledger": "ledger",
-    "MonteCarlo": "montecarlo",
-    "Scenarios": "scenarios",
-    "Study": "montecarlo",
+    "Atlas": "proofs.atlas",
+    "Audit": "auditing.audit",
+    "Check": "proofs.check",
+    "Evaluation": "experiments.evaluate",
+    "Fairness": "experiments.fairness",
+    "Finding": "proofs.finding",
+    "Ledger": "proofs.ledger",
+    "MonteCarlo": "experiments.montecarlo",
+    "Scenarios": "experiments.scenarios",
+    "Study": "experiments.montecarlo",
 }
 
 

@@ -6,10 +6,10 @@ from crowdpop.claims.claim import Claim
 from crowdpop.claims.ledger import CLAIMS, Ledger, examine
 from crowdpop.claims.runs import Runs
 from crowdpop.errors import CrowdpopError
-from crowdpop.reporting.finding import OPENINGS, link
-from crowdpop.reporting.ledger import dependency_graph, status_table
 from crowdpop.reporting.markdown import blocks, bullets
-from crowdpop.reporting.notation import MARKDOWN
+from crowdpop.reporting.proofs.finding import OPENINGS, link
+from crowdpop.reporting.proofs.ledger import dependency_graph, status_table
+from crowdpop.reporting.proofs.notation import MARKDOWN
 from crowdpop.theory.verdicts import Status
 
 NAME = "README.md"

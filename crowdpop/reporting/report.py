@@ -7,22 +7,14 @@ from typing import Any
 
 from crowdpop.claims.ledger import CLAIMS, Ledger, examine
 from crowdpop.claims.runs import Runs
-from crowdpop.experiments.parallel import Progress
-from crowdpop.reporting import (
-    atlas,
-    evaluate,
-    fairness,
-    finding,
-    foundations,
-    index,
-    montecarlo,
-    scenarios,
-    table_1,
-)
+from crowdpop.experiments.engine.parallel import Progress
+from crowdpop.reporting import index
+from crowdpop.reporting.experiments import evaluate, fairness, montecarlo, scenarios
+from crowdpop.reporting.experiments.measurements import simulated_notice
 from crowdpop.reporting.files import write_file, write_page
-from crowdpop.reporting.ledger import conclusion
 from crowdpop.reporting.markdown import Page
-from crowdpop.reporting.measurements import simulated_notice
+from crowdpop.reporting.proofs import atlas, finding, foundations, table_1
+from crowdpop.reporting.proofs.ledger import conclusion
 from crowdpop.theory.atlas import atlas as decide_atlas
 from crowdpop.theory.verdicts import Status
 

@@ -1,0 +1,1 @@
+"""What a user's data says about the paper's assumptions, and what follows."""

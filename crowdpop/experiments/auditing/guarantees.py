@@ -1,0 +1,71 @@
+"""What is proved in each case that the data may be in."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from crowdpop.data.ratings import Ratings
+from crowdpop.experiments.auditing.diagnosis import ASSUMPTIONS, Diagnosis, Standing
+from crowdpop.experiments.engine.splits import RHO
+from crowdpop.theory.check import Check, check
+from crowdpop.theory.verdicts import Status
+
+ONLY_LIKES = "p(rated|¬rel,i) = 0"
+
+
+@dataclass(frozen=True)
+class Case:
+    """An assumption (None: no assumption), what the data says of it, and what would follow."""
+
+    assumption: str | None
+    standing: Standing | None
+    p_value: float | None
+    check: Check
+
+    @property
+    def proved(self) -> list[tuple[str, str]]:
+        """The rankers that are optimal in this case, each with its target."""
+        return [(v.ranker, v.target) for v in self.check.verdicts if v.status == Status.PROVED]
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "assumption": self.assumption,
+            "standing": self.standing,
+            "p_value": self.p_value,
+            "statements": list(self.check.assumption.texts),
+            "verdicts": [
+                {"ranker": v.ranker, "target": v.target, "status": v.status}
+                for v in self.check.verdicts
+            ],
+        }
+
+
+def cases(diagnosis: Diagnosis, *, only_likes: bool) -> tuple[Case, ...]:
+    """A log of likes alone has b = 0. That changes the proofs, leaves no room for a = b, and makes
+    item independence the same as its half for liked items."""
+    given = [ONLY_LIKES] if only_likes else []
+    assumed = [
+        Case(name, diagnosis.standing(name), diagnosis.p_value(name), check(statement, *given))
+        for name, (statement, _) in ASSUMPTIONS.items()
+        if name == "item-independent" or not only_likes
+    ]
+    return (*assumed, Case(None, None, None, check(*given)))
+
+
+@dataclass(frozen=True)
+class Bound:
+    """In any case, popularity reaches κ of the best observed P@1 that one order for all can have.
+
+    The ledger proves it as `conclusion-2-pop-bound`.
+    """
+
+    kappa: float
+    q_min: float  # the least and the greatest share of users who rated an item
+    q_max: float
+
+
+def bound(log: Ratings) -> Bound:
+    votes = np.bincount(log.item, minlength=log.n_items) / log.n_users
+    q_min, q_max = float(votes.min()), float(votes.max())
+    return Bound((1 - RHO * q_max) / (1 - RHO * q_min), q_min, q_max)

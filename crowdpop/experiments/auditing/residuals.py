@@ -1,0 +1,97 @@
+"""Do residuals by item differ from zero by more than their noise?
+
+Users are dealt into groups, which are independent however a user's own ratings hang together.
+Each group has a vector of residuals over the items, with mean zero if the assumption holds. The
+product of two different groups' vectors then has mean zero too, whatever the noise in either, so
+the sum of those products measures the squared misfit with the noise taken out. Flipping the
+groups' signs at random shows how large that sum gets by chance.
+"""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from scipy.special import stdtr, stdtrit
+
+from crowdpop.experiments.engine.arrays import Floats
+from crowdpop.experiments.engine.inference import LEVEL, TINY
+
+GROUPS = 50
+FLIPS = 4999
+
+
+@dataclass(frozen=True)
+class Misfit:
+    """How far the data is from an assumption, with a 95% interval, and the chance of as much."""
+
+    effect: float
+    low: float
+    high: float
+    p_value: float
+
+    @classmethod
+    def spread(cls, residuals: Floats, scale: Floats, p_value: float) -> Self:
+        """The residuals' root mean square over the scale's. Both come as `products`."""
+        whole, less_one = (
+            ratio(*(pairs.sum() - 2 * left_out * pairs.sum(axis=1) for pairs in (residuals, scale)))
+            for left_out in (0, 1)
+        )
+        square, margin = float(whole[0]), _critical(len(scale) - 1) * _jackknife_error(less_one)
+        effect, low, high = (max(square + d, 0) ** 0.5 for d in (0, -margin, margin))
+        return cls(effect, low, high, p_value)
+
+    @classmethod
+    def shift(cls, effect: float, less_one: Floats, p_value: float) -> Self:
+        """A difference between two shares, given also its value with each group left out.
+
+        Flips understate the noise when items have few ratings, and the jackknife does when groups
+        are skewed, so the larger of their p-values stands.
+        """
+        error, freedom = max(_jackknife_error(less_one), TINY), len(less_one) - 1
+        margin = _critical(freedom) * error
+        p_value = max(p_value, 2 * float(stdtr(freedom, -abs(effect) / error)))
+        return cls(effect, max(effect - margin, -1.0), min(effect + margin, 1.0), p_value)
+
+
+def products(first: Floats, second: Floats | None = None) -> Floats:
+    """Groups × groups: the inner products of their rows, with 0 for a group and itself.
+
+    >>> products(np.array([[1.0, 2.0], [3.0, 4.0]]))
+    array([[ 0., 11.],
+           [11.,  0.]])
+    """
+    pairs = first @ (first if second is None else second).T
+    np.fill_diagonal(pairs, 0)
+    return pairs
+
+
+def flip_test(pairs: Floats, rng: np.random.Generator) -> float:
+    """The share of random signs under which the `products` add up to as much as they do."""
+    signs = rng.integers(2, size=(FLIPS, len(pairs)), dtype=np.int8) * 2.0 - 1
+    flipped = np.einsum("fg,fg->f", signs @ pairs, signs)
+    rounding = TINY * max(np.abs(pairs).sum(), 1)
+    return (1 + int(np.count_nonzero(flipped >= pairs.sum() - rounding))) / (1 + FLIPS)
+
+
+def without_level(residuals: Floats, pattern: Floats) -> Floats:
+    """Take out of each group's residuals the multiple of `pattern` that has the same sum.
+
+    This allows for a constant fitted to the totals, and keeps an active or generous user, who
+    moves all items together, from drowning the differences between them.
+    """
+    level: Floats = np.outer(residuals.sum(axis=1), pattern / pattern.sum())
+    return residuals - level
+
+
+def ratio(amount: Floats, size: Floats) -> Floats:
+    """0 where there is nothing to divide by."""
+    shares: Floats = np.divide(amount, size, out=np.zeros(size.shape), where=size > TINY)
+    return shares
+
+
+def _jackknife_error(less_one: Floats) -> float:
+    return float(np.sqrt((len(less_one) - 1) * less_one.var()))
+
+
+def _critical(freedom: int) -> float:
+    return float(stdtrit(freedom, 1 - LEVEL / 2))
