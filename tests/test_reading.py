@@ -5,6 +5,7 @@ import io
 import subprocess
 import sys
 from types import SimpleNamespace
+from uuid import UUID
 
 import numpy as np
 import pandas as pd
@@ -63,6 +64,10 @@ FORMS = {
     "comment": "# user item rating\n" + BODY.replace(",", " "),
     "separator line": "sep=;\n" + CSV.replace(",", ";"),
     "trailing commas": BODY.replace("\n", ",\n"),
+    "R's write.table": '"user" "item" "rating"\n'
+    + "".join(f'"{n}" {u} {i} {r}\n' for n, (u, i, r) in enumerate(ROWS, 1)),
+    "spaces and decimal commas": FRAME.to_csv(sep=" ", decimal=",", index=False, header=False),
+    "empty timestamps": "user,item,rating,timestamp\n" + BODY.replace("\n", ",\n"),
     "gzip": gzip.compress(CSV.encode()),
     "Parquet": FRAME.astype({"user": int, "item": "category"}).to_parquet(),
 }
@@ -81,6 +86,9 @@ def test_every_form_gives_the_same_ratings(file, form):
         FRAME.astype({"user": float, "item": int}),
         FRAME.assign(user=[1, "1", 2.0, " 3"]),
         FRAME.set_index(["user", "item"]),
+        FRAME.set_index(["user", "item"])["rating"],
+        FRAME.assign(user=FRAME.user.map(str.encode)),
+        FRAME.astype({"rating": pd.SparseDtype(float)}),
         pd.DataFrame(ROWS),
     ],
 )
@@ -88,8 +96,14 @@ def test_frames(frame):
     assert rows_of(read_ratings(frame)) == ROWS
 
 
-def test_standard_input(monkeypatch):
-    monkeypatch.setattr(sys, "stdin", SimpleNamespace(buffer=io.BytesIO(FORMS["gzip"])))
+def test_uuids_are_ids():
+    users = [UUID(int=int(user)) for user in FRAME.user]
+    assert set(read_ratings(FRAME.assign(user=users)).user_ids) == set(map(str, users))
+
+
+@pytest.mark.parametrize("form", ["gzip", "Parquet"])
+def test_standard_input(monkeypatch, form):
+    monkeypatch.setattr(sys, "stdin", SimpleNamespace(buffer=io.BytesIO(FORMS[form])))
     assert rows_of(read_ratings("-")) == ROWS
 
 
@@ -139,6 +153,9 @@ def test_no_rating_column_means_all_is_relevant(file):
         ("2024-01-01T10:00:00Z", "2024-01-01T11:00:00+02:00"),
         ("01/02/2024", "13/01/2024"),
         ("Feb 1 2024", "Mar 9 2023"),
+        ("1 May 2024", "9 Jun 2023"),
+        ("01-May-24", "09-Jun-23"),
+        ("1/5/24 9:03", "12/25/23 14:10"),
     ],
 )
 def test_a_repeated_pair_keeps_its_latest_rating(file, later, earlier):
@@ -191,6 +208,12 @@ def test_the_threshold_follows_from_the_scale_or_must_be_given(scale, threshold)
         (BODY + "4,10,3,5\n", "line 5: 4 fields where 3"),
         (BODY + '4,10,"1,200"\n', "decimals or thousands"),
         (CSV + '4,"10,3\n5,10,3\n', "line"),
+        ('a\tx\t5\t"good\nb\tx\t1\tbad\nc\tx\t1\tso" so\n', "line 1: a quote seems"),
+        ('a,x,5,1\nb,x,1,"2\nc,x,1,3\n', "line 2: a quote seems"),
+        (BODY + "4,9.78044E+12,3\n", "line 5, field 2.*lost digits"),
+        ('{"user":1,"item":2}\n{"user":2,"item":2}\n', "is JSON"),
+        ("user,item,clicked\n1,1,True\n1,2,False\n", "'clicked' may or may not"),
+        ("user,item,grade\n" + "1,1,\n" * 9 + BODY, "'grade' may or may not"),
         ("a,x,,1\nb,x,,0\n", "line 1, field 3"),
         ("a,x,5,01/02/2024\nb,x,5,03/02/2024\n", "line 1, field 4.*day or the month"),
         ("a,x,5,2024-01-01\nb,x,5,soon\n", "line 2, field 4.*not a date"),
@@ -219,6 +242,7 @@ def test_bad_files_are_named_with_the_cause(file, content, message):
         (FRAME.assign(rating=[1, np.nan, 2, 3]), {}, "row 2, field 3.*missing"),
         (FRAME.assign(user=[1, 2, None, 3]), {}, "row 3, field 1.*missing"),
         (FRAME.assign(user=1e19), {}, "lost digits"),
+        (FRAME.assign(user=np.float32(2**24 + 1)), {}, "lost digits"),
         (FRAME, {"threshold": np.nan}, "finite"),
         (FRAME, {"columns": "user,item,ratng"}, "'ratng' is not one of"),
         (FRAME, {"columns": "user,item,rating,timestamp"}, "none is left"),

@@ -4,9 +4,9 @@ Arrow's `to_numpy` and `array` import pandas, which takes longer than reading mo
 """
 
 import re
-import warnings
 from collections.abc import Callable
 from contextlib import suppress
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -14,12 +14,15 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import DTypeLike, NDArray
 
+from crowdpop.data.dates import date_reader
 from crowdpop.data.table import Table
 from crowdpop.errors import CrowdpopError
 
 _NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d+)?", re.IGNORECASE)
 _THOUSANDS_OR_DECIMALS = re.compile(r"[1-9]\d{0,2},\d{3}")
-_FLAGS = {"true": 1, "yes": 1, "y": 1, "false": 0, "no": 0, "n": 0}
+_FLAGS = {"true": 1, "yes": 1, "y": 1, "like": 1, "false": 0, "no": 0, "n": 0, "dislike": 0}
+_ROUNDED_ID = re.compile(r"\d([.,]\d+)?[Ee]\+\d\d")  # what a spreadsheet makes of a long number
+_EXACT_BELOW = {pa.float16(): 2**11, pa.float32(): 2**24, pa.float64(): 2**53}
 _TICKS_PER_SECOND = {"s": 1, "ms": 1e3, "us": 1e6, "ns": 1e9}
 
 
@@ -38,16 +41,20 @@ def is_missing(cell: str) -> bool:
 
 def ids(table: Table, place: int, role: str) -> tuple[NDArray[np.int32], list[str]]:
     """Each row's code, and each code's id as text."""
-    codes, values = _distinct(table.column(place))
+    column = table.column(place)
+    codes, values = _distinct(column)
     if not len(codes):
         raise CrowdpopError(f"{table.name} has no rows.")
     texts = list(map(as_text, values))
-    for code, value in enumerate(values):
-        if not texts[code]:
-            raise table.mistake(int(np.argmax(codes == code)), place, f"the {role} is missing.")
-        if isinstance(value, float) and abs(value) > 2**53:
-            problem = f"the {role} {value} has lost digits as a float. Load ids as text."
-            raise table.mistake(int(np.argmax(codes == code)), place, problem)
+    exact = _EXACT_BELOW.get(column.type)
+    for code, text in enumerate(texts):
+        if not text:
+            problem = "is missing"
+        elif abs(values[code]) >= exact if exact else "+" in text and _ROUNDED_ID.fullmatch(text):
+            problem = f"{text} has lost digits as a number. Keep ids as text"
+        else:
+            continue
+        raise table.mistake(int(np.argmax(codes == code)), place, f"the {role} {problem}.")
     if len(set(texts)) == len(texts):
         return codes, texts
     merged = {text: code for code, text in enumerate(dict.fromkeys(texts))}  # "7" and "7 "
@@ -55,13 +62,12 @@ def ids(table: Table, place: int, role: str) -> tuple[NDArray[np.int32], list[st
 
 
 def numbers(table: Table, place: int, role: str, dtype: DTypeLike = np.float64) -> NDArray[Any]:
-    column = table.column(place)
-    values = _cast(column, pa.float64(), dtype)
-    return _each(table, place, column, role, _number, dtype) if values is None else values
+    values = _cast(table.column(place), pa.float64(), dtype)
+    return _each(table, place, role, _number, dtype) if values is None else values
 
 
-def flags(table: Table, place: int) -> NDArray[np.bool_]:
-    return _each(table, place, table.column(place), "known flag", _flag, np.bool_)
+def flags(table: Table, place: int, role: str) -> NDArray[np.bool_]:
+    return _each(table, place, role, _flag, np.bool_)
 
 
 def holds_only_flags(table: Table, place: int) -> bool:
@@ -75,32 +81,30 @@ def holds_only_flags(table: Table, place: int) -> bool:
 
 
 def holds_numbers(table: Table, place: int) -> bool:
-    return any(number(as_text(cell)) is not None for cell in table.column(place)[:5].to_pylist())
+    """Or words that stand for 0 and 1, in its first cells that are filled."""
+    filled = filter(None, map(as_text, _distinct(table.column(place)[:10_000])[1]))
+    return any(_value(cell) is not None for cell in islice(filled, 5))
 
 
-def times(table: Table, place: int) -> NDArray[np.float64]:
-    """Numbers as they are, and dates as seconds since 1970."""
+def times(table: Table, place: int, role: str) -> NDArray[np.float64] | None:
+    """Numbers as they are, and dates as seconds since 1970. None: the column is empty."""
     column = table.column(place)
-    if pa.types.is_date(column.type):
-        column = column.cast(pa.timestamp("ms"))
-    if pa.types.is_timestamp(column.type):
-        values = _cast(column, pa.int64(), np.float64)
-        if values is not None:
-            values /= _TICKS_PER_SECOND[column.type.unit]
+    is_dated = pa.types.is_timestamp(column.type)
+    for kind in [column.type] if is_dated else [pa.float64(), pa.timestamp("us")]:
+        if (values := _cast(column, kind, np.float64)) is not None:
+            if pa.types.is_timestamp(kind):
+                values /= _TICKS_PER_SECOND[kind.unit]
             return values
-    elif (values := _cast(column, pa.float64(), np.float64)) is not None:
-        return values
-    elif (values := _cast(column, pa.timestamp("us"), np.float64)) is not None:
-        values /= _TICKS_PER_SECOND["us"]
-        return values
-    codes, cells = _distinct(column)
-    texts = list(map(as_text, cells))
-    are_numbers = number(texts[0]) is not None
-    parse = _number if are_numbers else _date_reader(texts)
-    return _each(table, place, column, "timestamp", parse, np.float64, (codes, texts))
+    texts = list(filter(None, map(as_text, _distinct(column)[1])))
+    if not texts:
+        return None
+    parse = date_reader(texts) if number(texts[0]) is None else _number
+    return _each(table, place, role, parse, np.float64)
 
 
 def as_text(value: object) -> str:
+    if isinstance(value, bytes):
+        value = value.decode(errors="backslashreplace")
     if isinstance(value, float):
         return "" if value != value else str(int(value) if value.is_integer() else value)
     return "" if value is None else str(value).strip().replace("\N{NO-BREAK SPACE}", " ")
@@ -109,6 +113,8 @@ def as_text(value: object) -> str:
 def _distinct(column: pa.ChunkedArray) -> tuple[NDArray[np.int32], list[Any]]:
     if pa.types.is_dictionary(column.type):
         column = column.cast(column.type.value_type)
+    if isinstance(column.type, pa.BaseExtensionType):  # such as UUIDs
+        column = pa.chunked_array([list(map(as_text, column.to_pylist()))], pa.string())
     if pa.types.is_nested(column.type) or column.null_count == len(column):
         return np.zeros(len(column), np.int32), [None]
     chunks = pc.dictionary_encode(column, null_encoding="encode").chunks
@@ -131,16 +137,10 @@ def _cast(column: pa.ChunkedArray, kind: pa.DataType, dtype: DTypeLike) -> NDArr
 
 
 def _each(
-    table: Table,
-    place: int,
-    column: pa.ChunkedArray,
-    role: str,
-    parse: Callable[[str], float],
-    dtype: DTypeLike,
-    distinct: tuple[NDArray[np.int32], list[Any]] | None = None,
+    table: Table, place: int, role: str, parse: Callable[[str], float], dtype: DTypeLike
 ) -> NDArray[Any]:
     """Parse each distinct cell once, and name the first that fails."""
-    codes, cells = distinct or _distinct(column)
+    codes, cells = _distinct(table.column(place))
     values = np.empty(len(cells), dtype)
     for code, cell in enumerate(map(as_text, cells)):
         try:
@@ -154,8 +154,12 @@ def _each(
     return values[codes]
 
 
+def _value(cell: str) -> float | None:
+    return _FLAGS.get(cell.lower(), number(cell))
+
+
 def _number(cell: str) -> float:
-    value = _FLAGS.get(cell.lower(), number(cell))
+    value = _value(cell)
     if value is None or abs(value) > float(np.finfo(np.float32).max):
         raise ValueError("is not a number")
     if _THOUSANDS_OR_DECIMALS.fullmatch(cell):
@@ -164,31 +168,7 @@ def _number(cell: str) -> float:
 
 
 def _flag(cell: str) -> float:
-    value = _FLAGS.get(cell.lower(), number(cell))
+    value = _value(cell)
     if value is None or value not in (0, 1):
         raise ValueError("is neither 0 nor 1")
     return value
-
-
-def _date_reader(cells: list[str]) -> Callable[[str], float]:
-    """Read dates in the format of the first, with the day or the month first as all allow."""
-    import pandas as pd
-    from pandas.tseries.api import guess_datetime_format
-
-    with warnings.catch_warnings(action="ignore"):
-        guesses = [guess_datetime_format(cells[0], dayfirst=first) for first in (False, True)]
-    formats = ["ISO8601", *(guess for guess in guesses if guess and not guess.startswith("%Y-"))]
-    readings = [pd.to_datetime(cells, format=form, errors="coerce", utc=True) for form in formats]
-    best, *others = sorted(readings, key=lambda dates: np.count_nonzero(dates.isna()))
-    seconds = dict(zip(cells, (best - pd.Timestamp(0, tz="UTC")).total_seconds(), strict=True))
-    rivals = [dates for dates in others if not dates.hasnans and not cells[0][:4].isdigit()]
-    ambiguous = {cell for dates in rivals for cell in np.array(cells)[dates != best]}
-
-    def read(cell: str) -> float:
-        if cell in ambiguous:
-            raise ValueError("may have the day or the month first. Write dates as 2024-01-31")
-        if np.isnan(seconds[cell]):
-            raise ValueError("is not a date like the others. Write dates as 2024-01-31")
-        return float(seconds[cell])
-
-    return read

@@ -3,7 +3,7 @@
 import csv
 import io
 import re
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
@@ -20,6 +20,7 @@ from crowdpop.errors import CrowdpopError
 # By priority: a comma may be a decimal mark, and a space may be padding.
 DELIMITERS = ("\t", ";", ",", "|", "::", " ")
 HEAD_ROWS = 200
+_SPACED_DECIMAL = re.compile(r"([^ ,]+ +){2}\d+,\d+( [^,]*)?$")  # its comma separates nothing
 _LINE_END = re.compile(rb"\r\n?|\n")
 
 
@@ -35,6 +36,8 @@ class Record(NamedTuple):
 def delimited_table(name: str, data: bytes) -> Table:
     if b"\0" in data[:4096]:
         raise CrowdpopError(f"{name} is not text, gzip or Parquet. Save it as CSV.")
+    if re.match(rb'[\s\[]*\{\s*"', data):
+        raise CrowdpopError(f"{name} is JSON. Save it as CSV or Parquet.")
     delimiter = _delimiter(name, data)
     if delimiter == "::":
         data, delimiter = data.replace(b"::", b"\t"), "\t"
@@ -50,9 +53,13 @@ def delimited_table(name: str, data: bytes) -> Table:
         return islice(_records(name, data, delimiter), len(head) - len(body), None)
 
     above = head[-len(body) - 1].line if len(body) < len(head) else 0
-    table = _parse_tidy(data, delimiter, width, above)
+    start = max((end.end() for end in islice(_LINE_END.finditer(data), above)), default=0)
+    table = _parse_tidy(data, delimiter, width, start)
     if table is None:
         table = _parse(_tidied(name, records(), width), ",", width)
+    if data.find(b'"', start) >= 0 and any(map(_spans_lines, table.columns)):
+        # A stray quote swallows the rows up to the next one, unless quotes must be well formed.
+        deque(_records(name, data, delimiter, strict=True), maxlen=0)
     # Spreadsheets leave empty columns around the data.
     rows = [header, *body] if header else body
     filled = [place for row in rows for place, cell in enumerate(row.cells[:width]) if cell]
@@ -66,31 +73,35 @@ def delimited_table(name: str, data: bytes) -> Table:
     )
 
 
-def _records(name: str, data: bytes, delimiter: str) -> Iterator[Record]:
+def _records(name: str, data: bytes, delimiter: str, *, strict: bool = False) -> Iterator[Record]:
     """The rows that are not blank, without their padding."""
     lines: Iterator[str] = io.TextIOWrapper(io.BytesIO(data), "utf-8", newline="")
     if delimiter == " ":
         lines = (line.strip().replace("\t", " ") for line in lines)
     elif delimiter == "::":
         lines, delimiter = (line.replace("::", "\t") for line in lines), "\t"
-    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=strict)
+    done = 0
     try:
         for row in reader:
             if any(cells := [cell.strip() for cell in row]):
                 yield Record(reader.line_num, cells)
+            done = reader.line_num
     except csv.Error as error:
-        message = f"{name}, line {reader.line_num}: {error}. Is a quote left open above?"
-        raise CrowdpopError(message) from error
+        raise CrowdpopError(
+            f"{name}, line {done + 1}: a quote seems to be left open. Put quotes around a value "
+            "that holds one, and double the quotes inside it."
+        ) from error
 
 
 def _delimiter(name: str, data: bytes) -> str:
     """The first one that splits most rows; failing that, the first one that splits the last."""
-    splits = {
-        delimiter: [len(r.filled) > 1 for r in islice(_records(name, data, delimiter), HEAD_ROWS)]
-        for delimiter in DELIMITERS
-    }
+    heads = {d: list(islice(_records(name, data, d), HEAD_ROWS)) for d in DELIMITERS}
+    splits = {d: [len(record.filled) > 1 for record in head] for d, head in heads.items()}
     if not all(splits.values()):
         raise CrowdpopError(f"{name} is empty.")
+    if all(_SPACED_DECIMAL.match(",".join(record.cells)) for record in heads[","][-5:]):
+        del splits[","]
     usual = [delimiter for delimiter, split in splits.items() if sum(split) > 0.9 * len(split)]
     last = [delimiter for delimiter, split in splits.items() if split[-1]]
     if not last and not usual:
@@ -110,8 +121,8 @@ def _split(head: list[Record]) -> tuple[Record | None, list[Record]]:
 
     best = max(head[:20], key=names)
     if names(best) > 1:
-        is_comment = best.cells[0] == "#" and len(best.cells) > len(head[-1].cells)
-        return Record(best.line, best.cells[is_comment:]), head[head.index(best) + 1 :]
+        body = head[head.index(best) + 1 :]
+        return Record(best.line, _aligned(best.cells, body)), body
     while len(head) > 1 and _is_title(head[0], head[-1]):
         head = head[1:]
     first, *rest = head
@@ -124,6 +135,17 @@ def _split(head: list[Record]) -> tuple[Record | None, list[Record]]:
     return (first, rest) if has_numbers and is_wordy and is_whole else (None, head)
 
 
+def _aligned(names: list[str], body: list[Record]) -> list[str]:
+    """A header may start with a comment's "#", and R's has no name for the row numbers."""
+    if names[0] == "#" and all(len(row.cells) < len(names) for row in body[-1:]):
+        return names[1:]
+    is_numbered = all(
+        row.cells[0] == str(count) and len(row.filled) == len(names) + 1
+        for count, row in enumerate(body, 1)
+    )
+    return ["", *names] if is_numbered and len(body) > 1 else names
+
+
 def _is_title(record: Record, data: Record) -> bool:
     first = record.filled[0]
     is_comment = first == "#" or (first[0] == "#" and len(record.filled) != len(data.filled))
@@ -133,8 +155,11 @@ def _is_title(record: Record, data: Record) -> bool:
 def _parse(data: bytes, delimiter: str, width: int, start: int = 0) -> pa.Table:
     names = list(map(str, range(width)))
     types = dict.fromkeys(names, pa.string())
+    # Arrow's threads abort the process if they release a Python object while Python exits.
+    copy = pa.BufferOutputStream()
+    copy.write(memoryview(data)[start:])
     return pyarrow.csv.read_csv(
-        pa.py_buffer(data)[start:],
+        copy.getvalue(),
         pyarrow.csv.ReadOptions(column_names=names),
         pyarrow.csv.ParseOptions(
             delimiter=delimiter, newlines_in_values=data.find(b'"', start) >= 0
@@ -143,17 +168,24 @@ def _parse(data: bytes, delimiter: str, width: int, start: int = 0) -> pa.Table:
     )
 
 
-def _parse_tidy(data: bytes, delimiter: str, width: int, lines_above: int) -> pa.Table | None:
+def _parse_tidy(data: bytes, delimiter: str, width: int, start: int) -> pa.Table | None:
     """None if there are ragged rows, rows of empty cells, or padding outside quotes."""
-    start = max((end.end() for end in islice(_LINE_END.finditer(data), lines_above)), default=0)
     if data.find(b'"', start) >= 0 and data.find(b' "', start) >= 0:
         return None
     try:
         table = _parse(data, delimiter, width, start)
     except pa.ArrowInvalid:
         return None
-    # Blank cells sort first.
-    return table if any(pc.min(column).as_py()[:1] > " " for column in table.columns) else None
+    return None if all(map(_has_blanks, table.columns)) else table
+
+
+def _has_blanks(column: pa.ChunkedArray) -> bool:
+    shortest = pc.min(pc.binary_length(column)).as_py()
+    return not shortest or bool(pc.any(pc.ascii_is_space(column)).as_py())
+
+
+def _spans_lines(column: pa.ChunkedArray) -> bool:
+    return any(pc.any(pc.match_substring(column, end)).as_py() for end in "\n\r")
 
 
 def _tidied(name: str, records: Iterator[Record], width: int) -> bytes:

@@ -18,7 +18,7 @@ from crowdpop.data.table import Table, require_memory
 from crowdpop.errors import CrowdpopError
 
 # Peak memory of reading, as measured.
-BYTES_PER_ROW = 40
+BYTES_PER_ROW = 45
 BYTES_PER_TEXT_BYTE = 5
 
 
@@ -47,7 +47,7 @@ def _file_table(name: str, file: IO[bytes], path: Path | None = None) -> Table:
     magic, size = file.read(4), file.seek(0, os.SEEK_END)
     file.seek(0)
     if magic == b"PAR1":
-        return _parquet_table(name, path or file)
+        return _parquet_table(name, path or pa.py_buffer(file.read()))
     if magic in (b"PK\x03\x04", b"\xd0\xcf\x11\xe0"):
         raise CrowdpopError(f"{name} is an archive or a workbook. Unpack it, or save it as CSV.")
     require_memory(name, size * BYTES_PER_TEXT_BYTE)
@@ -66,7 +66,7 @@ def _content(name: str, stream: IO[bytes] | gzip.GzipFile) -> bytes:
     return content.getvalue()
 
 
-def _parquet_table(name: str, source: Path | IO[bytes]) -> Table:
+def _parquet_table(name: str, source: Path | pa.Buffer) -> Table:
     from pyarrow.parquet import ParquetFile
 
     file = ParquetFile(source, pre_buffer=False)
@@ -75,7 +75,9 @@ def _parquet_table(name: str, source: Path | IO[bytes]) -> Table:
 
     def column(place: int) -> pa.ChunkedArray:
         try:
-            batches = file.iter_batches(1 << 20, columns=[names[place]])
+            # Columns are read side by side, so each takes a reader of its own.
+            reader = ParquetFile(source, metadata=file.metadata, pre_buffer=False)
+            batches = reader.iter_batches(1 << 20, columns=[names[place]], use_threads=False)
             return pa.chunked_array([b[0] for b in batches], file.schema_arrow.types[place])
         except (OSError, pa.ArrowException) as error:
             raise CrowdpopError(f"Cannot read {name}: {error}") from error
@@ -87,6 +89,9 @@ def _frame_table(frame: Any) -> Table:
     if not hasattr(frame, "iloc"):
         table = pa.table(frame)
         return Table("DataFrame", _header(table.column_names), table.num_columns, table.column)
+    import pandas as pd
+
+    frame = pd.DataFrame(frame)  # it may be a Series
     indexed = [name for name in frame.index.names if name and name not in frame]
     frame = frame.reset_index(indexed) if indexed else frame
 
@@ -94,8 +99,10 @@ def _frame_table(frame: Any) -> Table:
         cells = frame.iloc[:, place]
         try:
             array = pa.array(cells, from_pandas=True)
-        except (pa.ArrowException, OverflowError):  # mixed types, or integers past 64 bits
-            array = pa.array(cells.map(as_text, na_action="ignore"), from_pandas=True)
+        except (pa.ArrowException, TypeError, OverflowError):  # mixed, sparse, or past 64 bits
+            array = pa.array(
+                cells.astype(object).map(as_text, na_action="ignore"), from_pandas=True
+            )
         return pa.chunked_array(array if isinstance(array, pa.ChunkedArray) else [array])
 
     return Table("DataFrame", _header(list(map(str, frame.columns))), frame.shape[1], column)

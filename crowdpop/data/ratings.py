@@ -1,13 +1,15 @@
 """The table that every experiment runs on."""
 
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 if TYPE_CHECKING:
     from pandas import DataFrame
+
+ROW_FIELDS = ("user", "item", "rating", "known", "timestamp")
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,6 +39,26 @@ class Ratings:
     @property
     def relevant(self) -> NDArray[np.bool_]:
         return self.rating >= np.float32(self.threshold)
+
+    def only(self, rows: NDArray[np.bool_]) -> Self:
+        """These rows, with all the users and items."""
+        columns = {name: getattr(self, name) for name in ROW_FIELDS}
+        return replace(
+            self, **{n: cells[rows] for n, cells in columns.items() if cells is not None}
+        )
+
+    def within(self, users: NDArray[np.bool_], items: NDArray[np.bool_]) -> Self:
+        """The ratings by these users of these items, with codes for them alone."""
+        if users.all() and items.all():
+            return self
+        part = self.only(users[self.user] & items[self.item])
+        return replace(
+            part,
+            user=(np.cumsum(users, dtype=np.int32) - 1)[part.user],
+            item=(np.cumsum(items, dtype=np.int32) - 1)[part.item],
+            user_ids=self.user_ids[users],
+            item_ids=self.item_ids[items],
+        )
 
     def to_frame(self) -> "DataFrame":
         """The columns user, item and rating, with known and timestamp where there are any."""

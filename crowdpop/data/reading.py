@@ -1,9 +1,11 @@
 """The one reader of ratings, for every command."""
 
 import hashlib
-import math
 import os
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
@@ -17,6 +19,7 @@ from crowdpop.data.formats import open_table
 from crowdpop.data.ratings import Ratings
 from crowdpop.data.rows import Rows
 from crowdpop.data.table import Table
+from crowdpop.data.threshold import choose_threshold, finite_threshold
 from crowdpop.errors import CrowdpopError
 
 if TYPE_CHECKING:
@@ -28,6 +31,13 @@ CM100K = "CM100k"
 CM100K_ROWS = 103_584
 CM100K_FINGERPRINT = "35b88501def61bb285843a1de673886b33ed00e2f2122971de37022aae3a8525"
 LEAST_SHARED_IDS = 0.1
+_READERS: dict[str, Callable[[Table, int, str], Any]] = {
+    "user": cells.ids,
+    "item": cells.ids,
+    "rating": partial(cells.numbers, dtype=np.float32),
+    "known": cells.flags,
+    "timestamp": cells.times,
+}
 
 
 def read_ratings(
@@ -43,9 +53,11 @@ def read_ratings(
     <Ratings DataFrame: 3 ratings, 2 users, 2 items, relevant from 4>
     """
     if isinstance(source, Ratings):
-        return source if threshold is None else replace(source, threshold=_finite(threshold))
+        if threshold is None:
+            return source
+        return replace(source, threshold=finite_threshold(threshold))
     rows = _rows(open_table(source), columns)
-    return finish(rows, threshold=_threshold([rows], threshold))[0]
+    return finish(rows, threshold=choose_threshold([rows], threshold))[0]
 
 
 def read_with_sample(
@@ -65,7 +77,7 @@ def read_with_sample(
         judged = _rows(table, None if names_its_columns(table) else columns)
     for side in SIDES:
         _share_ids(log, judged, side)
-    first, second = finish(log, judged, threshold=_threshold([log, judged], threshold))
+    first, second = finish(log, judged, threshold=choose_threshold([log, judged], threshold))
     return first, second
 
 
@@ -133,18 +145,19 @@ def finish(*tables: Rows, threshold: float) -> list[Ratings]:
 
 def _rows(table: Table, columns: Columns) -> Rows:
     places = find_columns(table, columns)
-    user, user_ids = cells.ids(table, places["user"], "user")
-    item, item_ids = cells.ids(table, places["item"], "item")
-    rows = Rows(table.name, user, item, np.ones(len(user), np.float32), user_ids, item_ids)
-    rows.implicit = "rating" not in places
-    if "rating" in places:
-        rows.rating = cells.numbers(table, places["rating"], "rating", np.float32)
-    if "known" in places:
-        rows.known = cells.flags(table, places["known"])
-    if "timestamp" in places:
-        rows.timestamp = cells.times(table, places["timestamp"])
+    # Arrow converts a column without the GIL. More than two at once would raise peak memory.
+    with ThreadPoolExecutor(2) as pool:
+        jobs = {
+            role: pool.submit(reader, table, places[role], role)
+            for role, reader in _READERS.items()
+            if role in places
+        }
+    read = {role: job.result() for role, job in jobs.items()}
     pa.default_memory_pool().release_unused()
-    return rows
+    (user, user_ids), (item, item_ids) = read.pop("user"), read.pop("item")
+    implicit = "rating" not in read
+    rating = np.ones(len(user), np.float32) if implicit else read.pop("rating")
+    return Rows(table.name, user, item, rating, user_ids, item_ids, implicit=implicit, **read)
 
 
 def _copy(ratings: Ratings) -> Rows:
@@ -172,47 +185,6 @@ def _share_ids(log: Rows, sample: Rows, side: str) -> None:
         )
     sample.recode(side, np.array([codes[name] for name in theirs], np.int32), list(codes))
     setattr(log, f"{side}_ids", list(codes))
-
-
-def _finite(threshold: float) -> float:
-    if not math.isfinite(threshold):
-        raise CrowdpopError(f"The threshold must be a finite number, not {threshold}.")
-    return float(threshold)
-
-
-def _threshold(tables: list[Rows], given: float | None) -> float:
-    rated = [rows for rows in tables if not rows.implicit]
-    if not rated and given not in (None, 1):
-        raise CrowdpopError(
-            f"{tables[0].name} has no rating column, so every row is relevant. Leave out "
-            "--threshold, or name the ratings with --columns."
-        )
-    if given is not None:
-        return _finite(given)
-    scales = [{value for b in rows.blocks() for value in _steps(rows.rating[b])} for rows in rated]
-    values = set().union(*scales)
-    if values <= {0, 1}:
-        return 1.0
-    if any(scale <= {0, 1} for scale in scales):
-        raise CrowdpopError(
-            f"Of {tables[0].name} and {tables[1].name}, one has ratings of only 0 or 1 and the "
-            "other has not. Put both on one scale."
-        )
-    if values <= {1, 2, 3, 4} and 4 in values:
-        return 3.0
-    if min(values) >= 0 and 4 < max(values) <= 5:
-        return 4.0
-    raise CrowdpopError(
-        f"The ratings in {' and '.join(rows.name for rows in rated)} run from {min(values):g} to "
-        f"{max(values):g}, which is not a five-star, 1-4 or 0/1 scale. Give the lowest relevant "
-        "rating with --threshold."
-    )
-
-
-def _steps(ratings: NDArray[np.float32]) -> list[float]:
-    """Enough to tell the scale: the extremes, and one rating that is not whole, if any is."""
-    fractional = ratings[np.argmax(ratings != np.rint(ratings))]
-    return [float(rating) for rating in (ratings.min(), ratings.max(), fractional)]
 
 
 def _name(rows: Rows) -> str:

@@ -7,6 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from crowdpop.data.ratings import ROW_FIELDS
+
 BLOCK = 1 << 16  # rows at a time: temporaries stay in the cache
 
 
@@ -29,21 +31,27 @@ class Rows:
     def blocks(self) -> Iterator[slice]:
         return (slice(start, start + BLOCK) for start in range(0, len(self.user), BLOCK))
 
-    def pairs(self) -> NDArray[np.int64]:
-        keys = self.user.astype(np.int64)
+    def pairs(self, spare_bits: int = 0) -> NDArray[Any]:
+        """A key for each row, no wider than it must be: 32 bits sort twice as fast."""
+        is_narrow = self._pair_bits() + spare_bits < 32
+        keys: NDArray[Any] = self.user.astype(np.int32 if is_narrow else np.int64)
         keys *= len(self.item_ids)
         keys += self.item
         return keys
 
+    def _pair_bits(self) -> int:
+        return (len(self.user_ids) * len(self.item_ids)).bit_length()
+
     def keep(self, selection: NDArray[Any]) -> None:
-        for field in ("user", "item", "rating", "known", "timestamp"):
+        for field in ROW_FIELDS:
             if getattr(self, field) is not None:
                 setattr(self, field, getattr(self, field)[selection])
 
     def sort(self) -> None:
         """By user, then item."""
-        keys, row_bits = self.pairs(), len(self.user).bit_length()
-        if (len(self.user_ids) * len(self.item_ids)).bit_length() + row_bits > 63:
+        row_bits = len(self.user).bit_length()
+        keys = self.pairs(row_bits)
+        if self._pair_bits() + row_bits > 63:
             return self.keep(np.argsort(keys))
         # Sorting values is several times faster than argsort, so each key carries its row.
         keys <<= row_bits
