@@ -40,9 +40,9 @@ def test_the_best_of_a_row_with_ties_and_gaps(seed, length, n_items, levels):
         assert list(found) == padded(ranked, length)
 
 
-@pytest.mark.parametrize("small", [0, 10**6], ids=["searched", "by position"])
-def test_the_index_finds_every_row_and_nothing_else(small, monkeypatch):
-    monkeypatch.setattr(tables, "SMALL", small)
+@pytest.mark.parametrize("density", [0, 10**6], ids=["search", "bitmap"])
+def test_the_index_finds_every_row_and_nothing_else(density, monkeypatch):
+    monkeypatch.setattr(tables, "PAIRS_PER_ROW", density)
     ratings = simulate_crowd(users=40, items=30, judged=0.2).ratings
     expected = np.full((ratings.n_users, ratings.n_items), -1)
     expected[ratings.user, ratings.item] = np.arange(len(ratings))

@@ -15,7 +15,6 @@ from crowdpop.claims.published import FIGURE_5, FIGURE_6
 from crowdpop.data.simulate import simulate_crowd
 from crowdpop.errors import CrowdpopError
 from crowdpop.experiments.discovery import SCENARIOS
-from crowdpop.experiments.engine import table as tables
 from crowdpop.experiments.engine.table import Table
 from crowdpop.experiments.scenarios import scenarios
 from crowdpop.reporting.experiments.scenarios import figure, page, summary
@@ -89,8 +88,7 @@ def test_unjudged_discoveries_do_not_make_users_alike():
     assert spreads[0] == pytest.approx(spreads[1], rel=0.1)
 
 
-def test_memory_follows_the_ratings_and_not_users_times_items(monkeypatch):
-    monkeypatch.setattr(tables, "SMALL", 0)
+def test_memory_follows_the_ratings_and_not_users_times_items():
     peaks = []
     for side in (400, 4000):
         crowd = simulate_crowd(users=side, items=side, judged=20 / side).ratings

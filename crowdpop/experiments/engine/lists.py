@@ -26,19 +26,21 @@ def first_allowed(
     array([[ 2,  1, -1],
            [ 2,  0, -1]], dtype=int32)
     """
-    lists = np.full((len(users), length + 1), NONE, np.int32)  # the last column takes the rest
-    filled = np.zeros(len(users), np.intp)
+    # Users run along the last axis here, since NumPy is quick only along a long one.
+    slots = np.full((length + 1, len(users)), NONE, np.int32)  # slot 0 takes what is not kept
+    filled = np.zeros(len(users), np.int32)
     waiting, depth, width = np.arange(len(users)), 0, length + length // 2
+    order = order.astype(np.int32)
     while len(waiting) and depth < len(order):
-        steps = np.arange(depth, min(depth + width, len(order)))
-        items = order.take(steps if starts is None else starts[waiting, None] + steps, mode="wrap")
-        allowed = allows(users[waiting, None], items)
-        count = np.cumsum(allowed, axis=1) + filled[waiting, None]
-        slot = np.where(allowed, np.minimum(count - 1, length), length)
-        lists.reshape(-1)[slot + waiting[:, None] * (length + 1)] = items
-        filled[waiting] = count[:, -1]
-        waiting, depth, width = waiting[count[:, -1] < length], depth + width, 2 * width
-    return lists[:, :length]
+        steps = np.arange(depth, min(depth + width, len(order)))[:, None]
+        items = order.take(steps if starts is None else starts[waiting] + steps, mode="wrap")
+        allowed = allows(users[waiting], items)
+        count = np.cumsum(allowed, axis=0, dtype=np.int32) + filled[waiting]
+        slot = count * (allowed & (count <= length))
+        slots.reshape(-1)[slot * np.intp(len(users)) + waiting] = items
+        filled[waiting] = count[-1]
+        waiting, depth, width = waiting[count[-1] < length], depth + width, 2 * width
+    return slots[1:].T
 
 
 def best_of_pairs(

@@ -48,12 +48,11 @@ class Found(NamedTuple):
 
     @classmethod
     def of(cls, lists: Lists, judgments: Judgments) -> Self:
-        in_use = lists != NONE
-        rows = judgments.table.index.find(np.arange(len(lists))[:, None], lists)
+        in_use = lists.T != NONE
+        rows = judgments.table.index.find(np.arange(len(lists)), lists.T)
         slots = np.flatnonzero(in_use & (rows != NONE))
-        full = in_use[:, -1].all()
-        filled = np.full(len(lists), lists.shape[1]) if full else in_use.sum(axis=1)
-        return cls(*np.divmod(slots, lists.shape[1]), rows.take(slots), filled)
+        place, user = np.divmod(slots, len(lists))
+        return cls(user, place, rows.take(slots), in_use.sum(axis=0, dtype=np.int16))
 
 
 class WeightedSums(NamedTuple):

@@ -5,6 +5,8 @@ from contextlib import contextmanager
 from functools import partial
 from typing import TypeAlias, TypeVar
 
+from joblib import Parallel, cpu_count, delayed, parallel_config
+
 from crowdpop.errors import CrowdpopError
 
 Task = TypeVar("Task")
@@ -44,8 +46,6 @@ def run_tasks(
 def local_workers(jobs: int | None) -> int:
     """The number of threads that `jobs` stands for."""
     if jobs is None:
-        from joblib import cpu_count
-
         return int(cpu_count())
     if jobs < 1:
         raise CrowdpopError(f"jobs must be at least 1, not {jobs}.")
@@ -58,16 +58,12 @@ def _outcomes(
     if scheduler is None and (len(calls) < 2 or local_workers(jobs) == 1):
         yield from (call() for call in calls)
         return
-    from joblib import Parallel, delayed
-
     with _backend(jobs, scheduler):
         yield from Parallel(return_as="generator", batch_size=1)(delayed(call)() for call in calls)
 
 
 @contextmanager
 def _backend(jobs: int | None, scheduler: str | None) -> Iterator[None]:
-    from joblib import parallel_config
-
     if scheduler is None:
         with parallel_config("threading", n_jobs=local_workers(jobs)):
             yield
