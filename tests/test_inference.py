@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pytest
 from scipy import stats
 
@@ -15,6 +16,7 @@ from crowdpop.experiments.engine.metrics import parse_metrics
 from crowdpop.experiments.engine.splits import Judgments
 from crowdpop.experiments.engine.systems import Systems
 from crowdpop.experiments.engine.table import Table
+from crowdpop.experiments.scenarios import scenarios
 
 
 def measured(scenario, world, seed, repeats):
@@ -31,7 +33,7 @@ def measured(scenario, world, seed, repeats):
     systems = Systems.parse("random,pop,avg", {})
     experiment = Experiment(Table.of(world.ratings), design, systems, parse_metrics("P@1,P@10"))
     tallies = [experiment.repeat((seed, n)) for n in range(repeats)]
-    estimates, _ = summarise(tallies, redrawn=scenario in REDRAWN and repeats > 1)
+    estimates, _ = summarise(tallies, redrawn=scenario in REDRAWN)
     return {(e.system, e.metric, e.view): e for e in estimates}
 
 
@@ -40,9 +42,9 @@ def worlds():
     return [simulate_crowd(users=500, items=120, judged=0.2, seed=seed) for seed in range(80)]
 
 
-@pytest.mark.parametrize("scenario", SCENARIOS)
-def test_the_true_view_is_right_on_average_and_its_intervals_cover(scenario, worlds):
-    runs = [measured(scenario, world, seed, 1) for seed, world in enumerate(worlds)]
+@pytest.mark.parametrize(("scenario", "repeats"), [("a", 5), ("b", 3), ("c", 1), ("d", 1)])
+def test_the_true_view_is_right_on_average_and_its_intervals_cover(scenario, repeats, worlds):
+    runs = [measured(scenario, world, seed, repeats) for seed, world in enumerate(worlds)]
     covered = []
     for system, metric in {key[:2] for key in runs[0]}:
         pairs = [(run[system, metric, "true"], run[system, metric, "actual"].value) for run in runs]
@@ -52,16 +54,28 @@ def test_the_true_view_is_right_on_average_and_its_intervals_cover(scenario, wor
     assert 0.92 <= np.mean(covered) <= 0.99
 
 
-def test_pooling_repeats_keeps_most_of_the_coverage(worlds):
-    # Less than 95%: the folds of scenario a share ratings, which users as the unit cannot show.
-    runs = [measured("a", world, seed, 5) for seed, world in enumerate(worlds[:50])]
-    covered = [
-        estimate.low <= run[system, metric, "actual"].value <= estimate.high
-        for run in runs
-        for (system, metric, view), estimate in run.items()
-        if view == "true"
-    ]
-    assert np.mean(covered) >= 0.88
+def test_items_that_tie_for_the_top_raise_no_false_alarms():
+    """All items are liked alike, so no system is better, but luck in one fold trains the others."""
+    alarms = []
+    for seed in range(150):
+        rng = np.random.default_rng(seed)
+        user, item = np.nonzero(rng.random((400, 30)) < 0.15)
+        rating = np.where(rng.random(len(user)) < 0.5, 4, 1)
+        crowd = pd.DataFrame({"user": user, "item": item, "rating": rating, "known": 1})
+        result = scenarios(
+            crowd, scenarios="a", systems="pop,avg", metrics="P@1", repeats=4, jobs=1
+        )
+        alarms.append(result.comparison("pop", "avg", "P@1", "true").significant)
+    assert np.mean(alarms) <= 0.08
+
+
+def test_only_lists_that_change_with_the_folds_widen_an_interval():
+    hits = np.random.default_rng(0).random((10, 200)) < 0.3
+    steady = Mean.ratio(np.tile(hits[0], (10, 1)), np.ones(hits.shape))
+    assert steady.refolded().error == pytest.approx(steady.error)
+    changing = Mean.ratio(hits.sum(axis=0), np.full(200, 10))
+    doubled = Mean.ratio(hits, np.ones(hits.shape)).refolded()
+    assert doubled.error**2 == pytest.approx(2 * changing.error**2)
 
 
 def test_intervals_cover_the_variation_between_drawn_discoveries():

@@ -17,7 +17,13 @@ from crowdpop.experiments.engine.running import Runner
 from crowdpop.experiments.engine.splits import Design, cross_validate
 from crowdpop.experiments.engine.systems import FEW_NEIGHBOURS, Systems, SystemsLike
 from crowdpop.experiments.engine.table import Table
-from crowdpop.experiments.samples import read_log, sample_judgments, with_propensities, with_sample
+from crowdpop.experiments.samples import (
+    read_log,
+    require_both_kinds,
+    sample_judgments,
+    with_propensities,
+    with_sample,
+)
 
 DEFAULT_SYSTEMS = ("random", "pop", "avg", "votes")
 
@@ -62,14 +68,17 @@ def evaluate(
     design: Design = cross_validate
     true_from = None
     if sample is not None:
+        require_both_kinds(sample)
         design, true_from = partial(with_sample, sample_judgments(sample)), "random sample"
     elif propensities is not None:
+        require_both_kinds(ratings)
         rated = read_propensities(propensities, ratings)
         design, true_from = partial(with_propensities, rated), "propensities"
 
     run = Runner(repeats, jobs, scheduler, progress)
     experiment = Experiment(Table.of(ratings), design, roster, wanted)
-    estimates, comparisons = summarise(run(experiment, [(seed, n) for n in range(repeats)]))
+    tallies = run(experiment, [(seed, n) for n in range(repeats)])
+    estimates, comparisons = summarise(tallies, sampled=sample is not None)
     return Evaluation(
         ratings=ratings,
         seed=seed,

@@ -8,6 +8,7 @@ import numpy as np
 
 from crowdpop.data.ratings import Ratings
 from crowdpop.data.reading import read_ratings, read_with_sample
+from crowdpop.errors import CrowdpopError
 from crowdpop.experiments.engine.arrays import Floats, Mask
 from crowdpop.experiments.engine.splits import RHO, Judgments, Split, cross_validate, weight
 from crowdpop.experiments.engine.table import Table
@@ -23,6 +24,17 @@ def read_log(
     users = np.bincount(log.user, minlength=log.n_users) > 0
     items = np.bincount(log.item, minlength=log.n_items) > 0
     return _within(log, users, items), _within(random, users, items)
+
+
+def require_both_kinds(judgments: Ratings) -> None:
+    """A list of likes alone would make every system's true precision 1."""
+    likes = np.count_nonzero(judgments.relevant)
+    if not 0 < likes < len(judgments):
+        raise CrowdpopError(
+            f"True precision needs both likes and dislikes, but of the {len(judgments):,} usable "
+            f"ratings in {judgments.name}, {likes:,} reach the threshold of "
+            f"{judgments.threshold:g}. Leave out --random or --propensities to use the log alone."
+        )
 
 
 def sample_judgments(sample: Ratings) -> Judgments:

@@ -74,17 +74,23 @@ def faults_of(counts: Mapping[tuple[str, str], int]) -> tuple[Fault, ...]:
 
 
 def summarise(
-    repeats: Sequence[Tally], *, redrawn: bool = False, **labels: Any
+    repeats: Sequence[Tally], *, redrawn: bool = False, sampled: bool = False, **labels: Any
 ) -> tuple[list[Estimate], list[Comparison]]:
     """Pool the repeats, with users as the unit. `labels` name the scenario or protocol.
 
-    `redrawn` says that each repeat drew a discovery of its own, not only new folds.
+    `redrawn` says that each repeat drew a discovery of its own, not only new folds, and
+    `sampled` that the true view's judgments are a separate sample, which never trains.
     """
     estimates = []
     families: dict[tuple[str, str], dict[str, Mean]] = {}
     for cell in repeats[0].sums:
         sums = np.stack([repeat.sums[cell] for repeat in repeats], axis=1)
-        mean = Mean.of(sums if redrawn else sums.sum(axis=1))
+        if redrawn:
+            mean = Mean.of(sums)
+        elif cell.view == "true" and cell.system != "random" and not sampled:
+            mean = Mean.of(sums).refolded()
+        else:
+            mean = Mean.of(sums.sum(axis=1))
         estimate = estimate_of(cell, mean, sums, LEAST_JUDGED_USERS, **labels)
         if estimate.value is not None:
             families.setdefault((cell.metric, cell.view), {})[cell.system] = mean

@@ -1,7 +1,7 @@
 """Intervals and paired tests. Users are the sampling unit, since repeats reuse the same data."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from math import sqrt
 from typing import Self
@@ -11,6 +11,7 @@ from scipy.special import stdtr, stdtrit
 
 from crowdpop.experiments.engine.arrays import Floats
 from crowdpop.experiments.engine.metrics import WeightedSums
+from crowdpop.experiments.engine.splits import FOLDS
 
 LEVEL = 0.05
 LEAST_JUDGED_USERS = 10  # effective; with fewer, a weighted estimate gets no number
@@ -28,6 +29,7 @@ class Mean:
     value: float
     influence: Floats  # draws × units
     units: float  # how many equally weighted units the sample is worth
+    unsteady: Floats | float = 0.0  # the part of the influence that other folds would change
 
     @classmethod
     def ratio(cls, amount: Floats, size: Floats) -> Self:
@@ -51,9 +53,26 @@ class Mean:
         influence = liked.influence * filled.value + filled.influence * liked.value
         return cls(liked.value * filled.value, influence, liked.units)
 
+    def refolded(self) -> Self:
+        """Pool repeats that drew only new folds, of judgments that also train the other folds.
+
+        One user's luck then picks the items that another's is scored on, and the other way round,
+        so their errors go together. By Cauchy-Schwarz that adds at most the variance of the part
+        of each user's error that depends on the others, which is FOLDS - 1 times its variance
+        between repeats. A single repeat cannot show that part, so there all of the error counts.
+        """
+        repeats, pooled = len(self.influence), self.influence.sum(axis=0, keepdims=True)
+        if repeats == 1:
+            return replace(self, unsteady=pooled)
+        unsteady = (repeats * self.influence - pooled) * sqrt((FOLDS - 1) / (repeats - 1))
+        return replace(self, influence=pooled, unsteady=unsteady)
+
     def minus(self, other: Self) -> Self:
         return type(self)(
-            self.value - other.value, self.influence - other.influence, min(self.units, other.units)
+            self.value - other.value,
+            self.influence - other.influence,
+            min(self.units, other.units),
+            self.unsteady - other.unsteady,
         )
 
     @cached_property
@@ -61,6 +80,7 @@ class Mean:
         """Between units; and between draws, beyond what the units' own noise explains."""
         draws = len(self.influence)
         between_units = float(np.square(self.influence.sum(axis=0)).sum())
+        between_units += min(float(np.square(self.unsteady).sum()), between_units)
         if draws == 1:
             return between_units, 0.0
         centred = self.influence - self.influence.mean(axis=0)
