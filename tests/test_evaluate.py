@@ -9,10 +9,12 @@ import pytest
 
 from crowdpop.data.simulate import simulate_log
 from crowdpop.errors import CrowdpopError
+from crowdpop.experiments.engine.estimates import Estimate
 from crowdpop.experiments.evaluate import evaluate
 from crowdpop.experiments.fairness import fairness
 from crowdpop.experiments.scenarios import scenarios
 from crowdpop.reporting.experiments import evaluate as presentation
+from crowdpop.reporting.experiments.measurements import number
 from crowdpop.theory.formulas import Item, precision
 
 ITEMS = [Item(0.9, 0.7, 0.2), Item(0.3, 0.8, 0.6), Item(0.6, 0.2, 0.4), Item(0.1, 0.5, 0.5)]
@@ -130,6 +132,24 @@ def test_positive_only_data_is_told_that_the_average_says_nothing():
     result = evaluate(WORLD.ratings.to_frame()[["user", "item"]])
     assert "average rating carries no signal" in presentation.summary(result)
     assert result.comparison("pop", "votes", "P@10", "observed").difference == 0
+
+
+@pytest.mark.parametrize("truth", ["random", "propensities"])
+def test_likes_alone_give_no_true_precision(truth):
+    likes = WORLD.ratings.to_frame().query("rating >= 4")
+    given = {"random": likes, "propensities": likes[["user", "item"]].assign(propensity=0.5)}
+    with pytest.raises(CrowdpopError, match="both likes and dislikes"):
+        evaluate(likes, threshold=4, **{truth: given[truth]})
+
+
+def test_a_small_value_is_not_printed_as_zero():
+    small = Estimate(system="pop", metric="P@1", view="observed", value=3.1e-5, low=2e-5, high=5e-5)
+    assert number(small) == "0.000031 [0.000020, 0.000050]"
+
+
+def test_one_system_is_not_said_to_tie():
+    printed = presentation.summary(evaluate(WORLD.ratings, systems="pop"))
+    assert "no two systems could be compared" in printed and "no significant" not in printed
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,7 @@
 """What the presentations of `scenarios`, `evaluate` and `fairness` have in common."""
 
 from collections.abc import Mapping
+from math import floor, log10
 from typing import TYPE_CHECKING
 from urllib.parse import quote
 
@@ -85,6 +86,8 @@ def number(estimate: Estimate | None) -> str:
     if estimate.value is None:
         return "too few judged"
     digits = 3 if estimate.view == "true" else 4
+    if estimate.value:  # a large catalogue gives small values: keep two significant digits
+        digits = max(digits, 1 - floor(log10(estimate.value)))
     return "{1:.{0}f} [{2:.{0}f}, {3:.{0}f}]".format(
         digits, estimate.value, estimate.low, estimate.high
     )
@@ -125,7 +128,10 @@ def wins(result: Measurements, **where: str) -> str:
         beaten.setdefault(win.first, []).append(win.second)
     ranked = sorted(beaten.items(), key=lambda entry: -len(entry[1]))
     found = "; ".join(f"{system} beats {', '.join(others)}" for system, others in ranked)
-    return found or "no significant difference"
+    if found:
+        return found
+    compared = select(result.comparisons, **where)
+    return "no significant difference" if compared else "no two systems could be compared"
 
 
 def wins_by_view(result: Measurements, metric: str, **where: str) -> list[str]:

@@ -64,6 +64,7 @@ def page(
         images.get(6),
         "## Data and views",
         text(shared.setting(result, result.repeats)),
+        "Figure 4 shows how relevance, discovery and ratings are spread over the items.",
         images[4],
         bullets(f"**{view}**: {meaning}." for view, meaning in shared.VIEWS.items()),
         shared.INTERVALS,
