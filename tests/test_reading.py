@@ -126,6 +126,23 @@ def test_columns_settle_an_unusual_header(file, columns):
     assert rows_of(read_ratings(path, columns=columns)) == ROWS
 
 
+@pytest.mark.parametrize(
+    ("content", "columns"),
+    [
+        ("what,who\nx,ann\ny,bo\n", "user=who,item=what"),
+        ("what,who\nx,ann\ny,bo\n", "who,what"),
+        ("0,1\nann,x\nbo,y\n", {"user": "0", "item": "1"}),
+    ],
+)
+def test_names_in_columns_reveal_a_header_that_looks_like_data(file, content, columns):
+    assert rows_of(read_ratings(file(content), columns=columns)) == [
+        ("ann", "x", 1),
+        ("bo", "y", 1),
+    ]
+    with pytest.raises(CrowdpopError, match="line 4"):
+        read_ratings(file(content + "z,\n"), columns=columns)
+
+
 def test_ids_are_opaque_text(file):
     ids = ["#1", "007", "7", "7.0", "NA", "12345678901234567890", "12345678901234567891", "é"]
     ratings = read_ratings(file("".join(f"{user},x,5\n" for user in ids)))
@@ -204,6 +221,7 @@ def test_the_threshold_follows_from_the_scale_or_must_be_given(scale, threshold)
         (BODY + "4,10,inf\n", "line 5, field 3.*not a number"),
         (BODY + "4,10,\n", "line 5, field 3: the rating is missing"),
         (BODY + "4,10\n", "line 5, field 3: the rating is missing"),
+        (BODY + "4\n", "line 5, field 2: the item is missing"),
         (BODY + ",10,3\n", "line 5, field 1: the user is missing"),
         (BODY + "4,10,3,5\n", "line 5: 4 fields where 3"),
         (BODY + '4,10,"1,200"\n', "decimals or thousands"),

@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import TypeAlias
 
-from crowdpop.data.cells import holds_numbers, holds_only_flags
+from crowdpop.data.cells import as_text, holds_numbers, holds_only_flags
 from crowdpop.data.table import Table
 from crowdpop.errors import CrowdpopError
 
@@ -35,7 +36,7 @@ def role_of(title: str) -> str | None:
 def find_columns(table: Table, columns: Columns, *, value: str = "rating") -> dict[str, int]:
     """The place of each role. `value` is the role of the third column where nothing names it."""
     if columns is not None:
-        places = _as_given(table, columns)
+        places = _as_given(table, _entries(columns))
     elif table.header:
         places = _by_header(table, table.header, value)
     else:
@@ -44,6 +45,23 @@ def find_columns(table: Table, columns: Columns, *, value: str = "rating") -> di
         if role not in places:
             raise _unclear(table, f"no column holds the {role}")
     return places
+
+
+def with_named_header(table: Table, columns: Columns) -> Table:
+    """Unusual names above text ids look like one more row, until `columns` uses them."""
+    titles = {entry.rpartition("=")[2].strip().lower() for entry in _entries(columns or ())}
+    if table.header or all(role_of(title) or title in _SKIPPED for title in titles):
+        return table
+    cells = (table.column(place)[:1].to_pylist() for place in range(table.width))
+    first = [as_text(cell) for column in cells for cell in column]
+    if not titles <= set(map(str.lower, first)):
+        return table
+    return replace(
+        table,
+        header=first,
+        column=lambda place: table.column(place)[1:],
+        place=lambda row: table.place(row + 1),
+    )
 
 
 def names_its_columns(table: Table) -> bool:
@@ -80,12 +98,13 @@ def _by_position(table: Table, value: str) -> dict[str, int]:
     return dict(zip(("user", "item", value, fourth), range(table.width), strict=False))
 
 
-def _as_given(table: Table, columns: str | Sequence[str] | Mapping[str, str]) -> dict[str, int]:
+def _entries(columns: str | Sequence[str] | Mapping[str, str]) -> list[str]:
     if isinstance(columns, Mapping):
         columns = [f"{role}={title}" for role, title in columns.items()]
-    entries = [
-        str(e).strip() for e in (columns.split(",") if isinstance(columns, str) else columns)
-    ]
+    return [str(e).strip() for e in (columns.split(",") if isinstance(columns, str) else columns)]
+
+
+def _as_given(table: Table, entries: list[str]) -> dict[str, int]:
     titles = [title.lower() for title in table.header or ()]
     if all(e.lower() in titles for e in entries) and not all(map(role_of, entries)):
         roles = ("user", "item", "rating", "timestamp")  # the header's own names, in this order

@@ -95,7 +95,7 @@ def _records(name: str, data: bytes, delimiter: str, *, strict: bool = False) ->
 
 
 def _delimiter(name: str, data: bytes) -> str:
-    """The first one that splits most rows; failing that, the first one that splits the last."""
+    """The first one that splits nearly all rows; failing that the last row, or half of them."""
     heads = {d: list(islice(_records(name, data, d), HEAD_ROWS)) for d in DELIMITERS}
     splits = {d: [len(record.filled) > 1 for record in head] for d, head in heads.items()}
     if not all(splits.values()):
@@ -104,12 +104,13 @@ def _delimiter(name: str, data: bytes) -> str:
         del splits[","]
     usual = [delimiter for delimiter, split in splits.items() if sum(split) > 0.9 * len(split)]
     last = [delimiter for delimiter, split in splits.items() if split[-1]]
-    if not last and not usual:
+    half = [delimiter for delimiter, split in splits.items() if sum(split) >= len(split) / 2]
+    if not last and not half:
         raise CrowdpopError(
             f"{name} has one column. Separate user, item and rating by commas, tabs, semicolons, "
             "spaces or '::'."
         )
-    return next(iter([d for d in usual if d != " "] + last + usual))
+    return next(iter([d for d in usual if d != " "] + last + half))
 
 
 def _split(head: list[Record]) -> tuple[Record | None, list[Record]]:

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from crowdpop.data import cells
 from crowdpop.data.canonical import SIDES, canonicalize
-from crowdpop.data.columns import Columns, find_columns, names_its_columns
+from crowdpop.data.columns import Columns, find_columns, names_its_columns, with_named_header
 from crowdpop.data.formats import open_table
 from crowdpop.data.ratings import Ratings
 from crowdpop.data.rows import Rows
@@ -144,6 +144,7 @@ def finish(*tables: Rows, threshold: float) -> list[Ratings]:
 
 
 def _rows(table: Table, columns: Columns) -> Rows:
+    table = with_named_header(table, columns)
     places = find_columns(table, columns)
     # Arrow converts a column without the GIL. More than two at once would raise peak memory.
     with ThreadPoolExecutor(2) as pool:
