@@ -112,7 +112,25 @@ def test_a_known_column_gives_truth():
     assert (result.true_from, result.views) == ("known column", ["observed", "true"])
     assert len(result.log) == result.ratings.known.sum()
     assert {case.standing for case in result.cases} == {"rejected", None}
-    assert "taken to be assigned at random" in said(result)
+    assert "rests on the items having been assigned at random" in said(result)
+
+
+def test_a_known_column_on_chosen_ratings_gives_no_truth(world, alone):
+    log = world.ratings
+    result = audit(replace(log, known=np.arange(len(log)) % 2 == 0))
+    assert (result.true_from, result.estimates) == (None, alone.estimates)
+    assert "known column is not used, since some items are rated far more often" in said(result)
+
+
+def test_a_part_of_the_log_is_no_random_sample(world):
+    frame = world.ratings.to_frame()
+    with pytest.raises(CrowdpopError, match="not a random sample"):
+        audit(frame.drop(frame.index[::5]), random=frame[::5])
+
+
+def test_the_claims_that_the_page_cites_are_proved(alone):
+    cited = " ".join(re.findall(r"`crowdpop verify ([^`]+)`", page(alone).markdown)).split()
+    assert [finding.status for finding in crowdpop.verify(*cited).findings] == ["proved"] * 3
 
 
 def test_many_users_take_one_repeat_and_a_smaller_null_test(world, monkeypatch):
@@ -160,6 +178,8 @@ def test_positive_only_data(world):
     assert ("avg", "true") not in proved(result)["item-independent"]
     assert ("pop", "true") in proved(result)["item-independent"]
     assert not result.diagnosis.tests and result.plan is None
+    assert result.to_dict()["null_test"] is None and "There is no null test" in said(result)
+    assert len(page(result).figures["audit-precision.png"].axes) == 1
 
 
 @pytest.mark.parametrize(
@@ -191,6 +211,7 @@ def test_tiny_data_gets_a_finite_result(ratings):
     for result in (audit(log, random=sample), audit(log.assign(known=1))):
         json.dumps(result.to_dict(), allow_nan=False)
         assert not re.search(r"\b(nan|inf|None)\b", summary(result))
+        assert "P@10 cannot tell systems apart" in said(result) and result.plan is None
 
 
 def test_the_command_writes_a_report_by_default(cli, tmp_path, monkeypatch, world):
@@ -222,9 +243,18 @@ def test_an_input_or_foreign_file_is_kept(cli, tmp_path, name):
     assert code == 2 and "it was kept" in err and mine.read_text() == rows
 
 
-def test_the_audit_of_coat_is_current(real_data, tmp_path):
+def test_the_committed_audit_of_coat_has_the_findings_of_a_new_one(real_data):
     result = audit(real_data / "coat/train.ascii", random=real_data / "coat/test.ascii")
-    true = [result.estimate(system, "P@10", "true").value for system in result.systems]
-    assert true == pytest.approx([0.18, 0.32, 0.34], abs=0.015)
-    committed = Path(__file__).parents[1] / "reports/coat-audit/README.md"
-    assert save(result, tmp_path).read_bytes() == committed.read_bytes()
+    assert [case.standing for case in result.cases] == [*["rejected"] * 3, None]
+    assert not result.pop_against_avg("true").significant
+    assert "pop" in result.null_test.verdict("random-split").differing
+
+    path = Path(__file__).parents[1] / "reports/coat-audit/README.md"
+    pages = path.read_text(encoding="utf-8").rpartition("<!--")[0], page(result).markdown
+    # Digits follow the libraries' random streams. The sentences state the findings.
+    committed, new = (re.sub(r"(= |≤ )?-?\d[\d.,]*", "#", text).split() for text in pages)
+    assert committed == new
+    for text in pages:
+        rows = re.findall(r"\| ([\d.]+) \[", text.partition("| P@10 |")[2])[:6]
+        assert list(map(float, rows[::2])) == pytest.approx([0.18, 0.32, 0.34], abs=0.015)
+        assert list(map(float, rows[1::2])) == pytest.approx([0.0045, 0.022, 0.015], abs=0.002)

@@ -11,7 +11,12 @@ from scipy.special import expit, logit
 from scipy.stats import binom
 
 from crowdpop.data.ratings import Ratings
-from crowdpop.experiments.auditing.diagnosis import ASSUMPTIONS, diagnose, diagnose_known
+from crowdpop.experiments.auditing.diagnosis import (
+    ASSUMPTIONS,
+    diagnose,
+    diagnose_known,
+    self_selection,
+)
 from crowdpop.experiments.engine.inference import LEVEL
 
 ITEM, LIKED, RELEVANCE = ASSUMPTIONS
@@ -143,6 +148,14 @@ def test_a_sample_of_some_users_and_uneven_over_items_raises_no_alarm():
     rated[2000:, ::2] = False  # the users outside the sample behave differently
     tests = diagnosed("sample", likes, rated, judged).tests
     assert [name for name, misfit in tests.items() if misfit.p_value < LEVEL] == ["line"]
+
+
+@pytest.mark.parametrize("judged", [0.01, 0.3])
+def test_self_selection_is_the_spread_of_the_chance_of_a_judgment(judged):
+    likes, rated, assigned = from_model(np.full(40, 0.5), *[judged * np.tile([0.5, 1.5], 20)] * 2)
+    assert self_selection(table(rated, likes)) == pytest.approx(0.5, abs=0.05)
+    assigned[:, :20] = False  # a survey of part of the catalogue is random within that part
+    assert self_selection(table(assigned, likes)) is None
 
 
 @pytest.mark.parametrize("evidence", ["log", "sample", "known"])

@@ -26,7 +26,7 @@ def audit(
         typer.Option(
             metavar="DIR",
             file_okay=False,
-            help="The report's folder. [default: ratings-audit for ratings.csv]",
+            help="The report's folder. [default: coat-train-audit for coat/train.ascii]",
         ),
     ] = None,
     report: Annotated[bool, typer.Option(help="Write the report, with figures.")] = True,

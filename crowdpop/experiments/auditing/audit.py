@@ -1,16 +1,21 @@
 """Should I follow the crowd? The experiments and the proofs, joined on one data set."""
 
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass
 from typing import Any
 
 import numpy as np
 
 from crowdpop.data.ratings import Ratings
 from crowdpop.errors import CrowdpopError
-from crowdpop.experiments.auditing.diagnosis import Diagnosis, diagnose, diagnose_known
+from crowdpop.experiments.auditing.diagnosis import (
+    Diagnosis,
+    diagnose,
+    diagnose_known,
+    self_selection,
+)
 from crowdpop.experiments.auditing.guarantees import Bound, Case, bound, cases
 from crowdpop.experiments.auditing.planning import LENGTH, Plan, plan
-from crowdpop.experiments.engine.arrays import Mask, generator
+from crowdpop.experiments.engine.arrays import generator
 from crowdpop.experiments.engine.estimates import Comparison
 from crowdpop.experiments.engine.inference import LEVEL
 from crowdpop.experiments.engine.parallel import Progress
@@ -36,7 +41,7 @@ class Audit(Measurements):
     log: Ratings  # what the systems train on: the ratings, or the known ones among them
     sample: Ratings | None  # the random judgments of the log's users and items
     true_from: str | None  # "random sample", "known column" or "propensities"
-    null_test: Fairness
+    null_test: Fairness | None  # None: a shuffle would change nothing
     diagnosis: Diagnosis
     cases: tuple[Case, ...]
     bound: Bound
@@ -47,13 +52,14 @@ class Audit(Measurements):
         return _pop_against_avg(self, view)
 
     def to_dict(self) -> dict[str, Any]:
-        null_test = self.null_test.to_dict()
+        null_test = self.null_test and self.null_test.to_dict()
         return {
             **super().to_dict(),
             "repeats": self.repeats,
             "true_from": self.true_from,
             "reversals": [reversal.to_dict() for reversal in self.reversals()],
-            "null_test": {
+            "null_test": null_test
+            and {
                 key: null_test[key]
                 for key in ("protocols", "data", "shuffles", "level", "results", "comparisons")
             },
@@ -87,14 +93,17 @@ def audit(
     roster = _with_baselines(systems)
     ratings, sample = read_log(source, random, columns, threshold)
     known = ratings.known if random is None and propensities is None else None
-    log = ratings if known is None else _rows(ratings, known)
+    if known is not None and self_selection(ratings, seed=seed):
+        known = None
+    log = ratings if known is None else ratings.only(known)
     _require_substance(log, "rating" if known is None else "rating of a known item")
-    if sample is not None or propensities is not None:
-        _require_both_kinds(log if sample is None else sample)
+    if sample is not None:
+        _require_random(sample, seed)
 
     run: dict[str, Any] = {"systems": roster, "seed": seed, "jobs": jobs, "scheduler": scheduler}
     repeats = REPEATS if ratings.n_users <= MANY_USERS else 1
-    first, second = _halves(progress)
+    can_shuffle = ratings.n_items > LENGTH and not ratings.relevant.all()
+    first, second = _halves(progress) if can_shuffle else (progress, None)
     measured: Measurements
     if known is None:
         truth = {"random": sample, "propensities": propensities}
@@ -105,14 +114,16 @@ def audit(
         measured = scenarios(ratings, scenarios="b", repeats=repeats, progress=first, **run)
         true_from, protocol = "known column", "scenario-b"
         diagnosis = diagnose_known(ratings, known, seed=seed)
-    null_test = fairness(
-        _some_users(ratings, seed),
-        protocols=protocol,
-        metrics=METRIC,
-        shuffles=SHUFFLES,
-        progress=second,
-        **run,
-    )
+    null_test = None
+    if can_shuffle:
+        null_test = fairness(
+            _some_users(ratings, seed),
+            protocols=protocol,
+            metrics=METRIC,
+            shuffles=SHUFFLES,
+            progress=second,
+            **run,
+        )
 
     only_likes, gap = bool(log.relevant.all()), _pop_against_avg(measured, "true")
     settled = propensities is None and gap is not None and gap.significant
@@ -130,7 +141,7 @@ def audit(
         diagnosis=diagnosis,
         cases=cases(diagnosis, only_likes=only_likes),
         bound=bound(log),
-        plan=None if settled or only_likes else plan(log, seed),
+        plan=None if settled or only_likes or log.n_items <= LENGTH else plan(log, seed),
     )
 
 
@@ -141,18 +152,9 @@ def _with_baselines(systems: SystemsLike) -> SystemsLike:
     return {name: roster.own.get(name, name) for name in (*BASELINES, *roster.names)}
 
 
-def _rows(ratings: Ratings, rows: Mask) -> Ratings:
-    kept = {name: getattr(ratings, name)[rows] for name in ("user", "item", "rating")}
-    known = None if ratings.known is None else ratings.known[rows]
-    return replace(ratings, **kept, known=known, timestamp=None)
-
-
 def _some_users(ratings: Ratings, seed: int) -> Ratings:
-    if ratings.n_users <= MANY_USERS:
-        return ratings
     drawn = generator(seed, "users").permutation(ratings.n_users) < MANY_USERS
-    part, code = _rows(ratings, drawn[ratings.user]), np.cumsum(drawn, dtype=np.int32) - 1
-    return replace(part, user=code[part.user], user_ids=ratings.user_ids[drawn])
+    return ratings.within(drawn, np.ones(ratings.n_items, bool))
 
 
 def _require_substance(log: Ratings, rating: str) -> None:
@@ -166,13 +168,12 @@ def _require_substance(log: Ratings, rating: str) -> None:
         )
 
 
-def _require_both_kinds(judgments: Ratings) -> None:
-    likes = np.count_nonzero(judgments.relevant)
-    if not 0 < likes < len(judgments):
+def _require_random(sample: Ratings, seed: int) -> None:
+    if spread := self_selection(sample, seed=seed):
         raise CrowdpopError(
-            f"True precision needs both likes and dislikes, but of the {len(judgments):,} usable "
-            f"ratings in {judgments.name}, {likes:,} reach the threshold of "
-            f"{judgments.threshold:g}. Leave out --random or --propensities to audit the log alone."
+            f"{sample.name} is not a random sample: the chance that an item is judged varies by "
+            f"{spread:.0%} of its mean. --random takes ratings of items that were assigned at "
+            "random, not a part of the log. Check the order of the files, or leave it out."
         )
 
 

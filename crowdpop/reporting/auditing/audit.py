@@ -19,6 +19,10 @@ if TYPE_CHECKING:
 
 FIGURES = BARS, SHAPE, LINE = "audit-precision.png", "audit-shape.png", "audit-line.png"
 SYSTEMS = "pop ranks items by their number of likes, and avg by their smoothed share of likes."
+VIEWS = {
+    "true": "True precision is the share of recommendations that users like.",
+    "observed": "Observed precision counts only the likes held out from the log.",
+}
 MEANINGS = {
     "item-independent": "Whether a user rates an item depends only on whether they like it.",
     "item-independent-if-liked": "Every item is as likely to be rated by those who like it.",
@@ -49,10 +53,11 @@ def summary(result: Audit) -> str:
             _wrapped(words.answer(result), *words.warnings(result)),
             shared.simulated_notice(result.ratings),
             _wrapped(*words.setting(result).splitlines()),
+            _wrapped(SYSTEMS, *(VIEWS[view] for view in shared.views_of(result))),
             columns(*shared.metric_table(result, METRIC)),
             _wrapped(*words.orders(result)),
             _wrapped(*standings),
-            _wrapped(*words.guarantees(result), words.kappa(result)),
+            _wrapped(*words.guarantees(result), words.offline_lead(result)),
             _wrapped(words.advice(result), *words.remarks(result)),
         ]
         if part
@@ -76,14 +81,17 @@ def page(result: Audit) -> Page:
         notice and f"> {notice}",
         bullets(text(line) for line in [*findings, words.advice(result)] if line),
         SYSTEMS,
-        shared.image("Each system's precision, and the null test", BARS),
+        shared.image("Each system's precision", BARS),
         "## Data and protocol",
         text(words.setting(result)),
         "Each rating in the log falls in one fold at random. Any item that a user has not rated in "
         "training may be recommended.",
         bullets(map(text, words.remarks(result))),
-        shared.image("Figure 4", SHAPE),
+        "The figure shows the share of users who rated each item, and who liked it (rel)."
+        + ("" if result.ratings.known is None else " Seen means known before being asked."),
+        shared.image("How ratings and likes are spread over the items", SHAPE),
         _measurements(result),
+        _null_test(result),
         _assumptions(result),
         _guarantees(result),
         _plan(result),
@@ -95,10 +103,6 @@ def page(result: Audit) -> Page:
 
 
 def _measurements(result: Audit) -> str:
-    null_test, shuffled = result.null_test, {"view": "observed", "data": "shuffled"}
-    rows = [
-        [s, shared.number(shared.find(null_test, system=s, **shuffled))] for s in result.systems
-    ]
     return blocks(
         "## Precision",
         bullets(map(text, words.orders(result))),
@@ -106,12 +110,25 @@ def _measurements(result: Audit) -> str:
         bullets(f"**{view}**: {shared.VIEWS[view]}." for view in shared.views_of(result)),
         result.true_from and f"True precision is estimated from the {result.true_from}.",
         shared.INTERVALS,
+    )
+
+
+def _null_test(result: Audit) -> str | None:
+    if (null_test := result.null_test) is None:
+        return None
+    shuffled = {"view": "observed", "data": "shuffled"}
+    rows = [
+        [s, shared.number(shared.find(null_test, system=s, **shuffled))] for s in result.systems
+    ]
+    return blocks(
         "## Null test",
         text(words.null_test(result)),
         shared.text_table([f"observed {METRIC}", "shuffled"], rows),
         f"The test keeps who rated what and deals the rating values out again, {null_test.shuffles}"
-        f" times. It calls a fair experiment unfair at most {null_test.level:.0%} of the time. It "
-        "shows what the experiment rewards when tastes are removed, not that an order is wrong.",
+        f" times, and raises a false alarm about the shuffled data at most {null_test.level:.0%} "
+        "of the time. It shows what the experiment rewards when tastes are removed. On the real "
+        "ratings the experiment may be fair though it fails, or unfair though it passes "
+        "(`crowdpop verify null-test`).",
     )
 
 
@@ -140,7 +157,11 @@ def _assumptions(result: Audit) -> str:
         "## Assumptions",
         bullets(standings),
         tests if rows else None,
-        result.diagnosis.line and shared.image("Votes against pop, by item", LINE),
+        result.diagnosis.line
+        and blocks(
+            "Under item independence, items lie on a line with a slope below 1, but for noise.",
+            shared.image("Votes against pop, by item", LINE),
+        ),
         None if result.true_from in ("random sample", "known column") else _unknowable(result),
     )
 
@@ -185,8 +206,10 @@ def _guarantees(result: Audit) -> str:
         "relevance independence."
         if result.log.relevant.all()
         else None,
-        f"{words.kappa(result)} That says nothing of true precision. With q the share of users who "
-        "rated an item and ρ the training share (`crowdpop verify conclusion-2-pop-bound`):",
+        f"{words.offline_lead(result)} So without an assumption, pop's offline win says nothing "
+        "of true precision "
+        "(`crowdpop verify pop-beats-avg-observed conclusion-2-pop-bound`). With q the share of "
+        "users who rated an item in this log, and ρ the training share:",
         fence(
             rf"\kappa = \frac{{1 - \rho q_{{\max}}}}{{1 - \rho q_{{\min}}}} = "
             rf"\frac{{{top}}}{{{bottom}}} = {bound.kappa:.4f}",

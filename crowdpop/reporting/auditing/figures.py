@@ -15,10 +15,12 @@ if TYPE_CHECKING:
 
 def precision_figure(result: Audit) -> "Figure":
     views = shared.views_of(result)
-    drawn, grid = panels(1, len(views) + 1, title=words.title(result))
+    drawn, grid = panels(1, len(views) + bool(result.null_test), title=words.title(result))
     for axes, view in zip(grid[0], views, strict=False):
         shared.view_bars(axes, result, result.systems, METRIC, [view])
         axes.set_title("what users like" if view == "true" else "the offline test", fontsize=9)
+    if result.null_test is None:
+        return drawn
     observed, null = grid[0, -2:]
     where = {"view": "observed", "data": "shuffled"}
     bars = [shared.find(result.null_test, system=system, **where) for system in result.systems]
@@ -40,6 +42,6 @@ def line_figure(result: Audit, a: float, b: float) -> "Figure":
     axes.plot(pop, votes, ".", color=COLOURS[0], markersize=4, alpha=0.5, label="an item")
     axes.set(xlabel="pop: share of users with a like", ylabel="votes: share with any rating")
     axes.set(xlim=(0, 1.05 * pop.max()), ylim=(0, 1.05 * votes.max()))
-    axes.plot([0, a], [b, a], color=COLOURS[5], label="closest line under item independence")
+    axes.plot([0, a], [b, a], color=COLOURS[5], label="closest line with a slope of at most 1")
     axes.legend(frameon=False, fontsize=9)
     return drawn

@@ -15,12 +15,15 @@ PAGE = "README.md"
 
 
 def default_folder(file: str) -> Path:
+    """Data sets often share a file name, so that of a folder elsewhere goes in front.
+
+    >>> [default_folder(file).name for file in ("ratings.csv.gz", "ml-1m/ratings.dat", "-")]
+    ['ratings-audit', 'ml-1m-ratings-audit', 'stdin-audit']
     """
-    >>> default_folder("data/ratings.csv.gz").name, default_folder("-").name
-    ('ratings-audit', 'stdin-audit')
-    """
-    stem = "stdin" if file == "-" else Path(Path(file).name.removesuffix(".gz")).stem
-    return Path(f"{stem}-audit")
+    path = Path("stdin" if file == "-" else file.removesuffix(".gz")).expanduser()
+    home = path.parent.resolve()
+    prefix = "" if home == Path.cwd() else home.name
+    return Path("-".join(filter(None, [prefix, path.stem, "audit"])))
 
 
 def require_free(folder: Path) -> None:

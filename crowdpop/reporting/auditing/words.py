@@ -7,6 +7,7 @@ from numpy import format_float_positional
 from crowdpop.experiments.auditing.audit import METRIC, Audit
 from crowdpop.experiments.auditing.diagnosis import ASSUMPTIONS, LEAST_USERS, Standing
 from crowdpop.experiments.auditing.guarantees import Case
+from crowdpop.experiments.auditing.planning import LENGTH
 from crowdpop.experiments.engine.estimates import Comparison
 from crowdpop.experiments.fairness import POWER
 from crowdpop.reporting.experiments import measurements as shared
@@ -22,14 +23,18 @@ GUARANTEES = {
     ("pop", "observed"): "pop is optimal offline",
     ("avg", "true"): "avg is truly optimal",
     ("avg", "observed"): "avg is optimal offline",
-    ("f_hat", "true"): "the offline winner is truly best",
+    ("f_hat", "true"): "the best order offline is truly best",
 }
 EFFECTS = {
-    "line": "how often items are rated strays by {:.0%} from what it allows",
+    "line": "the chance of being rated varies by {:.0%} of its mean, beyond what liking explains",
     "liked": "the chance of rating a liked item varies by {:.0%} of its mean",
     "disliked": "the chance of rating a disliked item varies by {:.0%} of its mean",
-    "mean-gap": "an item's share of likes is {:+.2f} off in the log, against other judgments",
+    "mean-gap": "an item's share of likes in the log, minus that outside it, averages {:+.2f}",
     "item-gaps": "the log's error in the share of likes varies by {:.2f} between items",
+}
+PREMISES = {
+    "propensities": " That rests on the propensities.",
+    "known column": " That rests on the items having been assigned at random.",
 }
 USUAL_GAP = 0.05
 
@@ -41,7 +46,6 @@ def title(result: Audit) -> str:
 def answer(result: Audit) -> str:
     """Should I follow the crowd? Only true precision can say, so without it this does not."""
     gap = result.pop_against_avg("true")
-    trust = " That rests on the propensities." if result.true_from == "propensities" else ""
     if result.log.relevant.all():
         return f"Every rating in the log is positive, so avg carries no signal. {_alone(result)}"
     if gap is None:
@@ -53,13 +57,13 @@ def answer(result: Audit) -> str:
     else:
         finding = f"pop against avg is not settled: pop minus avg is {_difference(gap)} in true "
         finding += METRIC
-    return f"{_against_chance(result)}; {finding}.{trust}"
+    return f"{_against_chance(result)}; {finding}.{PREMISES.get(result.true_from or '', '')}"
 
 
 def _alone(result: Audit) -> str:
     if not result.pop_against_avg("true"):
         return "Likes alone cannot tell a good item from a well-known one."
-    return f"{_against_chance(result)}."
+    return f"{_against_chance(result)}.{PREMISES.get(result.true_from or '', '')}"
 
 
 def _cannot_tell(result: Audit) -> str:
@@ -88,11 +92,8 @@ def setting(result: Audit) -> str:
     if result.sample is not None:
         lines.append(f"The random sample has {len(result.sample):,} judgments of these ids.")
     elif result.true_from == "known column":
-        lines.append(
-            f"The items are taken to be assigned at random; the {len(result.log):,} ratings of "
-            "known items are the log."
-        )
-    if (tested := result.null_test.ratings.n_users) < result.ratings.n_users:
+        lines.append(f"The {len(result.log):,} ratings of known items are the log.")
+    if result.null_test and (tested := result.null_test.ratings.n_users) < result.ratings.n_users:
         lines.append(f"The null test is on {tested:,} of the users, drawn at random.")
     return "\n".join(lines)
 
@@ -110,12 +111,19 @@ def warnings(result: Audit) -> list[str]:
 
 
 def null_test(result: Audit) -> str:
-    test = result.null_test
+    if result.log.n_items <= LENGTH:
+        return (
+            f"A list of {LENGTH} holds all {result.log.n_items} items, so {METRIC} cannot tell "
+            "systems apart and there is no null test. See P@1 in the report."
+        )
+    if (test := result.null_test) is None:
+        return "There is no null test, since shuffling likes among likes changes nothing."
     verdict = next(verdict for verdict in test.verdicts if verdict.view == "observed")
     if verdict.fair is None:
         return f"The null test could not be run: {verdict.note}."
     if verdict.fair:
-        size = (verdict.detectable or {})[METRIC]
+        if not (size := (verdict.detectable or {})[METRIC]):
+            return "The null test shows nothing: on so few ratings, every system scores the same."
         return (
             "The null test finds no unfairness: with the ratings shuffled, no system differs from "
             f"random ({POWER:.0%} power for a gap of {size:.0%})."
@@ -124,11 +132,10 @@ def null_test(result: Audit) -> str:
         system: _three_digits(test.estimate(system, METRIC, "observed", data="shuffled").value or 0)
         for system in ("random", *verdict.differing)
     }
-    scores = ", ".join(f"{system} scores {value[system]}" for system in verdict.differing)
+    scores = _listed([f"{value[system]} for {system}" for system in verdict.differing])
     return (
-        f"The offline test fails the null test: with the ratings shuffled, so that no system can "
-        f"be better, "
-        f"{scores} in {METRIC} against random's {value['random']}."
+        "The offline test fails the null test: with the ratings shuffled, so that no system can "
+        f"be better, {METRIC} is {scores}, against {value['random']} for random."
     )
 
 
@@ -174,7 +181,7 @@ def guarantees(result: Audit) -> list[str]:
         if case not in rejected and case.proved
     ]
     if rejected:
-        names = " and ".join(NAMES[case.assumption].lower() for case in rejected)
+        names = _listed([NAMES[case.assumption].lower() for case in rejected])
         names = "all three assumptions" if len(rejected) == len(ASSUMPTIONS) else names
         lines.insert(0, f"The data rejects {names}, so those guarantees do not apply.")
     sentence = free.check.sentence
@@ -182,15 +189,20 @@ def guarantees(result: Audit) -> list[str]:
 
 
 def _proved(case: Case) -> str:
-    *others, last = (GUARANTEES[question] for question in case.proved)
+    return _listed([GUARANTEES[question] for question in case.proved])
+
+
+def _listed(parts: list[str]) -> str:
+    *others, last = parts
     return f"{', '.join(others)} and {last}" if others else last
 
 
-def kappa(result: Audit) -> str:
+def offline_lead(result: Audit) -> str:
+    """Why popularity's winning offline is no evidence."""
     rounded_down = floor(round(result.bound.kappa * 100, 6)) / 100
     return (
-        f"Whatever holds, pop reaches at least κ = {rounded_down:.2f} of the best observed P@1 "
-        "that one order for all users can expect."
+        "In the paper's model, whatever users like, pop's expected offline P@1 is no lower than "
+        f"avg's, and at least κ = {rounded_down:.2f} of the best for any one order of the items."
     )
 
 
@@ -200,14 +212,14 @@ def advice(result: Audit) -> str | None:
     need = next((need for need in plan.needs if need.gap == USUAL_GAP), None)
     if need is None:
         return (
-            f"pop and avg differ in {plan.differing:.1%} of their recommendations, so their true "
-            f"{METRIC} cannot differ by more than {plan.differing:.3f}."
+            f"In one fold pop and avg differ in {plan.differing:.1%} of their recommendations, so "
+            f"their true {METRIC} there differs by at most {plan.differing:.3f}."
         )
     beyond = " (more than there are user-item pairs)" if need.at_random > plan.pairs else ""
     return (
-        f"About {roughly(need.at_random)} random judgments{beyond} would settle pop against avg "
-        f"if their true {METRIC} differs by {need.gap}, or {roughly(need.targeted)} judgments of "
-        "just the recommendations on which they differ."
+        f"About {roughly(need.at_random)} random judgments in all{beyond} would probably settle "
+        f"pop against avg if their true {METRIC} differs by {need.gap}, or "
+        f"{roughly(need.targeted)} judgments of just the recommendations on which they differ."
     )
 
 
@@ -223,7 +235,10 @@ def remarks(result: Audit) -> list[str]:
     # The answer has already said what the notes on the data do.
     lines = [line for line in shared.remarks(result) if line not in result.notes]
     if result.ratings.known is not None and result.true_from != "known column":
-        lines.append(
-            f"The known column is not used, since truth comes from the {result.true_from}."
+        reason = (
+            f"truth comes from the {result.true_from}"
+            if result.true_from
+            else "some items are rated far more often than random assignment would allow"
         )
+        lines.append(f"The known column is not used, since {reason}.")
     return lines
