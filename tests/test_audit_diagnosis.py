@@ -15,9 +15,9 @@ from crowdpop.experiments.auditing.diagnosis import (
     ASSUMPTIONS,
     diagnose,
     diagnose_known,
-    self_selection,
 )
 from crowdpop.experiments.engine.inference import LEVEL
+from crowdpop.experiments.shape import self_selection
 
 ITEM, LIKED, RELEVANCE = ASSUMPTIONS
 HOLDS = {

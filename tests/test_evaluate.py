@@ -136,7 +136,7 @@ def test_positive_only_data_is_told_that_the_average_says_nothing():
 
 @pytest.mark.parametrize("truth", ["random", "propensities"])
 def test_likes_alone_give_no_true_precision(truth):
-    likes = WORLD.ratings.to_frame().query("rating >= 4")
+    likes = WORLD.sample.to_frame().assign(rating=5)
     given = {"random": likes, "propensities": likes[["user", "item"]].assign(propensity=0.5)}
     with pytest.raises(CrowdpopError, match="both likes and dislikes"):
         evaluate(likes, threshold=4, **{truth: given[truth]})

@@ -150,6 +150,13 @@ def test_popularity_below_random_does_not_survive_the_weighting():
     assert "| P@1 | random above pop | pop above random |" in page(found).markdown
 
 
+def test_ratings_that_users_chose_give_no_true_view():
+    chosen = CROWD.only(np.random.default_rng(0).random(len(CROWD)) < CROWD.item / CROWD.n_items)
+    found = scenarios(chosen, repeats=1)
+    assert found.views == ["observed", "judged"]
+    assert "not assigned at random" in summary(found) + page(found).markdown
+
+
 def test_ordinary_ratings_are_sent_to_evaluate():
     with pytest.raises(CrowdpopError, match=r"no `known` column.*evaluate"):
         scenarios(replace(CROWD, known=None))

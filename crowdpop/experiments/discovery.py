@@ -18,17 +18,20 @@ from crowdpop.experiments.engine.splits import (
 )
 from crowdpop.experiments.engine.table import Table
 from crowdpop.experiments.engine.unjudged import discover
+from crowdpop.experiments.shape import self_selection
 
 
 def everything(table: Table, rng: np.random.Generator) -> Iterator[Split]:
     """a: every rating counts as discovered."""
-    return _three_views(cross_validate(table, rng), _weights(table, np.ones(len(table), bool), RHO))
+    return _views(
+        table, cross_validate(table, rng), _weights(table, np.ones(len(table), bool), RHO)
+    )
 
 
 def as_declared(table: Table, rng: np.random.Generator) -> Iterator[Split]:
     """b: users have discovered what they said they knew."""
     known = known_pairs(table)
-    return _three_views(cross_validate(table, rng, known), _weights(table, known, RHO))
+    return _views(table, cross_validate(table, rng, known), _weights(table, known, RHO))
 
 
 def by_item(table: Table, rng: np.random.Generator) -> Iterator[Split]:
@@ -38,7 +41,7 @@ def by_item(table: Table, rng: np.random.Generator) -> Iterator[Split]:
     share = rng.permutation(np.bincount(item, known_pairs(table), n_items) / np.maximum(judged, 1))
     discovered = rng.random(len(table)) < share.take(item)
     splits = cross_validate(table, rng, discovered, discover(table, share, FOLDS, rng))
-    return _three_views(splits, _weights(table, discovered))
+    return _views(table, splits, _weights(table, discovered))
 
 
 def by_relevance(table: Table, rng: np.random.Generator) -> Iterator[Split]:
@@ -51,7 +54,7 @@ def by_relevance(table: Table, rng: np.random.Generator) -> Iterator[Split]:
     discovered = (relevant & (draw < s_1)) | (~relevant & (draw < s_0))
     unjudged = discover(table, np.full(ratings.n_items, s_0), FOLDS, rng)
     splits = cross_validate(table, rng, discovered, unjudged)
-    return _three_views(splits, _weights(table, relevant, RHO * s_1, RHO * s_0))
+    return _views(table, splits, _weights(table, relevant, RHO * s_1, RHO * s_0))
 
 
 SCENARIOS: dict[str, Design] = {
@@ -83,8 +86,10 @@ def _weights(table: Table, depleted: Mask, tau_1: float = 0, tau_0: float = 0) -
     return np.array([weight(judged), weight(judged, tau_1, tau_0)]).take(depleted.view(np.uint8))
 
 
-def _three_views(splits: Iterator[Split], weights: Floats) -> Iterator[Split]:
+def _views(table: Table, splits: Iterator[Split], weights: Floats) -> Iterator[Split]:
+    """Observed and judged; and true, unless users evidently chose what to judge."""
+    is_assigned = not self_selection(table.ratings)
     for split in splits:
-        judged = Judgments(split.training.table, ~split.training.rows)
-        views = {**split.views, "judged": judged, "true": replace(judged, weights=weights)}
-        yield replace(split, views=views)
+        judged = Judgments(table, ~split.training.rows)
+        true = {"true": replace(judged, weights=weights)} if is_assigned else {}
+        yield replace(split, views={**split.views, "judged": judged, **true})

@@ -9,9 +9,10 @@ import numpy as np
 from crowdpop.data.ratings import Ratings
 from crowdpop.data.reading import read_ratings, read_with_sample
 from crowdpop.errors import CrowdpopError
-from crowdpop.experiments.engine.arrays import Floats, Mask
+from crowdpop.experiments.engine.arrays import Floats
 from crowdpop.experiments.engine.splits import RHO, Judgments, Split, cross_validate, weight
 from crowdpop.experiments.engine.table import Table
+from crowdpop.experiments.shape import self_selection
 
 
 def read_log(
@@ -23,7 +24,13 @@ def read_log(
     log, random = read_with_sample(source, sample, columns=columns, threshold=threshold)
     users = np.bincount(log.user, minlength=log.n_users) > 0
     items = np.bincount(log.item, minlength=log.n_items) > 0
-    return _within(log, users, items), _within(random, users, items)
+    if spread := self_selection(random):
+        raise CrowdpopError(
+            f"{random.name} is not a random sample: the chance that an item is judged varies by "
+            f"{spread:.0%} of its mean. --random takes ratings of items that were assigned at "
+            "random, not a part of the log. Check the order of the files, or leave it out."
+        )
+    return log.within(users, items), random.within(users, items)
 
 
 def require_both_kinds(judgments: Ratings) -> None:
@@ -53,19 +60,3 @@ def with_propensities(rated: Floats, table: Table, rng: np.random.Generator) -> 
     weights = np.asarray(weight(rated, tau_1=RHO))
     for split in cross_validate(table, rng):
         yield replace(split, views={**split.views, "true": Judgments(table, split.test, weights)})
-
-
-def _within(ratings: Ratings, users: Mask, items: Mask) -> Ratings:
-    if users.all() and items.all():
-        return ratings
-    rows = users[ratings.user] & items[ratings.item]
-    return replace(
-        ratings,
-        user=(np.cumsum(users, dtype=np.int32) - 1)[ratings.user[rows]],
-        item=(np.cumsum(items, dtype=np.int32) - 1)[ratings.item[rows]],
-        rating=ratings.rating[rows],
-        user_ids=ratings.user_ids[users],
-        item_ids=ratings.item_ids[items],
-        known=None if ratings.known is None else ratings.known[rows],
-        timestamp=None if ratings.timestamp is None else ratings.timestamp[rows],
-    )

@@ -17,6 +17,7 @@ from crowdpop.experiments.engine.results import Measurements
 from crowdpop.experiments.engine.running import Runner
 from crowdpop.experiments.engine.systems import ALL_NEIGHBOURS, Systems, SystemsLike
 from crowdpop.experiments.engine.table import Table
+from crowdpop.experiments.shape import self_selection
 
 DEFAULT_SYSTEMS = ("random", "pop", "avg", "f_hat", "f")
 
@@ -28,6 +29,14 @@ class Scenarios(Measurements):
     @property
     def scenarios(self) -> list[str]:
         return self.labels("scenario")
+
+    @property
+    def notes(self) -> list[str]:
+        chosen_by_users = (
+            "Some items are rated far more often than others, so they were not assigned at "
+            "random, and these ratings cannot show true precision."
+        )
+        return super().notes + [chosen_by_users] * bool(self_selection(self.ratings))
 
     def overturned(self, scenario: str) -> list[Comparison]:
         """The wins in the true view that the judged view, which is the paper's, has as losses."""

@@ -7,12 +7,7 @@ import numpy as np
 
 from crowdpop.data.ratings import Ratings
 from crowdpop.errors import CrowdpopError
-from crowdpop.experiments.auditing.diagnosis import (
-    Diagnosis,
-    diagnose,
-    diagnose_known,
-    self_selection,
-)
+from crowdpop.experiments.auditing.diagnosis import Diagnosis, diagnose, diagnose_known
 from crowdpop.experiments.auditing.guarantees import Bound, Case, bound, cases
 from crowdpop.experiments.auditing.planning import LENGTH, Plan, plan
 from crowdpop.experiments.engine.arrays import generator
@@ -25,6 +20,7 @@ from crowdpop.experiments.evaluate import evaluate
 from crowdpop.experiments.fairness import Fairness, fairness
 from crowdpop.experiments.samples import read_log
 from crowdpop.experiments.scenarios import scenarios
+from crowdpop.experiments.shape import self_selection
 
 BASELINES = ("random", "pop", "avg")
 METRIC = f"P@{LENGTH}"  # the one that the verdict rests on
@@ -93,12 +89,10 @@ def audit(
     roster = _with_baselines(systems)
     ratings, sample = read_log(source, random, columns, threshold)
     known = ratings.known if random is None and propensities is None else None
-    if known is not None and self_selection(ratings, seed=seed):
+    if known is not None and self_selection(ratings):
         known = None
     log = ratings if known is None else ratings.only(known)
     _require_substance(log, "rating" if known is None else "rating of a known item")
-    if sample is not None:
-        _require_random(sample, seed)
 
     run: dict[str, Any] = {"systems": roster, "seed": seed, "jobs": jobs, "scheduler": scheduler}
     repeats = REPEATS if ratings.n_users <= MANY_USERS else 1
@@ -165,15 +159,6 @@ def _require_substance(log: Ratings, rating: str) -> None:
         raise CrowdpopError(
             f"No {rating} in {log.name} reaches the threshold of {log.threshold:g}, so no item is "
             "popular and there is nothing to audit. Set the lowest relevant one with --threshold."
-        )
-
-
-def _require_random(sample: Ratings, seed: int) -> None:
-    if spread := self_selection(sample, seed=seed):
-        raise CrowdpopError(
-            f"{sample.name} is not a random sample: the chance that an item is judged varies by "
-            f"{spread:.0%} of its mean. --random takes ratings of items that were assigned at "
-            "random, not a part of the log. Check the order of the files, or leave it out."
         )
 
 

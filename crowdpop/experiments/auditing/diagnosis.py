@@ -12,13 +12,11 @@ from crowdpop.experiments.auditing.symptoms import (
     like_gaps,
     off_the_line,
     out_of_proportion,
-    unevenness,
 )
 from crowdpop.experiments.engine.arrays import Codes, Floats, Mask, generator
 from crowdpop.experiments.engine.inference import LEVEL, holm
 
 LEAST_USERS = 10
-MOST_UNEVEN = 0.25  # leaves room for a real survey; Coat's log spreads by 0.5, MovieLens's by 2
 
 # Each assumption's statement, and the tests of things that it implies.
 ASSUMPTIONS = {
@@ -85,16 +83,6 @@ def diagnose_known(ratings: Ratings, known: Mask, *, seed: int = 0) -> Diagnosis
     group = _deal(np.ones(ratings.n_users, bool), rng)
     log, other, judged = (Counts.of(ratings, group, rows) for rows in (known, ~known, slice(None)))
     return Diagnosis(_corrected(_against(log, judged.votes, judged, other, rng)))
-
-
-def self_selection(judged: Ratings, *, seed: int = 0) -> float | None:
-    """The spread in how often items are judged, if it is clearly too large for a random sample."""
-    asked = np.bincount(judged.user, minlength=judged.n_users) > 0
-    if np.count_nonzero(asked) < LEAST_USERS:
-        return None
-    rng = generator(seed, "assignment")
-    misfit = unevenness(Counts.of(judged, _deal(asked, rng)), rng)
-    return misfit.effect if misfit.p_value < LEVEL and misfit.low > MOST_UNEVEN else None
 
 
 def _against(

@@ -77,17 +77,6 @@ def off_the_line(log: Counts, rng: np.random.Generator) -> tuple[Misfit, float]:
     return Misfit.spread(pairs, sizes, p_value), float(r[closest])
 
 
-def unevenness(judged: Counts, rng: np.random.Generator) -> Misfit:
-    """If items are assigned at random, each is as likely to be judged as any other.
-
-    The effect is the spread of that chance as a share of its mean, over the items that have any.
-    """
-    votes = judged.votes[:, judged.votes.any(axis=0)]
-    level = votes.mean(axis=1, keepdims=True)
-    pairs = products(votes - level)
-    return Misfit.spread(pairs, products(level) * votes.shape[1], flip_test(pairs, rng))
-
-
 def out_of_proportion(
     log: Counts, exposed: Floats, judged: Counts, rng: np.random.Generator
 ) -> Misfit | None:
