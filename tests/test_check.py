@@ -3,6 +3,7 @@
 import json
 import subprocess
 import sys
+from dataclasses import replace
 from fractions import Fraction
 
 import pytest
@@ -11,7 +12,9 @@ import sympy
 from crowdpop import CrowdpopError, check
 from crowdpop.strategies import Dataset
 from crowdpop.theory import assumption, search
-from crowdpop.theory.solver import OutOfTime
+from crowdpop.theory.conditions import Condition
+from crowdpop.theory.rankers import Ranker
+from crowdpop.theory.solver import OutOfTime, solve
 
 SMOOTHED = {"smoothed": "(pop + mu*m)/(votes + mu)"}
 RI = "relevance-independent"
@@ -36,6 +39,9 @@ def letters(result):
         ([RI, "rel ⊥ i"], "PPPRP", "both truly optimal"),
         ([RI, "p(rated|i) = p(rel|i)^4"], "PPPPP", "both truly optimal"),
         (["rel ⊥ i", "item-independent"], "PPPPP", "leave all items identical"),
+        # A trend may stay level.
+        (["item-independent", "p(rated|rel,i) increases with p(rel|i)"], "PPPPP", "both truly"),
+        (["rated ⊥ i | rel=1", "p(rated|rel,i) increases with p(rel|i)"], "RRRRP", "Neither"),
         (["rho = 1"], "RPRPR", "an offline test scores 0"),
         (["p(rated|seen) = 1", "seen ⊥ i | rel"], "PPPPP", "both truly optimal"),
         # q = 1 - r makes popularity r(1 - r), which rises up to exactly one half.
@@ -98,6 +104,44 @@ def test_a_certificate_turns_factors_the_way_that_the_statements_do():
     )
 
 
+@pytest.mark.parametrize(
+    ("statements", "ranker"),
+    [
+        (["item-independent"], "pop"),
+        (["rel ⊥ i", "rated ⊥ i | rel=0"], "-pop"),
+        ([RI, "p(rated|i) = p(rel|i)^2"], "pop"),
+        ([RI, "p(rel|i) = k * (1 - p(rated|i))^3"], "-votes"),
+        ([RI, "p(rel|i) = (k - 1)^2 * p(rated|i)"], "votes"),
+        ([RI, "p(rel|i) = (1 - k)^3 * (1/2 - p(rated|i))", "k < 1"], "-votes"),
+    ],
+)
+def test_a_certificate_multiplies_out_and_its_signs_hold(statements, ranker):
+    verdict = check(*statements, rankers={"mine": ranker}).verdict("mine", "true")
+    question, certificate = verdict.question, verdict.certificate
+    recipe, (ranked, target) = question.assumption.recipe, question.scores
+    x, y = (target.simplified.xreplace(recipe.of_item(label)) for label in "xy")
+    assert sympy.cancel(certificate.target_gap - (x - y)) == 0
+    given = (*recipe.premises("xy"), question.ordered(ranked, ">="))
+    for factor, power, relation, _ in certificate.factors:
+        if relation == "any":
+            assert power % 2 == 0
+        else:
+            assert solve((*given, Condition(factor, relation).negated()), 10) is None
+
+
+def test_an_obligation_covers_ties():
+    proved = check("item-independent").verdict("pop", "true")
+    all_tie = replace(proved, question=replace(proved.question, ranker=Ranker("mine", "1")))
+    assert solve(proved.obligations[0].clauses, 10) is None
+    assert solve(all_tie.obligations[0].clauses, 10)
+
+
+def test_a_statement_stays_needed_if_the_rest_cannot_be_decided():
+    statements = ("p(rel|i) > 0.5", "item-independent")
+    result = check(*statements, rankers={"mine": "-1 / (2*p(rel|i) - 1)"})
+    assert result.verdict("mine", "true").needed == statements
+
+
 def test_needed_statements():
     result = check("rho < 0.5", "rated ⊥ i | rel=1", "rated ⊥ i | rel=0", "m < 1", rankers=SMOOTHED)
     assert result.verdict("f_hat", "true").needed == ("rated ⊥ i | rel=1",)
@@ -121,6 +165,8 @@ def test_needed_statements():
         (["seen ⊥ rel | i", "rated ⊥ rel | seen, i"], "p(rel|seen,i)", "PR"),
         ([RI], "p(rel|seen,i)", "RR"),
         (["item-independent"], "1", "RR"),
+        (["item-independent"], "pop * (2 * p(rel|i) - 1)^0", "PP"),
+        (["item-independent", "k > 1"], "pop^3 / (k - 1)^3", "PP"),
         (["item-independent", "a < b"], "(b - a) * pop", "PP"),
     ],
 )
@@ -181,6 +227,13 @@ def test_a_wrong_point_from_the_solver_is_not_believed(monkeypatch):
         check(RI, time_limit=7.25)
 
 
+def test_a_counterexample_in_which_the_ranker_is_right_is_not_believed():
+    refuted = check(RI).verdict("pop", "true")
+    point = search.simple_point(refuted.question.failure(">"), 10)
+    with pytest.raises(AssertionError, match="exact check"):
+        replace(refuted.question, ranker=Ranker.built_in("avg"))._checked(point)
+
+
 def test_a_question_that_exhausts_many_tries_does_not_crash_the_solver():
     statements = [
         "rated ⊥ i | rel",
@@ -199,6 +252,7 @@ def test_json(cli):
     example = verdicts["pop", "observed"]["counterexample"]
     x, y = ({name: Fraction(value) for name, value in item.items()} for item in example["items"])
     assert example["rho"] == "4/5"
+    assert Fraction(example["precision"]["ranked"]) < Fraction(example["precision"]["swapped"])
     assert x["rel"] * x["rated_rel"] > y["rel"] * y["rated_not_rel"]
     assert "k" in verdicts["mine", "true"]["counterexample"]["constants"]
 

@@ -73,6 +73,9 @@ def test_spellings_of_item_independence(spelling):
             {"s0": "0", "d0": "1/2"},
             set(),
         ),
+        ("(k - 1) * (p(rel|i) - 0.5) = 0; k <= 1", {}, {"k"}),
+        ("p(rel|i) * (k - 1) = m - 1; k <= 1; m * k = k", {"m": "1", "k": "1"}, set()),
+        ("p(rel|i) = p(rated|rel,i)", {"a": "r"}, set()),
         ("votes increases with avg", {}, set()),
         ("p(rated|~rel,i) = 0; p(seen|~rel,i) = 0; rated ⊥ i | seen, rel", {"s0": "0"}, {"d1"}),
     ],
@@ -162,6 +165,9 @@ def test_other_refusals(statements, words):
         ["p(rel|i) > p(rel)"],
         ["rated ⊥ seen | i"],
         ["k = 0"],
+        ["p(rel|i) = 2 * p(rated|rel,i) - 1", "p(rated|rel,i) <= 0.5"],
+        ["2 * p(rel|i) = 1 + p(rel|i)^2"],
+        ["p(rel|i) * (1 - p(rel|i)) = 0"],
         ["p(rel|i)^2 + 1/4 < p(rel|i)"],
     ],
 )
@@ -171,34 +177,7 @@ def test_a_contradiction_names_only_the_conflict(conflict):
     assert [line.strip() for line in str(error.value).split("\n")[1:-1]] == conflict
 
 
-WORDS = [
-    "p(",
-    ")",
-    "(",
-    "|",
-    ",",
-    "rel",
-    "seen",
-    "rated",
-    "i",
-    "~",
-    "=",
-    "<",
-    ">=",
-    "⊥",
-    "+",
-    "-",
-    "*",
-    "/",
-    "^",
-    "0",
-    "1",
-    "2",
-    ".5",
-    "k",
-    "rho",
-    "pop",
-]
+WORDS = ["p(", *")(|,~=<⊥+-*/^012ik", ">=", ".5", "rel", "seen", "rated", "rho", "pop"]
 PHRASES = ["p(rel|i)", "p(rated|rel)", "p(seen|i)", " increases with ", "rated ⊥ i", "| rel"]
 SOUP = st.lists(st.sampled_from(WORDS + PHRASES), max_size=9).map(" ".join)
 FORMULAS = st.recursive(

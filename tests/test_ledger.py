@@ -8,15 +8,26 @@ import pytest
 from sympy import Symbol
 
 from crowdpop import atlas, verify
-from crowdpop.claims.ledger import CLAIMS
+from crowdpop.claims import ledger, steps
+from crowdpop.claims.ledger import CLAIMS, Finding
 from crowdpop.claims.notation import world
-from crowdpop.claims.steps import Decision, Example, Fact, NotOptimal, Refutation, equal, implies
+from crowdpop.claims.steps import (
+    Decision,
+    Example,
+    Fact,
+    Measurement,
+    NotOptimal,
+    Refutation,
+    equal,
+    implies,
+)
 from crowdpop.theory.algebra import Chance
 from crowdpop.theory.assumption import assume
+from crowdpop.theory.solver import solve
 from crowdpop.theory.verdicts import decide
 
 x, y, real = Chance("x"), Chance("y"), Symbol("z")
-TRUE = Fact("", 1, "<", 2)
+TRUE, FALSE = Fact("", 1, "<", 2), Fact("", 1, ">", 2)
 
 
 @pytest.mark.parametrize(
@@ -29,10 +40,11 @@ TRUE = Fact("", 1, "<", 2)
         implies("half false", [], [(x, ">", 0), (x, ">", y)]),
         implies("vacuous", [(x, ">", 1)], [(x, ">", 2)]),
         implies("a pole", [], [(1 / real**2, ">", 0)]),
+        implies("a pole among sound conditions", [(x, ">", 0)], [(1 / real**2, ">", 0)]),
         Example("no facts", ()),
-        Refutation("one false fact", (TRUE, Fact("", 1, ">", 2))),
+        Refutation("one false fact", (TRUE, FALSE)),
         Example("a world outside", (TRUE,), (world("1/2 1/2 1/3"),), assume("rated ⊥ rel | i")),
-        Example("a world on the edge", (TRUE,), (world("1 1/2 1/3"),), assume()),
+        Example("one on the edge", (TRUE,), (world("1/2 1/2 1/3"), world("1 1/2 1/3")), assume()),
         NotOptimal("but it is", decide(assume("item-independent"), "pop", "true")),
         Decision("undecided", decide(assume("item-independent"), "pop", "true", time_limit=1e-9)),
     ],
@@ -41,6 +53,40 @@ TRUE = Fact("", 1, "<", 2)
 def test_a_broken_step_makes_its_claim_unknown(step):
     finding = verify("swap")["swap"]
     assert replace(finding, steps=(*finding.steps, step)).status == "unknown"
+
+
+def test_an_implication_that_runs_out_of_time_does_not_hold(monkeypatch):
+    monkeypatch.setattr(steps, "TIME_LIMIT", 1e-9)
+    assert not implies("true", [(x, ">", y)], [(x * x, ">", y * y)]).holds
+
+
+def test_the_obligation_of_a_false_identity_has_a_solution():
+    true, false = (equal("", x * (1 + y), form) for form in (x + x * y, x + y))
+    assert true.forms == (x * (1 + y), x + x * y)
+    assert solve(true.obligations[0].clauses, 10) is None
+    assert solve(false.obligations[0].clauses, 10)
+
+
+@pytest.mark.parametrize(
+    ("facts", "status"),
+    [((TRUE,), "reproduced"), ((TRUE, FALSE), "not-reproduced"), ((), "not-reproduced")],
+)
+def test_a_measurement_needs_all_its_facts(facts, status):
+    assert Finding(CLAIMS["figure-5"], (Measurement("", facts, ""),), ()).status == status
+
+
+def test_which_claims_are_examined(monkeypatch):
+    monkeypatch.setattr(ledger, "CLAIMS", {name: CLAIMS[name] for name in ("swap", "figure-5")})
+    assert verify().tally == "1 proved, 1 skipped"
+    assert verify(empirical=False).tally == "1 proved"
+    assert verify("figure-5", empirical=False).tally == "1 skipped"
+
+
+def test_a_claim_trusts_what_it_names_and_what_its_premises_trust():
+    (finding,) = verify("lemma-1-true").findings
+    inherited = {trusted for premise in finding.premises for trusted in premise.trusts}
+    assert inherited and set(finding.trusts) == inherited | set(finding.claim.trusts)
+    assert replace(finding, premises=(), claim=replace(finding.claim, trusts=())).trusts == []
 
 
 def test_no_steps_prove_nothing():
@@ -70,8 +116,8 @@ def test_every_refutation_has_a_counterexample_and_a_proved_claim_beside_it(cli)
     claims = {claim["id"]: claim for claim in json.loads(out)["claims"]}
     assert code == 0
     for claim in claims.values():
+        assert ("counterexample" in claim) == (claim["status"] == "refuted")
         if claim["status"] == "refuted":
-            assert claim["counterexample"]
             assert claims[claim["instead"]]["status"] == "proved"
 
 
