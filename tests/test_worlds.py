@@ -36,3 +36,8 @@ def test_a_world_is_held_against_the_statement(statement, items, admitted):
 def test_a_constant_must_be_above_zero():
     worlds = [replace(world("1/2 1/2 1/2"), constants={"k": k}) for k in (0, 1)]
     assert list(map(assume("k < 2").admits, worlds)) == [False, True]
+
+
+def test_symbols_that_a_point_leaves_open_get_admissible_values():
+    assumption = assume("item-independent")
+    assert assumption.admits(assumption.world({}, "xy"))
