@@ -3,16 +3,14 @@ from typing import Annotated
 
 import typer
 
-from crowdpop.cli.experiment import RandomSample, RatingsFile
+from crowdpop.cli.experiment import Propensities, RandomSample, RatingsFile
 from crowdpop.cli.shared import Columns, Jobs, Json, Scheduler, Seed, Threshold, show
 
 
 def audit(
     file: RatingsFile,
     random: RandomSample = None,
-    propensities: Annotated[
-        str | None, typer.Option(metavar="FILE", help="Each pair's chance of being rated.")
-    ] = None,
+    propensities: Propensities = None,
     systems: Annotated[
         str, typer.Option(help="Also any of votes, knn, knn-normalized and ials.")
     ] = "random,pop,avg",

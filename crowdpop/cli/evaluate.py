@@ -1,10 +1,7 @@
-from typing import Annotated
-
-import typer
-
 from crowdpop.cli.experiment import (
     Metrics,
     Out,
+    Propensities,
     RandomSample,
     RatingsFile,
     Repeats,
@@ -18,9 +15,7 @@ from crowdpop.cli.shared import Columns, Jobs, Json, Scheduler, Seed, Threshold,
 def evaluate(
     file: RatingsFile,
     random: RandomSample = None,
-    propensities: Annotated[
-        str | None, typer.Option(metavar="FILE", help="Each pair's chance of being rated.")
-    ] = None,
+    propensities: Propensities = None,
     systems: Systems = "random,pop,avg,votes",
     metrics: Metrics = "P@1,P@10,nDCG@10",
     repeats: Repeats = 1,

@@ -1,4 +1,4 @@
-"""Options and output that `scenarios`, `evaluate` and `fairness` have in common."""
+"""Options and output that the commands on ratings have in common."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -22,6 +22,9 @@ Metrics = Annotated[str, typer.Option(help="Any of P@k, Recall@k and nDCG@k.")]
 Repeats = Annotated[int, typer.Option(min=1, help="How many times to draw the five folds.")]
 RandomSample = Annotated[
     str | None, typer.Option(metavar="FILE", help="Ratings of items that were assigned at random.")
+]
+Propensities = Annotated[
+    str | None, typer.Option(metavar="FILE", help="Each pair's chance of being rated.")
 ]
 Out = Annotated[
     Path | None,
