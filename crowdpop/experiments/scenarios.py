@@ -20,6 +20,7 @@ from crowdpop.experiments.engine.table import Table
 from crowdpop.experiments.shape import self_selection
 
 DEFAULT_SYSTEMS = ("random", "pop", "avg", "f_hat", "f")
+THREADS_PAY_FROM = 200_000  # ratings; on smaller arrays, threads mostly wait for the GIL
 
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
@@ -76,6 +77,8 @@ def scenarios(
     ratings = table.ratings
     discoverable = int(np.mean(known_pairs(table)) * ratings.n_users * ratings.n_items)
 
+    if jobs is None and len(ratings) < THREADS_PAY_FROM and not roster.personalised:
+        jobs = 1
     run = Runner(len(names) * repeats, jobs, scheduler, progress)
     estimates: list[Estimate] = []
     comparisons: list[Comparison] = []

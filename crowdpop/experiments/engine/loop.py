@@ -3,14 +3,13 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
-from functools import cache
-from itertools import islice
+from functools import cache, partial
 from typing import NamedTuple, Self
 
 from crowdpop.experiments.engine.arrays import NONE, Floats, Seed, generator
 from crowdpop.experiments.engine.lists import completed
 from crowdpop.experiments.engine.metrics import Found, Metric, Scorer
-from crowdpop.experiments.engine.parallel import run_tasks
+from crowdpop.experiments.engine.parallel import outcomes_of
 from crowdpop.experiments.engine.splits import Design, Split
 from crowdpop.experiments.engine.systems import SKYLINES, Systems, random_lists
 from crowdpop.experiments.engine.table import Table
@@ -50,17 +49,17 @@ class Experiment:
     metrics: Sequence[Metric]
     fill_lists: bool = False  # complete short lists at random
     unjudged_pairs: int = 0  # about how many the design adds to a training set
-    on_splits: Callable[[int], None] | None = None  # told how many more splits are done
+    on_split: Callable[[], None] | None = None  # called as each split is done
 
     def repeat(self, seed: Seed, threads: int = 1) -> Tally:
         """One repeat: every split that the design draws, `threads` of them at a time."""
         splits = enumerate(self.design(self.table, generator(*seed)))
+        calls = (partial(self.measure, split, (*seed, "split", n)) for n, split in splits)
         tally = Tally()
-        while batch := [(split, (*seed, "split", n)) for n, split in islice(splits, threads)]:
-            parts = run_tasks(lambda task: self.measure(*task), batch, jobs=threads)
-            tally = Tally.total([tally, *parts])
-            if self.on_splits:
-                self.on_splits(len(parts))
+        for part in outcomes_of(calls, threads):
+            tally = Tally.total([tally, part])
+            if self.on_split:
+                self.on_split()
         return tally
 
     def measure(self, split: Split, seed: Seed) -> Tally:

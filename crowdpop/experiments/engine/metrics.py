@@ -100,14 +100,17 @@ class Scorer:
         judged = self.judgments.rows.take(found.row) & self.users.take(found.user)
         hit = judged & self.judgments.table.relevant.take(found.row)
         if self.judgments.weights is None:
-            return {metric: self._plain(metric, found, hit) for metric in self.metrics}
-        weights = self.judgments.weights[found.row]
-        return {m: self._weighted(m.k, found, weights * judged, hit) for m in self.metrics}
+            hits = np.flatnonzero(hit)
+            rating = self.judgments.table.ratings.rating[found.row[hits]]
+            entries = found.user[hits], found.place[hits], rating
+            return {metric: self._plain(metric, *entries) for metric in self.metrics}
+        weights = self.judgments.weights[found.row] * judged
+        return {m: self._weighted(m.k, found, weights, hit) for m in self.metrics}
 
-    def _plain(self, metric: Metric, found: Found, hit: Mask) -> Floats:
-        hits = np.flatnonzero(hit & (found.place < metric.k))
-        rating = self.judgments.table.ratings.rating[found.row[hits]]
-        worth = self._worth(metric, found.user[hits], found.place[hits], rating)
+    def _plain(self, metric: Metric, user: Codes, place: Codes, rating: Floats) -> Floats:
+        """From the hits."""
+        early = place < metric.k
+        worth = self._worth(metric, user[early], place[early], rating[early])
         return np.array([self.users, worth / self.perfect.get(metric, metric.k)])
 
     def _weighted(self, k: int, found: Found, weights: Floats, hit: Mask) -> Floats:

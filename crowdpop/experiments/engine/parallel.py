@@ -36,7 +36,7 @@ def run_tasks(
     # Dask worker, and it would be lost if that worker died.
     calls = [partial(function, task) for task in tasks]
     outcomes: list[Outcome] = []
-    for outcome in _outcomes(calls, jobs, scheduler):
+    for outcome in outcomes_of(calls, jobs if len(calls) > 1 else 1, scheduler):
         outcomes.append(outcome)
         if progress:
             progress(len(outcomes), len(calls))
@@ -52,14 +52,16 @@ def local_workers(jobs: int | None) -> int:
     return jobs
 
 
-def _outcomes(
-    calls: list[partial[Outcome]], jobs: int | None, scheduler: str | None
+def outcomes_of(
+    calls: Iterable[Callable[[], Outcome]], jobs: int | None, scheduler: str | None = None
 ) -> Iterator[Outcome]:
-    if scheduler is None and (len(calls) < 2 or local_workers(jobs) == 1):
+    """Each call's outcome, in order. Calls are drawn only a little ahead of the workers."""
+    if scheduler is None and local_workers(jobs) == 1:
         yield from (call() for call in calls)
         return
     with _backend(jobs, scheduler):
-        yield from Parallel(return_as="generator", batch_size=1)(delayed(call)() for call in calls)
+        parallel = Parallel(return_as="generator", batch_size=1, pre_dispatch="n_jobs")
+        yield from parallel(delayed(call)() for call in calls)
 
 
 @contextmanager

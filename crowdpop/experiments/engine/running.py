@@ -34,7 +34,7 @@ class Runner:
         within = max(threads // len(seeds), 1)  # spare threads share out one repeat's folds
         before = self.done
         if len(seeds) == 1 and not self.scheduler:
-            experiment = replace(experiment, on_splits=lambda more: self._reach(self.done + more))
+            experiment = replace(experiment, on_split=lambda: self._reach(self.done + 1))
         with experiment.systems.library_settings():
             tallies = run_tasks(
                 partial(_run, run, experiment, within),

@@ -115,11 +115,12 @@ class Systems:
         One random order of the items breaks the ties of every system.
         """
         tiebreak = generator(*seed, "ties").permutation(split.training.table.ratings.n_items)
+        shuffled = np.argsort(tiebreak)
         for name in self.names:
             if name == "random":
                 yield name, random_lists(split, length, generator(*seed, name))
             elif name in ITEM_SCORES:
-                order = np.lexsort((tiebreak, -ITEM_SCORES[name](split)))
+                order = shuffled[np.argsort(-ITEM_SCORES[name](split)[shuffled], kind="stable")]
                 yield name, [targets.follow(order, length) for targets in split.targets]
             elif name == "ials":
                 from crowdpop.experiments.engine.ials import ials_scores
