@@ -1,6 +1,7 @@
 """Fixtures and settings that `proofs/` and `tests/` share."""
 
 import os
+from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
@@ -18,6 +19,9 @@ settings.register_profile(
 )
 settings.register_profile("thorough", settings.get_profile("quick"), max_examples=1000)
 settings.load_profile("quick")
+
+# Collecting doctests imports every module, and this one needs an extra.
+collect_ignore = [] if find_spec("implicit") else ["crowdpop/experiments/engine/ials.py"]
 
 REAL_DATA = os.environ.get("CROWDPOP_DATA") and Path(os.environ["CROWDPOP_DATA"]).resolve()
 
