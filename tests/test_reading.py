@@ -143,6 +143,15 @@ def test_names_in_columns_reveal_a_header_that_looks_like_data(file, content, co
         read_ratings(file(content + "z,\n"), columns=columns)
 
 
+def test_rows_that_resemble_a_header_can_be_data(file):
+    assert rows_of(read_ratings(file("user,item,rating\n0,1,2\n"), threshold=2)) == [("0", "1", 2)]
+    assert len(read_ratings(file("user,item\nuser,x\nann,item\n"))) == 2
+
+
+def test_decimal_commas_between_double_colons(file):
+    assert rows_of(read_ratings(file("a::x::4,5\nb::x::2,0\n"))) == [("a", "x", 4.5), ("b", "x", 2)]
+
+
 def test_ids_are_opaque_text(file):
     ids = ["#1", "007", "7", "7.0", "NA", "12345678901234567890", "12345678901234567891", "é"]
     ratings = read_ratings(file("".join(f"{user},x,5\n" for user in ids)))
@@ -239,6 +248,8 @@ def test_the_threshold_follows_from_the_scale_or_must_be_given(scale, threshold)
         ("who,what,grade\n" + BODY, "no column holds the user.*--columns"),
         ("user,item,plays\n" + BODY, "'plays' may or may not be the rating"),
         ("user,item,rating,rating\n1,1,5,2\n", "two columns"),
+        ("0,1,2\n" + BODY, "line 1 may be a rating, or the column numbers"),
+        ("user,item\na,x\nuser,item\nb,y\n", "line 3.*header is repeated"),
         ("1,2,3,4,5\n", "5 columns and no header"),
         (FORMS["gzip"][:-12], "Cannot read"),
         (FORMS["Parquet"][:-12], "Cannot read"),

@@ -94,6 +94,15 @@ def _by_header(table: Table, header: Sequence[str], value: str) -> dict[str, int
 def _by_position(table: Table, value: str) -> dict[str, int]:
     if table.width > 4:
         raise _unclear(table, f"it has {table.width} columns and no header")
+    numbering = [[str(place)] for place in range(table.width)]
+    if table.width > 2 and all(
+        table.column(place)[:1].to_pylist() == cells for place, cells in enumerate(numbering)
+    ):
+        raise CrowdpopError(
+            f"{table.name}, {table.place(0)} may be a rating, or the column numbers that pandas "
+            "writes. If it is a rating, put a header such as user,item,rating above it; if not, "
+            "in its place."
+        )
     fourth = "known" if table.width == 4 and holds_only_flags(table, 3) else "timestamp"
     return dict(zip(("user", "item", value, fourth), range(table.width), strict=False))
 

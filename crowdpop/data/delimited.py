@@ -20,7 +20,8 @@ from crowdpop.errors import CrowdpopError
 # By priority: a comma may be a decimal mark, and a space may be padding.
 DELIMITERS = ("\t", ";", ",", "|", "::", " ")
 HEAD_ROWS = 200
-_SPACED_DECIMAL = re.compile(r"([^ ,]+ +){2}\d+,\d+( [^,]*)?$")  # its comma separates nothing
+# Two ids and a rating with a decimal comma, which separates nothing.
+_DECIMAL_COMMA = re.compile(r"(([^ ,]+ +){2}|([^:,]+::){2})\d+,\d+([ :][^,]*)?$")
 _LINE_END = re.compile(rb"\r\n?|\n")
 
 
@@ -100,7 +101,7 @@ def _delimiter(name: str, data: bytes) -> str:
     splits = {d: [len(record.filled) > 1 for record in head] for d, head in heads.items()}
     if not all(splits.values()):
         raise CrowdpopError(f"{name} is empty.")
-    if all(_SPACED_DECIMAL.match(",".join(record.cells)) for record in heads[","][-5:]):
+    if all(_DECIMAL_COMMA.match(",".join(record.cells)) for record in heads[","][-5:]):
         del splits[","]
     usual = [delimiter for delimiter, split in splits.items() if sum(split) > 0.9 * len(split)]
     last = [delimiter for delimiter, split in splits.items() if split[-1]]

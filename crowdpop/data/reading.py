@@ -158,7 +158,21 @@ def _rows(table: Table, columns: Columns) -> Rows:
     (user, user_ids), (item, item_ids) = read.pop("user"), read.pop("item")
     implicit = "rating" not in read
     rating = np.ones(len(user), np.float32) if implicit else read.pop("rating")
-    return Rows(table.name, user, item, rating, user_ids, item_ids, implicit=implicit, **read)
+    rows = Rows(table.name, user, item, rating, user_ids, item_ids, implicit=implicit, **read)
+    _refuse_repeated_header(table, places, rows)
+    return rows
+
+
+def _refuse_repeated_header(table: Table, places: dict[str, int], rows: Rows) -> None:
+    """Joined files have one, and where ids are the only columns it would pass for a row."""
+    if not table.header:
+        return
+    user, item = (table.header[places[side]] for side in SIDES)
+    if user in rows.user_ids and item in rows.item_ids and not user.isdigit():
+        both = (rows.user == rows.user_ids.index(user)) & (rows.item == rows.item_ids.index(item))
+        if both.any():
+            problem = "the header is repeated here. Remove that row."
+            raise table.mistake(int(both.argmax()), places["user"], problem)
 
 
 def _copy(ratings: Ratings) -> Rows:
