@@ -1,7 +1,7 @@
 """Which column holds what."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import TypeAlias
 
@@ -52,8 +52,7 @@ def with_named_header(table: Table, columns: Columns) -> Table:
     titles = {entry.rpartition("=")[2].strip().lower() for entry in _entries(columns or ())}
     if table.header or all(role_of(title) or title in _SKIPPED for title in titles):
         return table
-    cells = (table.column(place)[:1].to_pylist() for place in range(table.width))
-    first = [as_text(cell) for column in cells for cell in column]
+    first = list(map(as_text, _first_row(table)))
     if not titles <= set(map(str.lower, first)):
         return table
     return replace(
@@ -66,6 +65,12 @@ def with_named_header(table: Table, columns: Columns) -> Table:
 
 def names_its_columns(table: Table) -> bool:
     return {"user", "item"} <= set(map(role_of, table.header or ()))
+
+
+def _first_row(table: Table) -> Iterator[object]:
+    """A cell at a time, since each may cost reading its column. None if there are no rows."""
+    for place in range(table.width):
+        yield next(iter(table.column(place)[:1].to_pylist()), None)
 
 
 def _plain(title: str) -> str:
@@ -94,10 +99,7 @@ def _by_header(table: Table, header: Sequence[str], value: str) -> dict[str, int
 def _by_position(table: Table, value: str) -> dict[str, int]:
     if table.width > 4:
         raise _unclear(table, f"it has {table.width} columns and no header")
-    numbering = [[str(place)] for place in range(table.width)]
-    if table.width > 2 and all(
-        table.column(place)[:1].to_pylist() == cells for place, cells in enumerate(numbering)
-    ):
+    if table.width > 2 and all(cell == str(place) for place, cell in enumerate(_first_row(table))):
         raise CrowdpopError(
             f"{table.name}, {table.place(0)} may be a rating, or the column numbers that pandas "
             "writes. If it is a rating, put a header such as user,item,rating above it; if not, "

@@ -168,6 +168,7 @@ def _refuse_repeated_header(table: Table, places: dict[str, int], rows: Rows) ->
     if not table.header:
         return
     user, item = (table.header[places[side]] for side in SIDES)
+    # Under numbered columns, user 0 and item 1 are an ordinary pair.
     if user in rows.user_ids and item in rows.item_ids and not user.isdigit():
         both = (rows.user == rows.user_ids.index(user)) & (rows.item == rows.item_ids.index(item))
         if both.any():
