@@ -21,7 +21,7 @@ settings.register_profile("thorough", settings.get_profile("quick"), max_example
 settings.load_profile("quick")
 
 # Collecting doctests imports every module, and this one needs an extra.
-collect_ignore = [] if find_spec("implicit") else ["crowdpop/experiments/engine/ials.py"]
+collect_ignore = [] if find_spec("implicit") else ["crowdpop/evaluation/ials.py"]
 
 REAL_DATA = os.environ.get("CROWDPOP_DATA") and Path(os.environ["CROWDPOP_DATA"]).resolve()
 

@@ -16,8 +16,8 @@ if TYPE_CHECKING:
     from crowdpop.experiments.fairness import fairness
     from crowdpop.experiments.random_worlds.montecarlo import montecarlo
     from crowdpop.experiments.scenarios import scenarios
-    from crowdpop.reporting.display import plot, render
-    from crowdpop.reporting.report import report
+    from crowdpop.pages.display import plot, render
+    from crowdpop.pages.report import report
     from crowdpop.theory.atlas import atlas
     from crowdpop.theory.check import check
 
@@ -29,10 +29,10 @@ _HOMES = {
     "evaluate": "experiments.evaluate",
     "fairness": "experiments.fairness",
     "montecarlo": "experiments.random_worlds.montecarlo",
-    "plot": "reporting.display",
+    "plot": "pages.display",
     "read_ratings": "data.reading",
-    "render": "reporting.display",
-    "report": "reporting.report",
+    "render": "pages.display",
+    "report": "pages.report",
     "scenarios": "experiments.scenarios",
     "simulate_crowd": "data.simulate",
     "verify": "claims.ledger",

@@ -14,10 +14,10 @@ from markdown_it import MarkdownIt
 import crowdpop
 from crowdpop import CrowdpopError, audit
 from crowdpop.data.simulate import simulate_crowd, simulate_log
+from crowdpop.evaluation.splits import RHO
 from crowdpop.experiments.auditing.planning import need
-from crowdpop.experiments.engine.splits import RHO
-from crowdpop.reporting.auditing.audit import page, summary
-from crowdpop.reporting.auditing.folder import require_free, save
+from crowdpop.pages.auditing.audit import page, summary
+from crowdpop.pages.auditing.folder import require_free, save
 from crowdpop.theory.formulas import Item, pop, precision
 
 # Relevance independence, with the worse items much the better known.

@@ -11,12 +11,12 @@ from scipy.special import expit, logit
 from scipy.stats import binom
 
 from crowdpop.data.ratings import Ratings
+from crowdpop.evaluation.inference import LEVEL
 from crowdpop.experiments.auditing.diagnosis import (
     ASSUMPTIONS,
     diagnose,
     diagnose_known,
 )
-from crowdpop.experiments.engine.inference import LEVEL
 from crowdpop.experiments.shape import self_selection
 
 ITEM, LIKED, RELEVANCE = ASSUMPTIONS

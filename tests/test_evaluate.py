@@ -9,12 +9,12 @@ import pytest
 
 from crowdpop.data.simulate import simulate_log
 from crowdpop.errors import CrowdpopError
-from crowdpop.experiments.engine.estimates import Estimate
+from crowdpop.evaluation.estimates import Estimate
 from crowdpop.experiments.evaluate import evaluate
 from crowdpop.experiments.fairness import fairness
 from crowdpop.experiments.scenarios import scenarios
-from crowdpop.reporting.experiments import evaluate as presentation
-from crowdpop.reporting.experiments.measurements import number
+from crowdpop.pages.experiments import evaluate as presentation
+from crowdpop.pages.experiments.measurements import number
 from crowdpop.theory.formulas import Item, precision
 
 ITEMS = [Item(0.9, 0.7, 0.2), Item(0.3, 0.8, 0.6), Item(0.6, 0.2, 0.4), Item(0.1, 0.5, 0.5)]

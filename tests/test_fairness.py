@@ -9,10 +9,10 @@ from scipy import stats
 
 from crowdpop.data.simulate import simulate_crowd, simulate_log
 from crowdpop.errors import CrowdpopError
-from crowdpop.experiments.engine.table import Table
+from crowdpop.evaluation.table import Table
 from crowdpop.experiments.fairness import fairness
 from crowdpop.experiments.protocols import PROTOCOLS
-from crowdpop.reporting.experiments.fairness import page, summary
+from crowdpop.pages.experiments.fairness import page, summary
 
 FAME = 0.8 / np.arange(1, 301) ** 0.6
 WORLD = simulate_log(0.5, FAME, FAME, users=300, sample=20)

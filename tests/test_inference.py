@@ -8,14 +8,14 @@ import pytest
 from scipy import stats
 
 from crowdpop.data.simulate import simulate_crowd
+from crowdpop.evaluation.estimates import summarise
+from crowdpop.evaluation.inference import Mean
+from crowdpop.evaluation.loop import Experiment
+from crowdpop.evaluation.metrics import parse_metrics
+from crowdpop.evaluation.splits import Judgments
+from crowdpop.evaluation.systems import Systems
+from crowdpop.evaluation.table import Table
 from crowdpop.experiments.discovery import REDRAWN, SCENARIOS
-from crowdpop.experiments.engine.estimates import summarise
-from crowdpop.experiments.engine.inference import Mean
-from crowdpop.experiments.engine.loop import Experiment
-from crowdpop.experiments.engine.metrics import parse_metrics
-from crowdpop.experiments.engine.splits import Judgments
-from crowdpop.experiments.engine.systems import Systems
-from crowdpop.experiments.engine.table import Table
 from crowdpop.experiments.scenarios import scenarios
 
 

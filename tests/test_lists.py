@@ -6,10 +6,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from crowdpop.data.simulate import simulate_crowd
-from crowdpop.experiments.engine import table as tables
-from crowdpop.experiments.engine.lists import best_of_rows, first_allowed
-from crowdpop.experiments.engine.splits import Targets, cross_validate
-from crowdpop.experiments.engine.table import PairIndex, Table
+from crowdpop.evaluation import table as tables
+from crowdpop.evaluation.lists import best_of_rows, first_allowed
+from crowdpop.evaluation.splits import Targets, cross_validate
+from crowdpop.evaluation.table import PairIndex, Table
 
 seeds = st.integers(0, 10**6)
 

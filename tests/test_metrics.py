@@ -8,10 +8,10 @@ import pytest
 from crowdpop.data.ratings import Ratings
 from crowdpop.data.simulate import simulate_crowd
 from crowdpop.errors import CrowdpopError
-from crowdpop.experiments.engine.inference import Mean
-from crowdpop.experiments.engine.metrics import Found, Metric, Scorer
-from crowdpop.experiments.engine.splits import Judgments
-from crowdpop.experiments.engine.table import Table
+from crowdpop.evaluation.inference import Mean
+from crowdpop.evaluation.metrics import Found, Metric, Scorer
+from crowdpop.evaluation.splits import Judgments
+from crowdpop.evaluation.table import Table
 
 
 def ratings_of(test, threshold=4):

@@ -11,7 +11,7 @@ from crowdpop.errors import CrowdpopError
 from crowdpop.experiments.random_worlds.constraints import ConstrainedPrior
 from crowdpop.experiments.random_worlds.montecarlo import montecarlo, study
 from crowdpop.experiments.random_worlds.worlds import CELLS, TAIL, UniformPrior, measure
-from crowdpop.reporting.experiments import montecarlo as presentation
+from crowdpop.pages.experiments import montecarlo as presentation
 from crowdpop.theory.assumption import assume
 from crowdpop.theory.formulas import SCORES, Item, precision
 
@@ -180,7 +180,7 @@ def test_the_command(cli, tmp_path):
 
 
 def test_without_statements_sympy_is_not_imported():
-    code = "import crowdpop.reporting.experiments.montecarlo, sys; crowdpop.montecarlo(samples=2); "
+    code = "import crowdpop.pages.experiments.montecarlo, sys; crowdpop.montecarlo(samples=2); "
     code += "print('sympy' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "False"
 

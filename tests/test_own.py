@@ -11,7 +11,7 @@ from crowdpop.errors import CrowdpopError
 from crowdpop.experiments.evaluate import evaluate
 from crowdpop.experiments.fairness import fairness
 from crowdpop.experiments.scenarios import scenarios
-from crowdpop.reporting.experiments.evaluate import summary
+from crowdpop.pages.experiments.evaluate import summary
 
 CROWD = simulate_crowd(users=80, items=30, judged=0.5).ratings
 USERS, ORDER = list(CROWD.user_ids), list(CROWD.item_ids[::-1])

@@ -10,8 +10,8 @@ import pytest
 
 from crowdpop.data.simulate import simulate_crowd
 from crowdpop.errors import CrowdpopError
-from crowdpop.experiments.engine import parallel
-from crowdpop.experiments.engine.parallel import run_tasks
+from crowdpop.evaluation import parallel
+from crowdpop.evaluation.parallel import run_tasks
 from crowdpop.experiments.scenarios import scenarios
 
 CROWD = simulate_crowd(users=100, items=60, judged=0.3).ratings
@@ -38,7 +38,7 @@ def test_ctrl_c_stops_the_command_without_a_traceback(tmp_path):
     script = """
 import signal, time
 from crowdpop.cli.main import main
-from crowdpop.experiments.engine.loop import Experiment
+from crowdpop.evaluation.loop import Experiment
 signal.signal(signal.SIGINT, signal.default_int_handler)
 Experiment.measure = lambda *_: (print("working", flush=True), time.sleep(60))
 main(["scenarios", "--jobs", "2"])

@@ -9,8 +9,8 @@ import pytest
 from markdown_it import MarkdownIt
 
 import crowdpop
-from crowdpop.reporting import index
-from crowdpop.reporting.report import symbolic_pages
+from crowdpop.pages import index
+from crowdpop.pages.report import symbolic_pages
 
 ROOT = Path(__file__).parents[1]
 COMMITTED = ROOT / "reports"

@@ -14,10 +14,10 @@ import pytest
 from crowdpop.claims.published import FIGURE_5, FIGURE_6
 from crowdpop.data.simulate import simulate_crowd
 from crowdpop.errors import CrowdpopError
+from crowdpop.evaluation.table import Table
 from crowdpop.experiments.discovery import SCENARIOS
-from crowdpop.experiments.engine.table import Table
 from crowdpop.experiments.scenarios import scenarios
-from crowdpop.reporting.experiments.scenarios import figure, page, summary
+from crowdpop.pages.experiments.scenarios import figure, page, summary
 
 CROWD = simulate_crowd(users=600, items=200, judged=0.2).ratings
 PAIRS = np.indices((CROWD.n_users, CROWD.n_items), sparse=True)

@@ -8,12 +8,12 @@ import pytest
 
 from crowdpop.data.simulate import simulate_crowd, simulate_log
 from crowdpop.errors import CrowdpopError
+from crowdpop.evaluation import arrays
+from crowdpop.evaluation.knn import knn_scores
+from crowdpop.evaluation.splits import cross_validate
+from crowdpop.evaluation.systems import ALL_NEIGHBOURS, BUILT_IN, ITEM_SCORES, Systems
+from crowdpop.evaluation.table import Table
 from crowdpop.experiments.discovery import SCENARIOS
-from crowdpop.experiments.engine import arrays
-from crowdpop.experiments.engine.knn import knn_scores
-from crowdpop.experiments.engine.splits import cross_validate
-from crowdpop.experiments.engine.systems import ALL_NEIGHBOURS, BUILT_IN, ITEM_SCORES, Systems
-from crowdpop.experiments.engine.table import Table
 from crowdpop.experiments.evaluate import evaluate
 
 CROWD = simulate_crowd(users=70, items=45, judged=0.7).ratings

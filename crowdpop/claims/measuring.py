@@ -6,8 +6,8 @@ from math import sqrt
 from scipy.special import stdtrit
 
 from crowdpop.claims.steps import Fact, Measurement
-from crowdpop.experiments.engine.estimates import Comparison
-from crowdpop.experiments.engine.results import Measurements
+from crowdpop.evaluation.estimates import Comparison
+from crowdpop.evaluation.results import Measurements
 from crowdpop.experiments.scenarios import Scenarios
 
 _FALSE_ALARMS = 0.05  # the chance that a whole table fails although nothing differs

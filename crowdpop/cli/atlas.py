@@ -12,9 +12,9 @@ def atlas(
     as_json: Json = False,
 ) -> None:
     """Table 1, for all 72 combinations of independence assumptions."""
-    from crowdpop.reporting import files
-    from crowdpop.reporting.proofs import atlas as presentation
-    from crowdpop.reporting.proofs import exports
+    from crowdpop.pages import files
+    from crowdpop.pages.proofs import atlas as presentation
+    from crowdpop.pages.proofs import exports
     from crowdpop.theory.atlas import atlas as decide
 
     result = decide()

@@ -32,9 +32,9 @@ def audit(
 ) -> None:
     """Should you follow the crowd? A verdict and a report on your ratings."""
     from crowdpop.experiments.auditing.audit import audit as run
-    from crowdpop.reporting.auditing.audit import summary
-    from crowdpop.reporting.auditing.folder import default_folder, require_free, save
-    from crowdpop.reporting.terminal import progress_bar
+    from crowdpop.pages.auditing.audit import summary
+    from crowdpop.pages.auditing.folder import default_folder, require_free, save
+    from crowdpop.pages.terminal import progress_bar
 
     folder = out or default_folder(file)
     if report:

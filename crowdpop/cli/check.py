@@ -27,9 +27,9 @@ def check(
     as_json: Json = False,
 ) -> None:
     """Decide what follows from an assumption of your own."""
-    from crowdpop.reporting import files
-    from crowdpop.reporting.proofs import check as presentation
-    from crowdpop.reporting.proofs import exports
+    from crowdpop.pages import files
+    from crowdpop.pages.proofs import check as presentation
+    from crowdpop.pages.proofs import exports
     from crowdpop.theory.check import check as decide
     from crowdpop.theory.solver import TIME_LIMIT
 

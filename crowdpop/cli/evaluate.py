@@ -29,8 +29,8 @@ def evaluate(
 ) -> None:
     """Cross-validate on ordinary ratings (Figure 1)."""
     from crowdpop.experiments.evaluate import evaluate as run
-    from crowdpop.reporting.experiments.evaluate import page, summary
-    from crowdpop.reporting.terminal import progress_bar
+    from crowdpop.pages.experiments.evaluate import page, summary
+    from crowdpop.pages.terminal import progress_bar
 
     check_out(out, file, random, propensities)
     with progress_bar("Folds") as progress:

@@ -9,7 +9,7 @@ import typer
 from crowdpop.errors import CrowdpopError
 
 if TYPE_CHECKING:
-    from crowdpop.experiments.engine.results import Measurements
+    from crowdpop.evaluation.results import Measurements
 
 RatingsFile = Annotated[
     str, typer.Argument(metavar="FILE", help="Ratings, or - for standard input.")
@@ -42,8 +42,8 @@ def save(result: "Measurements", page: Callable[..., Any], out: Path | None) -> 
     """Write the page, if asked. One from simulated data replaces only another of its kind."""
     if out is None:
         return
-    from crowdpop.reporting.experiments.measurements import SIMULATED
-    from crowdpop.reporting.files import write_page
+    from crowdpop.pages.experiments.measurements import SIMULATED
+    from crowdpop.pages.files import write_page
 
     if result.ratings.simulated and out.is_file() and SIMULATED.encode() not in out.read_bytes():
         raise CrowdpopError(

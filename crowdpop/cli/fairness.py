@@ -38,8 +38,8 @@ def fairness(
 ) -> None:
     """Test protocols for fairness on shuffled ratings."""
     from crowdpop.experiments.fairness import fairness as run
-    from crowdpop.reporting.experiments.fairness import page, summary
-    from crowdpop.reporting.terminal import progress_bar
+    from crowdpop.pages.experiments.fairness import page, summary
+    from crowdpop.pages.terminal import progress_bar
 
     check_out(out, file, random)
     with progress_bar("Shuffles") as progress:

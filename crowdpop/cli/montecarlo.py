@@ -20,8 +20,8 @@ def montecarlo(
 ) -> None:
     """Figure 3: expected precision on average over random worlds."""
     from crowdpop.experiments.random_worlds.montecarlo import montecarlo as estimate
-    from crowdpop.reporting import files, terminal
-    from crowdpop.reporting.experiments import montecarlo as presentation
+    from crowdpop.pages import files, terminal
+    from crowdpop.pages.experiments import montecarlo as presentation
 
     with terminal.progress_bar("Drawing worlds") as progress:
         result = estimate(

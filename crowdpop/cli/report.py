@@ -17,9 +17,9 @@ def report(
     as_json: Json = False,
 ) -> None:
     """Derive, prove, run the experiments and write the reports."""
-    from crowdpop.reporting.report import report as write
-    from crowdpop.reporting.report import summary
-    from crowdpop.reporting.terminal import progress_bar
+    from crowdpop.pages.report import report as write
+    from crowdpop.pages.report import summary
+    from crowdpop.pages.terminal import progress_bar
 
     with progress_bar("Experiments") as progress:
         result = write(out, data=data, movielens=movielens, seed=seed, jobs=jobs, progress=progress)

@@ -28,8 +28,8 @@ def scenarios(
 ) -> None:
     """Observed against true precision (Figures 5 and 6)."""
     from crowdpop.experiments.scenarios import scenarios as run
-    from crowdpop.reporting.experiments.scenarios import page, summary
-    from crowdpop.reporting.terminal import progress_bar
+    from crowdpop.pages.experiments.scenarios import page, summary
+    from crowdpop.pages.terminal import progress_bar
 
     check_out(out, file)
     with progress_bar("Repeats") as progress:

@@ -19,8 +19,8 @@ def verify(
 ) -> None:
     """Decide the claims of the paper and the poster. Exit 1 on an unexpected verdict."""
     from crowdpop.claims.ledger import verify as decide
-    from crowdpop.reporting.proofs import exports
-    from crowdpop.reporting.proofs import ledger as presentation
+    from crowdpop.pages.proofs import exports
+    from crowdpop.pages.proofs import ledger as presentation
 
     ledger = decide(*ids or [], empirical=empirical, data=data, movielens=movielens, seed=seed)
     if smtlib:

@@ -6,8 +6,8 @@ from dataclasses import replace
 import numpy as np
 
 from crowdpop.errors import CrowdpopError
-from crowdpop.experiments.engine.arrays import Floats, Mask
-from crowdpop.experiments.engine.splits import (
+from crowdpop.evaluation.arrays import Floats, Mask
+from crowdpop.evaluation.splits import (
     FOLDS,
     RHO,
     Design,
@@ -16,8 +16,8 @@ from crowdpop.experiments.engine.splits import (
     cross_validate,
     weight,
 )
-from crowdpop.experiments.engine.table import Table
-from crowdpop.experiments.engine.unjudged import discover
+from crowdpop.evaluation.table import Table
+from crowdpop.evaluation.unjudged import discover
 from crowdpop.experiments.shape import self_selection
 
 

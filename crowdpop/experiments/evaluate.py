@@ -7,16 +7,16 @@ from typing import Any
 
 from crowdpop.data.reading import read_propensities
 from crowdpop.errors import CrowdpopError
-from crowdpop.experiments.engine.estimates import faults_of, summarise
-from crowdpop.experiments.engine.loop import Experiment
-from crowdpop.experiments.engine.metrics import DEFAULT_METRICS, parse_metrics
-from crowdpop.experiments.engine.options import whole_number
-from crowdpop.experiments.engine.parallel import Progress
-from crowdpop.experiments.engine.results import Measurements
-from crowdpop.experiments.engine.running import Runner
-from crowdpop.experiments.engine.splits import Design, cross_validate
-from crowdpop.experiments.engine.systems import FEW_NEIGHBOURS, Systems, SystemsLike
-from crowdpop.experiments.engine.table import Table
+from crowdpop.evaluation.estimates import faults_of, summarise
+from crowdpop.evaluation.loop import Experiment
+from crowdpop.evaluation.metrics import DEFAULT_METRICS, parse_metrics
+from crowdpop.evaluation.options import whole_number
+from crowdpop.evaluation.parallel import Progress
+from crowdpop.evaluation.results import Measurements
+from crowdpop.evaluation.running import Runner
+from crowdpop.evaluation.splits import Design, cross_validate
+from crowdpop.evaluation.systems import FEW_NEIGHBOURS, Systems, SystemsLike
+from crowdpop.evaluation.table import Table
 from crowdpop.experiments.samples import (
     read_log,
     require_both_kinds,

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from crowdpop.errors import CrowdpopError
-from crowdpop.experiments.engine.arrays import Seed, generator
-from crowdpop.experiments.engine.estimates import (
+from crowdpop.evaluation.arrays import Seed, generator
+from crowdpop.evaluation.estimates import (
     Comparison,
     Estimate,
     compare,
@@ -17,15 +17,15 @@ from crowdpop.experiments.engine.estimates import (
     faults_of,
     summarise,
 )
-from crowdpop.experiments.engine.inference import Mean
-from crowdpop.experiments.engine.loop import Experiment, Tally
-from crowdpop.experiments.engine.metrics import parse_metrics
-from crowdpop.experiments.engine.options import chosen, whole_number
-from crowdpop.experiments.engine.parallel import Progress
-from crowdpop.experiments.engine.results import Measurements
-from crowdpop.experiments.engine.running import Runner
-from crowdpop.experiments.engine.systems import FEW_NEIGHBOURS, SKYLINES, Systems, SystemsLike
-from crowdpop.experiments.engine.table import Table
+from crowdpop.evaluation.inference import Mean
+from crowdpop.evaluation.loop import Experiment, Tally
+from crowdpop.evaluation.metrics import parse_metrics
+from crowdpop.evaluation.options import chosen, whole_number
+from crowdpop.evaluation.parallel import Progress
+from crowdpop.evaluation.results import Measurements
+from crowdpop.evaluation.running import Runner
+from crowdpop.evaluation.systems import FEW_NEIGHBOURS, SKYLINES, Systems, SystemsLike
+from crowdpop.evaluation.table import Table
 from crowdpop.experiments.protocols import POSTER, PROTOCOLS, judged_by, obstacle
 from crowdpop.experiments.samples import read_log
 

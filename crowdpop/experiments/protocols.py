@@ -6,9 +6,8 @@ from dataclasses import replace
 import numpy as np
 
 from crowdpop.data.ratings import Ratings
-from crowdpop.experiments.discovery import as_declared
-from crowdpop.experiments.engine.arrays import Codes, places
-from crowdpop.experiments.engine.splits import (
+from crowdpop.evaluation.arrays import Codes, places
+from crowdpop.evaluation.splits import (
     FOLDS,
     Design,
     Judgments,
@@ -17,8 +16,9 @@ from crowdpop.experiments.engine.splits import (
     cross_validate,
     hold_out,
 )
-from crowdpop.experiments.engine.table import Table
-from crowdpop.experiments.engine.training import Training
+from crowdpop.evaluation.table import Table
+from crowdpop.evaluation.training import Training
+from crowdpop.experiments.discovery import as_declared
 
 STRATA = 10
 

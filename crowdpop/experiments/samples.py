@@ -9,9 +9,9 @@ import numpy as np
 from crowdpop.data.ratings import Ratings
 from crowdpop.data.reading import read_ratings, read_with_sample
 from crowdpop.errors import CrowdpopError
-from crowdpop.experiments.engine.arrays import Floats
-from crowdpop.experiments.engine.splits import RHO, Judgments, Split, cross_validate, weight
-from crowdpop.experiments.engine.table import Table
+from crowdpop.evaluation.arrays import Floats
+from crowdpop.evaluation.splits import RHO, Judgments, Split, cross_validate, weight
+from crowdpop.evaluation.table import Table
 from crowdpop.experiments.shape import self_selection
 
 

@@ -7,16 +7,16 @@ from typing import Any
 import numpy as np
 
 from crowdpop.data.sources import find_crowd
+from crowdpop.evaluation.estimates import Comparison, Estimate, faults_of, summarise
+from crowdpop.evaluation.loop import Experiment
+from crowdpop.evaluation.metrics import DEFAULT_METRICS, parse_metrics
+from crowdpop.evaluation.options import chosen, whole_number
+from crowdpop.evaluation.parallel import Progress
+from crowdpop.evaluation.results import Measurements
+from crowdpop.evaluation.running import Runner
+from crowdpop.evaluation.systems import ALL_NEIGHBOURS, Systems, SystemsLike
+from crowdpop.evaluation.table import Table
 from crowdpop.experiments.discovery import REDRAWN, SCENARIOS, known_pairs
-from crowdpop.experiments.engine.estimates import Comparison, Estimate, faults_of, summarise
-from crowdpop.experiments.engine.loop import Experiment
-from crowdpop.experiments.engine.metrics import DEFAULT_METRICS, parse_metrics
-from crowdpop.experiments.engine.options import chosen, whole_number
-from crowdpop.experiments.engine.parallel import Progress
-from crowdpop.experiments.engine.results import Measurements
-from crowdpop.experiments.engine.running import Runner
-from crowdpop.experiments.engine.systems import ALL_NEIGHBOURS, Systems, SystemsLike
-from crowdpop.experiments.engine.table import Table
 from crowdpop.experiments.shape import self_selection
 
 DEFAULT_SYSTEMS = ("random", "pop", "avg", "f_hat", "f")

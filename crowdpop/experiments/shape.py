@@ -4,7 +4,7 @@ import numpy as np
 from scipy.special import chdtrc
 
 from crowdpop.data.ratings import Ratings
-from crowdpop.experiments.engine.arrays import Floats
+from crowdpop.evaluation.arrays import Floats
 
 MOST_UNEVEN = 0.25  # leaves room for a real survey; Coat's log spreads by 0.5, MovieLens's by 2
 FALSE_ALARMS = 0.001

@@ -7,15 +7,15 @@ import numpy as np
 
 from crowdpop.data.ratings import Ratings
 from crowdpop.errors import CrowdpopError
+from crowdpop.evaluation.arrays import generator
+from crowdpop.evaluation.estimates import Comparison
+from crowdpop.evaluation.inference import LEVEL
+from crowdpop.evaluation.parallel import Progress
+from crowdpop.evaluation.results import Measurements, select
+from crowdpop.evaluation.systems import FEW_NEIGHBOURS, SKYLINES, Systems, SystemsLike
 from crowdpop.experiments.auditing.diagnosis import Diagnosis, diagnose, diagnose_known
 from crowdpop.experiments.auditing.guarantees import Bound, Case, bound, cases
 from crowdpop.experiments.auditing.planning import LENGTH, Plan, plan
-from crowdpop.experiments.engine.arrays import generator
-from crowdpop.experiments.engine.estimates import Comparison
-from crowdpop.experiments.engine.inference import LEVEL
-from crowdpop.experiments.engine.parallel import Progress
-from crowdpop.experiments.engine.results import Measurements, select
-from crowdpop.experiments.engine.systems import FEW_NEIGHBOURS, SKYLINES, Systems, SystemsLike
 from crowdpop.experiments.evaluate import evaluate
 from crowdpop.experiments.fairness import Fairness, fairness
 from crowdpop.experiments.samples import read_log

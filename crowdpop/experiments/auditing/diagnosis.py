@@ -6,6 +6,8 @@ from enum import StrEnum
 import numpy as np
 
 from crowdpop.data.ratings import Ratings
+from crowdpop.evaluation.arrays import Codes, Floats, Mask, generator
+from crowdpop.evaluation.inference import LEVEL, holm
 from crowdpop.experiments.auditing.residuals import GROUPS, Misfit
 from crowdpop.experiments.auditing.symptoms import (
     Counts,
@@ -13,8 +15,6 @@ from crowdpop.experiments.auditing.symptoms import (
     off_the_line,
     out_of_proportion,
 )
-from crowdpop.experiments.engine.arrays import Codes, Floats, Mask, generator
-from crowdpop.experiments.engine.inference import LEVEL, holm
 
 LEAST_USERS = 10
 

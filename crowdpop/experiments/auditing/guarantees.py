@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from crowdpop.data.ratings import Ratings
+from crowdpop.evaluation.splits import RHO
 from crowdpop.experiments.auditing.diagnosis import ASSUMPTIONS, Diagnosis, Standing
-from crowdpop.experiments.engine.splits import RHO
 from crowdpop.theory.check import Check, check
 from crowdpop.theory.verdicts import Status
 

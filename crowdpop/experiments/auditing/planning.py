@@ -8,11 +8,11 @@ import numpy as np
 from scipy.special import ndtri
 
 from crowdpop.data.ratings import Ratings
-from crowdpop.experiments.engine.arrays import NONE, generator
-from crowdpop.experiments.engine.inference import LEAST_JUDGED_USERS, LEVEL
-from crowdpop.experiments.engine.splits import cross_validate
-from crowdpop.experiments.engine.systems import Systems
-from crowdpop.experiments.engine.table import Table
+from crowdpop.evaluation.arrays import NONE, generator
+from crowdpop.evaluation.inference import LEAST_JUDGED_USERS, LEVEL
+from crowdpop.evaluation.splits import cross_validate
+from crowdpop.evaluation.systems import Systems
+from crowdpop.evaluation.table import Table
 from crowdpop.experiments.fairness import POWER
 
 GAPS = (0.02, 0.05, 0.1, 0.2)

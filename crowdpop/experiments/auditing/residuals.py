@@ -13,8 +13,8 @@ from typing import Self
 import numpy as np
 from scipy.special import stdtr, stdtrit
 
-from crowdpop.experiments.engine.arrays import Floats
-from crowdpop.experiments.engine.inference import LEVEL, TINY
+from crowdpop.evaluation.arrays import Floats
+from crowdpop.evaluation.inference import LEVEL, TINY
 
 GROUPS = 50
 FLIPS = 4999

@@ -12,6 +12,7 @@ import numpy as np
 
 from crowdpop.data.ratings import Ratings
 from crowdpop.data.table import require_memory
+from crowdpop.evaluation.arrays import Codes, Floats, Mask
 from crowdpop.experiments.auditing.residuals import (
     Misfit,
     flip_test,
@@ -19,7 +20,6 @@ from crowdpop.experiments.auditing.residuals import (
     ratio,
     without_level,
 )
-from crowdpop.experiments.engine.arrays import Codes, Floats, Mask
 
 MEAN_RELEVANCES = np.linspace(0, 1, 10_001)
 BYTES_PER_COUNT = 64  # with all that the tests derive from it

@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from crowdpop.errors import CrowdpopError
-from crowdpop.experiments.engine.options import whole_number
-from crowdpop.experiments.engine.parallel import Progress, run_tasks
+from crowdpop.evaluation.options import whole_number
+from crowdpop.evaluation.parallel import Progress, run_tasks
 from crowdpop.experiments.random_worlds.worlds import CELLS, RHOS, Prior, UniformPrior, measure
 
 if TYPE_CHECKING:

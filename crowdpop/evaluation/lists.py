@@ -1,0 +1,84 @@
+"""From orders and scores to lists: a users × length array of items, padded with NONE."""
+
+from collections.abc import Callable
+from typing import TypeAlias
+
+import numpy as np
+
+from crowdpop.evaluation.arrays import NONE, Codes, Floats, Mask, places
+
+Lists: TypeAlias = Codes
+
+
+def first_allowed(
+    users: Codes,
+    order: Codes,
+    allows: Callable[[Codes, Codes], Mask],
+    length: int,
+    starts: Codes | None = None,
+) -> Lists:
+    """For each user, the first items of `order` that `allows(users, items)` lets through.
+
+    With `starts`, each user begins at a place of their own and wraps round. The order is read in
+    widening steps and only as deep as each user needs, so the cost is linear in the ratings.
+
+    >>> first_allowed(np.array([0, 1]), np.array([2, 1, 0]), np.not_equal, 3)
+    array([[ 2,  1, -1],
+           [ 2,  0, -1]], dtype=int32)
+    """
+    # Users run along the last axis here, since NumPy is quick only along a long one.
+    slots = np.full((length + 1, len(users)), NONE, np.int32)  # slot 0 takes what is not kept
+    filled = np.zeros(len(users), np.int32)
+    waiting, depth, width = np.arange(len(users)), 0, length + length // 2
+    order = order.astype(np.int32)
+    while len(waiting) and depth < len(order):
+        steps = np.arange(depth, min(depth + width, len(order)))[:, None]
+        items = order.take(steps if starts is None else starts[waiting] + steps, mode="wrap")
+        allowed = allows(users[waiting], items)
+        count = np.cumsum(allowed, axis=0, dtype=np.int32) + filled[waiting]
+        slot = count * (allowed & (count <= length))
+        slots.reshape(-1)[slot * np.intp(len(users)) + waiting] = items
+        filled[waiting] = count[-1]
+        waiting, depth, width = waiting[count[-1] < length], depth + width, 2 * width
+    return slots[1:].T
+
+
+def best_of_pairs(
+    users: Codes, items: Codes, scores: Floats | Codes, shape: tuple[int, int], tiebreak: Codes
+) -> Lists:
+    """Each user's highest-scored items. Among equal scores the lowest `tiebreak[item]` wins."""
+    order = np.lexsort((tiebreak[items], -scores, users))
+    return first_of_pairs(users[order], items[order], shape)
+
+
+def first_of_pairs(users: Codes, items: Codes, shape: tuple[int, int]) -> Lists:
+    """Each user's first items, from pairs that are sorted by user."""
+    place = places(users)
+    kept = place < shape[1]
+    lists = np.full(shape, NONE, np.int32)
+    lists[users[kept], place[kept]] = items[kept]
+    return lists
+
+
+def best_of_rows(scores: Floats, length: int, tiebreak: Codes, above: float = -np.inf) -> Lists:
+    """The highest-scored columns of each row, among those that score above the bound."""
+    n_rows, n_columns = scores.shape
+    # The k-th best of some groups' maxima is a floor under the k-th best score, and quick to find.
+    groups = min(max(8 * length, 128), n_columns)
+    maxima = scores[:, : n_columns // groups * groups].reshape(n_rows, -1, groups).max(axis=1)
+    floor = np.sort(maxima, axis=1)[:, [max(groups - length, 0)]]
+    floor = np.maximum(floor, np.nextafter(above, np.inf, dtype=scores.dtype))
+    rows, columns = np.divmod(np.flatnonzero(scores >= floor), n_columns)
+    return best_of_pairs(rows, columns, scores[rows, columns], (n_rows, length), tiebreak)
+
+
+def completed(lists: Lists, spares: Lists) -> Lists:
+    """Fill the empty slots with those of each user's spare items that are not listed yet.
+
+    >>> completed(np.array([[7, -1, -1]]), np.array([[3, 7, 5]]))
+    array([[7, 3, 5]])
+    """
+    listed = (spares[:, :, None] == lists[:, None, :]).any(axis=2)
+    both = np.hstack([lists, np.where(listed, NONE, spares)])
+    first = np.argsort(both == NONE, axis=1, kind="stable")[:, : lists.shape[1]]
+    return np.take_along_axis(both, first, axis=1)

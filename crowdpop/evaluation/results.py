@@ -1,0 +1,132 @@
+"""What `scenarios`, `evaluate` and `fairness` return."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict, dataclass
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import numpy as np
+
+from crowdpop.data.ratings import Ratings
+from crowdpop.errors import CrowdpopError
+from crowdpop.evaluation.estimates import Comparison, Estimate, Fault, Row
+from crowdpop.evaluation.systems import SKYLINES
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+AnyRow = TypeVar("AnyRow", bound=Row)
+
+
+@dataclass(frozen=True, kw_only=True, repr=False, eq=False)
+class Measurements:
+    ratings: Ratings
+    seed: int
+    estimates: tuple[Estimate, ...]
+    comparisons: tuple[Comparison, ...]
+    faults: tuple[Fault, ...] = ()
+
+    @property
+    def systems(self) -> list[str]:
+        return self.labels("system")
+
+    @property
+    def metrics(self) -> list[str]:
+        return self.labels("metric")
+
+    @property
+    def views(self) -> list[str]:
+        return self.labels("view")
+
+    def labels(self, field: str) -> list[str]:
+        """The distinct values of one field of the estimates, in order."""
+        return list(dict.fromkeys(getattr(estimate, field) for estimate in self.estimates))
+
+    @property
+    def notes(self) -> list[str]:
+        """What about the data limits the meaning of the numbers."""
+        n_relevant = np.count_nonzero(self.ratings.relevant)
+        if n_relevant == 0:
+            return ["No rating reaches the threshold, so no system can score."]
+        if n_relevant == len(self.ratings):
+            return ["Every rating is relevant, so the average rating carries no signal here."]
+        return []
+
+    def estimate(self, system: str, metric: str, view: str, **where: str) -> Estimate:
+        """One estimate. `where` picks the scenario or protocol, as in `scenario="b"`."""
+        wanted = {"system": system, "metric": metric, "view": view, **where}
+        return _only(select(self.estimates, **wanted), "estimate", wanted)
+
+    def comparison(
+        self, first: str, second: str, metric: str, view: str, **where: str
+    ) -> Comparison:
+        """The paired test of `first` minus `second`."""
+        wanted = {"first": first, "second": second, "metric": metric, "view": view, **where}
+        reverse = select(self.comparisons, **{**wanted, "first": second, "second": first})
+        found = select(self.comparisons, **wanted) + [row.flipped() for row in reverse]
+        return _only(found, "comparison", wanted)
+
+    def wins(self, **where: str) -> list[Comparison]:
+        """The significant differences, each with the better system first. Skylines are left out."""
+        return [
+            row if row.difference > 0 else row.flipped()
+            for row in select(self.comparisons, **where)
+            if row.significant and not {row.first, row.second} & set(SKYLINES)
+        ]
+
+    def reversals(self, **where: str) -> list[Comparison]:
+        """The wins in the true view that are significant losses in the observed view."""
+
+        def setting(row: Comparison) -> tuple[str | None, ...]:
+            return row.scenario, row.protocol, row.data, row.metric
+
+        lost = {(setting(w), w.second, w.first) for w in self.wins(view="observed", **where)}
+        return [
+            w for w in self.wins(view="true", **where) if (setting(w), w.first, w.second) in lost
+        ]
+
+    def to_dict(self) -> dict[str, Any]:
+        ratings = self.ratings
+        return {
+            "data": {
+                "name": ratings.name,
+                "simulated": ratings.simulated,
+                "ratings": len(ratings),
+                "users": ratings.n_users,
+                "items": ratings.n_items,
+                "threshold": ratings.threshold,
+                "repeated_pairs": ratings.repeated_pairs,
+            },
+            "seed": self.seed,
+            "skylines": [system for system in self.systems if system in SKYLINES],
+            "results": [estimate.to_dict() for estimate in self.estimates],
+            "comparisons": [comparison.to_dict() for comparison in self.comparisons],
+            "faults": [asdict(fault) for fault in self.faults],
+            "notes": self.notes,
+        }
+
+    def to_frame(self) -> "pd.DataFrame":
+        """The estimates, one per row."""
+        import pandas as pd
+
+        return pd.DataFrame([estimate.to_dict() for estimate in self.estimates])
+
+    def __repr__(self) -> str:
+        simulated = " (simulated data)" if self.ratings.simulated else ""
+        return (
+            f"<{type(self).__name__} on {self.ratings.name}{simulated}: {', '.join(self.systems)}; "
+            f"{', '.join(self.metrics)}; {', '.join(self.views)}>"
+        )
+
+
+def select(rows: Iterable[AnyRow], **wanted: str) -> list[AnyRow]:
+    return [row for row in rows if all(getattr(row, k, None) == v for k, v in wanted.items())]
+
+
+def _only(rows: Sequence[AnyRow], kind: str, wanted: dict[str, str]) -> AnyRow:
+    if len(rows) == 1:
+        return rows[0]
+    asked = ", ".join(f"{field}={value!r}" for field, value in wanted.items())
+    if not rows:
+        raise CrowdpopError(f"There is no {kind} with {asked}.")
+    fields = [f for f in ("scenario", "protocol", "data") if len({getattr(r, f) for r in rows}) > 1]
+    raise CrowdpopError(f"Several {kind}s have {asked}: also give {' and '.join(fields)}.")

@@ -1,0 +1,103 @@
+"""A training set: all that a system may learn from."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, NamedTuple, Self
+
+import numpy as np
+
+from crowdpop.evaluation.arrays import NONE, Codes, Floats, Mask
+from crowdpop.evaluation.table import Table
+from crowdpop.evaluation.unjudged import Unjudged
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
+
+
+class Entries(NamedTuple):
+    """Ratings listed one by one."""
+
+    user: Codes
+    item: Codes
+    rating: Floats
+
+
+@dataclass(frozen=True)
+class Training:
+    table: Table
+    rows: Mask
+    votes: Codes  # by item: n_i, its training ratings
+    likes: Codes  # by item: n_i⁺, the relevant ones
+    activity: Codes  # by user: the rows of the table that are in training
+    unjudged: Unjudged | None = None
+
+    @classmethod
+    def of(cls, table: Table, rows: Mask) -> Self:
+        return cls(table, rows, *_counts(table, slice(None) if rows.all() else rows))
+
+    def without(self, test: Mask, unjudged: Unjudged | None = None) -> Self:
+        """Hold out some rows, and take in unjudged pairs. Only what changes is counted."""
+        votes, likes, activity = _counts(self.table, np.flatnonzero(test))
+        return type(self)(
+            self.table,
+            self.rows & ~test,
+            self.votes - votes + (unjudged.votes if unjudged else 0),
+            self.likes - likes,
+            self.activity - activity,
+            unjudged,
+        )
+
+    def contains(self, users: Codes, items: Codes) -> Mask:
+        if self.unjudged is None:
+            return self.table.holds(self.rows, users, items)
+        row = self.table.index.find(users, items)
+        return np.where(row == NONE, self.unjudged.in_training(users, items), self.rows.take(row))
+
+    def users(self) -> Mask:
+        """Who has a training rating: the users that are evaluated."""
+        present = self.activity > 0
+        if self.unjudged:
+            items = np.argsort(-self.unjudged.votes)
+            # A few of the most discovered items reach everyone, unless there are few pairs in all.
+            start, stop = 0, 16
+            while start < len(items) and not present.all():
+                user, item = self.unjudged.pairs(items[start:stop])
+                new = ~present[user]
+                present[self._unjudged_entries(user[new], item[new]).user] = True
+                start, stop = stop, 2 * stop
+        return present
+
+    def entries(self) -> Entries:
+        """Every training rating, by user and item. An unjudged pair is rated as not relevant."""
+        ratings = self.table.ratings
+        rows = np.flatnonzero(self.rows)
+        judged = Entries(ratings.user[rows], ratings.item[rows], ratings.rating[rows])
+        if self.unjudged is None:
+            return judged
+        others = self._unjudged_entries(*self.unjudged.pairs(np.arange(ratings.n_items)))
+        user, item = np.append(judged.user, others.user), np.append(judged.item, others.item)
+        order = np.argsort(user * ratings.n_items + item)
+        return Entries(user[order], item[order], np.append(judged.rating, others.rating)[order])
+
+    def _unjudged_entries(self, user: Codes, item: Codes) -> Entries:
+        kept = self.table.index.find(user, item) == NONE
+        ratings = self.table.ratings
+        lowest = min(ratings.rating.min(), ratings.threshold - 1)
+        return Entries(user[kept], item[kept], np.full(kept.sum(), lowest, np.float32))
+
+    def liking(self) -> "csr_array[np.float32, tuple[int, int]]":
+        """Users × items of r' = max(rating - threshold + 1, 0), with a stored 0 where rated low."""
+        from scipy.sparse import csr_array
+
+        ratings = self.table.ratings
+        user, item, rating = self.entries()
+        liking = np.maximum(rating - (ratings.threshold - 1), 0).astype(np.float32)
+        pairs = user.astype(np.int32), item.astype(np.int32)
+        return csr_array((liking, pairs), (ratings.n_users, ratings.n_items))
+
+
+def _counts(table: Table, rows: Codes | Mask | slice) -> tuple[Codes, Codes, Codes]:
+    ratings = table.ratings
+    cells = 2 * ratings.item[rows] + table.relevant[rows]
+    dislikes, likes = np.bincount(cells, minlength=2 * ratings.n_items).reshape(-1, 2).T
+    everyone = np.arange(ratings.n_users + 1, dtype=ratings.user.dtype)
+    return dislikes + likes, likes, np.diff(np.searchsorted(ratings.user[rows], everyone))
