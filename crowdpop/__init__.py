@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from crowdpop.experiments.fairness import fairness
     from crowdpop.experiments.random_worlds.montecarlo import montecarlo
     from crowdpop.experiments.scenarios import scenarios
-    from crowdpop.pages.display import plot, render
+    from crowdpop.pages.display import plot, render, save
     from crowdpop.pages.report import report
     from crowdpop.theory.atlas import atlas
     from crowdpop.theory.check import check
@@ -33,6 +33,7 @@ _HOMES = {
     "read_ratings": "data.reading",
     "render": "pages.display",
     "report": "pages.report",
+    "save": "pages.display",
     "scenarios": "experiments.scenarios",
     "simulate_crowd": "data.simulate",
     "verify": "claims.ledger",
@@ -49,6 +50,7 @@ __all__ = [
     "read_ratings",
     "render",
     "report",
+    "save",
     "scenarios",
     "simulate_crowd",
     "verify",

@@ -1,7 +1,9 @@
 """The `crowdpop` command."""
 
+import io
 import sys
 from importlib import import_module
+from typing import Annotated
 
 import typer
 
@@ -27,14 +29,37 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-app.callback()(lambda: None)
 for name in COMMANDS:
-    app.command()(getattr(import_module(f"crowdpop.cli.{name}"), name))
+    module = import_module(f"crowdpop.cli.{name}")
+    examples = "".join(f"\n  {line}" for line in getattr(module, "EXAMPLES", ()))
+    # A paragraph that opens with \b is not wrapped.
+    app.command(epilog=f"\b\nExamples:{examples}")(getattr(module, name))
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        typer.echo(f"crowdpop {version('crowdpop')}")
+        raise typer.Exit
+
+
+@app.callback(epilog="\b\nExamples:\n  crowdpop report\n  crowdpop audit ratings.csv")
+def _options(
+    version: Annotated[
+        bool,
+        typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version."),
+    ] = False,
+) -> None:
+    pass
 
 
 def main(arguments: list[str] | None = None) -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # not every encoding has ρ
     try:
-        app(arguments, prog_name="crowdpop")
+        # On Windows, `~rated` would become a home folder and `a*b` a list of files.
+        app(arguments, prog_name="crowdpop", windows_expand_args=False)
     except CrowdpopError as error:
         typer.echo(f"Error: {error}", err=True)
         sys.exit(2)

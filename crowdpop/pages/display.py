@@ -1,17 +1,23 @@
-"""Any result as Markdown or as a figure."""
+"""Any result as a document, and from there as text, a file or a figure."""
 
+import json
+from functools import partial
 from importlib import import_module
+from pathlib import Path
 from types import ModuleType
 from typing import TYPE_CHECKING, Any
 
+from crowdpop.documents import files, formats, terminal, tree
+from crowdpop.documents.drawing import image
+from crowdpop.documents.markdown import Markdown
 from crowdpop.errors import CrowdpopError
-from crowdpop.pages.markdown import Markdown
 
 if TYPE_CHECKING:
-    from matplotlib.figure import Figure
+    import matplotlib.figure
 
-# By name, so that showing one kind of result imports no other.
-_PRESENTERS = {
+# For each class of result, the module here whose `document(result)` describes it.
+# Both go by name, so that showing one kind of result imports no other.
+PAGES = {
     "Atlas": "proofs.atlas",
     "Audit": "auditing.audit",
     "Check": "proofs.check",
@@ -20,29 +26,72 @@ _PRESENTERS = {
     "Finding": "proofs.finding",
     "Ledger": "proofs.ledger",
     "MonteCarlo": "experiments.montecarlo",
+    "Report": "report",
     "Scenarios": "experiments.scenarios",
     "Study": "experiments.montecarlo",
 }
+SUFFIXES = (*formats.FORMATS, ".json")
 
 
-def render(result: Any) -> Markdown:
-    """A result's page, which displays itself in a notebook. `plot` gives its figure."""
-    lines = _presenter(result).page(result).markdown.split("\n\n")
-    return Markdown("\n\n".join(line for line in lines if not line.startswith("![")))
+def document_of(result: Any) -> tree.Document:
+    document: tree.Document = _module(result).document(result)
+    return document
 
 
-def plot(result: Any) -> "Figure":
-    """An experiment's main figure."""
-    presenter = _presenter(result)
-    if not hasattr(presenter, "figure"):
-        raise CrowdpopError(f"{result!r} has no figure. Use `render`.")
-    figure: Figure = presenter.figure(result)
-    return figure
+def render(result: Any, format: str = "md") -> str:
+    """A result as "md", which a notebook displays, or as "tex", "html", "json" or "text".
+
+    Only HTML holds its figures. `save` writes them beside the other pages.
+    """
+    if format == "text":
+        return terminal.write(document_of(result))
+    if f".{format}" not in SUFFIXES:
+        known = ", ".join(suffix[1:] for suffix in SUFFIXES)
+        raise CrowdpopError(f"Unknown format {format!r}. Choose from {known} and text.")
+    module = _module(result)
+    if format == "json":
+        return json.dumps(result.to_dict(), allow_nan=False)
+    if not hasattr(module, "document"):  # a page that is still written as Markdown
+        parts = module.page(result).markdown.split("\n\n")
+        return Markdown("\n\n".join(part for part in parts if not part.startswith("![")))
+    return formats.source(document_of(result), f".{format}")
 
 
-def _presenter(result: Any) -> ModuleType:
-    if (kind := type(result).__name__) not in _PRESENTERS:
+def save(result: Any, path: str | Path) -> Path:
+    """Write what `--out` writes, in the format that the suffix names, and return the path."""
+    path = Path(path).expanduser()
+    require_known_suffix(path)
+    files.require_writable(path)
+    if path.suffix.lower() == ".json":
+        files.write_named(path, render(result, "json") + "\n")
+    else:
+        formats.write_page(document_of(result), path)
+    return path
+
+
+def plot(result: Any) -> "matplotlib.figure.Figure":
+    """The first figure on a result's page."""
+    module = _module(result)
+    if not hasattr(module, "document") and hasattr(module, "figure"):  # still written as Markdown
+        return module.figure(result)  # type: ignore[no-any-return]
+    for block in tree.shown(document_of(result).blocks if hasattr(module, "document") else []):
+        if isinstance(block, tree.Figure):
+            figure = block.draw()
+            # A notebook learns to show figures only once pyplot has been used.
+            vars(figure)["_repr_png_"] = partial(image, figure, "png")
+            return figure
+    raise CrowdpopError(f"{result!r} has no figure. Use `render`.")
+
+
+def require_known_suffix(path: Path) -> None:
+    if path.suffix.lower() not in SUFFIXES:
+        raise CrowdpopError(f"Cannot write {path}: its name must end in {', '.join(SUFFIXES)}.")
+
+
+def _module(result: Any) -> ModuleType:
+    kind = type(result).__name__
+    if kind not in PAGES:
         raise CrowdpopError(
             f"Expected the result of a crowdpop call, such as `check`, not a {kind}."
         )
-    return import_module(f"crowdpop.pages.{_PRESENTERS[kind]}")
+    return import_module(f"crowdpop.pages.{PAGES[kind]}")

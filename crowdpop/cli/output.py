@@ -1,0 +1,81 @@
+"""All that a command prints and saves."""
+
+import re
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import typer
+
+from crowdpop.documents import files, formats, terminal
+from crowdpop.documents.tree import Document
+from crowdpop.errors import CrowdpopError
+from crowdpop.pages import display
+
+
+@dataclass(frozen=True)
+class Output:
+    """Where a result goes. Make it before any work, since it refuses an `out` that cannot serve."""
+
+    out: Path | None
+    as_json: bool
+    inputs: Sequence[object] = ()  # the command's input files, which are never replaced
+
+    def __post_init__(self) -> None:
+        if self.out:
+            files.require_writable(self.out, self.inputs)
+            display.require_known_suffix(self.out)
+
+    def deliver(
+        self,
+        result: Any,
+        *,
+        document: Document | None = None,
+        also: Sequence[Callable[[], object]] = (),
+        simulated: bool = False,
+    ) -> None:
+        """Save, then print: a closed pipe loses no file, and a failed write loses no answer.
+
+        `document` replaces the result's usual one, and `also` holds any other writes.
+        A result from `simulated` data replaces only another of its kind.
+        """
+        document = document or display.document_of(result)
+        try:
+            if self.out:
+                if simulated:
+                    _keep_real_results(self.out)
+                if self.out.suffix.lower() in formats.FORMATS:
+                    formats.write_page(document, self.out)
+                else:
+                    display.save(result, self.out)
+            for write in also:
+                write()
+        finally:
+            typer.echo(display.render(result, "json") if self.as_json else terminal.write(document))
+
+
+@contextmanager
+def progress_bar(label: str) -> Iterator[Callable[[int, int], None] | None]:
+    """Yield a `progress(done, total)` callback that draws on stderr, or None off a terminal."""
+    if not sys.stderr.isatty():
+        yield None
+        return
+    from rich.console import Console
+    from rich.progress import BarColumn, Progress, SpinnerColumn, TimeElapsedColumn
+
+    # The spinner and the clock move even while one long step runs.
+    columns = SpinnerColumn("line"), label, BarColumn(), TimeElapsedColumn()
+    with Progress(*columns, console=Console(stderr=True), transient=True) as bar:
+        task = bar.add_task(label, total=None)
+        yield lambda done, total: bar.update(task, completed=done, total=total)
+
+
+def _keep_real_results(out: Path) -> None:
+    if out.is_file() and not re.search(rb'Simulated data|"simulated": true', out.read_bytes()):
+        raise CrowdpopError(
+            f"{out} was not made from simulated data, and these results are, so it was kept. "
+            "Name another file, or get the real data with `crowdpop fetch cm100k`."
+        )

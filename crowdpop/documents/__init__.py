@@ -1,0 +1,1 @@
+"""A document tree, a writer for each format, and the one rule for writing files."""

@@ -1,0 +1,75 @@
+"""A document as plain text."""
+
+import unicodedata
+from typing import assert_never
+
+from crowdpop.documents import tree
+
+
+def write(document: tree.Document) -> str:
+    parts = [_block(block) for block in tree.shown(document.blocks, on_page=False)]
+    return "\n\n".join(filter(None, parts))
+
+
+def plain(text: tree.Text) -> str:
+    """The words alone."""
+    words = ""
+    for piece in tree.pieces(text):
+        match piece:
+            case str():
+                words += piece
+            case tree.Code(source):
+                words += source
+            case _:
+                words += piece.text
+    return tree.printable(words)
+
+
+def arrows(graph: tree.Graph) -> list[str]:
+    """One line for each edge, then one for each node that has none."""
+    lines = []
+    connected = set()
+    for edge in graph.edges:
+        sign = "..." if edge.dotted else "->"
+        lines.append(plain(f"{edge.start} {sign} {edge.end}"))
+        connected |= {edge.start, edge.end}
+    return lines + [plain(node.label) for node in graph.nodes if node.label not in connected]
+
+
+def _block(block: tree.Shown) -> str:
+    match block:
+        case tree.Heading(text) | tree.Paragraph(text):
+            return plain(text)
+        case tree.Quotation(text):
+            return f"> {plain(text)}"
+        case tree.Formula(_, source) | tree.Listing(source):
+            return "\n".join(f"  {line}" for line in tree.printable_lines(source))
+        case tree.Bullets(items):
+            return "\n".join(f"- {plain(item)}" for item in items)
+        case tree.Numbered(items):
+            return "\n".join(f"{number}. {plain(item)}" for number, item in enumerate(items, 1))
+        case tree.Table():
+            return _table(block)
+        case tree.Graph():
+            return "\n".join(f"  {line}" for line in arrows(block))
+        case tree.Figure():
+            return ""
+        case _:
+            assert_never(block)
+
+
+def _table(table: tree.Table) -> str:
+    lines = [""] * (len(table.rows) + 1)
+    for column in zip(table.header, *table.rows, strict=True):
+        cells = [plain(cell) for cell in column]
+        widest = max(map(_width, cells))
+        for number, cell in enumerate(cells):
+            lines[number] += cell + " " * (widest - _width(cell) + 2)
+    return "\n".join(line.rstrip() for line in lines)
+
+
+def _width(cell: str) -> int:
+    """An accent takes no column of a terminal, and an East Asian character takes two."""
+    accents = sum(unicodedata.combining(character) > 0 for character in cell)
+    wide = sum(unicodedata.east_asian_width(character) in "WF" for character in cell)
+    return len(cell) - accents + wide
