@@ -10,7 +10,7 @@ from typing import TypeAlias
 import numpy as np
 from scipy.sparse import csr_array
 
-from crowdpop.evaluation.arrays import NONE, Codes, Floats, blocks
+from crowdpop.evaluation.arrays import BLOCK_CELLS, NONE, Codes, Floats, Mask, blocks
 from crowdpop.evaluation.lists import best_of_rows
 from crowdpop.evaluation.training import Training
 
@@ -18,6 +18,8 @@ Sparse: TypeAlias = "csr_array[np.float32, tuple[int, int]]"
 Weights: TypeAlias = "Floats | Sparse"  # a block of users × their neighbours
 
 LEAST_NEIGHBOURS = 3  # who must have rated an item for the normalized variant to score it
+DENSE_FROM = 0.08  # the share of users who like an item, from which a dense product is quicker
+TRACE = 1e-25  # stands for r' = 0, so that Σ s r' also shows whether any neighbour rated the item
 
 
 def knn_scores(
@@ -27,49 +29,80 @@ def knn_scores(
 
     `neighbours` gives k for each variant that is wanted (None: all users). They share s.
     """
-    liked = training.liking()
-    rated = liked.copy()
+    liking = training.liking()
+    traced, rated = liking.copy(), liking.copy()
+    traced.data[traced.data == 0] = TRACE
     rated.data[:] = 1
-    liked.eliminate_zeros()
-    tiebreak = rng.permutation(liked.shape[0])
-    for users, similarity in _similarities(liked):
-        sums = {}
-        for k in set(neighbours.values()):
-            weights = similarity if k is None else _nearest(similarity, k, tiebreak)
-            sums[k] = weights, _product(weights, liked), _product(weights, rated)
+    liking.eliminate_zeros()
+    tiebreak = rng.permutation(liking.shape[0])
+    most = max(k or 0 for k in neighbours.values())
+    for users, similarity in _similarities(liking):
+        weights: dict[int | None, Weights] = {}
+        if None in neighbours.values():
+            weights[None] = np.asfortranarray(similarity)  # as SciPy's products want it
+        if most:
+            nearest = best_of_rows(similarity, most, tiebreak, above=0)
+            weights |= {k: _only(nearest[:, :k], similarity) for k in neighbours.values() if k}
+        totals = {k: _product(weights[k], traced) for k in set(neighbours.values())}
         scores = {}
         for name, k in neighbours.items():
-            weights, total, support = sums[k]
             if name == "knn":
-                scores[name] = np.where(support > 0, total, -np.inf)
+                # Items that neighbours only disliked all tie at 0.
+                scores[name] = _where(totals[k] > 0, totals[k] * (totals[k] > TRACE**0.5))
             else:
-                enough = _product((weights > 0).astype(np.float32), rated) >= LEAST_NEIGHBOURS
-                # Rounded, so that equal means tie whatever order their terms were added in.
-                mean = np.round(total / np.maximum(support, 1e-30), 5)
-                scores[name] = np.where(enough, mean, -np.inf)
+                scores[name] = _mean(totals[k], weights[k], rated)
         yield users, scores
 
 
-def _similarities(liked: Sparse) -> Iterator[tuple[slice, Floats]]:
+def _mean(total: Floats, weights: Weights, rated: Sparse) -> Floats:
+    raters = _product((weights > 0).astype(np.float32), rated)
+    mean = total / np.maximum(_product(weights, rated), TRACE)
+    # Rounded, so that equal means tie whatever order their terms were added in.
+    return _where(raters >= LEAST_NEIGHBOURS, mean.round(5, out=mean))
+
+
+def _where(scored: Mask, scores: Floats) -> Floats:
+    """`np.where(scored, scores, -inf)` in place, and several times quicker on an irregular mask."""
+    ceiling = scored - np.float32(0.5)
+    ceiling *= np.inf
+    return np.minimum(scores, ceiling, out=scores)
+
+
+def _similarities(liking: Sparse) -> Iterator[tuple[slice, Floats]]:
     """Each block's cosines with all users, and 0 for a user with themself."""
-    norm = np.sqrt(liked.power(2).sum(axis=1))
+    n_users, n_items = liking.shape
+    norm = np.sqrt(liking.power(2).sum(axis=1))
     inverse_norm = np.divide(1, norm, out=np.zeros_like(norm), where=norm > 0)
-    for users in blocks(liked.shape[0], max(liked.shape)):
-        similarity = (liked @ liked[users].T.toarray(order="C")).T
+    is_common = np.bincount(liking.indices, minlength=n_items) > DENSE_FROM * n_users
+    common, rare = liking[:, is_common].toarray(), liking[:, ~is_common]
+    rare_by_item = rare.T.tocsr()
+    for users in blocks(n_users, max(n_users, n_items)):
+        similarity = _product(rare[users], rare_by_item)
+        similarity += common[users] @ common.T
         similarity *= inverse_norm
         similarity *= inverse_norm[users, None]
         np.fill_diagonal(similarity[:, users], 0)
         yield users, similarity
 
 
-def _nearest(similarity: Floats, k: int, tiebreak: Codes) -> Sparse:
-    nearest = best_of_rows(similarity, k, tiebreak, above=0)
+def _only(nearest: Codes, similarity: Floats) -> Sparse:
     rows, slots = np.nonzero(nearest != NONE)
     columns = nearest[rows, slots]
-    values = similarity[rows, columns].astype(np.float32)
-    return csr_array((values, (rows.astype(np.int32), columns)), similarity.shape)
+    return csr_array(
+        (similarity[rows, columns], (rows.astype(np.int32), columns)), similarity.shape
+    )
 
 
 def _product(weights: Weights, matrix: Sparse) -> Floats:
-    product = weights @ matrix
-    return product if isinstance(product, np.ndarray) else product.toarray()
+    """`weights @ matrix` as a dense array."""
+    if isinstance(weights, np.ndarray):
+        return weights @ matrix
+    n_rows, n_terms = weights.shape[0], np.diff(matrix.indptr)[weights.indices]
+    if n_terms.sum() > BLOCK_CELLS and n_rows > 1:
+        halves = weights[: n_rows // 2], weights[n_rows // 2 :]
+        return np.vstack([_product(half, matrix) for half in halves])
+    # Listing every term and letting `toarray` add them up takes a third of a sparse product's time.
+    terms = matrix[weights.indices]
+    terms.data *= np.repeat(weights.data, n_terms)
+    by_row = terms.data, terms.indices, terms.indptr[weights.indptr]
+    return csr_array(by_row, (n_rows, matrix.shape[1])).toarray()
