@@ -10,10 +10,10 @@ from typing import Any
 
 import typer
 
-from crowdpop.documents import files, formats, terminal
+from crowdpop.documents import terminal
 from crowdpop.documents.tree import Document
 from crowdpop.errors import CrowdpopError
-from crowdpop.pages import display
+from crowdpop.pages import audit_folder, display
 
 
 @dataclass(frozen=True)
@@ -23,11 +23,20 @@ class Output:
     out: Path | None
     as_json: bool
     inputs: Sequence[object] = ()  # the command's input files, which are never replaced
+    folder: bool = False  # whether `out` may be an audit's folder
 
     def __post_init__(self) -> None:
-        if self.out:
-            files.require_writable(self.out, self.inputs)
-            display.require_known_suffix(self.out)
+        if self.out and self.page != self.out:
+            audit_folder.require_free(self.out)
+        elif self.out:
+            display.require_file(self.out, self.inputs)
+
+    @property
+    def page(self) -> Path | None:
+        """The file that a reader opens."""
+        if self.out and self.folder and display.names_folder(self.out):
+            return self.out / audit_folder.PAGE
+        return self.out
 
     def deliver(
         self,
@@ -47,10 +56,7 @@ class Output:
             if self.out:
                 if simulated:
                     _keep_real_results(self.out)
-                if self.out.suffix.lower() in formats.FORMATS:
-                    formats.write_page(document, self.out)
-                else:
-                    display.save(result, self.out)
+                display.save(result, self.out, document=document)
             for write in also:
                 write()
         finally:

@@ -7,7 +7,7 @@ crowdpop wrote it and it is unedited. To tell, each of those carries a checksum 
 import hashlib
 import os
 import zlib
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -18,11 +18,11 @@ _COMMENTS = {
     ".pdf": "% {}\n",
     ".smt2": "\n; {}\n",
     ".v": "\n(* {} *)\n",
-    ".json": ', "seal": "{}"',
+    ".json": ', "seal": "{}"',  # an object, as `json.dumps` ends it
 }
 _OTHER_COMMENT = "\n# {}\n"
 # These formats have a fixed ending, of so many bytes, and the seal goes before it.
-_ENDINGS = {".png": 12, ".json": len("\n}\n")}
+_ENDINGS = {".png": 12, ".json": 1}
 _BINARY = (".png", ".pdf")
 
 
@@ -31,9 +31,14 @@ def write_named(path: Path, content: str | bytes) -> None:
     _write_all({path: _encoded(content)})
 
 
-def write_folder(folder: Path, files: Mapping[str, str | bytes]) -> None:
-    """Write files, by their paths within the folder. If any is not ours to replace, write none."""
-    require_ours(folder, files)
+def write_folder(
+    folder: Path, files: Mapping[str, str | bytes], *, adopted: Collection[str] = ()
+) -> None:
+    """Write files, by their paths within the folder. If any is not ours to replace, write none.
+
+    `adopted` names files that are known to be ours although they have no seal.
+    """
+    require_ours(folder, [name for name in files if name not in adopted])
     _write_all({folder / name: _sealed(name, _encoded(files[name])) for name in files})
 
 

@@ -1,11 +1,11 @@
 """The formats of a page, and a page with its figures as files."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from pathlib import Path
 
-from crowdpop.documents import files, markdown
+from crowdpop.documents import files, html, latex, markdown
 from crowdpop.documents.drawing import image
 from crowdpop.documents.tree import Document, Figure, PlaceFigure
 
@@ -18,6 +18,8 @@ class Format:
 
 FORMATS = {
     ".md": Format(markdown.write, figures="png"),
+    ".tex": Format(latex.write, figures="pdf"),
+    ".html": Format(html.write),
 }
 
 
@@ -26,10 +28,19 @@ def source(document: Document, suffix: str) -> str:
     return FORMATS[suffix].write(document, lambda figure: None)
 
 
-def page_files(document: Document, path: Path, *, stem: str = "") -> dict[str, str | bytes]:
-    """The page at `path` and its figures, by file name. Figures' names begin with `stem`."""
+def page_files(
+    document: Document, path: Path, *, stem: str = "", adopted: Collection[str] = ()
+) -> dict[str, str | bytes]:
+    """The page at `path` and its figures, by file name.
+
+    A figure's name begins with `stem`, by default the page's. It gains a number if it is the name
+    of a file that is neither ours nor `adopted`.
+    """
     page_format = FORMATS[path.suffix.lower()]
     found: dict[str, str | bytes] = {}
+
+    def is_free(name: str) -> bool:
+        return name not in found and (name in adopted or files.is_ours(path.parent / name))
 
     def place(figure: Figure) -> str:
         name = "-".join(filter(None, [stem or path.stem, figure.name]))
@@ -37,7 +48,7 @@ def page_files(document: Document, path: Path, *, stem: str = "") -> dict[str, s
             name = re.sub(r"[^A-Za-z0-9_-]", _code_point, name)  # LaTeX has to read this name
         file_name = f"{name}.{page_format.figures}"
         number = 1
-        while file_name in found or not files.is_ours(path.parent / file_name):
+        while not is_free(file_name):
             number += 1
             file_name = f"{name}-{number}.{page_format.figures}"
         found[file_name] = image(figure.draw(), page_format.figures)
@@ -48,7 +59,7 @@ def page_files(document: Document, path: Path, *, stem: str = "") -> dict[str, s
 
 
 def write_page(document: Document, path: Path) -> None:
-    """Write the page that the user named. A figure whose name is taken gets another."""
+    """Write the page that the user named."""
     figures = page_files(document, path)
     page = figures.pop(path.name)
     files.write_folder(path.parent, figures)

@@ -1,6 +1,8 @@
 """Any result as a document, and from there as text, a file or a figure."""
 
 import json
+import re
+from collections.abc import Iterable
 from functools import partial
 from importlib import import_module
 from pathlib import Path
@@ -11,6 +13,7 @@ from crowdpop.documents import files, formats, terminal, tree
 from crowdpop.documents.drawing import image
 from crowdpop.documents.markdown import Markdown
 from crowdpop.errors import CrowdpopError
+from crowdpop.pages import audit_folder
 
 if TYPE_CHECKING:
     import matplotlib.figure
@@ -57,15 +60,20 @@ def render(result: Any, format: str = "md") -> str:
     return formats.source(document_of(result), f".{format}")
 
 
-def save(result: Any, path: str | Path) -> Path:
-    """Write what `--out` writes, in the format that the suffix names, and return the path."""
+def save(result: Any, path: str | Path, *, document: tree.Document | None = None) -> Path:
+    """Write what `--out` writes, in the format that the suffix names, and return the page's path.
+
+    An audit may also go to a folder. `document` replaces the result's usual one.
+    """
     path = Path(path).expanduser()
-    require_known_suffix(path)
-    files.require_writable(path)
+    document = document or document_of(result)
+    if type(result).__name__ == "Audit" and names_folder(path):
+        return audit_folder.write(document, path)
+    require_file(path)
     if path.suffix.lower() == ".json":
         files.write_named(path, render(result, "json") + "\n")
     else:
-        formats.write_page(document_of(result), path)
+        formats.write_page(document, path)
     return path
 
 
@@ -83,7 +91,14 @@ def plot(result: Any) -> "matplotlib.figure.Figure":
     raise CrowdpopError(f"{result!r} has no figure. Use `render`.")
 
 
-def require_known_suffix(path: Path) -> None:
+def names_folder(path: Path) -> bool:
+    """For output that may be a folder or a file: a file's name ends as in `.md` or `.docx`."""
+    return path.is_dir() or not re.fullmatch(r"\.[A-Za-z]{1,4}", path.suffix)
+
+
+def require_file(path: Path, inputs: Iterable[object] = ()) -> None:
+    """Refuse a path at which no result can be saved."""
+    files.require_writable(path, inputs)
     if path.suffix.lower() not in SUFFIXES:
         raise CrowdpopError(f"Cannot write {path}: its name must end in {', '.join(SUFFIXES)}.")
 

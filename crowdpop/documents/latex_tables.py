@@ -1,0 +1,55 @@
+"""Cutting a table into parts that fit a page. Sizes are counted in characters and lines."""
+
+from collections.abc import Iterator
+from math import ceil
+
+from crowdpop.documents.terminal import plain
+from crowdpop.documents.tree import Table
+
+PAGE_WIDTH, _PAGE_LINES = 105, 40
+_MARGIN = 3  # between two columns
+_UNBROKEN = 26  # a column of cells up to this long is never wrapped
+
+
+def parts(table: Table) -> Iterator[tuple[Table, list[int]]]:
+    """Each part with its columns' widths. All parts repeat the header and the first column."""
+    for narrow in _narrow_parts(table):
+        widths = _widths(narrow)
+        first = lines = 0
+        for number, row in enumerate(narrow.rows):
+            cells = zip(row, widths, strict=True)
+            height = max(ceil(len(plain(cell)) / width) for cell, width in cells)
+            if lines and lines + height > _PAGE_LINES:
+                yield Table(narrow.header, narrow.rows[first:number]), widths
+                first, lines = number, 0
+            lines += max(height, 1)
+        yield Table(narrow.header, narrow.rows[first:]), widths
+
+
+def longest_cells(table: Table) -> list[int]:
+    lengths = []
+    for column in zip(table.header, *table.rows, strict=True):
+        lengths.append(max(len(plain(cell)) for cell in column) or 1)
+    return lengths
+
+
+def _narrow_parts(table: Table) -> Iterator[Table]:
+    needs = [min(length, _UNBROKEN) + _MARGIN for length in longest_cells(table)]
+    groups = [[0]]
+    for column in range(1, len(needs)):
+        if sum(needs[other] for other in groups[-1]) + needs[column] > PAGE_WIDTH:
+            groups.append([0])
+        groups[-1].append(column)
+    for group in groups:
+        lines = []
+        for row in [table.header, *table.rows]:
+            lines.append([row[column] for column in group])
+        yield Table(lines[0], lines[1:])
+
+
+def _widths(table: Table) -> list[int]:
+    """The widest columns give way until all fit."""
+    widths = [min(length, PAGE_WIDTH) for length in longest_cells(table)]
+    while sum(widths) + _MARGIN * len(widths) > PAGE_WIDTH:
+        widths[widths.index(max(widths))] -= 1
+    return widths

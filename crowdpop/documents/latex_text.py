@@ -1,0 +1,106 @@
+"""Any text in ASCII that pdfLaTeX prints with its standard fonts."""
+
+import re
+import unicodedata
+
+from crowdpop.documents.tree import printable
+
+_GREEK = dict(
+    zip(
+        "αβγδεζηθικλμνξπρστυφχψωΓΔΘΛΞΠΣΦΨΩ",
+        "alpha beta gamma delta varepsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma "  # noqa: SIM905
+        "tau upsilon varphi chi psi omega Gamma Delta Theta Lambda Xi Pi Sigma Phi Psi Omega".split(),
+        strict=True,
+    )
+)
+# Characters that are commands of mathematics.
+_SYMBOLS = _GREEK | {
+    "≤": "le", "≥": "ge", "≠": "ne", "≈": "approx", "∼": "sim", "∝": "propto", "≡": "equiv",
+    "±": "pm", "×": "times", "·": "cdot", "÷": "div", "∑": "sum", "∏": "prod", "√": "surd",
+    "¬": "neg", "∧": "wedge", "∨": "vee", "⊥": "perp", "⟂": "perp", "⫫": "perp", "∣": "mid",
+    "→": "rightarrow", "←": "leftarrow", "↔": "leftrightarrow", "↑": "uparrow", "↓": "downarrow",
+    "⇒": "Rightarrow", "⇐": "Leftarrow", "⇔": "Leftrightarrow", "∀": "forall", "∃": "exists",
+    "∈": "in", "∉": "notin", "⊆": "subseteq", "∩": "cap", "∪": "cup", "∞": "infty",
+    "§": "mathsection", "†": "dagger", "•": "bullet", "✓": "checkmark", "\\": "backslash",
+}  # fmt: skip
+_TEXT = {
+    "#": r"\#", "%": r"\%", "&": r"\&", "_": r"\_", "$": r"\symbol{36}", "{": r"$\{$", "}": r"$\}$",
+    "<": "$<$", ">": "$>$", "|": "$|$", "−": "$-$", "~": r"\texttt{\symbol{126}}",
+    "^": r"\texttt{\symbol{94}}", '"': r"\texttt{\symbol{34}}", "`": "{`}",
+    "–": "{--}", "—": "{---}", "‘": "{`}", "’": "{'}", "“": "{``}", "”": "{''}", "…": r"\ldots{}",
+    "ß": r"\ss{}", "æ": r"\ae{}", "Æ": r"\AE{}", "œ": r"\oe{}", "ø": r"\o{}", "Ø": r"\O{}",
+    "ł": r"\l{}", "Ł": r"\L{}", "ı": r"\i{}",
+}  # fmt: skip
+_ACCENTS = {
+    "\u0300": "`", "\u0301": "'", "\u0302": "^", "\u0303": "~", "\u0304": "=", "\u0306": "u",
+    "\u0307": ".", "\u0308": '"', "\u030a": "r", "\u030b": "H", "\u030c": "v", "\u0327": "c",
+}  # fmt: skip
+_SCRIPTS = {"<super>": "textsuperscript", "<sub>": "textsubscript"}
+_LONGEST_WORD = 24  # a longer one may break anywhere
+_BRACKET_OR_SIGN = re.compile(
+    r"(?P<opens>\{|\\left\b|\\begin\b) | (?P<closes>\}|\\right\b|\\end\b)"
+    r"| (?P<sign>(?<=[\w)}\]])\ (?=[-+=<>]\ |\\(?:le|ge|ne|lt|gt)q?\b)) | \\.",
+    re.VERBOSE,
+)
+
+
+def escape(raw: str, *, typewriter: bool = False) -> str:
+    r"""A character that the fonts lack is shown by its code point.
+
+    >>> print(escape("50% of ρ, señor 中"))
+    50\% of $\rho$, se\~{n}or [U+4E2D]
+    """
+    words = []
+    for word in unicodedata.normalize("NFC", printable(raw)).split(" "):
+        letters = []
+        for letter in re.findall(".[\u0300-\u036f]*", word):
+            if typewriter and letter in "\\{}_|<>":
+                letters.append(rf"\symbol{{{ord(letter)}}}")
+            else:
+                letters.append(_letter(letter))
+        separator = r"\allowbreak{}" if len(letters) > _LONGEST_WORD else ""
+        words.append(separator.join(letters))
+    return re.sub(r"(?<!\{)(?<!\{-)([-'])(?=\1)", r"\1{}", " ".join(words))  # no ligatures
+
+
+def mathematics(latex: str) -> str:
+    """A formula with no command that only browsers know, and no character beyond ASCII."""
+    latex = re.sub(r"\\lt(?![A-Za-z])", "<", printable(latex))
+    latex = re.sub(r"\\gt(?![A-Za-z])", ">", latex)
+    return re.sub(r"[^\x00-\x7f]", lambda found: rf"\text{{{escape(found[0])}}}", latex)
+
+
+def terms(latex: str) -> list[str]:
+    r"""A formula cut before each sign that is outside all groups, where a line may break.
+
+    >>> terms(r"f = \frac{a + b}{2} - c")
+    ['f', '{}= \\frac{a + b}{2}', '{}- c']
+    """
+    found = []
+    depth = start = 0
+    for token in _BRACKET_OR_SIGN.finditer(latex):
+        if token["opens"]:
+            depth += 1
+        elif token["closes"]:
+            depth -= 1
+        elif token["sign"] and depth == 0:
+            found.append(latex[start : token.start()])
+            start = token.end()
+    found.append(latex[start:])
+    return found[:1] + ["{}" + term for term in found[1:]]
+
+
+def _letter(letter: str) -> str:
+    """One character, with any accents that follow it."""
+    if letter in _SYMBOLS:
+        return f"$\\{_SYMBOLS[letter]}$"
+    if letter in _TEXT or letter.isascii():
+        return _TEXT.get(letter, letter)
+    base, *accents = unicodedata.normalize("NFKD", letter)
+    if set(accents) <= set(_ACCENTS) and base != letter:
+        latex = _letter(base)
+        for accent in accents:
+            latex = f"\\{_ACCENTS[accent]}{{{latex}}}"
+        script = _SCRIPTS.get(unicodedata.decomposition(letter[0]).partition(" ")[0])
+        return f"\\{script}{{{latex}}}" if script else latex
+    return "".join(f"[U+{ord(character):04X}]" for character in letter)
