@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 # A place in a column. It holds a node, or lets an edge pass on its way to a later column.
 Slot: TypeAlias = str | tuple[tree.Edge, int]
 _LETTER, _PADDING, _GAP, _ROW = 0.075, 0.2, 0.55, 0.36  # in inches
+_INK = "#444444"
 
 
 def as_figure(graph: tree.Graph) -> tree.Figure:
@@ -24,8 +25,7 @@ def as_figure(graph: tree.Graph) -> tree.Figure:
 
 def draw(graph: tree.Graph) -> "matplotlib.figure.Figure":
     from matplotlib.figure import Figure
-    from matplotlib.patches import FancyArrowPatch, Rectangle
-    from matplotlib.path import Path
+    from matplotlib.patches import Rectangle
 
     columns, routes = _layout(graph)
     sides = {}  # the middle of each slot's left side, and of its right side
@@ -44,23 +44,22 @@ def draw(graph: tree.Graph) -> "matplotlib.figure.Figure":
     for node in graph.nodes:
         (left, y), (right, _) = sides[node.label]
         fill = FILLS[node.colour]
-        axes.add_patch(Rectangle((left, y - 0.12), right - left, 0.24, fc=fill, ec="#666666"))
+        axes.add_patch(Rectangle((left, y - 0.12), right - left, 0.24, fc=fill, ec=_INK))
         label = tree.printable(node.label)
         axes.text((left + right) / 2, y, label, ha="center", va="center", size=9, parse_math=False)
     for edge, route in routes.items():
         points = []
         for slot in route:
             points += sides[slot]
-        start, *middle, end = points[1:-1]
-        if end[0] < start[0]:  # a dotted edge within one column bends round on its right
-            end = points[-1]
-            middle = [(start[0] + _GAP / 2, (start[1] + end[1]) / 2)]
-        arrow = FancyArrowPatch(path=Path([start, *middle, end]), mutation_scale=9, color="#444444")
-        axes.add_patch(arrow)
-        if edge.dotted:
-            arrow.set(arrowstyle="-", linestyle=":", fill=False)
-        else:
-            arrow.set(arrowstyle="-|>", linewidth=0.8)
+        points = points[1:-1]
+        (start_x, start_y), (end_x, end_y) = points[0], points[-1]
+        if end_x < start_x:  # a dotted edge within one column bends round on its right
+            points[1:] = [(start_x + _GAP / 2, (start_y + end_y) / 2), sides[route[-1]][1]]
+        xs, ys = zip(*points, strict=True)
+        axes.plot(xs, ys, ":" if edge.dotted else "-", color=_INK, linewidth=0.8)
+        if not edge.dotted:
+            head = {"arrowstyle": "-|>", "color": _INK, "linewidth": 0, "shrinkB": 0}
+            axes.annotate("", points[-1], points[-2], arrowprops=head)
     return figure
 
 

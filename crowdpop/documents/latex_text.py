@@ -5,16 +5,13 @@ import unicodedata
 
 from crowdpop.documents.tree import printable
 
-_GREEK = dict(
-    zip(
-        "αβγδεζηθικλμνξπρστυφχψωΓΔΘΛΞΠΣΦΨΩ",
-        "alpha beta gamma delta varepsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma "  # noqa: SIM905
-        "tau upsilon varphi chi psi omega Gamma Delta Theta Lambda Xi Pi Sigma Phi Psi Omega".split(),
-        strict=True,
-    )
-)
 # Characters that are commands of mathematics.
-_SYMBOLS = _GREEK | {
+_SYMBOLS = {
+    "α": "alpha", "β": "beta", "γ": "gamma", "δ": "delta", "ε": "varepsilon", "ζ": "zeta",
+    "η": "eta", "θ": "theta", "ι": "iota", "κ": "kappa", "λ": "lambda", "μ": "mu", "ν": "nu",
+    "ξ": "xi", "π": "pi", "ρ": "rho", "σ": "sigma", "τ": "tau", "υ": "upsilon", "φ": "varphi",
+    "χ": "chi", "ψ": "psi", "ω": "omega", "Γ": "Gamma", "Δ": "Delta", "Θ": "Theta", "Λ": "Lambda",
+    "Ξ": "Xi", "Π": "Pi", "Σ": "Sigma", "Φ": "Phi", "Ψ": "Psi", "Ω": "Omega",
     "≤": "le", "≥": "ge", "≠": "ne", "≈": "approx", "∼": "sim", "∝": "propto", "≡": "equiv",
     "±": "pm", "×": "times", "·": "cdot", "÷": "div", "∑": "sum", "∏": "prod", "√": "surd",
     "¬": "neg", "∧": "wedge", "∨": "vee", "⊥": "perp", "⟂": "perp", "⫫": "perp", "∣": "mid",
