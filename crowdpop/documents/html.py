@@ -37,6 +37,9 @@ th { border-bottom-color: #444 }
 math { font-size: 1.1em }
 .formula { text-align: center; padding: 0.3em 0 }
 .formula math { math-style: normal; margin: 0.2em 0 }
+mtd:first-child:not(:only-child) { text-align: -webkit-right; padding-right: 0 }
+mtd:nth-child(2) { text-align: left; padding-left: 0 }
+.short { white-space: nowrap }
 figure { margin: 1.5em 0; text-align: center }
 figcaption { font-size: 0.9em; color: #555 }
 img { max-width: 100% }
@@ -68,7 +71,7 @@ def _block(block: tree.Shown) -> str:
         case tree.Table(header, rows):
             lines = ["<tr>" + "".join(_element("th", cell) for cell in header) + "</tr>"]
             for row in rows:
-                lines.append("<tr>" + "".join(_element("td", cell) for cell in row) + "</tr>")
+                lines.append("<tr>" + "".join(map(_cell, row)) + "</tr>")
             return '<div class="wide"><table>' + "\n".join(lines) + "</table></div>"
         case tree.Figure(_, caption):
             return f"<figure>{_image(block, caption)}{_element('figcaption', caption)}</figure>"
@@ -81,6 +84,12 @@ def _block(block: tree.Shown) -> str:
 
 def _element(tag: str, text: tree.Text) -> str:
     return f"<{tag}>{_inline(text)}</{tag}>"
+
+
+def _cell(text: tree.Text) -> str:
+    if len(terminal.plain(text)) <= tree.SHORT_CELL:
+        return f'<td class="short">{_inline(text)}</td>'
+    return _element("td", text)
 
 
 def _inline(text: tree.Text) -> str:

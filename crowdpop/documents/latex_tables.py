@@ -4,11 +4,10 @@ from collections.abc import Iterator
 from math import ceil
 
 from crowdpop.documents.terminal import plain
-from crowdpop.documents.tree import Table
+from crowdpop.documents.tree import SHORT_CELL, Table
 
 PAGE_WIDTH, _PAGE_LINES = 105, 40
 _MARGIN = 3  # between two columns
-_UNBROKEN = 26  # a column of cells up to this long is never wrapped
 
 
 def parts(table: Table) -> Iterator[tuple[Table, list[int]]]:
@@ -34,7 +33,7 @@ def longest_cells(table: Table) -> list[int]:
 
 
 def _narrow_parts(table: Table) -> Iterator[Table]:
-    needs = [min(length, _UNBROKEN) + _MARGIN for length in longest_cells(table)]
+    needs = [min(length, SHORT_CELL) + _MARGIN for length in longest_cells(table)]
     groups = [[0]]
     for column in range(1, len(needs)):
         if sum(needs[other] for other in groups[-1]) + needs[column] > PAGE_WIDTH:

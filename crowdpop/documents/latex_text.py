@@ -21,9 +21,9 @@ _SYMBOLS = {
     "§": "mathsection", "†": "dagger", "•": "bullet", "✓": "checkmark", "\\": "backslash",
 }  # fmt: skip
 _TEXT = {
-    "#": r"\#", "%": r"\%", "&": r"\&", "_": r"\_", "$": r"\symbol{36}", "{": r"$\{$", "}": r"$\}$",
-    "<": "$<$", ">": "$>$", "|": "$|$", "−": "$-$", "~": r"\texttt{\symbol{126}}",
-    "^": r"\texttt{\symbol{94}}", '"': r"\texttt{\symbol{34}}", "`": "{`}",
+    "#": r"\#", "%": r"\%", "&": r"\&", "_": r"\_", "$": r"\textup{\symbol{36}}",
+    "{": r"$\{$", "}": r"$\}$", "<": "$<$", ">": "$>$", "|": "$|$", "−": "$-$", "`": "{`}",
+    "~": r"\texttt{\symbol{126}}", "^": r"\texttt{\symbol{94}}", '"': r"\texttt{\symbol{34}}",
     "–": "{--}", "—": "{---}", "‘": "{`}", "’": "{'}", "“": "{``}", "”": "{''}", "…": r"\ldots{}",
     "ß": r"\ss{}", "æ": r"\ae{}", "Æ": r"\AE{}", "œ": r"\oe{}", "ø": r"\o{}", "Ø": r"\O{}",
     "ł": r"\l{}", "Ł": r"\L{}", "ı": r"\i{}",
@@ -45,7 +45,7 @@ def escape(raw: str, *, typewriter: bool = False) -> str:
     r"""A character that the fonts lack is shown by its code point.
 
     >>> print(escape("50% of ρ, señor 中"))
-    50\% of $\rho$, se\~{n}or [U+4E2D]
+    50\% of $\rho$, se\~{n}or [U+4E2D]\allowbreak{}
     """
     words = []
     for word in unicodedata.normalize("NFC", printable(raw)).split(" "):
@@ -100,4 +100,4 @@ def _letter(letter: str) -> str:
             latex = f"\\{_ACCENTS[accent]}{{{latex}}}"
         script = _SCRIPTS.get(unicodedata.decomposition(letter[0]).partition(" ")[0])
         return f"\\{script}{{{latex}}}" if script else latex
-    return "".join(f"[U+{ord(character):04X}]" for character in letter)
+    return "".join(rf"[U+{ord(character):04X}]\allowbreak{{}}" for character in letter)
