@@ -6,7 +6,7 @@ from math import prod
 from hypothesis import given
 from hypothesis import strategies as st
 
-from crowdpop.evaluation.splits import weight
+from crowdpop.evaluation.parts import weight
 from crowdpop.strategies import probabilities
 
 

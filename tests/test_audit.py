@@ -14,8 +14,8 @@ from markdown_it import MarkdownIt
 import crowdpop
 from crowdpop import CrowdpopError, audit
 from crowdpop.data.simulate import simulate_crowd, simulate_log
-from crowdpop.evaluation.splits import RHO
 from crowdpop.experiments.auditing.planning import need
+from crowdpop.experiments.discovery import TRAINING_SHARE
 from crowdpop.pages.auditing.audit import page, summary
 from crowdpop.pages.auditing.folder import require_free, save
 from crowdpop.theory.formulas import Item, pop, precision
@@ -93,8 +93,10 @@ def test_kappa_bounds_popularity():
     bound = audit(pd.DataFrame(rows, columns=["user", "item", "rating"])).bound
     assert bound.kappa == pytest.approx((1 - 0.8) / (1 - 0.8 * 0.2))
     items = [Item(1, 0.2, 0.2), Item(0.1, 1, 1)]
-    best = max(precision(order, RHO, "observed") for order in permutations(items))
-    assert bound.kappa < precision(sorted(items, key=pop)[::-1], RHO, "observed") / best < 1
+    best = max(precision(order, TRAINING_SHARE, "observed") for order in permutations(items))
+    assert (
+        bound.kappa < precision(sorted(items, key=pop)[::-1], TRAINING_SHARE, "observed") / best < 1
+    )
 
 
 def test_the_planned_judgments_have_the_planned_power():

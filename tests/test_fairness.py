@@ -9,7 +9,7 @@ from scipy import stats
 
 from crowdpop.data.simulate import simulate_crowd, simulate_log
 from crowdpop.errors import CrowdpopError
-from crowdpop.evaluation.table import Table
+from crowdpop.evaluation.pairs import IndexedRatings
 from crowdpop.experiments.fairness import fairness
 from crowdpop.experiments.protocols import PROTOCOLS
 from crowdpop.pages.experiments.fairness import page, summary
@@ -25,11 +25,11 @@ POSTER = dict.fromkeys(["random-split", "temporal", "flat", "strata"], False) | 
 
 
 def split_of(protocol, ratings=LOG):
-    return next(PROTOCOLS[protocol](Table.of(ratings), np.random.default_rng(0)))
+    return next(PROTOCOLS[protocol].draw(IndexedRatings.of(ratings), np.random.default_rng(0)))
 
 
 def test_a_shuffle_keeps_who_rated_what_and_the_values():
-    shuffled = Table.of(LOG).shuffled(np.random.default_rng(0))
+    shuffled = IndexedRatings.of(LOG).shuffled(np.random.default_rng(0))
     assert shuffled.ratings.user is LOG.user and shuffled.ratings.item is LOG.item
     assert sorted(shuffled.ratings.rating) == sorted(LOG.rating)
     assert 0.4 < np.mean(shuffled.relevant == LOG.relevant) < 0.6
@@ -61,11 +61,11 @@ def test_strata_are_the_popularity_deciles():
 def test_randomized_draws_targets_whatever_their_popularity():
     split = split_of("randomized")
     judge = split.views["observed"]
-    user, item = judge.table.ratings.user[judge.rows], judge.table.ratings.item[judge.rows]
+    user, item = judge.data.ratings.user[judge.rows], judge.data.ratings.item[judge.rows]
     assert not split.training.contains(user, item).any()
     free = LOG.n_users - split.training.votes
     assert stats.chisquare(np.bincount(item), free / free.sum() * len(item)).pvalue > 0.001
-    assert judge.table.relevant.mean() == pytest.approx(LOG.relevant.mean(), abs=0.03)
+    assert judge.data.relevant.mean() == pytest.approx(LOG.relevant.mean(), abs=0.03)
 
 
 def test_the_verdicts_on_a_long_tailed_log():

@@ -9,13 +9,13 @@ from scipy import stats
 
 from crowdpop.data.simulate import simulate_crowd
 from crowdpop.evaluation.estimates import summarise
+from crowdpop.evaluation.experiment import Experiment
 from crowdpop.evaluation.inference import Mean
-from crowdpop.evaluation.loop import Experiment
 from crowdpop.evaluation.metrics import parse_metrics
-from crowdpop.evaluation.splits import Judgments
+from crowdpop.evaluation.pairs import IndexedRatings
+from crowdpop.evaluation.parts import Judgments
 from crowdpop.evaluation.systems import Systems
-from crowdpop.evaluation.table import Table
-from crowdpop.experiments.discovery import REDRAWN, SCENARIOS
+from crowdpop.experiments.discovery import SCENARIOS
 from crowdpop.experiments.scenarios import scenarios
 
 
@@ -23,17 +23,24 @@ def measured(scenario, world, seed, repeats):
     """The estimates by (system, metric, view), with an "actual" view that knows every taste."""
     user, item = np.indices(world.tastes.shape, np.int32).reshape(2, -1)
     rating = np.where(world.tastes.ravel(), 4, 1).astype(np.float32)
-    full = Table.of(replace(world.ratings, user=user, item=item, rating=rating, known=None))
+    full = IndexedRatings.of(
+        replace(world.ratings, user=user, item=item, rating=rating, known=None)
+    )
     actual = Judgments(full, np.ones(len(full), bool))
 
     def design(table, rng):
-        for split in SCENARIOS[scenario](table, rng):
+        for split in SCENARIOS[scenario].draw(table, rng):
             yield replace(split, views={"true": split.views["true"], "actual": actual})
 
     systems = Systems.parse("random,pop,avg", {})
-    experiment = Experiment(Table.of(world.ratings), design, systems, parse_metrics("P@1,P@10"))
+    experiment = Experiment(
+        IndexedRatings.of(world.ratings),
+        replace(SCENARIOS[scenario], draw=design),
+        systems,
+        parse_metrics("P@1,P@10"),
+    )
     tallies = [experiment.repeat((seed, n)) for n in range(repeats)]
-    estimates, _ = summarise(tallies, redrawn=scenario in REDRAWN)
+    estimates, _ = summarise(tallies, redrawn=SCENARIOS[scenario].redrawn)
     return {(e.system, e.metric, e.view): e for e in estimates}
 
 
@@ -72,9 +79,9 @@ def test_items_that_tie_for_the_top_raise_no_false_alarms():
 def test_only_lists_that_change_with_the_folds_widen_an_interval():
     hits = np.random.default_rng(0).random((10, 200)) < 0.3
     steady = Mean.ratio(np.tile(hits[0], (10, 1)), np.ones(hits.shape))
-    assert steady.refolded().error == pytest.approx(steady.error)
+    assert steady.refolded(5).error == pytest.approx(steady.error)
     changing = Mean.ratio(hits.sum(axis=0), np.full(200, 10))
-    doubled = Mean.ratio(hits, np.ones(hits.shape)).refolded()
+    doubled = Mean.ratio(hits, np.ones(hits.shape)).refolded(5)
     assert doubled.error**2 == pytest.approx(2 * changing.error**2)
 
 

@@ -6,10 +6,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from crowdpop.data.simulate import simulate_crowd
-from crowdpop.evaluation import table as tables
+from crowdpop.evaluation import pairs
 from crowdpop.evaluation.lists import best_of_rows, first_allowed
-from crowdpop.evaluation.splits import Targets, cross_validate
-from crowdpop.evaluation.table import PairIndex, Table
+from crowdpop.evaluation.pairs import IndexedRatings, PairIndex
+from crowdpop.evaluation.parts import Targets
+from crowdpop.evaluation.splits import FIVE_FOLDS
 
 seeds = st.integers(0, 10**6)
 
@@ -42,7 +43,7 @@ def test_the_best_of_a_row_with_ties_and_gaps(seed, length, n_items, levels):
 
 @pytest.mark.parametrize("density", [0, 10**6], ids=["search", "bitmap"])
 def test_the_index_finds_every_row_and_nothing_else(density, monkeypatch):
-    monkeypatch.setattr(tables, "PAIRS_PER_ROW", density)
+    monkeypatch.setattr(pairs, "PAIRS_PER_ROW", density)
     ratings = simulate_crowd(users=40, items=30, judged=0.2).ratings
     expected = np.full((ratings.n_users, ratings.n_items), -1)
     expected[ratings.user, ratings.item] = np.arange(len(ratings))
@@ -53,12 +54,12 @@ def test_the_index_finds_every_row_and_nothing_else(density, monkeypatch):
 def test_an_order_and_its_scores_give_the_same_lists(restriction):
     rng = np.random.default_rng(0)
     ratings = simulate_crowd(users=50, items=40, judged=0.5).ratings
-    split = next(cross_validate(Table.of(ratings), rng))
+    split = next(FIVE_FOLDS.draw(IndexedRatings.of(ratings), rng))
     limits = {"none": {}, "items": {"items": rng.random(40) < 0.3}, "rows": {"rows": split.test}}
     targets = Targets(split.training, **limits[restriction])
     scores = rng.random(40)
     block = targets.among(np.tile(scores, (30, 1)), slice(20, 50))
-    followed = targets.follow(np.argsort(-scores), 10)
+    followed = targets.follow(np.argsort(-scores), np.arange(50), 10)
     assert (best_of_rows(block, 10, np.arange(40)) == followed[20:]).all()
     user, slot = np.nonzero(followed >= 0)
     assert len(user) > 100

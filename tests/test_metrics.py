@@ -9,9 +9,11 @@ from crowdpop.data.ratings import Ratings
 from crowdpop.data.simulate import simulate_crowd
 from crowdpop.errors import CrowdpopError
 from crowdpop.evaluation.inference import Mean
-from crowdpop.evaluation.metrics import Found, Metric, Scorer
-from crowdpop.evaluation.splits import Judgments
-from crowdpop.evaluation.table import Table
+from crowdpop.evaluation.matching import Slots, TopK, View
+from crowdpop.evaluation.metrics import Metric
+from crowdpop.evaluation.pairs import IndexedRatings
+from crowdpop.evaluation.parts import Judgments, Targets
+from crowdpop.evaluation.training import Training
 
 
 def ratings_of(test, threshold=4):
@@ -23,10 +25,12 @@ def ratings_of(test, threshold=4):
 
 
 def sums(name, ratings, lists, weights=None):
-    judgments = Judgments(Table.of(ratings), np.ones(len(ratings), bool), weights)
-    metric = Metric.parse(name)
-    scorer = Scorer(judgments, [metric], np.ones(ratings.n_users, bool), None)
-    return scorer(Found.of(np.array(lists), judgments))[metric]
+    data, lists, metric = IndexedRatings.of(ratings), np.array(lists), Metric.parse(name)
+    everything, users = np.ones(len(ratings), bool), np.arange(ratings.n_users)
+    targets = Targets(Training.of(data, ~everything))
+    view = View(Judgments(data, everything, weights), targets, users >= 0, "all")
+    top = TopK.of(view, users, lists, Slots.find(users, lists, data.index)).cut(metric.k)
+    return metric.kind.score(top) if weights is None else metric.kind.true(top)
 
 
 def value(name, test, lists, threshold=4):
@@ -74,7 +78,7 @@ def test_the_weighted_estimate_by_hand():
     assert Mean.of(found).value == pytest.approx((2 + 3) / (2 + 5 + 3) * 4 / 6)
 
 
-@pytest.mark.parametrize("name", ["P", "P@0", "MAP@10", "P@1e3", "P@99999"])
+@pytest.mark.parametrize("name", ["P", "P@0", "F1@10", "P@1e3", "P@99999"])
 def test_unknown_metrics_are_refused(name):
     with pytest.raises(CrowdpopError, match="Unknown metric"):
         Metric.parse(name)
@@ -95,4 +99,4 @@ def test_against_ranx(monkeypatch, tmp_path):
     names = {"P@1": "precision@1", "P@10": "precision@10", "Recall@5": "recall@5"}
     for ours, theirs in (names | {"nDCG@10": "ndcg_burges@10", "nDCG@3": "ndcg_burges@3"}).items():
         total = ranx.evaluate(ranx.Qrels(grades), ranx.Run(run), theirs) * len(grades)
-        assert sums(ours, ratings, lists)[1].sum() == pytest.approx(total)
+        assert sums(ours, ratings, lists).amount.sum() == pytest.approx(total)

@@ -38,7 +38,7 @@ def test_ctrl_c_stops_the_command_without_a_traceback(tmp_path):
     script = """
 import signal, time
 from crowdpop.cli.main import main
-from crowdpop.evaluation.loop import Experiment
+from crowdpop.evaluation.experiment import Experiment
 signal.signal(signal.SIGINT, signal.default_int_handler)
 Experiment.measure = lambda *_: (print("working", flush=True), time.sleep(60))
 main(["scenarios", "--jobs", "2"])

@@ -14,7 +14,7 @@ import pytest
 from crowdpop.claims.published import FIGURE_5, FIGURE_6
 from crowdpop.data.simulate import simulate_crowd
 from crowdpop.errors import CrowdpopError
-from crowdpop.evaluation.table import Table
+from crowdpop.evaluation.pairs import IndexedRatings
 from crowdpop.experiments.discovery import SCENARIOS
 from crowdpop.experiments.scenarios import scenarios
 from crowdpop.pages.experiments.scenarios import figure, page, summary
@@ -36,7 +36,7 @@ def no_real_data(monkeypatch, tmp_path):
 
 def discovered(scenario):
     """Users × items: is the pair discovered? Each such pair is in four training sets of five."""
-    splits = SCENARIOS[scenario](Table.of(CROWD), np.random.default_rng(0))
+    splits = SCENARIOS[scenario].draw(IndexedRatings.of(CROWD), np.random.default_rng(0))
     times = sum(split.training.contains(*PAIRS).astype(int) for split in splits)
     assert set(np.unique(times)) == {0, 4}
     return times > 0
@@ -55,7 +55,9 @@ def test_a_and_b_discover_what_was_rated_and_what_was_known():
 
 @pytest.mark.parametrize("scenario", ["c", "d"])
 def test_the_listed_training_set_is_the_one_that_is_looked_up(scenario):
-    training = next(SCENARIOS[scenario](Table.of(CROWD), np.random.default_rng(0))).training
+    training = next(
+        SCENARIOS[scenario].draw(IndexedRatings.of(CROWD), np.random.default_rng(0))
+    ).training
     user, item, rating = training.entries()
     contained = training.contains(*PAIRS)
     assert np.array_equal([user, item], np.nonzero(contained))

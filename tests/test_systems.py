@@ -10,9 +10,9 @@ from crowdpop.data.simulate import simulate_crowd, simulate_log
 from crowdpop.errors import CrowdpopError
 from crowdpop.evaluation import arrays
 from crowdpop.evaluation.knn import knn_scores
-from crowdpop.evaluation.splits import cross_validate
-from crowdpop.evaluation.systems import ALL_NEIGHBOURS, BUILT_IN, ITEM_SCORES, Systems
-from crowdpop.evaluation.table import Table
+from crowdpop.evaluation.pairs import IndexedRatings
+from crowdpop.evaluation.splits import FIVE_FOLDS
+from crowdpop.evaluation.systems import ALL_NEIGHBOURS, BUILT_IN, ITEM_SCORES, Request, Systems
 from crowdpop.experiments.discovery import SCENARIOS
 from crowdpop.experiments.evaluate import evaluate
 
@@ -20,7 +20,11 @@ CROWD = simulate_crowd(users=70, items=45, judged=0.7).ratings
 
 
 def first_split(scenario="b", ratings=CROWD):
-    return next(SCENARIOS[scenario](Table.of(ratings), np.random.default_rng(1)))
+    return next(SCENARIOS[scenario].draw(IndexedRatings.of(ratings), np.random.default_rng(1)))
+
+
+def recommend(systems, part, length, seed=0):
+    return systems.recommend(Request.for_everyone(part, length, (seed,)), Counter())
 
 
 def matrix(user, item, rating):
@@ -86,7 +90,7 @@ def test_no_system_recommends_a_training_item_or_an_item_twice(scenario):
     split = first_split(scenario)
     in_training = ~np.isnan(matrix(*split.training.entries()))
     systems = Systems.parse([name for name in BUILT_IN if name != "ials"], ALL_NEIGHBOURS)
-    for name, (lists,) in systems.recommend(split, 10, (0,), Counter()):
+    for name, (lists,) in recommend(systems, split, 10).items():
         assert (lists >= 0).any(), name
         for user, row in enumerate(lists):
             items = row[row >= 0]
@@ -102,18 +106,18 @@ def test_results_do_not_depend_on_the_block_size(monkeypatch):
 
 @pytest.mark.parametrize("name", ["pop", "random"])
 def test_ties_favour_no_item(name):
-    table = Table.of(simulate_log([0] * 4, 0.02, 0.02, users=500).ratings)  # nobody likes any
-    split = next(cross_validate(table, np.random.default_rng(0)))
+    table = IndexedRatings.of(
+        simulate_log([0] * 4, 0.02, 0.02, users=500).ratings
+    )  # nobody likes any
+    split = next(FIVE_FOLDS.draw(table, np.random.default_rng(0)))
     user = np.flatnonzero(split.training.activity == 0)[0]
     systems = Systems.parse(name, {})
-    firsts = [
-        dict(systems.recommend(split, 1, (s,), Counter()))[name][0][user, 0] for s in range(400)
-    ]
+    firsts = [recommend(systems, split, 1, s)[name][0][user, 0] for s in range(400)]
     assert np.bincount(firsts) == pytest.approx([100] * 4, abs=30)
 
 
 def test_random_differs_between_users():
-    lists = dict(Systems.parse("random", {}).recommend(first_split(), 1, (0,), Counter()))
+    lists = recommend(Systems.parse("random", {}), first_split(), 1)
     assert len(np.unique(lists["random"])) > 25
 
 

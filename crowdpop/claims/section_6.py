@@ -8,7 +8,7 @@ from crowdpop.claims.poster import reversal
 from crowdpop.claims.section_3 import lemma_1_observed
 from crowdpop.claims.section_4_2 import conclusion_2_avg
 from crowdpop.claims.steps import Assuming, Decision, NotOptimal, Refutation, Step, equal
-from crowdpop.evaluation.splits import weight
+from crowdpop.evaluation.parts import weight
 from crowdpop.theory.algebra import Chance, simplified
 from crowdpop.theory.assumption import assume
 from crowdpop.theory.formulas import avg, pop, votes

@@ -30,11 +30,17 @@ def blocks(n_rows: int, n_columns: int) -> Iterator[slice]:
 
 
 def places(groups: Codes) -> Codes:
-    """Each entry's position within its run of equal, sorted codes.
+    """Each entry's position within its run of equal codes.
 
     >>> places(np.array([0, 0, 0, 4, 4]))
     array([0, 1, 2, 0, 1])
     """
-    sizes = np.bincount(groups)
-    starts: Codes = np.cumsum(sizes) - sizes
-    return np.arange(len(groups)) - starts[groups]
+    starts = run_starts(groups)
+    return np.arange(len(groups)) - np.repeat(starts, np.diff(starts, append=len(groups)))
+
+
+def run_starts(groups: Codes) -> Codes:
+    """Where each run of equal codes begins."""
+    begins = np.ones(len(groups), bool)
+    begins[1:] = groups[1:] != groups[:-1]
+    return np.flatnonzero(begins)

@@ -3,14 +3,12 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from itertools import combinations
+from math import inf
 from typing import Any, Self
 
-import numpy as np
-
-from crowdpop.evaluation.arrays import Floats
 from crowdpop.evaluation.inference import LEAST_JUDGED_USERS, LEVEL, Mean, holm
-from crowdpop.evaluation.loop import Cell, Tally
-from crowdpop.evaluation.metrics import WeightedSums
+from crowdpop.evaluation.metrics import Metric
+from crowdpop.evaluation.sums import Cell, ExactSums, Sums, Tally, WeightedSums, each, stacked
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -74,28 +72,33 @@ def faults_of(counts: Mapping[tuple[str, str], int]) -> tuple[Fault, ...]:
 
 
 def summarise(
-    repeats: Sequence[Tally], *, redrawn: bool = False, sampled: bool = False, **labels: Any
+    repeats: Sequence[Tally], *, redrawn: bool = False, **labels: Any
 ) -> tuple[list[Estimate], list[Comparison]]:
     """Pool the repeats, with users as the unit. `labels` name the scenario or protocol.
 
-    `redrawn` says that each repeat drew a discovery of its own, not only new folds, and
-    `sampled` that the true view's judgments are a separate sample, which never trains.
+    `redrawn` says that each repeat drew a discovery of its own, not only new folds.
     """
     estimates = []
     families: dict[tuple[str, str], dict[str, Mean]] = {}
     for cell in repeats[0].sums:
-        sums = np.stack([repeat.sums[cell] for repeat in repeats], axis=1)
+        sums = stacked([repeat.sums[cell] for repeat in repeats])
+        if isinstance(sums, ExactSums):
+            value = float(sums.total.sum() / sums.parts.sum())
+            estimates.append(Estimate(**cell._asdict(), **labels, value=value))
+            continue
         if redrawn:
             mean = Mean.of(sums)
-        elif cell.view == "true" and cell.system != "random" and not sampled:
-            mean = Mean.of(sums).refolded()
+        elif cell.view == "true" and cell.system != "random" and cell.view in repeats[0].reused:
+            mean = Mean.of(sums).refolded(repeats[0].parts)
         else:
-            mean = Mean.of(sums.sum(axis=1))
+            mean = Mean.of(each(lambda a: a.sum(axis=0), sums))
         estimate = estimate_of(cell, mean, sums, LEAST_JUDGED_USERS, **labels)
         if estimate.value is not None:
             families.setdefault((cell.metric, cell.view), {})[cell.system] = mean
             if len(repeats) > 1:
-                estimate = replace(estimate, repeat_error=Mean.of(sums.sum(axis=2)).error)
+                estimate = replace(
+                    estimate, repeat_error=Mean.of(each(lambda a: a.sum(axis=1), sums)).error
+                )
         estimates.append(estimate)
     comparisons = []
     for (metric, view), means in families.items():
@@ -104,17 +107,18 @@ def summarise(
     return estimates, comparisons
 
 
-def estimate_of(cell: Cell, mean: Mean, sums: Floats, least_judged: int, **labels: Any) -> Estimate:
+def estimate_of(cell: Cell, mean: Mean, sums: Sums, least_judged: int, **labels: Any) -> Estimate:
     """A weighted estimate gets a number only from `least_judged` effective units up."""
     estimate = Estimate(**cell._asdict(), **labels)
-    if len(sums) == len(WeightedSums._fields):
-        parts = WeightedSums(*sums)
+    if isinstance(sums, WeightedSums):
         estimate = replace(
-            estimate, judged_share=float(parts.judged.sum() / (parts.filled.sum() or 1))
+            estimate, judged_share=float(sums.judged.sum() / (sums.filled.sum() or 1))
         )
         if mean.units < least_judged:
             return replace(estimate, note="too few judged recommendations to estimate from")
     low, high = mean.interval()
+    if not Metric.parse(cell.metric).kind.is_share:
+        low, high = max(mean.value - mean.margin(), 0.0), mean.value + mean.margin()
     return replace(estimate, value=mean.value, low=low, high=high)
 
 
@@ -129,11 +133,15 @@ def compare(
             second=second,
             metric=metric,
             difference=gap.value,
-            low=max(gap.value - gap.margin(), -1.0),
-            high=min(gap.value + gap.margin(), 1.0),
+            low=max(gap.value - gap.margin(), -_widest(metric)),
+            high=min(gap.value + gap.margin(), _widest(metric)),
             p_value=p,
             significant=p < level,
             **labels,
         )
         for ((first, second, metric), gap), p in zip(gaps.items(), p_values, strict=True)
     ]
+
+
+def _widest(metric: str) -> float:
+    return 1.0 if Metric.parse(metric).kind.is_share else inf

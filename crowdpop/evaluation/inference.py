@@ -10,8 +10,7 @@ import numpy as np
 from scipy.special import stdtr, stdtrit
 
 from crowdpop.evaluation.arrays import Floats
-from crowdpop.evaluation.metrics import WeightedSums
-from crowdpop.evaluation.splits import FOLDS
+from crowdpop.evaluation.sums import MeanSums, WeightedSums
 
 LEVEL = 0.05
 LEAST_JUDGED_USERS = 10  # effective; with fewer, a weighted estimate gets no number
@@ -43,28 +42,25 @@ class Mean:
         return cls(value, (amount - value * size) * (max(1 - 1 / units, 0) ** 0.5 / rest), units)
 
     @classmethod
-    def of(cls, sums: Floats) -> Self:
-        """From a `Scorer`'s sums. With weights: Σ w·hit / Σ w, times the share of slots filled."""
-        if len(sums) != len(WeightedSums._fields):
-            lists, scores = sums
-            return cls.ratio(scores, lists)
-        parts = WeightedSums(*sums)
-        liked, filled = cls.ratio(parts.hits, parts.weights), cls.ratio(parts.filled, parts.lists)
+    def of(cls, sums: MeanSums | WeightedSums) -> Self:
+        if isinstance(sums, MeanSums):
+            return cls.ratio(sums.amount, sums.size)
+        liked, filled = cls.ratio(sums.hits, sums.weights), cls.ratio(sums.filled, sums.size)
         influence = liked.influence * filled.value + filled.influence * liked.value
-        return cls(liked.value * filled.value, influence, liked.units)
+        return cls(min(liked.value * filled.value, 1.0), influence, liked.units)
 
-    def refolded(self) -> Self:
+    def refolded(self, folds: int) -> Self:
         """Pool repeats that drew only new folds, of judgments that also train the other folds.
 
         One user's luck then picks the items that another's is scored on, and the other way round,
         so their errors go together. By Cauchy-Schwarz that adds at most the variance of the part
-        of each user's error that depends on the others, which is FOLDS - 1 times its variance
+        of each user's error that depends on the others, which is folds - 1 times its variance
         between repeats. A single repeat cannot show that part, so there all of the error counts.
         """
         repeats, pooled = len(self.influence), self.influence.sum(axis=0, keepdims=True)
         if repeats == 1:
             return replace(self, unsteady=pooled)
-        unsteady = (repeats * self.influence - pooled) * sqrt((FOLDS - 1) / (repeats - 1))
+        unsteady = (repeats * self.influence - pooled) * sqrt((folds - 1) / (repeats - 1))
         return replace(self, influence=pooled, unsteady=unsteady)
 
     def minus(self, other: Self) -> Self:

@@ -8,6 +8,7 @@ import numpy as np
 from crowdpop.evaluation.arrays import NONE, Codes, Floats, Mask, places
 
 Lists: TypeAlias = Codes
+UNKNOWN_ITEM = -2  # in a saved list: an item that the data lacks
 
 
 def first_allowed(
@@ -52,7 +53,7 @@ def best_of_pairs(
 
 
 def first_of_pairs(users: Codes, items: Codes, shape: tuple[int, int]) -> Lists:
-    """Each user's first items, from pairs that are sorted by user."""
+    """Each user's first items, from pairs in which each user's stand together."""
     place = places(users)
     kept = place < shape[1]
     lists = np.full(shape, NONE, np.int32)

@@ -9,6 +9,7 @@ import numpy as np
 from crowdpop.data.ratings import Ratings
 from crowdpop.errors import CrowdpopError
 from crowdpop.evaluation.estimates import Comparison, Estimate, Fault, Row
+from crowdpop.evaluation.metrics import Metric
 from crowdpop.evaluation.systems import SKYLINES
 
 if TYPE_CHECKING:
@@ -67,11 +68,12 @@ class Measurements:
 
     def wins(self, **where: str) -> list[Comparison]:
         """The significant differences, each with the better system first. Skylines are left out."""
-        return [
-            row if row.difference > 0 else row.flipped()
-            for row in select(self.comparisons, **where)
-            if row.significant and not {row.first, row.second} & set(SKYLINES)
-        ]
+        wins = []
+        for row in select(self.comparisons, **where):
+            lead = row.difference * Metric.parse(row.metric).kind.better
+            if row.significant and lead and not {row.first, row.second} & set(SKYLINES):
+                wins.append(row if lead > 0 else row.flipped())
+        return wins
 
     def reversals(self, **where: str) -> list[Comparison]:
         """The wins in the true view that are significant losses in the observed view."""

@@ -9,9 +9,9 @@ import psutil
 
 from crowdpop.errors import CrowdpopError
 from crowdpop.evaluation.arrays import BLOCK_CELLS, Seed
-from crowdpop.evaluation.loop import Experiment, Tally
+from crowdpop.evaluation.experiment import Experiment
 from crowdpop.evaluation.parallel import Progress, local_workers, run_tasks
-from crowdpop.evaluation.splits import FOLDS
+from crowdpop.evaluation.sums import Tally
 
 Run = Callable[[Experiment, Seed, int], Tally]
 
@@ -20,11 +20,11 @@ Run = Callable[[Experiment, Seed, int], Tally]
 class Runner:
     """Runs the batches of one command, and keeps count of their progress and their faults."""
 
-    repeats: int  # in all batches
+    parts: int  # in all batches
     jobs: int | None = None
     scheduler: str | None = None
     progress: Progress | None = None
-    done: int = 0  # in folds
+    done: int = 0  # in parts
     faults: Counter[tuple[str, str]] = field(default_factory=Counter)
 
     def __call__(
@@ -34,14 +34,14 @@ class Runner:
         within = max(threads // len(seeds), 1)  # spare threads share out one repeat's folds
         before = self.done
         if len(seeds) == 1 and not self.scheduler:
-            experiment = replace(experiment, on_split=lambda: self._reach(self.done + 1))
+            experiment = replace(experiment, on_part=lambda: self._reach(self.done + 1))
         with experiment.systems.library_settings():
             tallies = run_tasks(
                 partial(_run, run, experiment, within),
                 seeds,
                 jobs=threads,
                 scheduler=self.scheduler,
-                progress=lambda repeats, _: self._reach(before + repeats * FOLDS),
+                progress=lambda repeats, _: self._reach(before + repeats * experiment.split.parts),
             )
         for tally in tallies:
             self.faults.update(tally.faults)
@@ -49,12 +49,12 @@ class Runner:
 
     def _reach(self, folds: int) -> None:
         if self.progress and folds > self.done:
-            self.progress(folds, self.repeats * FOLDS)
+            self.progress(folds, self.parts)
         self.done = folds
 
     def _threads(self, experiment: Experiment, repeats: int) -> int:
         # A user's recommender may share one model between calls, so it gets threads only if asked.
-        wanted = local_workers(self.jobs or (1 if experiment.systems.own else self.jobs))
+        wanted = local_workers(self.jobs or (1 if experiment.systems.callables else self.jobs))
         return min(wanted, threads_that_fit(experiment, repeats))
 
 
@@ -64,7 +64,7 @@ def _run(run: Run, experiment: Experiment, threads: int, seed: Seed) -> Tally:
 
 def threads_that_fit(experiment: Experiment, repeats: int) -> int:
     """How many splits the free memory can hold at once. Refuses the job if not even one."""
-    ratings, systems = experiment.table.ratings, experiment.systems
+    ratings, systems = experiment.data.ratings, experiment.systems
     length = max(metric.k for metric in experiment.metrics)
     quantities = 9 if ratings.known is not None else 4  # per metric, over all views
     tally = 8 * quantities * ratings.n_users * len(systems.names) * len(experiment.metrics)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple, Self
 import numpy as np
 
 from crowdpop.evaluation.arrays import NONE, Codes, Floats, Mask
-from crowdpop.evaluation.table import Table
+from crowdpop.evaluation.pairs import IndexedRatings
 from crowdpop.evaluation.unjudged import Unjudged
 
 if TYPE_CHECKING:
@@ -23,22 +23,25 @@ class Entries(NamedTuple):
 
 @dataclass(frozen=True)
 class Training:
-    table: Table
+    data: IndexedRatings
     rows: Mask
     votes: Codes  # by item: n_i, its training ratings
     likes: Codes  # by item: n_i⁺, the relevant ones
-    activity: Codes  # by user: the rows of the table that are in training
+    activity: Codes  # by user: the rows of the data that are in training
     unjudged: Unjudged | None = None
 
     @classmethod
-    def of(cls, table: Table, rows: Mask) -> Self:
-        return cls(table, rows, *_counts(table, slice(None) if rows.all() else rows))
+    def of(cls, data: IndexedRatings, rows: Mask | None = None) -> Self:
+        """These rows; by default, all."""
+        if rows is None:
+            return cls(data, np.ones(len(data), bool), *_counts(data, slice(None)))
+        return cls(data, rows, *_counts(data, np.flatnonzero(rows)))
 
     def without(self, test: Mask, unjudged: Unjudged | None = None) -> Self:
         """Hold out some rows, and take in unjudged pairs. Only what changes is counted."""
-        votes, likes, activity = _counts(self.table, np.flatnonzero(test))
+        votes, likes, activity = _counts(self.data, np.flatnonzero(test))
         return type(self)(
-            self.table,
+            self.data,
             self.rows & ~test,
             self.votes - votes + (unjudged.votes if unjudged else 0),
             self.likes - likes,
@@ -48,8 +51,8 @@ class Training:
 
     def contains(self, users: Codes, items: Codes) -> Mask:
         if self.unjudged is None:
-            return self.table.holds(self.rows, users, items)
-        row = self.table.index.find(users, items)
+            return self.data.holds(self.rows, users, items)
+        row = self.data.index.find(users, items)
         return np.where(row == NONE, self.unjudged.in_training(users, items), self.rows.take(row))
 
     def users(self) -> Mask:
@@ -68,7 +71,7 @@ class Training:
 
     def entries(self) -> Entries:
         """Every training rating, by user and item. An unjudged pair is rated as not relevant."""
-        ratings = self.table.ratings
+        ratings = self.data.ratings
         rows = np.flatnonzero(self.rows)
         judged = Entries(ratings.user[rows], ratings.item[rows], ratings.rating[rows])
         if self.unjudged is None:
@@ -79,8 +82,8 @@ class Training:
         return Entries(user[order], item[order], np.append(judged.rating, others.rating)[order])
 
     def _unjudged_entries(self, user: Codes, item: Codes) -> Entries:
-        kept = self.table.index.find(user, item) == NONE
-        ratings = self.table.ratings
+        kept = self.data.index.find(user, item) == NONE
+        ratings = self.data.ratings
         lowest = min(ratings.rating.min(), ratings.threshold - 1)
         return Entries(user[kept], item[kept], np.full(kept.sum(), lowest, np.float32))
 
@@ -88,16 +91,16 @@ class Training:
         """Users × items of r' = max(rating - threshold + 1, 0), with a stored 0 where rated low."""
         from scipy.sparse import csr_array
 
-        ratings = self.table.ratings
+        ratings = self.data.ratings
         user, item, rating = self.entries()
         liking = np.maximum(rating - (ratings.threshold - 1), 0).astype(np.float32)
         pairs = user.astype(np.int32), item.astype(np.int32)
         return csr_array((liking, pairs), (ratings.n_users, ratings.n_items))
 
 
-def _counts(table: Table, rows: Codes | Mask | slice) -> tuple[Codes, Codes, Codes]:
-    ratings = table.ratings
-    cells = 2 * ratings.item[rows] + table.relevant[rows]
+def _counts(data: IndexedRatings, rows: Codes | slice) -> tuple[Codes, Codes, Codes]:
+    ratings = data.ratings
+    cells = 2 * ratings.item[rows] + data.relevant[rows]
     dislikes, likes = np.bincount(cells, minlength=2 * ratings.n_items).reshape(-1, 2).T
     everyone = np.arange(ratings.n_users + 1, dtype=ratings.user.dtype)
     return dislikes + likes, likes, np.diff(np.searchsorted(ratings.user[rows], everyone))

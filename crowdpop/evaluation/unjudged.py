@@ -12,7 +12,7 @@ from typing import Self
 import numpy as np
 
 from crowdpop.evaluation.arrays import Codes, Floats, Mask, places
-from crowdpop.evaluation.table import Table
+from crowdpop.evaluation.pairs import IndexedRatings
 
 
 @dataclass(frozen=True)
@@ -69,7 +69,9 @@ class Unjudged:
         return user[kept], item[kept]
 
 
-def discover(table: Table, share: Floats, folds: int, rng: np.random.Generator) -> list[Unjudged]:
+def discover(
+    table: IndexedRatings, share: Floats, folds: int, rng: np.random.Generator
+) -> list[Unjudged]:
     """Discover each unjudged pair with its item's share, and give each fold's training part."""
     ratings = table.ratings
     lineup = Lineup.draw(ratings.n_users, ratings.n_items, rng)

@@ -2,25 +2,23 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import partial
 from typing import Any
 
 from crowdpop.data.reading import read_propensities
 from crowdpop.errors import CrowdpopError
 from crowdpop.evaluation.estimates import faults_of, summarise
-from crowdpop.evaluation.loop import Experiment
+from crowdpop.evaluation.experiment import Experiment
 from crowdpop.evaluation.metrics import DEFAULT_METRICS, parse_metrics
 from crowdpop.evaluation.options import whole_number
+from crowdpop.evaluation.pairs import IndexedRatings
 from crowdpop.evaluation.parallel import Progress
 from crowdpop.evaluation.results import Measurements
 from crowdpop.evaluation.running import Runner
-from crowdpop.evaluation.splits import Design, cross_validate
+from crowdpop.evaluation.splits import FIVE_FOLDS
 from crowdpop.evaluation.systems import FEW_NEIGHBOURS, Systems, SystemsLike
-from crowdpop.evaluation.table import Table
 from crowdpop.experiments.samples import (
     read_log,
     require_both_kinds,
-    sample_judgments,
     with_propensities,
     with_sample,
 )
@@ -65,20 +63,20 @@ def evaluate(
         )
     ratings, sample = read_log(source, random, columns, threshold)
 
-    design: Design = cross_validate
+    design = FIVE_FOLDS
     true_from = None
     if sample is not None:
         require_both_kinds(sample)
-        design, true_from = partial(with_sample, sample_judgments(sample)), "random sample"
+        design, true_from = with_sample(design, sample), "random sample"
     elif propensities is not None:
         require_both_kinds(ratings)
         rated = read_propensities(propensities, ratings)
-        design, true_from = partial(with_propensities, rated), "propensities"
+        design, true_from = with_propensities(design, rated), "propensities"
 
-    run = Runner(repeats, jobs, scheduler, progress)
-    experiment = Experiment(Table.of(ratings), design, roster, wanted)
+    run = Runner(repeats * design.parts, jobs, scheduler, progress)
+    experiment = Experiment(IndexedRatings.of(ratings), design, roster, wanted)
     tallies = run(experiment, [(seed, n) for n in range(repeats)])
-    estimates, comparisons = summarise(tallies, sampled=sample is not None)
+    estimates, comparisons = summarise(tallies)
     return Evaluation(
         ratings=ratings,
         seed=seed,

@@ -17,16 +17,17 @@ from crowdpop.evaluation.estimates import (
     faults_of,
     summarise,
 )
+from crowdpop.evaluation.experiment import Experiment
 from crowdpop.evaluation.inference import Mean
-from crowdpop.evaluation.loop import Experiment, Tally
 from crowdpop.evaluation.metrics import parse_metrics
 from crowdpop.evaluation.options import chosen, whole_number
+from crowdpop.evaluation.pairs import IndexedRatings
 from crowdpop.evaluation.parallel import Progress
 from crowdpop.evaluation.results import Measurements
 from crowdpop.evaluation.running import Runner
+from crowdpop.evaluation.sums import Cell, Tally, each, stacked
 from crowdpop.evaluation.systems import FEW_NEIGHBOURS, SKYLINES, Systems, SystemsLike
-from crowdpop.evaluation.table import Table
-from crowdpop.experiments.protocols import POSTER, PROTOCOLS, judged_by, obstacle
+from crowdpop.experiments.protocols import POSTER, PROTOCOLS, judged_by
 from crowdpop.experiments.samples import read_log
 
 DEFAULT_SYSTEMS = ("random", "pop", "avg")
@@ -96,7 +97,7 @@ def fairness(
     if not 0 < level < 1:
         raise CrowdpopError(f"level must lie between 0 and 1, not {level!r}.")
     ratings, sample = read_log(source, random, columns, threshold)
-    obstacles = {name: reason for name in names if (reason := obstacle(name, ratings))}
+    obstacles = {name: reason for name in names if (reason := PROTOCOLS[name].obstacle(ratings))}
     if len(obstacles) == len(names):
         raise CrowdpopError(f"Cannot run {names[0]} on {ratings.name}: {obstacles[names[0]]}.")
 
@@ -104,9 +105,13 @@ def fairness(
     if sample is None:
         del originals["randomized"]
     else:
-        originals["randomized"] = partial(judged_by, sample)
-    runs = sum(shuffles + (name in originals) for name in names if name not in obstacles)
-    run, table = Runner(runs, jobs, scheduler, progress), Table.of(ratings)
+        originals["randomized"] = replace(PROTOCOLS["randomized"], draw=partial(judged_by, sample))
+    runs = sum(
+        (shuffles + (name in originals)) * PROTOCOLS[name].parts
+        for name in names
+        if name not in obstacles
+    )
+    run, table = Runner(runs, jobs, scheduler, progress), IndexedRatings.of(ratings)
     estimates: list[Estimate] = []
     comparisons: list[Comparison] = []
     verdicts = []
@@ -116,7 +121,7 @@ def fairness(
             continue
         experiment = Experiment(table, PROTOCOLS[name], roster, wanted, fill_lists=True)
         if name in originals:
-            once = run(replace(experiment, design=originals[name]), [(seed, name)])
+            once = run(replace(experiment, split=originals[name]), [(seed, name)])
             measured, compared = summarise(once, protocol=name, data="original")
             estimates += measured
             comparisons += compared
@@ -150,9 +155,9 @@ def _against_random(systems: SystemsLike) -> Systems:
 
 
 def _shuffled(experiment: Experiment, seed: Seed, threads: int) -> Tally:
-    table = experiment.table.shuffled(generator(*seed, "values"))
-    tally = replace(experiment, table=table).repeat(seed, threads)
-    return replace(tally, sums={c: s.sum(axis=1, keepdims=True) for c, s in tally.sums.items()})
+    table = experiment.data.shuffled(generator(*seed, "values"))
+    tally = replace(experiment, data=table).repeat(seed, threads)
+    return replace(tally, sums={c: each(np.sum, s) for c, s in tally.sums.items()}, judgments={})
 
 
 def _null_test(
@@ -161,7 +166,9 @@ def _null_test(
     """Test every system against random in one view, with shuffles as the sampling unit."""
     labels = {"protocol": protocol, "data": "shuffled"}
     cells = [cell for cell in shuffles[0].sums if cell.view == view]
-    sums = {cell: np.hstack([shuffle.sums[cell] for shuffle in shuffles]) for cell in cells}
+    sums: dict[Cell, Any] = {
+        cell: stacked([shuffle.sums[cell] for shuffle in shuffles]) for cell in cells
+    }
     means = {cell: Mean.of(sums[cell]) for cell in cells}
     estimates = [estimate_of(cell, means[cell], sums[cell], 2, **labels) for cell in cells]
     chance = {cell.metric: means[cell] for cell in cells if cell.system == "random"}

@@ -10,8 +10,9 @@ from crowdpop.data.ratings import Ratings
 from crowdpop.data.reading import read_ratings, read_with_sample
 from crowdpop.errors import CrowdpopError
 from crowdpop.evaluation.arrays import Floats
-from crowdpop.evaluation.splits import RHO, Judgments, Split, cross_validate, weight
-from crowdpop.evaluation.table import Table
+from crowdpop.evaluation.pairs import IndexedRatings
+from crowdpop.evaluation.parts import Judgments, Part, weight
+from crowdpop.evaluation.splits import Split
 from crowdpop.experiments.shape import self_selection
 
 
@@ -47,16 +48,29 @@ def require_both_kinds(judgments: Ratings) -> None:
 def sample_judgments(sample: Ratings) -> Judgments:
     """A sample is independent of training, so its weights are equal. Only its users count."""
     users = np.bincount(sample.user, minlength=sample.n_users) > 0
-    return Judgments(Table.of(sample), np.ones(len(sample), bool), np.ones(len(sample)), users)
+    weights = np.full(len(sample), users.sum() * sample.n_items / len(sample))
+    return Judgments(IndexedRatings.of(sample), np.ones(len(sample), bool), weights, users)
 
 
-def with_sample(sample: Judgments, table: Table, rng: np.random.Generator) -> Iterator[Split]:
-    for split in cross_validate(table, rng):
-        yield replace(split, views={**split.views, "true": sample})
+def with_sample(split: Split, sample: Ratings) -> Split:
+    """The same split, with a true view from ratings of items that were assigned at random."""
+    judgments = sample_judgments(sample)
+
+    def draw(data: IndexedRatings, rng: np.random.Generator) -> Iterator[Part]:
+        for part in split.draw(data, rng):
+            untrained = ~part.training.contains(sample.user, sample.item)
+            yield replace(part, views={**part.views, "true": replace(judgments, rows=untrained)})
+
+    return replace(split, draw=draw)
 
 
-def with_propensities(rated: Floats, table: Table, rng: np.random.Generator) -> Iterator[Split]:
-    """Weight each test rating, given the probability that its pair was rated at all."""
-    weights = np.asarray(weight(rated, tau_1=RHO))
-    for split in cross_validate(table, rng):
-        yield replace(split, views={**split.views, "true": Judgments(table, split.test, weights)})
+def with_propensities(split: Split, rated: Floats) -> Split:
+    """The same split, with a true view from the test, given each pair's chance of being rated."""
+    assert split.training_share is not None
+    weights = np.asarray(weight(rated, tau_1=split.training_share))
+
+    def draw(data: IndexedRatings, rng: np.random.Generator) -> Iterator[Part]:
+        for part in split.draw(data, rng):
+            yield replace(part, views={**part.views, "true": Judgments(data, part.test, weights)})
+
+    return replace(split, draw=draw)

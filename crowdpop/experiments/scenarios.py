@@ -8,15 +8,15 @@ import numpy as np
 
 from crowdpop.data.sources import find_crowd
 from crowdpop.evaluation.estimates import Comparison, Estimate, faults_of, summarise
-from crowdpop.evaluation.loop import Experiment
+from crowdpop.evaluation.experiment import Experiment
 from crowdpop.evaluation.metrics import DEFAULT_METRICS, parse_metrics
 from crowdpop.evaluation.options import chosen, whole_number
+from crowdpop.evaluation.pairs import IndexedRatings
 from crowdpop.evaluation.parallel import Progress
 from crowdpop.evaluation.results import Measurements
 from crowdpop.evaluation.running import Runner
 from crowdpop.evaluation.systems import ALL_NEIGHBOURS, Systems, SystemsLike
-from crowdpop.evaluation.table import Table
-from crowdpop.experiments.discovery import REDRAWN, SCENARIOS, known_pairs
+from crowdpop.experiments.discovery import SCENARIOS, known_pairs
 from crowdpop.experiments.shape import self_selection
 
 DEFAULT_SYSTEMS = ("random", "pop", "avg", "f_hat", "f")
@@ -73,17 +73,17 @@ def scenarios(
     names, wanted = chosen("scenario", scenarios, SCENARIOS), parse_metrics(metrics)
     roster = Systems.parse(systems, ALL_NEIGHBOURS)
     repeats, seed = whole_number("repeats", repeats, 1), whole_number("seed", seed, 0)
-    table = Table.of(find_crowd(source, columns=columns, threshold=threshold))
+    table = IndexedRatings.of(find_crowd(source, columns=columns, threshold=threshold))
     ratings = table.ratings
     discoverable = int(np.mean(known_pairs(table)) * ratings.n_users * ratings.n_items)
 
     if jobs is None and len(ratings) < THREADS_PAY_FROM and not roster.personalised:
         jobs = 1
-    run = Runner(len(names) * repeats, jobs, scheduler, progress)
+    run = Runner(sum(SCENARIOS[name].parts for name in names) * repeats, jobs, scheduler, progress)
     estimates: list[Estimate] = []
     comparisons: list[Comparison] = []
     for name in names:
-        redrawn = name in REDRAWN
+        redrawn = SCENARIOS[name].redrawn
         experiment = Experiment(
             table, SCENARIOS[name], roster, wanted, unjudged_pairs=discoverable * redrawn
         )

@@ -143,7 +143,7 @@ def _with_baselines(systems: SystemsLike) -> SystemsLike:
     roster = Systems.parse(systems, FEW_NEIGHBOURS)
     if set(roster.names) & set(SKYLINES):
         raise CrowdpopError(f"{' and '.join(SKYLINES)} see the test data: they cannot be audited.")
-    return {name: roster.own.get(name, name) for name in (*BASELINES, *roster.names)}
+    return {name: roster.callables.get(name, name) for name in (*BASELINES, *roster.names)}
 
 
 def _some_users(ratings: Ratings, seed: int) -> Ratings:

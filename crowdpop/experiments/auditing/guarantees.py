@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from crowdpop.data.ratings import Ratings
-from crowdpop.evaluation.splits import RHO
 from crowdpop.experiments.auditing.diagnosis import ASSUMPTIONS, Diagnosis, Standing
+from crowdpop.experiments.discovery import TRAINING_SHARE
 from crowdpop.theory.check import Check, check
 from crowdpop.theory.verdicts import Status
 
@@ -68,4 +68,4 @@ class Bound:
 def bound(log: Ratings) -> Bound:
     votes = np.bincount(log.item, minlength=log.n_items) / log.n_users
     q_min, q_max = float(votes.min()), float(votes.max())
-    return Bound((1 - RHO * q_max) / (1 - RHO * q_min), q_min, q_max)
+    return Bound((1 - TRAINING_SHARE * q_max) / (1 - TRAINING_SHARE * q_min), q_min, q_max)

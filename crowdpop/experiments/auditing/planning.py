@@ -10,9 +10,9 @@ from scipy.special import ndtri
 from crowdpop.data.ratings import Ratings
 from crowdpop.evaluation.arrays import NONE, generator
 from crowdpop.evaluation.inference import LEAST_JUDGED_USERS, LEVEL
-from crowdpop.evaluation.splits import cross_validate
-from crowdpop.evaluation.systems import Systems
-from crowdpop.evaluation.table import Table
+from crowdpop.evaluation.pairs import IndexedRatings
+from crowdpop.evaluation.splits import FIVE_FOLDS
+from crowdpop.evaluation.systems import Request, Systems
 from crowdpop.experiments.fairness import POWER
 
 GAPS = (0.02, 0.05, 0.1, 0.2)
@@ -34,8 +34,10 @@ class Plan:
 
 
 def plan(log: Ratings, seed: int = 0) -> Plan:
-    split = next(cross_validate(Table.of(log), generator(seed, "plan")))
-    lists = dict(Systems(("pop", "avg")).recommend(split, LENGTH, (seed, "plan"), Counter()))
+    split = next(FIVE_FOLDS.draw(IndexedRatings.of(log), generator(seed, "plan")))
+    lists = Systems(("pop", "avg")).recommend(
+        Request.for_everyone(split, LENGTH, (seed, "plan")), Counter()
+    )
     (pop,), (avg,) = lists["pop"], lists["avg"]
     also_in_avg = np.any([pop == column[:, None] for column in avg.T], axis=0)
     differing = np.count_nonzero((pop != NONE) & ~also_in_avg) / pop.size

@@ -4,9 +4,9 @@ from textwrap import fill
 from typing import TYPE_CHECKING
 
 from crowdpop.evaluation.inference import LEVEL
-from crowdpop.evaluation.splits import RHO
 from crowdpop.experiments.auditing.audit import METRIC, Audit
 from crowdpop.experiments.auditing.diagnosis import ASSUMPTIONS, Standing
+from crowdpop.experiments.discovery import TRAINING_SHARE
 from crowdpop.experiments.fairness import POWER
 from crowdpop.pages.auditing import words
 from crowdpop.pages.auditing.figures import line_figure, precision_figure
@@ -195,7 +195,7 @@ def _guarantees(result: Audit) -> str:
         for case in result.cases
     ]
     bound = result.bound
-    top, bottom = (rf"1 - {RHO:g} \times {q:.4f}" for q in (bound.q_max, bound.q_min))
+    top, bottom = (rf"1 - {TRAINING_SHARE:g} \times {q:.4f}" for q in (bound.q_max, bound.q_min))
     return blocks(
         "## Guarantees",
         table(["case", "applies here?", *words.GUARANTEES.values()], rows),

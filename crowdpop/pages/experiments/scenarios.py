@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from crowdpop.claims.published import FIGURE_5, FIGURE_6
 from crowdpop.evaluation.systems import KNN, SKYLINES
-from crowdpop.experiments.discovery import REDRAWN
+from crowdpop.experiments.discovery import SCENARIOS as SPLITS
 from crowdpop.experiments.scenarios import Scenarios
 from crowdpop.pages.experiments import measurements as shared
 from crowdpop.pages.figures import legend, panels
@@ -55,7 +55,7 @@ def page(
     names = {number: f"{stem}-figure-{number}.png" for number in drawn}
     images = {number: shared.image(f"Figure {number}", name) for number, name in names.items()}
     notice = shared.simulated_notice(result.ratings)
-    redrawn = [scenario for scenario in result.scenarios if scenario in REDRAWN]
+    redrawn = [scenario for scenario in result.scenarios if SPLITS[scenario].redrawn]
     markdown = blocks(
         "# Popularity under four kinds of discovery",
         text(_answer(result)),

@@ -62,7 +62,7 @@ class PairIndex:
 
 
 @dataclass(frozen=True)
-class Table:
+class IndexedRatings:
     ratings: Ratings
     relevant: Mask
     index: PairIndex
@@ -74,9 +74,11 @@ class Table:
     def __len__(self) -> int:
         return len(self.ratings)
 
-    def shuffled(self, rng: np.random.Generator) -> Self:
-        """The same pairs, with the rating values dealt out again at random."""
-        ratings = replace(self.ratings, rating=rng.permutation(self.ratings.rating))
+    def shuffled(self, rng: np.random.Generator, rows: Mask | slice = slice(None)) -> Self:
+        """The same pairs, with the rating values of these rows dealt out again at random."""
+        values = self.ratings.rating.copy()
+        values[rows] = rng.permutation(values[rows])
+        ratings = replace(self.ratings, rating=values)
         return replace(self, ratings=ratings, relevant=ratings.relevant)
 
     def holds(self, rows: Mask, users: Codes, items: Codes) -> Mask:

@@ -1,0 +1,153 @@
+"""The user's own recommender: any callable from a training DataFrame to scores or ranked lists.
+
+It is given the columns user, item and rating (and timestamp, if the data has one), with ids as
+text. It returns:
+
+- for all users alike: a list of items, best first, or a Series or dict of item -> score;
+- for each user: a dict or Series of user -> either of those; a DataFrame with the columns user,
+  item and score or rank (with neither, row order ranks); a Series of scores indexed by user and
+  item; or a DataFrame of scores with users as its index and items as its columns.
+"""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from pandas.api.types import is_list_like
+
+from crowdpop.data.ratings import Ratings
+from crowdpop.errors import CrowdpopError
+from crowdpop.evaluation.arrays import NONE, Codes, Floats
+from crowdpop.evaluation.ranking import ItemScores, MatrixScores, PairScores, Scores
+from crowdpop.evaluation.training import Training
+
+
+def training_frame(training: Training) -> pd.DataFrame:
+    ratings = training.data.ratings
+    user, item, rating = training.entries()
+    frame = pd.DataFrame(
+        {
+            "user": pd.Index(ratings.user_ids).take(user),
+            "item": pd.Index(ratings.item_ids).take(item),
+            "rating": rating.astype(float),
+        }
+    )
+    if ratings.timestamp is not None and training.unjudged is None:
+        frame["timestamp"] = ratings.timestamp[training.rows]
+    return frame
+
+
+def call(
+    name: str, recommender: Callable[[pd.DataFrame], Any], train: pd.DataFrame, ratings: Ratings
+) -> Scores:
+    """What the recommender makes of the training ratings, in the codes of `ratings`."""
+    output = recommender(train)
+    try:
+        return _read(output, ratings)
+    except (TypeError, ValueError) as error:
+        raise CrowdpopError(
+            f"The system {name!r} returned a {type(output).__name__} that cannot be used: "
+            f"{error}. With the training DataFrame's ids, return a list of items, a Series of "
+            "item -> score, a dict of user -> list of items, or a DataFrame with the columns "
+            "user, item and score."
+        ) from error
+
+
+def _read(output: Any, ratings: Ratings) -> Scores:
+    """Raises TypeError or ValueError, with the reason, if the output has none of the forms."""
+    if isinstance(output, pd.DataFrame):
+        return _from_frame(output, ratings)
+    if isinstance(output, pd.Series) and output.index.nlevels == 2:
+        users, items = output.index.get_level_values(0), output.index.get_level_values(1)
+        return _scores(users, items, output.array, ratings)
+    if isinstance(output, Mapping | pd.Series) and any(is_list_like(v) for _, v in output.items()):
+        return _from_rankings(output, ratings)
+    items_in_order, scores = _ranking(output)
+    return _scores(None, items_in_order, scores, ratings)
+
+
+def _from_rankings(by_user: Any, ratings: Ratings) -> Scores:
+    users, items, scores = [], [], []
+    for user, ranking in by_user.items():
+        if ranking is not None:
+            its_items, its_scores = _ranking(ranking)
+            users += [user] * len(its_items)
+            items += its_items
+            scores += its_scores
+    return _scores(users, items, scores, ratings)
+
+
+def _ranking(ranking: Any) -> tuple[list[Any], list[Any]]:
+    """The items and scores of one ranking."""
+    if isinstance(ranking, Mapping | pd.Series):
+        ranking = list(ranking.items())
+    if not is_list_like(ranking, allow_sets=False):
+        raise TypeError(f"{type(ranking).__name__} is not an ordered list")
+    items = list(ranking)
+    if items and all(isinstance(entry, tuple) and len(entry) == 2 for entry in items):
+        return [item for item, _ in items], [score for _, score in items]
+    if any(map(is_list_like, items)):
+        raise TypeError("nothing says which user each row is for")
+    if any(isinstance(entry, float | np.floating) and 0 < entry % 1 < 1 for entry in items):
+        raise TypeError("nothing says which item each score is for")
+    return items, list(range(len(items), 0, -1))
+
+
+def _from_frame(frame: pd.DataFrame, ratings: Ratings) -> Scores:
+    """A column that has no role might hold the users or the scores, so it is never passed over."""
+    if any(_role(name) for name in frame.index.names):
+        as_table = frame.reset_index(allow_duplicates=True)
+        if any(_role(name) == "item" for name in as_table.columns):
+            frame = as_table
+    columns = {_role(name): frame.iloc[:, place] for place, name in enumerate(frame.columns)}
+    if frame.empty:
+        return _scores(None, [], [], ratings)
+    if "item" not in columns:
+        user = _codes(frame.index, ratings.user_ids, "user")
+        item = _codes(frame.columns, ratings.item_ids, "item")
+        return MatrixScores(user, item, frame.to_numpy(float, na_value=np.nan))
+    other = columns[None].name if None in columns else None
+    if "user" not in columns and other is not None and columns["item"].duplicated().any():
+        raise ValueError(f"it lists items again but has no user column; is that {other!r}?")
+    if "score" in columns:
+        scores = _numbers(columns["score"])
+    elif "rank" in columns:
+        scores = -_numbers(columns["rank"])
+    elif other is not None:
+        raise ValueError(f"it has no score or rank column; rename {other!r} if it is one")
+    else:
+        scores = -np.arange(len(frame), dtype=float)
+    return _scores(columns.get("user"), columns["item"], scores, ratings)
+
+
+def _role(column: Any) -> str | None:
+    """user, item, score or rank, however the name is spelt: userId, user_id, User ID."""
+    name = str(column).lower().removesuffix("id").rstrip("_- ")
+    return name if name in ("user", "item", "score", "rank") else None
+
+
+def _scores(users: Any, items: Any, scores: Any, ratings: Ratings) -> Scores:
+    item = _codes(items, ratings.item_ids, "item")
+    if users is None:
+        return ItemScores(item, _numbers(scores))
+    return PairScores(_codes(users, ratings.user_ids, "user"), item, _numbers(scores))
+
+
+def _numbers(values: Any) -> Floats:
+    numbers: Floats = pd.array(values, dtype="Float64").to_numpy(float, na_value=np.nan)
+    return numbers
+
+
+def _codes(values: Any, ids: Any, side: str) -> Codes:
+    """The code of each id, or NONE. The number 7, or 7.0, stands for the id "7"."""
+    dtype = object if isinstance(values, list) else None
+    positions, distinct = pd.Series(values, dtype=dtype).factorize()
+    as_text = []
+    for value in distinct:
+        is_whole = isinstance(value, float) and value.is_integer()
+        as_text.append(str(int(value) if is_whole else value))
+    codes = pd.Index(ids).get_indexer(pd.Index(as_text))
+    if len(positions) and (codes == NONE).all():
+        raise ValueError(f"none of its {side} ids is in the data")
+    return np.append(codes, NONE).take(positions)

@@ -1,0 +1,155 @@
+"""Lists held against the judgments of one view: all that a metric is computed from."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from crowdpop.evaluation.arrays import NONE, Codes, Floats, Mask, places
+from crowdpop.evaluation.lists import Lists
+from crowdpop.evaluation.pairs import PairIndex
+from crowdpop.evaluation.parts import Judgments, Targets
+
+# Who is scored in a view without weights. A new user is one who has no training rating.
+USER_RULES = ("all", "with-test", "with-test+new")
+
+
+class Slots(NamedTuple):
+    """Recommendations that have a row in some ratings, ordered by rank."""
+
+    user: Codes
+    rank: Codes  # from 1
+    row: Codes
+
+    @classmethod
+    def find(cls, users: Codes, lists: Lists, index: PairIndex) -> Self:
+        rows = index.find(users, lists.T)
+        found = np.flatnonzero((lists.T >= 0) & (rows != NONE))
+        place, line = np.divmod(found, max(len(users), 1))
+        return cls(users.take(line), place + 1, rows.take(found))
+
+    def where(self, kept: Mask) -> Self:
+        chosen = np.flatnonzero(kept)
+        return type(self)(self.user.take(chosen), self.rank.take(chosen), self.row.take(chosen))
+
+    def top(self, k: int) -> Self:
+        end = self.rank.searchsorted(k + 1)
+        return type(self)(self.user[:end], self.rank[:end], self.row[:end])
+
+
+class View:
+    """One view of one part and its targets: who counts, and what there is to find for them."""
+
+    def __init__(self, judgments: Judgments, targets: Targets, trained: Mask, rule: str) -> None:
+        self.judgments, self.targets = judgments, targets
+        self.ratings = judgments.data.ratings
+        self.is_weighted = judgments.weights is not None
+        self.counted = np.ones(len(trained), bool) if rule == "with-test+new" else trained
+        if judgments.users is not None:
+            self.counted = self.counted & judgments.users
+        # Weights make judgments stand for all pairs, which choosing users by them would undo.
+        if rule != "all" and not self.is_weighted:
+            self.counted = self.counted & (self.relevant_targets > 0)
+        self.size = self.counted.astype(float)
+        self._ideal_dcg: dict[int, Floats] = {}
+
+    def by_user(self, user: Codes, amounts: Floats | None = None) -> Floats:
+        return np.bincount(user, amounts, len(self.size)).astype(float, copy=False)
+
+    @cached_property
+    def relevant_rows(self) -> Codes:
+        rows = np.flatnonzero(self.judgments.rows & self.judgments.data.relevant)
+        if self.targets.items is not None:
+            rows = rows[self.targets.items.take(self.ratings.item.take(rows))]
+        return rows
+
+    @cached_property
+    def relevant_targets(self) -> Codes:
+        """By user: how many there are to find."""
+        return np.bincount(self.ratings.user.take(self.relevant_rows), minlength=len(self.counted))
+
+    @cached_property
+    def liked_targets(self) -> Floats:
+        """By user: the weighted estimate of how many targets they like, judged or not."""
+        assert self.judgments.weights is not None
+        rows = self.relevant_rows
+        liked = self.by_user(self.ratings.user[rows], self.judgments.weights[rows])
+        return np.where(self.counted, liked, 0)
+
+    def discounted_gain(self, user: Codes, rank: Codes, rating: Floats) -> Floats:
+        """(2^(rating - threshold + 1) - 1) / log2(rank + 1), in units that depend on the user.
+
+        Gains are relative to the user's best rating, so that a play count cannot overflow.
+        """
+        best = self._best_ratings.take(user)
+        gain = np.exp2(rating - best) - np.exp2(self.ratings.threshold - 1 - best)
+        discounted: Floats = gain / np.log2(rank + 1)
+        return discounted
+
+    def ideal_dcg(self, k: int) -> Floats:
+        """By user: the discounted gain of their k best relevant targets."""
+        if k not in self._ideal_dcg:
+            user, rank, rating = self._ideal_lists
+            top = np.flatnonzero(rank <= k)
+            gains = self.discounted_gain(user[top], rank[top], rating[top])
+            self._ideal_dcg[k] = self.by_user(user[top], gains)
+        return self._ideal_dcg[k]
+
+    @cached_property
+    def _ideal_lists(self) -> tuple[Codes, Codes, Floats]:
+        """The relevant targets, best first for each user: their users, ranks and ratings."""
+        user = self.ratings.user.take(self.relevant_rows)
+        rating = self.ratings.rating.take(self.relevant_rows)
+        levels = np.unique(rating)
+        # One integer key sorts many times faster than two keys. The users are in order already.
+        top_of_user = user.astype(np.int64) * len(levels) + len(levels) - 1
+        keys = np.sort(top_of_user - levels.searchsorted(rating))
+        return user, places(user) + 1, levels.take(top_of_user - keys)
+
+    @cached_property
+    def _best_ratings(self) -> Floats:
+        user, rank, rating = self._ideal_lists
+        first = np.flatnonzero(rank == 1)
+        return self.by_user(user[first], rating[first])
+
+
+@dataclass(frozen=True)
+class TopK:
+    """The first k recommendations of one system, in one view."""
+
+    k: int
+    view: View
+    users: Codes  # whose lists these are. Anyone else who counts can have no hit
+    lists: Lists
+    judged: Slots  # of the users who count
+    hits: Slots  # the relevant ones among them
+
+    @classmethod
+    def of(cls, view: View, users: Codes, lists: Lists, slots: Slots) -> Self:
+        judgments = view.judgments
+        judged = slots.where(judgments.rows.take(slots.row) & view.counted.take(slots.user))
+        hits = judged.where(judgments.data.relevant.take(judged.row))
+        return cls(lists.shape[1], view, users, lists, judged, hits)
+
+    def cut(self, k: int) -> Self:
+        if k == self.k:
+            return self
+        lists = self.lists[:, :k]
+        return type(self)(k, self.view, self.users, lists, self.judged.top(k), self.hits.top(k))
+
+    @property
+    def dislikes(self) -> Slots:
+        return self.judged.where(~self.view.judgments.data.relevant.take(self.judged.row))
+
+    @cached_property
+    def hit_numbers(self) -> Codes:
+        """For each hit: 1 if it is its user's first, 2 if the second, and so on."""
+        by_user = np.argsort(self.hits.user, kind="stable")
+        numbers = np.empty(len(by_user), int)
+        numbers[by_user] = places(self.hits.user[by_user]) + 1
+        return numbers
+
+    def weights(self, slots: Slots) -> Floats:
+        assert self.view.judgments.weights is not None
+        return self.view.judgments.weights.take(slots.row)

@@ -1,0 +1,110 @@
+"""One part of a split: what trains, what may be recommended, and what judges the lists."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from crowdpop.evaluation.arrays import NONE, Codes, Floats, Mask
+from crowdpop.evaluation.lists import Lists, best_of_pairs, first_allowed
+from crowdpop.evaluation.pairs import IndexedRatings
+from crowdpop.evaluation.training import Training
+from crowdpop.evaluation.unjudged import Unjudged
+
+
+@dataclass(frozen=True)
+class Judgments:
+    """The rows that one view scores lists against.
+
+    Without weights, a pair that has no row is a miss. With weights it is unknown, and the metric
+    is estimated from the pairs that have one. A weight is 1 / p(judged | not in training).
+    """
+
+    data: IndexedRatings
+    rows: Mask
+    weights: Floats | None = None  # by row
+    users: Mask | None = None  # only these count
+
+
+@dataclass(frozen=True)
+class Targets:
+    """What may be recommended: any pair outside training, or only some items, or only some rows."""
+
+    training: Training
+    items: Mask | None = None
+    rows: Mask | None = None
+
+    def allows(self, users: Codes, items: Codes) -> Mask:
+        if self.rows is not None:
+            return self.training.data.holds(self.rows, users, items)
+        allowed = ~self.training.contains(users, items)
+        if self.items is not None:
+            allowed &= self.items.take(items)
+        return allowed
+
+    def follow(
+        self, order: Codes, users: Codes, length: int, offsets: Floats | None = None
+    ) -> Lists:
+        """These users' first targets in one order of items.
+
+        With `offsets` (by user, from 0 to 1), each begins that far down the order and wraps round.
+        """
+        if self.items is not None:
+            order = order[self.items[order]]
+        if self.rows is not None:
+            return self._follow_within(self.rows, order, length, offsets)[users]
+        starts = None
+        if offsets is not None:
+            starts = (offsets[users] * len(order)).astype(np.int32)
+        return first_allowed(users, order, self.allows, length, starts)
+
+    def _follow_within(
+        self, allowed: Mask, order: Codes, length: int, offsets: Floats | None
+    ) -> Lists:
+        """A user has few of these rows, so sorting them is quicker than reading down the order."""
+        ratings = self.training.data.ratings
+        rank = np.full(ratings.n_items, NONE)
+        rank[order] = np.arange(len(order))
+        rows = np.flatnonzero(allowed & (rank != NONE)[ratings.item])
+        user, item = ratings.user[rows], ratings.item[rows]
+        steps = rank[item]
+        if offsets is not None:
+            steps = (steps - (offsets[user] * len(order)).astype(int)) % len(order)
+        return best_of_pairs(user, item, -steps, (ratings.n_users, length), rank)
+
+    def among(self, scores: Floats, users: slice) -> Floats:
+        """A block of users × all items, with -inf for every pair that is not a target."""
+        ratings = self.training.data.ratings
+        if self.rows is not None or self.training.unjudged:
+            block = np.arange(users.start, users.stop)[:, None]
+            return np.where(self.allows(block, np.arange(ratings.n_items)), scores, -np.inf)
+        kept = scores.copy() if self.items is None else np.where(self.items, scores, -np.inf)
+        first, last = np.searchsorted(ratings.user, np.array([users.start, users.stop], np.int32))
+        rows = first + np.flatnonzero(self.training.rows[first:last])
+        kept[ratings.user[rows] - users.start, ratings.item[rows]] = -np.inf
+        return kept
+
+
+@dataclass(frozen=True)
+class Part:
+    training: Training
+    test: Mask
+    views: Mapping[str, Judgments]
+    targets: Sequence[Targets]  # the metrics are averaged over these
+
+
+def hold_out(log: Training, test: Mask, unjudged: Unjudged | None = None) -> Part:
+    """The ordinary experiment: every pair outside training is a target, and the test judges."""
+    training = log.without(test, unjudged)
+    return Part(training, test, {"observed": Judgments(log.data, test)}, [Targets(training)])
+
+
+def weight(judged: Floats | float, tau_1: float = 0, tau_0: float = 0) -> Floats | float:
+    """1 / p(judged | not in training), for a pair that is judged with the given probability.
+
+    τ₁ and τ₀ are the pair's chances of going to training when it is judged and when it is not.
+
+    >>> round(weight(0.1), 9), round(weight(0.1, tau_1=0.8), 9)
+    (10.0, 46.0)
+    """
+    return 1 + (1 - judged) * (1 - tau_0) / (judged * (1 - tau_1))

@@ -1,0 +1,154 @@
+"""From the scores of a user's own system, called or saved, to lists.
+
+Training items, repeats and NaN scores are counted and left out, and later entries move up. A score
+of -inf means "do not recommend".
+"""
+
+from collections import Counter
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+
+from crowdpop.evaluation.arrays import NONE, Codes, Floats, Mask, blocks, run_starts
+from crowdpop.evaluation.lists import UNKNOWN_ITEM, Lists, best_of_rows, first_of_pairs
+from crowdpop.evaluation.parts import Part
+
+
+class ItemScores(NamedTuple):
+    """The same for every user. An id that the data lacks is NONE."""
+
+    item: Codes
+    score: Floats
+
+
+class PairScores(NamedTuple):
+    """One entry for each pair. UNKNOWN_ITEM keeps its slot and is a miss; NONE is left out."""
+
+    user: Codes
+    item: Codes
+    score: Floats
+
+
+class MatrixScores(NamedTuple):
+    """A row for each of the users, and a column for each of the items."""
+
+    user: Codes
+    item: Codes
+    score: Floats
+
+
+Scores: TypeAlias = ItemScores | PairScores | MatrixScores
+
+
+class Ranked(NamedTuple):
+    lists: list[Lists]  # for each of the part's targets, of all users
+    faults: Counter[str]  # training items are counted only among the first of a list
+
+
+def rank(scores: Scores, part: Part, length: int, tiebreak: Codes) -> Ranked:
+    if isinstance(scores, MatrixScores):
+        return _rank_matrix(scores, part, length, tiebreak)
+    if isinstance(scores, PairScores):
+        return _rank_pairs(scores, part, length, tiebreak)
+    return _rank_items(scores, part, length, tiebreak)
+
+
+def _rank_items(scores: ItemScores, part: Part, length: int, tiebreak: Codes) -> Ranked:
+    faults: Counter[str] = Counter()
+    one_user = PairScores(np.zeros_like(scores.item), scores.item, scores.score)
+    _, order = _best_first(one_user, tiebreak, faults)
+    everyone = np.arange(part.training.data.ratings.n_users)
+    faults["training items"] = _training_items(np.tile(order[:length], (len(everyone), 1)), part)
+    return Ranked([targets.follow(order, everyone, length) for targets in part.targets], faults)
+
+
+def _rank_pairs(scores: PairScores, part: Part, length: int, tiebreak: Codes) -> Ranked:
+    faults: Counter[str] = Counter()
+    user, item = _best_first(scores, tiebreak, faults)
+    shape = part.training.data.ratings.n_users, length
+    as_given = first_of_pairs(user, item, shape)
+    faults["training items"] = _training_items(as_given, part)
+    lists = []
+    for targets in part.targets:
+        if faults["training items"] or targets.items is not None or targets.rows is not None:
+            kept = (item == UNKNOWN_ITEM) | targets.allows(user, np.maximum(item, 0))
+            lists.append(first_of_pairs(user[kept], item[kept], shape))
+        else:
+            lists.append(as_given)
+    return Ranked(lists, faults)
+
+
+def _best_first(scores: PairScores, tiebreak: Codes, faults: Counter[str]) -> tuple[Codes, Codes]:
+    """The valid pairs, each once, with every user's together and in order."""
+    user, item, score = scores
+    known = (user != NONE) & (item != NONE)
+    valid = known & (score > -np.inf)
+    if not valid.all():
+        faults["unknown ids"] = int(np.count_nonzero(~known))
+        faults["NaN scores"] = int(np.count_nonzero(known & np.isnan(score)))
+        user, item, score = user[valid], item[valid], score[valid]
+    if not _is_ranked(user, score):
+        order = np.lexsort((tiebreak.take(item, mode="wrap"), -score, user))
+        user, item = user[order], item[order]
+    repeated = _repeated(user, item, len(tiebreak))
+    faults["repeats"] = int(np.count_nonzero(repeated))
+    if faults["repeats"]:
+        user, item = user[~repeated], item[~repeated]
+    return user, item
+
+
+def _is_ranked(user: Codes, score: Floats) -> bool:
+    """Are each user's entries together, with falling scores? Saved lists mostly are."""
+    falls = (user[1:] != user[:-1]) | (score[1:] < score[:-1])
+    return bool(falls.all() and np.bincount(user[run_starts(user)]).max(initial=0) < 2)
+
+
+def _repeated(user: Codes, item: Codes, n_items: int) -> Mask:
+    """Which entries repeat an earlier pair."""
+    known = np.flatnonzero(item != UNKNOWN_ITEM)
+    keys = user[known].astype(np.int64) * n_items + item[known]
+    repeated = np.zeros(len(user), bool)
+    in_order = np.sort(keys)
+    if (in_order[1:] == in_order[:-1]).any():
+        _, first = np.unique(keys, return_index=True)
+        repeated[np.delete(known, first)] = True
+    return repeated
+
+
+def _rank_matrix(matrix: MatrixScores, part: Part, length: int, tiebreak: Codes) -> Ranked:
+    """A block of users at a time, and with no sort."""
+    ratings = part.training.data.ratings
+    row, column = _positions(matrix.user, ratings.n_users), _positions(matrix.item, ratings.n_items)
+    known = int((matrix.user != NONE).sum() * (matrix.item != NONE).sum())
+    faults: Counter[str] = Counter()
+    faults["unknown ids"] = matrix.score.size - known
+    faults["repeats"] = known - int((row != NONE).sum() * (column != NONE).sum())
+
+    as_given = np.empty((ratings.n_users, length), np.int32)
+    lists: list[Lists] = [np.empty_like(as_given) for _ in part.targets]
+    for users in blocks(ratings.n_users, ratings.n_items):
+        given = (row[users, None] != NONE) & (column != NONE)
+        scores = np.where(given, matrix.score[row[users]].take(column, axis=1), -np.inf)
+        missing = np.isnan(scores)
+        faults["NaN scores"] += int(missing.sum())
+        scores[missing] = -np.inf
+        as_given[users] = best_of_rows(scores, length, tiebreak)
+        for targets, its_lists in zip(part.targets, lists, strict=True):
+            its_lists[users] = best_of_rows(targets.among(scores, users), length, tiebreak)
+    faults["training items"] = _training_items(as_given, part)
+    return Ranked(lists, faults)
+
+
+def _positions(codes: Codes, size: int) -> Codes:
+    """Where each code first occurs, or NONE."""
+    distinct, first = np.unique(codes, return_index=True)
+    positions = np.full(size, NONE)
+    positions[distinct[distinct != NONE]] = first[distinct != NONE]
+    return positions
+
+
+def _training_items(lists: Lists, part: Part) -> int:
+    if not part.training.votes.any():
+        return 0
+    users = np.arange(len(lists))[:, None]
+    return int(np.count_nonzero((lists >= 0) & part.training.contains(users, np.maximum(lists, 0))))
