@@ -77,9 +77,20 @@ def test_a_cluster_gives_the_same_numbers_even_if_a_worker_dies(cluster, tmp_pat
 
 def test_a_scheduler_that_is_gone_is_a_clear_error(monkeypatch):
     distributed = pytest.importorskip("distributed")
-    monkeypatch.setattr(parallel, "CONNECT_SECONDS", 0.3)
+    monkeypatch.setattr(parallel, "WAIT_SECONDS", 0.3)
     options = {"host": "127.0.0.1", "protocol": "tcp", "dashboard_address": "127.0.0.1:0"}
     with distributed.LocalCluster(n_workers=0, **options) as stopped:
         address = stopped.scheduler_address
     with pytest.raises(CrowdpopError, match="No Dask scheduler answers"):
         run_tasks(abs, [1], scheduler=address)
+
+
+def test_a_scheduler_without_workers_is_a_clear_error(monkeypatch):
+    distributed = pytest.importorskip("distributed")
+    monkeypatch.setattr(parallel, "WAIT_SECONDS", 0.5)
+    options = {"host": "127.0.0.1", "protocol": "tcp", "dashboard_address": "127.0.0.1:0"}
+    with (
+        distributed.LocalCluster(n_workers=0, **options) as empty,
+        pytest.raises(CrowdpopError, match="has no workers"),
+    ):
+        run_tasks(abs, [1], scheduler=empty.scheduler_address)

@@ -13,7 +13,7 @@ Task = TypeVar("Task")
 Outcome = TypeVar("Outcome")
 Progress: TypeAlias = Callable[[int, int], None]
 
-CONNECT_SECONDS = 10
+WAIT_SECONDS = 3.0  # for a scheduler to answer, and again for its first worker
 
 
 def run_tasks(
@@ -75,8 +75,16 @@ def _backend(jobs: int | None, scheduler: str | None) -> Iterator[None]:
     except ImportError as error:
         raise CrowdpopError("A cluster needs Dask: pip install 'dask[distributed]'") from error
     try:
-        client = Client(scheduler, timeout=CONNECT_SECONDS)  # type: ignore[no-untyped-call]
+        client = Client(scheduler, timeout=WAIT_SECONDS)  # type: ignore[no-untyped-call]
     except (OSError, ValueError) as error:
         raise CrowdpopError(f"No Dask scheduler answers at {scheduler}: {error}") from error
-    with client, parallel_config("dask", n_jobs=-1):
-        yield
+    with client:
+        try:
+            client.wait_for_workers(1, timeout=WAIT_SECONDS)
+        except TimeoutError as error:
+            raise CrowdpopError(
+                f"The Dask scheduler at {scheduler} has no workers. "
+                f"Start one with `dask worker {scheduler}`, or leave out --scheduler."
+            ) from error
+        with parallel_config("dask", n_jobs=-1):
+            yield

@@ -9,11 +9,14 @@ import numpy as np
 from crowdpop.data.ratings import Ratings
 from crowdpop.data.reading import read_ratings, read_with_sample
 from crowdpop.errors import CrowdpopError
-from crowdpop.evaluation.arrays import Floats
+from crowdpop.evaluation.arrays import Codes, Floats
 from crowdpop.evaluation.pairs import IndexedRatings
 from crowdpop.evaluation.parts import Judgments, Part, weight
 from crowdpop.evaluation.splits import Split
 from crowdpop.experiments.shape import self_selection
+
+FALSE_ALARMS = 0.001
+POWERS = (0.1, 0.3, 1.0)  # a test split follows the power 1; none below 0.1, to spare real surveys
 
 
 def read_log(
@@ -25,13 +28,43 @@ def read_log(
     log, random = read_with_sample(source, sample, columns=columns, threshold=threshold)
     users = np.bincount(log.user, minlength=log.n_users) > 0
     items = np.bincount(log.item, minlength=log.n_items) > 0
-    if spread := self_selection(random):
-        raise CrowdpopError(
-            f"{random.name} is not a random sample: the chance that an item is judged varies by "
-            f"{spread:.0%} of its mean. --random takes ratings of items that were assigned at "
-            "random, not a part of the log. Check the order of the files, or leave it out."
-        )
+    require_random(random, log)
     return log.within(users, items), random.within(users, items)
+
+
+def require_random(sample: Ratings, log: Ratings) -> None:
+    """Refuse a sample whose items were evidently not assigned at random. Both share their codes."""
+    advice = (
+        "--random takes ratings of items that were assigned at random, from all the items of "
+        f"{log.name}. A held-out part of the log goes to --test."
+    )
+    if spread := self_selection(sample):
+        raise CrowdpopError(
+            f"{sample.name} is not a random sample: the chance that an item is judged varies by "
+            f"{spread:.0%} of its mean. {advice} Check the order of the files too."
+        )
+    votes = np.bincount(log.item, minlength=log.n_items)
+    of_sampled = votes[sample.item]
+    catalogue, of_sampled = votes[votes > 0], of_sampled[of_sampled > 0]
+    if _follows_popularity(of_sampled, catalogue):
+        raise CrowdpopError(
+            f"{sample.name} is not a random sample: its items have {of_sampled.mean():,.1f} "
+            f"ratings in {log.name} on average, against {catalogue.mean():,.1f} for all items. "
+            + advice
+        )
+
+
+def _follows_popularity(of_sampled: Codes, catalogue: Codes) -> bool:
+    """Are draws in proportion to a power of popularity far likelier than uniform draws?
+
+    Under uniform draws a likelihood ratio has mean 1, so by Markov's inequality this errs at most
+    FALSE_ALARMS of the time, however small the sample.
+    """
+    for power in POWERS:
+        ratios = of_sampled**power / np.mean(catalogue**power)
+        if np.log(ratios).sum() > np.log(len(POWERS) / FALSE_ALARMS):
+            return True
+    return False
 
 
 def require_both_kinds(judgments: Ratings) -> None:
