@@ -25,6 +25,7 @@ class Measurements:
     estimates: tuple[Estimate, ...]
     comparisons: tuple[Comparison, ...]
     faults: tuple[Fault, ...] = ()
+    true_from: str | None = None  # what the true view rests on, such as "propensities"
 
     @property
     def systems(self) -> list[str]:
@@ -66,14 +67,21 @@ class Measurements:
         found = select(self.comparisons, **wanted) + [row.flipped() for row in reverse]
         return _only(found, "comparison", wanted)
 
-    def wins(self, **where: str) -> list[Comparison]:
-        """The significant differences, each with the better system first. Skylines are left out."""
-        wins = []
+    def differences(self, **where: str) -> list[Comparison]:
+        """The significant differences, each with the better system first, or else the higher.
+
+        Skylines are left out.
+        """
+        found = []
         for row in select(self.comparisons, **where):
-            lead = row.difference * Metric.parse(row.metric).kind.better
-            if row.significant and lead and not {row.first, row.second} & set(SKYLINES):
-                wins.append(row if lead > 0 else row.flipped())
-        return wins
+            if row.significant and not {row.first, row.second} & set(SKYLINES):
+                lead = row.difference * (Metric.parse(row.metric).kind.better or 1)
+                found.append(row if lead > 0 else row.flipped())
+        return found
+
+    def wins(self, **where: str) -> list[Comparison]:
+        """The significant differences in those metrics that have a better side."""
+        return [row for row in self.differences(**where) if Metric.parse(row.metric).kind.better]
 
     def reversals(self, **where: str) -> list[Comparison]:
         """The wins in the true view that are significant losses in the observed view."""

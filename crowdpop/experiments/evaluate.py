@@ -29,7 +29,6 @@ DEFAULT_SYSTEMS = ("random", "pop", "avg", "votes")
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
 class Evaluation(Measurements):
     repeats: int
-    true_from: str | None  # "random sample" or "propensities"; None: there is no true view
 
     def to_dict(self) -> dict[str, Any]:
         return {"repeats": self.repeats, "true_from": self.true_from, **super().to_dict()}

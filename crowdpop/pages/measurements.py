@@ -1,0 +1,203 @@
+"""The tables, sentences and figures that the pages of all experiments on ratings share.
+
+`where` picks a scenario or a protocol, as in `scenario="b"`.
+"""
+
+from collections.abc import Mapping
+from math import floor, log10
+from typing import TYPE_CHECKING
+
+from crowdpop.data.ratings import Ratings
+from crowdpop.documents.tree import Block, Bullets, Quotation, Strong, Table
+from crowdpop.evaluation.estimates import Comparison, Estimate
+from crowdpop.evaluation.metrics import Metric
+from crowdpop.evaluation.results import Measurements, select
+from crowdpop.evaluation.systems import SKYLINES
+from crowdpop.experiments.shape import item_shares
+from crowdpop.pages.figures import COLOURS, grouped_bars, panels
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+SIMULATED = "Simulated data"
+VIEWS = {
+    "true": "estimates the metric as if users had judged every item. The judged share is the "
+    "part of the recommendations that has a judgment to estimate it from",
+    "judged": "counts every relevant judgment outside training, and unjudged pairs as misses "
+    '(the paper calls this "true")',
+    "observed": "counts the relevant ratings in the test, as an ordinary experiment does",
+}
+VIEW_COLOURS = dict(zip(VIEWS, (COLOURS[0], COLOURS[2], COLOURS[1]), strict=True))
+INTERVALS = (
+    "Brackets are 95% intervals with users as the sampling unit. A system beats another when a "
+    "paired test, Holm-corrected over all pairs in that metric and view, gives p < 0.05."
+)
+
+
+def views_of(result: Measurements, **where: str) -> list[str]:
+    """The views that have estimates, the true one first."""
+    return [view for view in VIEWS if select(result.estimates, view=view, **where)]
+
+
+def view_legend(result: Measurements) -> Bullets:
+    return Bullets([[Strong(view), f" {VIEWS[view]}."] for view in views_of(result)])
+
+
+def simulated_notice(ratings: Ratings) -> list[Block]:
+    if not ratings.simulated:
+        return []
+    notice = "these numbers are not the paper's. For its data run: crowdpop fetch cm100k"
+    return [Quotation(f"{SIMULATED}: {notice}")]
+
+
+def titled(title: str, ratings: Ratings) -> str:
+    return f"{title} ({SIMULATED.lower()})" if ratings.simulated else title
+
+
+def remarks(result: Measurements) -> list[str]:
+    """Caveats on the data and on the systems."""
+    lines = list(result.notes)
+    skylines = [system for system in result.systems if system in SKYLINES]
+    if skylines:
+        lines.append(
+            f"A skyline ({', '.join(skylines)}) sees the test data, so it has no true view."
+        )
+    faults: dict[str, list[str]] = {}
+    for fault in result.faults:
+        faults.setdefault(fault.system, []).append(f"{fault.kind}: {fault.count:,}")
+    for system, kinds in faults.items():
+        lines.append(
+            f"Left out of the lists of {system}, with later entries moved up: {', '.join(kinds)}."
+        )
+    return lines
+
+
+def label(system: str) -> str:
+    return f"{system} (skyline)" if system in SKYLINES else system
+
+
+def number(estimate: Estimate | None) -> str:
+    """A value, with its interval if it has one."""
+    if estimate is None:
+        return "-"
+    if estimate.value is None:
+        return "too few judged"
+    digits = 3 if estimate.view == "true" else 4
+    if not Metric.parse(estimate.metric).kind.is_share:
+        digits = 1
+    if estimate.value:  # a large catalogue gives small values: keep two significant digits
+        digits = max(digits, 1 - floor(log10(estimate.value)))
+    value = f"{estimate.value:.{digits}f}"
+    if estimate.low is None:
+        return value
+    return f"{value} [{estimate.low:.{digits}f}, {estimate.high:.{digits}f}]"
+
+
+def find(result: Measurements, **wanted: str) -> Estimate | None:
+    return next(iter(select(result.estimates, **wanted)), None)
+
+
+def metric_table(
+    result: Measurements,
+    metric: str,
+    published: Mapping[tuple[str, str], float] | None = None,
+    **where: str,
+) -> Table:
+    """The systems in each view. `published` is by (system, view)."""
+    published = published or {}
+    columns = {metric: [label(system) for system in result.systems]}
+    for view in views_of(result, metric=metric, **where):
+        cells = [find(result, system=s, metric=metric, view=view, **where) for s in result.systems]
+        columns[view] = [number(cell) for cell in cells]
+        shares = [cell and cell.judged_share for cell in cells]
+        if any(share is not None for share in shares):
+            columns["judged share"] = [_shown(share, ".1%") for share in shares]
+        theirs = [published.get((system, view)) for system in result.systems]
+        if any(theirs):
+            columns[f"published {view}"] = [_shown(value, ".4f") for value in theirs]
+    return Table(list(columns), list(zip(*columns.values(), strict=True)))
+
+
+def _shown(value: object, form: str) -> str:
+    return "-" if value is None else format(value, form)
+
+
+def scope(result: Measurements, view: str) -> str:
+    """What a verdict in this view rests on, to end its sentence with."""
+    if view == "true" and result.true_from == "propensities":
+        return ", if the propensities are right"
+    return ""
+
+
+def wins(result: Measurements, metric: str, view: str, **where: str) -> str:
+    """Such as "pop beats avg, random; avg beats random", with what that rests on."""
+    better = Metric.parse(metric).kind.better
+    compared = select(result.comparisons, metric=metric, view=view, **where)
+    if not compared:
+        estimates = select(result.estimates, metric=metric, view=view, **where)
+        if any(row.value is not None and row.low is None for row in estimates):
+            return "not tested, since it is no mean over users"
+        return "no two systems could be compared"
+    found = result.differences(metric=metric, view=view, **where)
+    if not found:
+        return "no significant difference"
+    if better == 0:
+        return f"{_grouped(found, 'is above')} (neither way is better in itself)"
+    direction = " (lower is better)" if better < 0 else ""
+    return _grouped(found, "beats") + direction + scope(result, view)
+
+
+def _grouped(found: list[Comparison], verb: str) -> str:
+    others: dict[str, list[str]] = {}
+    for row in found:
+        others.setdefault(row.first, []).append(row.second)
+    leaders = sorted(others, key=lambda system: -len(others[system]))
+    return "; ".join(f"{system} {verb} {', '.join(others[system])}" for system in leaders)
+
+
+def wins_by_view(result: Measurements, metric: str, **where: str) -> list[str]:
+    lines = []
+    for view in views_of(result, metric=metric, **where):
+        lines.append(f"{view} {metric}: {wins(result, metric, view, **where)}")
+    return lines
+
+
+def reversal_lines(result: Measurements, **where: str) -> list[str]:
+    metrics: dict[tuple[str, str], list[str]] = {}
+    for win in result.reversals(**where):
+        metrics.setdefault((win.first, win.second), []).append(win.metric)
+    lines = []
+    for (first, second), names in metrics.items():
+        lines.append(
+            f"The test prefers {second} to {first}, but {first} is truly better "
+            f"({', '.join(names)}){scope(result, 'true')}."
+        )
+    return lines
+
+
+def view_bars(
+    axes: "Axes",
+    result: Measurements,
+    systems: list[str],
+    metric: str,
+    views: list[str],
+    **where: str,
+) -> None:
+    series = {}
+    for view in views:
+        series[view] = [find(result, system=s, metric=metric, view=view, **where) for s in systems]
+    names = [f"{system}*" if system in SKYLINES else system for system in systems]
+    ylabel = f"{views[0]} {metric}" if len(views) == 1 else metric
+    grouped_bars(axes, names, series, ylabel=ylabel, colours=[VIEW_COLOURS[v] for v in views])
+
+
+def shape_figure(ratings: Ratings) -> "Figure":
+    """Figure 4."""
+    figure, grid = panels(1, 1, height=3, title=titled(f"Distributions in {ratings.name}", ratings))
+    axes = grid[0, 0]
+    for (name, shares), colour in zip(item_shares(ratings).items(), COLOURS, strict=False):
+        axes.plot(range(1, len(shares) + 1), shares, color=colour, label=name)
+    axes.set(xlabel="items, sorted for each curve on its own", ylabel="share", ylim=(0, None))
+    axes.legend(frameon=False)
+    return figure
