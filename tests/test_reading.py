@@ -13,13 +13,19 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from crowdpop.data.reading import read_propensities, read_ratings, read_with_sample
+from crowdpop.data.propensities import read_propensities
+from crowdpop.data.reading import read_ratings, read_together
 from crowdpop.errors import CrowdpopError
 
 ROWS = [("1", "10", 4.5), ("1", "20", 2.0), ("2", "10", 5.0), ("3", "30", 1.0)]
 BODY = "1,10,4.5\n1,20,2\n2,10,5\n3,30,1\n"
 CSV = "user,item,rating\n" + BODY
 FRAME = pd.DataFrame(ROWS, columns=["user", "item", "rating"])
+
+
+def read_with_sample(source, sample, **options):
+    log, _, sample = read_together(source, sample=sample, **options)
+    return log, sample
 
 
 def rows_of(ratings):

@@ -1,12 +1,12 @@
 """From a column of cells to ids, numbers, flags or times.
 
+Arrow converts a whole column where it can. Otherwise each distinct cell is parsed once.
 Arrow's `to_numpy` and `array` import pandas, which takes longer than reading most files.
 """
 
+import math
 import re
 from collections.abc import Callable
-from contextlib import suppress
-from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -16,159 +16,204 @@ from numpy.typing import DTypeLike, NDArray
 
 from crowdpop.data.dates import date_reader
 from crowdpop.data.table import Table
-from crowdpop.errors import CrowdpopError
 
+WORDS_FOR_1 = ("true", "yes", "y", "like", "up", "positive")
+WORDS_FOR_0 = ("false", "no", "n", "dislike", "down", "negative")
+WORDS_FOR_NOTHING = ("", "na", "n/a", "#n/a", "nan", "null", "none", "?", "-")
 _NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d+)?", re.IGNORECASE)
 _THOUSANDS_OR_DECIMALS = re.compile(r"[1-9]\d{0,2},\d{3}")
-_FLAGS = {"true": 1, "yes": 1, "y": 1, "like": 1, "false": 0, "no": 0, "n": 0, "dislike": 0}
+_PLAIN_ID = r"^[\w.:/@#-]+( [\w.:/@#-]+)*$"  # in ASCII
+_EXACT_ID = re.compile(r"\d(\.\d{18})?e\+(0\d|1[0-4])")  # NumPy's savetxt, and R's 1e+05
 _ROUNDED_ID = re.compile(r"\d([.,]\d+)?[Ee]\+\d\d")  # what a spreadsheet makes of a long number
+_TEXT_FORMULA = re.compile(r'="(.*)"')  # how a spreadsheet is told to keep 007 as text
 _EXACT_BELOW = {pa.float16(): 2**11, pa.float32(): 2**24, pa.float64(): 2**53}
 _TICKS_PER_SECOND = {"s": 1, "ms": 1e3, "us": 1e6, "ns": 1e9}
 
 
-def number(cell: str) -> float | None:
+def as_text(cell: object) -> str:
+    if isinstance(cell, bytes):
+        cell = cell.decode(errors="backslashreplace")
+    if cell is None or (isinstance(cell, float) and math.isnan(cell)):
+        return ""
+    if isinstance(cell, float) and cell.is_integer():
+        cell = int(cell)
+    return str(cell).strip().replace("\N{NO-BREAK SPACE}", " ")
+
+
+def as_number(text: str) -> float | None:
     """
-    >>> number("3,5"), number("4"), number("nan")
+    >>> as_number("3,5"), as_number("4"), as_number("nan")
     (3.5, 4.0, None)
     """
-    cell = cell.replace("−", "-")
-    return float(cell.replace(",", ".")) if _NUMBER.fullmatch(cell) else None
-
-
-def is_missing(cell: str) -> bool:
-    return cell.lower() in ("", "na", "n/a", "#n/a", "nan", "null", "none", "?", "-")
-
-
-def ids(table: Table, place: int, role: str) -> tuple[NDArray[np.int32], list[str]]:
-    """Each row's code, and each code's id as text."""
-    column = table.column(place)
-    codes, values = _distinct(column)
-    if not len(codes):
-        raise CrowdpopError(f"{table.name} has no rows.")
-    texts = list(map(as_text, values))
-    exact = _EXACT_BELOW.get(column.type)
-    for code, text in enumerate(texts):
-        if not text:
-            problem = "is missing"
-        elif abs(values[code]) >= exact if exact else "+" in text and _ROUNDED_ID.fullmatch(text):
-            problem = f"{text} has lost digits as a number. Keep ids as text"
-        else:
-            continue
-        raise table.mistake(int(np.argmax(codes == code)), place, f"the {role} {problem}.")
-    if len(set(texts)) == len(texts):
-        return codes, texts
-    merged = {text: code for code, text in enumerate(dict.fromkeys(texts))}  # "7" and "7 "
-    return np.array([merged[text] for text in texts], np.int32)[codes], list(merged)
-
-
-def numbers(table: Table, place: int, role: str, dtype: DTypeLike = np.float64) -> NDArray[Any]:
-    values = _cast(table.column(place), pa.float64(), dtype)
-    return _each(table, place, role, _number, dtype) if values is None else values
-
-
-def flags(table: Table, place: int, role: str) -> NDArray[np.bool_]:
-    return _each(table, place, role, _flag, np.bool_)
-
-
-def holds_only_flags(table: Table, place: int) -> bool:
-    column = table.column(place)
-    with suppress(ValueError):
-        for cells in (column[:100], column):
-            for cell in map(as_text, _distinct(cells)[1]):
-                _flag(cell or "0")
-        return True
-    return False
-
-
-def holds_numbers(table: Table, place: int) -> bool:
-    """Or words that stand for 0 and 1, in its first cells that are filled."""
-    filled = filter(None, map(as_text, _distinct(table.column(place)[:10_000])[1]))
-    return any(_value(cell) is not None for cell in islice(filled, 5))
-
-
-def times(table: Table, place: int, role: str) -> NDArray[np.float64] | None:
-    """Numbers as they are, and dates as seconds since 1970. None: the column is empty."""
-    column = table.column(place)
-    is_dated = pa.types.is_timestamp(column.type)
-    for kind in [column.type] if is_dated else [pa.float64(), pa.timestamp("us")]:
-        if (values := _cast(column, kind, np.float64)) is not None:
-            if pa.types.is_timestamp(kind):
-                values /= _TICKS_PER_SECOND[kind.unit]
-            return values
-    texts = list(filter(None, map(as_text, _distinct(column)[1])))
-    if not texts:
+    text = text.replace("−", "-")
+    if not _NUMBER.fullmatch(text):
         return None
-    parse = date_reader(texts) if number(texts[0]) is None else _number
-    return _each(table, place, role, parse, np.float64)
+    return float(text.replace(",", "."))
 
 
-def as_text(value: object) -> str:
-    if isinstance(value, bytes):
-        value = value.decode(errors="backslashreplace")
-    if isinstance(value, float):
-        return "" if value != value else str(int(value) if value.is_integer() else value)
-    return "" if value is None else str(value).strip().replace("\N{NO-BREAK SPACE}", " ")
+def as_value(text: str) -> float | None:
+    """A number, or a word that stands for one."""
+    if text.lower() in WORDS_FOR_1:
+        return 1
+    if text.lower() in WORDS_FOR_0:
+        return 0
+    return as_number(text)
 
 
-def _distinct(column: pa.ChunkedArray) -> tuple[NDArray[np.int32], list[Any]]:
+def distinct(column: pa.ChunkedArray) -> tuple[NDArray[np.int32], pa.Array]:
+    """Each row's code, and each code's cell. Text comes as bytes, since it may not be UTF-8."""
     if pa.types.is_dictionary(column.type):
         column = column.cast(column.type.value_type)
     if isinstance(column.type, pa.BaseExtensionType):  # such as UUIDs
-        column = pa.chunked_array([list(map(as_text, column.to_pylist()))], pa.string())
+        column = pa.chunked_array([texts_of(column)], pa.string())
     if pa.types.is_nested(column.type) or column.null_count == len(column):
-        return np.zeros(len(column), np.int32), [None]
+        return np.zeros(len(column), np.int32), pa.nulls(1)
     chunks = pc.dictionary_encode(column, null_encoding="encode").chunks
     codes = np.concatenate([np.from_dlpack(chunk.indices) for chunk in chunks], dtype=np.int32)
-    return codes, chunks[-1].dictionary.to_pylist()
+    cells = chunks[-1].dictionary
+    if cells.type in (pa.string(), pa.large_string()):
+        cells = cells.cast(pa.binary())
+    return codes, cells
+
+
+def texts_of(cells: pa.Array | pa.ChunkedArray) -> list[str]:
+    if cells.type == pa.string():
+        cells = cells.cast(pa.binary())
+    return [as_text(cell) for cell in cells.to_pylist()]
+
+
+def ids(table: Table, place: int, role: str) -> tuple[NDArray[np.int32], NDArray[Any]]:
+    """Each row's code, and each code's id as text. Shorter ids come first, so 9 precedes 10."""
+    codes, cells = distinct(table.column(place))
+    if _are_plain_ids(cells):
+        texts = cells.cast(pa.string())
+    else:
+        cleaned = _parse_each(table, place, role, codes, cells, _id_reader(cells.type))
+        merged = pa.array(cleaned, pa.string()).dictionary_encode()  # "7" and "7 " are one id
+        codes, texts = np.from_dlpack(merged.indices)[codes], merged.dictionary
+    keys = pa.Table.from_arrays([pc.utf8_length(texts), texts], ["length", "text"])
+    order = pc.sort_indices(keys, [("length", "ascending"), ("text", "ascending")])
+    position = np.empty(len(order), np.int32)
+    position[np.from_dlpack(order)] = np.arange(len(order))
+    return position[codes], np.array(texts.take(order).to_pylist(), object)
+
+
+def numbers(
+    table: Table, place: int, role: str, dtype: DTypeLike = np.float64, *, optional: bool = False
+) -> NDArray[Any]:
+    """If the numbers are optional, an empty cell is NaN."""
+    column = table.column(place)
+    values = _cast(column, pa.float64(), dtype)
+    if values is not None:
+        return values
+    codes, cells = distinct(column)
+    parse = _optional_number if optional else _number
+    return np.array(_parse_each(table, place, role, codes, cells, parse), dtype)[codes]
+
+
+def flags(table: Table, place: int, role: str) -> NDArray[np.bool_]:
+    codes, cells = distinct(table.column(place))
+    return np.array(_parse_each(table, place, role, codes, cells, _flag), np.bool_)[codes]
+
+
+def times(table: Table, place: int, role: str) -> NDArray[np.float64]:
+    """Numbers as they are, and dates as seconds since 1970."""
+    column = table.column(place)
+    kinds = [pa.float64(), pa.timestamp("us"), pa.timestamp("us", "UTC")]
+    if pa.types.is_timestamp(column.type):
+        kinds = [column.type]
+    for kind in kinds:
+        values = _cast(column, kind, np.float64)
+        if values is not None:
+            if pa.types.is_timestamp(kind):
+                values /= _TICKS_PER_SECOND[kind.unit]
+            return values
+    codes, cells = distinct(column)
+    filled = list(filter(None, texts_of(cells)))
+    parse: Callable[[str], float] = _number
+    if filled and as_number(filled[0]) is None:
+        parse = date_reader(filled)
+    return np.array(_parse_each(table, place, role, codes, cells, parse), np.float64)[codes]
 
 
 def _cast(column: pa.ChunkedArray, kind: pa.DataType, dtype: DTypeLike) -> NDArray[Any] | None:
     """The column, if Arrow reads every cell as a finite value of this kind."""
     if column.null_count:
         return None
-    values, start = np.empty(len(column), dtype), 0
     stored = pa.int64() if pa.types.is_timestamp(kind) else kind
-    with suppress(pa.ArrowException), np.errstate(over="ignore"):
-        for chunk in filter(len, column.chunks):
-            cast = chunk.cast(kind, safe=False).view(stored)
-            values[start : (start := start + len(chunk))] = np.from_dlpack(cast)
-        return values if np.isfinite(values).all() else None
-    return None
-
-
-def _each(
-    table: Table, place: int, role: str, parse: Callable[[str], float], dtype: DTypeLike
-) -> NDArray[Any]:
-    """Parse each distinct cell once, and name the first that fails."""
-    codes, cells = _distinct(table.column(place))
-    values = np.empty(len(cells), dtype)
-    for code, cell in enumerate(map(as_text, cells)):
+    values = np.empty(len(column), dtype)
+    start = 0
+    for chunk in filter(len, column.chunks):
         try:
-            if not cell:
-                raise ValueError("is missing. Fill it in, remove the row, or see --columns")
-            values[code] = parse(cell)
+            converted = chunk.cast(kind, safe=False).view(stored)
+        except pa.ArrowException:
+            return None
+        with np.errstate(over="ignore"):
+            values[start : start + len(chunk)] = np.from_dlpack(converted)
+        start += len(chunk)
+    return values if np.isfinite(values).all() else None
+
+
+def _parse_each(
+    table: Table,
+    place: int,
+    role: str,
+    codes: NDArray[np.int32],
+    cells: pa.Array,
+    parse: Callable[[str], Any],
+) -> list[Any]:
+    """Parse the distinct cells, and name the first row whose cell fails."""
+    values = []
+    for code, text in enumerate(texts_of(cells)):
+        try:
+            values.append(parse(text))
         except ValueError as error:
-            subject = f"the {role} {cell[:40]!r}" if cell else f"the {role}"
-            row = int(np.argmax(codes == code))
-            raise table.mistake(row, place, f"{subject} {error}.") from None
-    return values[codes]
+            problem = f"the {role} {text[:40]!r} {error}."
+            if not text:
+                problem = f"the {role} is missing. Fill it in, remove the row, or see --columns."
+            raise table.mistake(int(np.argmax(codes == code)), place, problem) from None
+    return values
 
 
-def _value(cell: str) -> float | None:
-    return _FLAGS.get(cell.lower(), number(cell))
+def _are_plain_ids(cells: pa.Array) -> bool:
+    if cells.null_count:
+        return False
+    if cells.type == pa.binary():
+        return bool(pc.all(pc.match_substring_regex(cells, _PLAIN_ID)).as_py())
+    return bool(pa.types.is_integer(cells.type))
 
 
-def _number(cell: str) -> float:
-    value = _value(cell)
+def _id_reader(kind: pa.DataType) -> Callable[[str], str]:
+    def read(text: str) -> str:
+        if not text:
+            raise ValueError
+        if _EXACT_ID.fullmatch(text):
+            return as_text(float(text))
+        is_past_float = kind in _EXACT_BELOW and abs(float(text)) >= _EXACT_BELOW[kind]
+        if is_past_float or _ROUNDED_ID.fullmatch(text):
+            raise ValueError("has lost digits as a number. Keep ids as text")
+        formula = _TEXT_FORMULA.fullmatch(text)
+        return formula[1].replace('""', '"') if formula else text
+
+    return read
+
+
+def _number(text: str) -> float:
+    value = as_value(text)
     if value is None or abs(value) > float(np.finfo(np.float32).max):
         raise ValueError("is not a number")
-    if _THOUSANDS_OR_DECIMALS.fullmatch(cell):
+    if _THOUSANDS_OR_DECIMALS.fullmatch(text):
         raise ValueError("may hold decimals or thousands. Write it without the comma")
     return value
 
 
-def _flag(cell: str) -> float:
-    value = _value(cell)
-    if value is None or value not in (0, 1):
+def _optional_number(text: str) -> float:
+    if text.lower() in WORDS_FOR_NOTHING:
+        return math.nan
+    return _number(text)
+
+
+def _flag(text: str) -> bool:
+    if as_value(text) not in (0, 1):
         raise ValueError("is neither 0 nor 1")
-    return value
+    return as_value(text) == 1

@@ -1,141 +1,231 @@
-"""Which column holds what."""
+"""Which column plays which role."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import TypeAlias
 
-from crowdpop.data.cells import as_text, holds_numbers, holds_only_flags
-from crowdpop.data.table import Table
+import numpy as np
+
+from crowdpop.data import cells
+from crowdpop.data.names import EVENT_NAMES, USUAL_NAMES, is_one_of, is_row_number, plain, role_of
+from crowdpop.data.options import Columns
+from crowdpop.data.ratings import ROW_FIELDS
+from crowdpop.data.table import MATRIX_TITLES, Table
 from crowdpop.errors import CrowdpopError
 
-Columns: TypeAlias = str | Sequence[str] | Mapping[str, str] | None
-
-# Without case, punctuation or a final "id". Of two names for one role, the earlier wins.
-USUAL_NAMES = {
-    "user": "user u uid userno customer member reviewer visitor person",
-    "item": "item i iid itemno movie product track song book asin isbn artist business anime game",
-    "rating": "rating ratings r bookrating stars score overall rate label relevance rel liked",
-    "timestamp": "timestamp ts t time datetime date unixreviewtime ratedat createdat",
-    "known": "known seen",
-    "propensity": "propensity propensities",
-}
-_NAMES = [(name, role) for role, names in USUAL_NAMES.items() for name in names.split()]
-_ROLES = dict(_NAMES)
-_SKIPPED = ("-", "_", "", "skip", "ignore")
+SKIPPED = ("-", "_", "", "skip", "ignore")
+MOST_KINDS = 20  # a column with more distinct words is text, not a kind of event
+_STARS = re.compile(r"[\d.,]+ ?(/ ?\d+|(out )?of .*|stars?)|[★☆⭐*]+", re.IGNORECASE)
 
 
-def role_of(title: str) -> str | None:
-    """
-    >>> role_of("movieId"), role_of("User ID"), role_of("rating:float"), role_of("genre")
-    ('item', 'user', 'rating', None)
-    """
-    return _ROLES.get(_plain(title))
-
-
-def find_columns(table: Table, columns: Columns, *, value: str = "rating") -> dict[str, int]:
-    """The place of each role. `value` is the role of the third column where nothing names it."""
-    if columns is not None:
-        places = _as_given(table, _entries(columns))
-    elif table.header:
-        places = _by_header(table, table.header, value)
+def find_columns(table: Table, columns: Columns) -> dict[str, int]:
+    """The place of each role in a table of ratings."""
+    entries = _entries(columns)
+    if any("=" in entry for entry in entries):
+        places = _by_title(table, _as_given(table, entries))
+    elif entries:
+        places = _as_given(table, entries)
+    elif has_titles(table):
+        places = _by_title(table, {})
     else:
-        places = _by_position(table, value)
-    for role in ("user", "item"):
-        if role not in places:
+        places = _by_position(table)
+    found = {}
+    for role in ROW_FIELDS:
+        place = places.get(role)
+        if place is not None and not _says_nothing(table, place, role):
+            found[role] = place
+        elif role in ("user", "item"):
             raise _unclear(table, f"no column holds the {role}")
-    return places
+    return found
+
+
+def titled(table: Table, groups: Sequence[str]) -> list[int]:
+    """The columns that best fit these names: "movie_id" before "movie" before "movie_title"."""
+    titles = table.header or ()
+    for names in groups:
+        fitting = [place for place, title in enumerate(titles) if is_one_of(title, names)]
+        for ending in (r"(id|idx)$", r"(?<!name)(?<!title)$", ""):
+            best = [place for place in fitting if re.search(ending, plain(titles[place]))]
+            if best:
+                return best
+    return []
+
+
+def column_for(table: Table, role: str, groups: Sequence[str] = ()) -> int | None:
+    """The one column with a usual title for this role, in a table that takes no --columns."""
+    found = titled(table, groups or USUAL_NAMES.get(role, [plain(role)]))
+    if len(found) > 1:
+        raise CrowdpopError(f"{table.name}: {_rivalry(table, found, role)}. Keep one of them.")
+    return found[0] if found else None
+
+
+def has_titles(table: Table) -> bool:
+    """Columns that are merely numbered have none, and nor have the entries of a matrix."""
+    if table.header == MATRIX_TITLES:
+        return False
+    return not all(title.isdigit() or is_row_number(title) for title in table.header or ())
+
+
+def data_columns(table: Table) -> list[int]:
+    """All but the row numbers that pandas and R write."""
+    if not table.header:
+        return list(range(table.width))
+    return [place for place, title in enumerate(table.header) if not is_row_number(title)]
+
+
+def columns_beside(table: Table, columns: Columns) -> Columns:
+    """What of the log's `columns` holds for a second file, whose own header comes first."""
+    titles = [title.lower() for title in table.header or ()]
+    roles = set(map(role_of, titles))
+    if not {"user", "item"} <= roles:
+        return columns
+    kept = []
+    for entry in _entries(columns):
+        role, _, title = map(str.strip, entry.lower().partition("="))
+        if (title and title in titles) or (title == "-" and role not in roles):
+            kept.append(entry)
+    return kept
 
 
 def with_named_header(table: Table, columns: Columns) -> Table:
-    """Unusual names above text ids look like one more row, until `columns` uses them."""
-    titles = {entry.rpartition("=")[2].strip().lower() for entry in _entries(columns or ())}
-    if table.header or all(role_of(title) or title in _SKIPPED for title in titles):
+    """Unusual titles above text ids look like one more row, until `columns` uses them."""
+    titles = {entry.rpartition("=")[2].strip().lower() for entry in _entries(columns)}
+    titles -= set(SKIPPED)
+    if table.header or all(map(role_of, titles)):
         return table
-    first = list(map(as_text, _first_row(table)))
+    first = _first_row(table)
     if not titles <= set(map(str.lower, first)):
         return table
     return replace(
         table,
         header=first,
         column=lambda place: table.column(place)[1:],
-        place=lambda row: table.place(row + 1),
+        locate=lambda row: table.locate(row + 1),
     )
 
 
-def names_its_columns(table: Table) -> bool:
-    return {"user", "item"} <= set(map(role_of, table.header or ()))
-
-
-def _first_row(table: Table) -> Iterator[object]:
-    """A cell at a time, since each may cost reading its column. None if there are no rows."""
-    for place in range(table.width):
-        yield next(iter(table.column(place)[:1].to_pylist()), None)
-
-
-def _plain(title: str) -> str:
-    name = re.sub(r":(token|float)(_seq)?$|[\W_]", "", title.lower())
-    return name if name in _ROLES else re.sub("(id|idx)$", "", name)
-
-
-def _by_header(table: Table, header: Sequence[str], value: str) -> dict[str, int]:
-    names = list(map(_plain, header))
-    places: dict[str, int] = {}
-    for name, role in _NAMES:
-        if name in names and role not in places:
-            twins = [place for place, other in enumerate(names) if other == name]
-            marked = [place for place in twins if header[place].lower().endswith("id")] or twins
-            if len(marked) > 1:
-                raise _unclear(table, f"two columns could hold the {role}")
-            places[role] = marked[0]
-    if value not in places and names_its_columns(table):
-        for place, name in enumerate(names):
-            is_index = re.fullmatch(r"|index|unnamed\d+|indexlevel\d+", name)
-            if place not in places.values() and not is_index and holds_numbers(table, place):
-                raise _unclear(table, f"{header[place]!r} may or may not be the {value}")
-    return places
-
-
-def _by_position(table: Table, value: str) -> dict[str, int]:
-    if table.width > 4:
-        raise _unclear(table, f"it has {table.width} columns and no header")
-    if table.width > 2 and all(cell == str(place) for place, cell in enumerate(_first_row(table))):
-        raise CrowdpopError(
-            f"{table.name}, {table.place(0)} may be a rating, or the column numbers that pandas "
-            "writes. If it is a rating, put a header such as user,item,rating above it; if not, "
-            "in its place."
-        )
-    fourth = "known" if table.width == 4 and holds_only_flags(table, 3) else "timestamp"
-    return dict(zip(("user", "item", value, fourth), range(table.width), strict=False))
-
-
-def _entries(columns: str | Sequence[str] | Mapping[str, str]) -> list[str]:
+def _entries(columns: Columns) -> list[str]:
     if isinstance(columns, Mapping):
         columns = [f"{role}={title}" for role, title in columns.items()]
-    return [str(e).strip() for e in (columns.split(",") if isinstance(columns, str) else columns)]
+    if isinstance(columns, str):
+        columns = columns.split(",")
+    return [str(entry).strip() for entry in columns or ()]
 
 
-def _as_given(table: Table, entries: list[str]) -> dict[str, int]:
+def _as_given(table: Table, entries: list[str]) -> dict[str, int | None]:
+    """None for a role that is left out on purpose, as by "rating=-"."""
     titles = [title.lower() for title in table.header or ()]
-    if all(e.lower() in titles for e in entries) and not all(map(role_of, entries)):
-        roles = ("user", "item", "rating", "timestamp")  # the header's own names, in this order
+    if set(map(str.lower, entries)) <= set(titles) and not all(map(role_of, entries)):
+        roles = ("user", "item", "rating", "timestamp")  # the header's own titles, in this order
         entries = [f"{role_of(e) or role}={e}" for role, e in zip(roles, entries, strict=False)]
-    places: dict[str, int] = {}
+    places: dict[str, int | None] = {}
     for place, entry in enumerate(entries):
-        name, is_named, title = (part.strip() for part in entry.partition("="))
-        if name.lower() in _SKIPPED:
+        name, is_named, title = map(str.strip, entry.partition("="))
+        if name.lower() in SKIPPED:
             continue
-        if (role := role_of(name)) is None:
-            raise _unclear(table, f"{name!r} is not one of {', '.join(USUAL_NAMES)}")
-        if is_named and title.lower() not in titles:
-            raise _unclear(table, f"no column is named {title!r}")
-        place = titles.index(title.lower()) if is_named else place
+        role = role_of(name)
+        if role not in ROW_FIELDS:
+            raise _unclear(table, f"{name!r} is not one of {', '.join(ROW_FIELDS)}")
+        if title == "-":
+            places[role] = None
+            continue
+        if is_named:
+            if titles.count(title.lower()) != 1:
+                raise _unclear(table, f"{titles.count(title.lower())} columns are named {title!r}")
+            place = titles.index(title.lower())
         if role in places or place in places.values():
             raise _unclear(table, f"--columns gives {entry!r} twice")
         if place >= table.width:
             raise _unclear(table, f"it has {table.width} columns, so none is left for the {role}")
         places[role] = place
     return places
+
+
+def _by_title(table: Table, given: dict[str, int | None]) -> dict[str, int | None]:
+    places = dict(given)
+    for role in ROW_FIELDS:
+        found = [place for place in titled(table, USUAL_NAMES[role]) if place not in given.values()]
+        if role in given or not found:
+            continue
+        if len(found) > 1:
+            raise CrowdpopError(
+                f"{table.name}: {_rivalry(table, found, role)}. Say which, as in "
+                f"--columns '{role}={table.title(found[0])}'."
+            )
+        places[role] = found[0]
+    user, item = places.get("user"), places.get("item")
+    if "rating" in places or user is None or item is None:
+        return places
+    for place in data_columns(table):
+        if place not in places.values() and _may_be_rating(table, place, [user, item]):
+            raise CrowdpopError(
+                f"{table.name}: {table.title(place)!r} may or may not be the rating. If it is, "
+                f"give --columns 'rating={table.title(place)}', with numbers or yes and no in that "
+                "column. If every row is a like, give --columns rating=-."
+            )
+    return places
+
+
+def _by_position(table: Table) -> dict[str, int | None]:
+    places = data_columns(table)
+    if len(places) > 4:
+        raise _unclear(table, f"it has {len(places)} columns and no header")
+    numbered = [str(place) for place in places]
+    if not table.header and table.width > 2 and _first_row(table) == numbered:
+        raise CrowdpopError(
+            f"{table.name}, {table.locate(0)} may be a rating, or the column numbers that pandas "
+            "writes. If it is a rating, put a header such as user,item,rating above it; if not, "
+            "in its place."
+        )
+    roles = ["user", "item", "rating", "timestamp"]
+    if len(places) == 4 and _holds_only(table, places[3], {0, 1, ""}):
+        roles[3] = "known"
+    return dict(zip(roles, places, strict=False))
+
+
+def _may_be_rating(table: Table, place: int, id_places: list[int]) -> bool:
+    """Numbers may. So may a few words, unless they describe the user or the item, as genres do."""
+    codes, values = cells.distinct(table.column(place))
+    for text in cells.texts_of(values[:MOST_KINDS]):
+        is_value = cells.as_value(text) is not None or _STARS.fullmatch(text)
+        if is_value and (len(values) <= MOST_KINDS or not text.isalpha()):
+            return True
+    if not 1 < len(values) <= MOST_KINDS:
+        return False
+    if EVENT_NAMES.search(table.title(place)):
+        return True
+    for id_place in id_places:
+        owners, ids = cells.distinct(table.column(id_place))
+        code_of_owner = np.empty(len(ids), np.int32)
+        code_of_owner[owners] = codes
+        if len(ids) < len(owners) and (code_of_owner[owners] == codes).all():
+            return False
+    return len(values) < len(codes)
+
+
+def _says_nothing(table: Table, place: int, role: str) -> bool:
+    """A constant column is a placeholder, never a record of what users knew."""
+    if role == "known":
+        return _holds_only(table, place, {0, ""}) or _holds_only(table, place, {1, ""})
+    return role == "timestamp" and _holds_only(table, place, {""})
+
+
+def _holds_only(table: Table, place: int, allowed: set[int | str]) -> bool:
+    column = table.column(place)
+    for part in (column[:100], column):  # the first rows usually settle it
+        for text in cells.texts_of(cells.distinct(part)[1]):
+            if text not in allowed and cells.as_value(text) not in allowed:
+                return False
+    return True
+
+
+def _first_row(table: Table) -> list[str]:
+    return [cells.texts_of(table.column(place)[:1])[0] for place in range(table.width)]
+
+
+def _rivalry(table: Table, places: list[int], role: str) -> str:
+    first, second = table.title(places[0]), table.title(places[1])
+    return f"two columns could hold the {role}, {first!r} and {second!r}"
 
 
 def _unclear(table: Table, problem: str) -> CrowdpopError:

@@ -1,203 +1,222 @@
-"""Delimited text. The csv module finds the layout in the first lines, and Arrow reads the rest."""
+"""Delimited text. Its first lines give the separator and the header, and Arrow reads the rows."""
 
 import csv
 import io
 import re
-from collections import Counter, deque
+from collections import deque
 from collections.abc import Iterator
 from itertools import islice
-from typing import NamedTuple
+from statistics import mode
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
-from crowdpop.data.cells import is_missing, number
-from crowdpop.data.columns import role_of
+from crowdpop.data.cells import WORDS_FOR_NOTHING, as_number
+from crowdpop.data.names import role_of
 from crowdpop.data.table import Table
 from crowdpop.errors import CrowdpopError
 
 # By priority: a comma may be a decimal mark, and a space may be padding.
-DELIMITERS = ("\t", ";", ",", "|", "::", " ")
+SEPARATORS = ("\t", ";", "::", ",", "|", " ")
 HEAD_ROWS = 200
-# Two ids and a rating with a decimal comma, which separates nothing.
-_DECIMAL_COMMA = re.compile(r"(([^ ,]+ +){2}|([^:,]+::){2})\d+,\d+([ :][^,]*)?$")
-_LINE_END = re.compile(rb"\r\n?|\n")
+HEAD_BYTES = 1 << 16
+_QUOTED = re.compile(r'(?<![^\s,;|:"])"[^"]*"')
+_DECIMAL_COMMA_AFTER_SPACES = re.compile(r"(?m)^( *[^\s,]+ +[^\s,]+ +\d+),(?=\d+( [^,\n]*)?$)")
+
+Row = list[str]
 
 
-class Record(NamedTuple):
-    line: int
-    cells: list[str]
+def delimited_table(name: str, data: pa.Buffer) -> Table:
+    separator = _separator(name, data[:HEAD_BYTES].to_pybytes().decode("utf-8-sig", "replace"))
+    if separator == "::":
+        data, separator = arrow_copy(data.to_pybytes().replace(b"::", b"\t")), "\t"
+    head = list(islice(_rows(name, data, separator), HEAD_ROWS))
+    rows = [row for _, row in head]
+    if separator == " " and _are_item_lists(rows):
+        return _item_lists(name, data)
+    header, first = _header(rows)
+    if first == len(rows):
+        raise CrowdpopError(f"{name} has a header and no rows.")
+    width = len(header) if header else mode(map(len, rows[first:]))
 
-    @property
-    def filled(self) -> list[str]:
-        return [cell for cell in self.cells if cell]
+    def body() -> Iterator[tuple[int, Row]]:
+        return islice(_rows(name, data, separator), first, None)
 
-
-def delimited_table(name: str, data: bytes) -> Table:
-    if b"\0" in data[:4096]:
-        raise CrowdpopError(f"{name} is not text, gzip or Parquet. Save it as CSV.")
-    if re.match(rb'[\s\[]*\{\s*"', data):
-        raise CrowdpopError(f"{name} is JSON. Save it as CSV or Parquet.")
-    delimiter = _delimiter(name, data)
-    if delimiter == "::":
-        data, delimiter = data.replace(b"::", b"\t"), "\t"
-    head = list(islice(_records(name, data, delimiter), HEAD_ROWS))
-    header, body = _split(head)
-    if not body:
-        raise CrowdpopError(f"{name} has a header and no ratings.")
-    width = (
-        len(header.cells) if header else Counter(len(r.cells) for r in body).most_common(1)[0][0]
-    )
-
-    def records() -> Iterator[Record]:
-        return islice(_records(name, data, delimiter), len(head) - len(body), None)
-
-    above = head[-len(body) - 1].line if len(body) < len(head) else 0
-    start = max((end.end() for end in islice(_LINE_END.finditer(data), above)), default=0)
-    table = _parse_tidy(data, delimiter, width, start)
-    if table is None:
-        table = _parse(_tidied(name, records(), width), ",", width)
-    if data.find(b'"', start) >= 0 and any(map(_spans_lines, table.columns)):
+    has_quotes = ord('"') in np.frombuffer(data, np.uint8)
+    cells = _parse_even(data, separator, width, head[first][0] - 1, has_quotes)
+    if cells is None:
+        cells = _parse(_evened(name, body(), width), ",", width, 0, has_quotes)
+    if has_quotes and any(_has(column, "[\r\n]") for column in cells.columns):
         # A stray quote swallows the rows up to the next one, unless quotes must be well formed.
-        deque(_records(name, data, delimiter, strict=True), maxlen=0)
+        deque(_rows(name, data, separator, strict=True), maxlen=0)
     # Spreadsheets leave empty columns around the data.
-    rows = [header, *body] if header else body
-    filled = [place for row in rows for place, cell in enumerate(row.cells[:width]) if cell]
-    used = list(range(min(filled), max(filled) + 1))
+    used = [place for place in range(width) if cells[place].null_count < len(cells)]
+    used += [place for place, title in enumerate(header or ()) if title]
+    kept = range(min(used), max(used) + 1)
     return Table(
         name,
-        [header.cells[place] for place in used] if header else None,
-        len(used),
-        table.select(used).column,
-        lambda row: f"line {next(islice(records(), row, None)).line}",
+        header and header[kept.start : kept.stop],
+        len(kept),
+        cells.select(kept).column,
+        lambda row: f"line {next(islice(body(), row, None))[0]}",
     )
 
 
-def _records(name: str, data: bytes, delimiter: str, *, strict: bool = False) -> Iterator[Record]:
-    """The rows that are not blank, without their padding."""
-    lines: Iterator[str] = io.TextIOWrapper(io.BytesIO(data), "utf-8", newline="")
-    if delimiter == " ":
-        lines = (line.strip().replace("\t", " ") for line in lines)
-    elif delimiter == "::":
-        lines, delimiter = (line.replace("::", "\t") for line in lines), "\t"
-    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=strict)
-    done = 0
+def _separator(name: str, head: str) -> str:
+    """The first that stands between values on nearly every line, or else on the last."""
+    text = _QUOTED.sub("q", "\n".join(head.splitlines()))
+    text = _DECIMAL_COMMA_AFTER_SPACES.sub(r"\1.", text)
+    lines = [line for line in text.split("\n") if line.strip("".join(SEPARATORS))][:HEAD_ROWS]
+    if not lines:
+        raise CrowdpopError(f"{name} is empty.")
+    for sample, share in ((lines[len(lines) // 2 :], 0.9), (lines[-1:], 1), (lines, 0.4)):
+        for separator in SEPARATORS:
+            hits = sum(separator in line.strip(separator + " ") for line in sample)
+            if hits >= share * len(sample):
+                return separator
+    raise CrowdpopError(
+        f"{name} has one column. Separate user, item and rating by commas, tabs, semicolons, "
+        "spaces or '::'."
+    )
+
+
+def _header(rows: list[Row]) -> tuple[Row | None, int]:
+    """The header, if there is one, and the first row of data. Titles above them drop out."""
+    roles = [len(set(map(role_of, row)) - {None}) * _is_wordy(row) for row in rows[:20]]
+    if max(roles) > 1:
+        first = roles.index(max(roles)) + 1
+        return _aligned(rows[first - 1], rows[first:]), first
+    first = 0
+    while first < len(rows) - 1 and _is_title(rows[first], rows[-1]):
+        first += 1
+    top, below = rows[first], rows[first + 1 :]
+    if below and below[0][0] and top == ["", *map(str, range(len(top) - 1))]:  # from pandas
+        return top, first + 1
+    has_numbers = any(None not in map(as_number, column) for column in zip(*below, strict=False))
+    has_gaps = set(map(str.lower, _filled(top))) & set(WORDS_FOR_NOTHING)
+    is_whole = len(_filled(top)) >= len(_filled(rows[-1])) - 1
+    if has_numbers and _is_wordy(top) and is_whole and not has_gaps:
+        return top, first + 1
+    return None, first
+
+
+def _filled(row: Row) -> Row:
+    return list(filter(None, row))
+
+
+def _is_wordy(row: Row) -> bool:
+    return all(as_number(cell) is None for cell in row)
+
+
+def _is_title(row: Row, data: Row) -> bool:
+    filled = _filled(row)
+    if filled[0] == "#" or (filled[0][0] == "#" and len(filled) != len(_filled(data))):
+        return True
+    return len(filled) == 1 and any(map(str.isalpha, filled[0]))
+
+
+def _aligned(titles: Row, body: list[Row]) -> Row:
+    """A header may start with a comment's "#", and R's has no title for the row numbers."""
+    if body and titles[0] == "#" and len(body[-1]) < len(titles):
+        return titles[1:]
+    if len(body) > 1 and all(len(_filled(row)) == len(titles) + 1 for row in body):
+        row_names = [row[0] for row in body]
+        if row_names == [str(number + 1) for number in range(len(body))]:
+            return ["", *titles]
+    return titles
+
+
+def _rows(
+    name: str, data: pa.Buffer, separator: str, *, strict: bool = False
+) -> Iterator[tuple[int, Row]]:
+    """The rows that are not blank, without their padding, each with the line that it starts on."""
+    csv.field_size_limit(2**31 - 1)
+    text = io.TextIOWrapper(pa.BufferReader(data), "utf-8-sig", "backslashreplace", newline="")
+    lines: Iterator[str] = text
+    if separator == " ":
+        lines = (line.strip().replace("\t", " ") for line in text)
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
+    line = 1
     try:
-        for row in reader:
-            if any(cells := [cell.strip() for cell in row]):
-                yield Record(reader.line_num, cells)
-            done = reader.line_num
+        for cells in reader:
+            row = list(map(str.strip, cells))
+            if any(row):
+                yield line, row
+            line = reader.line_num + 1
     except csv.Error as error:
         raise CrowdpopError(
-            f"{name}, line {done + 1}: a quote seems to be left open. Put quotes around a value "
+            f"{name}, line {line}: a quote seems to be left open. Put quotes around a value "
             "that holds one, and double the quotes inside it."
         ) from error
 
 
-def _delimiter(name: str, data: bytes) -> str:
-    """The first one that splits nearly all rows; failing that the last row, or half of them."""
-    heads = {d: list(islice(_records(name, data, d), HEAD_ROWS)) for d in DELIMITERS}
-    splits = {d: [len(record.filled) > 1 for record in head] for d, head in heads.items()}
-    if not all(splits.values()):
-        raise CrowdpopError(f"{name} is empty.")
-    if all(_DECIMAL_COMMA.match(",".join(record.cells)) for record in heads[","][-5:]):
-        del splits[","]
-    usual = [delimiter for delimiter, split in splits.items() if sum(split) > 0.9 * len(split)]
-    last = [delimiter for delimiter, split in splits.items() if split[-1]]
-    half = [delimiter for delimiter, split in splits.items() if sum(split) >= len(split) / 2]
-    if not last and not half:
-        raise CrowdpopError(
-            f"{name} has one column. Separate user, item and rating by commas, tabs, semicolons, "
-            "spaces or '::'."
-        )
-    return next(iter([d for d in usual if d != " "] + last + half))
-
-
-def _split(head: list[Record]) -> tuple[Record | None, list[Record]]:
-    """The header, if there is one, and the rows of data. Titles above them drop out."""
-
-    def names(record: Record) -> int:
-        wordy = len(record.filled) > 1 and all(number(cell) is None for cell in record.cells)
-        return len({role_of(cell) for cell in record.cells} - {None}) if wordy else 0
-
-    best = max(head[:20], key=names)
-    if names(best) > 1:
-        body = head[head.index(best) + 1 :]
-        return Record(best.line, _aligned(best.cells, body)), body
-    while len(head) > 1 and _is_title(head[0], head[-1]):
-        head = head[1:]
-    first, *rest = head
-    has_numbers = any(
-        all(number(cell) is not None for cell in column)
-        for column in zip(*(record.cells for record in rest), strict=False)
-    )
-    is_wordy = not any(number(cell) is not None or is_missing(cell) for cell in first.filled)
-    is_whole = len(first.filled) >= len(head[-1].filled) - 1
-    return (first, rest) if has_numbers and is_wordy and is_whole else (None, head)
-
-
-def _aligned(names: list[str], body: list[Record]) -> list[str]:
-    """A header may start with a comment's "#", and R's has no name for the row numbers."""
-    if names[0] == "#" and all(len(row.cells) < len(names) for row in body[-1:]):
-        return names[1:]
-    is_numbered = all(
-        row.cells[0] == str(count) and len(row.filled) == len(names) + 1
-        for count, row in enumerate(body, 1)
-    )
-    return ["", *names] if is_numbered and len(body) > 1 else names
-
-
-def _is_title(record: Record, data: Record) -> bool:
-    first = record.filled[0]
-    is_comment = first == "#" or (first[0] == "#" and len(record.filled) != len(data.filled))
-    return is_comment or (len(record.filled) == 1 and bool(re.search(r"[^\W\d]", first)))
-
-
-def _parse(data: bytes, delimiter: str, width: int, start: int = 0) -> pa.Table:
+def _parse(data: pa.Buffer, separator: str, width: int, skip: int, has_quotes: bool) -> pa.Table:
+    """Every cell as text, and an empty one as null."""
     names = list(map(str, range(width)))
-    types = dict.fromkeys(names, pa.string())
-    # Arrow's threads abort the process if they release a Python object while Python exits.
-    copy = pa.BufferOutputStream()
-    copy.write(memoryview(data)[start:])
     return pyarrow.csv.read_csv(
-        copy.getvalue(),
-        pyarrow.csv.ReadOptions(column_names=names),
-        pyarrow.csv.ParseOptions(
-            delimiter=delimiter, newlines_in_values=data.find(b'"', start) >= 0
+        data,
+        pyarrow.csv.ReadOptions(column_names=names, skip_rows=skip),
+        pyarrow.csv.ParseOptions(delimiter=separator, newlines_in_values=has_quotes),
+        pyarrow.csv.ConvertOptions(
+            column_types=dict.fromkeys(names, pa.string()),
+            check_utf8=False,
+            null_values=["", " ", "  "],
+            strings_can_be_null=True,
         ),
-        pyarrow.csv.ConvertOptions(column_types=types, check_utf8=False),
     )
 
 
-def _parse_tidy(data: bytes, delimiter: str, width: int, start: int) -> pa.Table | None:
-    """None if there are ragged rows, rows of empty cells, or padding outside quotes."""
-    if data.find(b'"', start) >= 0 and data.find(b' "', start) >= 0:
-        return None
+def _parse_even(
+    data: pa.Buffer, separator: str, width: int, skip: int, has_quotes: bool
+) -> pa.Table | None:
+    """None for what Arrow has no option for: ragged or blank rows, and padding outside quotes."""
     try:
-        table = _parse(data, delimiter, width, start)
+        cells = _parse(data, separator, width, skip, has_quotes)
     except pa.ArrowInvalid:
         return None
-    return None if all(map(_has_blanks, table.columns)) else table
+    if all(column.null_count for column in cells.columns):
+        return None
+    if has_quotes and any(_has(column, '^ +"') for column in cells.columns):
+        return None
+    return cells
 
 
-def _has_blanks(column: pa.ChunkedArray) -> bool:
-    shortest = pc.min(pc.binary_length(column)).as_py()
-    return not shortest or bool(pc.any(pc.ascii_is_space(column)).as_py())
-
-
-def _spans_lines(column: pa.ChunkedArray) -> bool:
-    return any(pc.any(pc.match_substring(column, end)).as_py() for end in "\n\r")
-
-
-def _tidied(name: str, records: Iterator[Record], width: int) -> bytes:
+def _evened(name: str, rows: Iterator[tuple[int, Row]], width: int) -> pa.Buffer:
     text = io.StringIO()
     writer = csv.writer(text)
-    for line, cells in records:
-        if any(cells[width:]):
+    for line, row in rows:
+        if any(row[width:]):
             raise CrowdpopError(
-                f"{name}, line {line}: {len(cells)} fields where {width} are expected. Put quotes "
+                f"{name}, line {line}: {len(row)} fields where {width} are expected. Put quotes "
                 "around a value that holds the separator."
             )
-        writer.writerow((cells + [""] * width)[:width])
-    return text.getvalue().encode()
+        writer.writerow(row[:width] + [""] * (width - len(row)))
+    return arrow_copy(text.getvalue().encode())
+
+
+def _has(column: pa.ChunkedArray, pattern: str) -> bool:
+    return bool(pc.any(pc.match_substring_regex(column, pattern)).as_py())
+
+
+def arrow_copy(data: bytes) -> pa.Buffer:
+    """Arrow's threads abort the process if they release a Python object while Python exits."""
+    copy = pa.BufferOutputStream()
+    copy.write(data)
+    return copy.getvalue()
+
+
+def _are_item_lists(rows: list[Row]) -> bool:
+    """LightGCN's form: a line for each user, who is followed by any number of items."""
+    users = {row[0] for row in rows}
+    is_numeric = all("".join(row).isdigit() for row in rows)
+    return is_numeric and len(users) == len(rows) and len(set(map(len, rows))) > 2
+
+
+def _item_lists(name: str, data: pa.Buffer) -> Table:
+    users, items = [], []
+    for _, row in _rows(name, data, " "):
+        users += row[:1] * (len(row) - 1)
+        items += row[1:]
+    return Table(name, None, 2, pa.table([users, items], ["user", "item"]).column)

@@ -1,121 +1,183 @@
-"""Opening whatever holds ratings: text, gzip, Parquet, a matrix, a DataFrame, standard input."""
+"""Opening whatever holds a table: text, JSON, Parquet, a matrix, a DataFrame, standard input."""
 
-import gzip
 import io
 import json
+import lzma
 import os
+import re
 import sys
+import zipfile
 import zlib
+from dataclasses import replace
 from pathlib import Path
 from typing import IO, Any
 
 import numpy as np
 import pyarrow as pa
 
-from crowdpop.data.cells import as_text, numbers
-from crowdpop.data.delimited import delimited_table
-from crowdpop.data.table import Table, require_memory
+from crowdpop.data import cells, files
+from crowdpop.data.delimited import arrow_copy, delimited_table
+from crowdpop.data.memory import require_memory
+from crowdpop.data.table import MATRIX_TITLES, Table, TableSource
 from crowdpop.errors import CrowdpopError
 
-# Peak memory of reading, as measured.
-BYTES_PER_ROW = 45
-BYTES_PER_TEXT_BYTE = 5
+BYTES_PER_ROW = 45  # peak memory of reading Parquet, as measured
+_UNREADABLE = (OSError, EOFError, RuntimeError, zlib.error, lzma.LZMAError, zipfile.BadZipFile)
 
 
-def open_table(source: Any) -> Table:
+def open_table(source: TableSource) -> Table:
+    """A table with at least one row."""
     if hasattr(source, "__arrow_c_stream__"):
-        return _frame_table(source)
+        return _frame_table("DataFrame", source)
     if not isinstance(source, str | os.PathLike):
-        raise CrowdpopError(
-            f"Ratings come from a path or a DataFrame, not {type(source).__name__}."
-        )
+        raise CrowdpopError(f"A table is a path or a DataFrame, not {type(source).__name__}.")
     try:
         if str(source) == "-":
-            return _file_table(
-                "standard input", io.BytesIO(_content("The input", sys.stdin.buffer))
-            )
+            return _file_table("standard input", files.piped("The input", sys.stdin.buffer))
         path = Path(source).expanduser()
+        if path.is_dir():
+            return _parquet_folder(path)
         with path.open("rb") as file:
-            seekable = file if file.seekable() else io.BytesIO(_content(path.name, file))
-            return _file_table(path.name, seekable, path if file.seekable() else None)
-    except (OSError, EOFError, zlib.error, pa.ArrowException) as error:
+            if not file.seekable():
+                return _file_table(path.name, files.piped(path.name, file))
+            if file.peek(4).startswith(b"PAR1"):
+                return _parquet_table(path.name, path)
+            return _file_table(path.name, file)
+    except (*_UNREADABLE, pa.ArrowException) as error:
         reason = getattr(error, "strerror", None) or error
         raise CrowdpopError(f"Cannot read {source}: {reason}") from error
 
 
-def _file_table(name: str, file: IO[bytes], path: Path | None = None) -> Table:
-    magic, size = file.read(4), file.seek(0, os.SEEK_END)
-    file.seek(0)
-    if magic == b"PAR1":
-        return _parquet_table(name, path or pa.py_buffer(file.read()))
-    if magic in (b"PK\x03\x04", b"\xd0\xcf\x11\xe0"):
-        raise CrowdpopError(f"{name} is an archive or a workbook. Unpack it, or save it as CSV.")
-    require_memory(name, size * BYTES_PER_TEXT_BYTE)
-    data = _content(name, gzip.GzipFile(fileobj=file)) if magic[:2] == b"\x1f\x8b" else file.read()
-    if not data.isascii():  # Ids are opaque: a byte that is not Unicode only has to stay distinct.
-        data = data.decode(json.detect_encoding(data), "backslashreplace").encode()
+def _file_table(name: str, file: IO[bytes]) -> Table:
+    data = files.content(name, file)
+    start = data[:4096].to_pybytes()
+    if start.startswith(b"PAR1"):
+        return _parquet_table(name, data)
+    if start.startswith((b"\xff\xfe", b"\xfe\xff")):
+        data = arrow_copy(str(data, json.detect_encoding(start), "backslashreplace").encode())
+        start = data[:4096].to_pybytes()
+    start = start.removeprefix(b"\xef\xbb\xbf")
+    if b"\0" in start:
+        raise CrowdpopError(f"{name} is a workbook, or otherwise not text. Save it as CSV.")
+    if re.match(rb'[\s\[]*\{\s*"', start):
+        return _json_table(name, data, lines=start.lstrip().startswith(b"{"))
+    if start.startswith(b"%%MatrixMarket"):
+        return _matrix_market_table(name, data)
+    if re.match(rb"\s*\d+:\s+\d+,", start):
+        raise CrowdpopError(
+            f"{name} is in the Netflix Prize's form, with each movie above its ratings. Write the "
+            "movie on every row, as in user,item,rating,date."
+        )
     table = delimited_table(name, data)
-    return _matrix_table(table) if name.lower().removesuffix(".gz").endswith(".ascii") else table
-
-
-def _content(name: str, stream: IO[bytes] | gzip.GzipFile) -> bytes:
-    """All of a stream whose size is not known beforehand."""
-    content = io.BytesIO()
-    while content.write(stream.read(1 << 24)):
-        require_memory(name, content.tell() * (BYTES_PER_TEXT_BYTE - 1))
-    return content.getvalue()
+    if re.search(r"\.ascii(\.\w+)?$", name.lower()):
+        return _matrix_table(table)
+    return table
 
 
 def _parquet_table(name: str, source: Path | pa.Buffer) -> Table:
     from pyarrow.parquet import ParquetFile
 
     file = ParquetFile(source, pre_buffer=False)
-    require_memory(name, file.metadata.num_rows * BYTES_PER_ROW)
-    names = file.schema_arrow.names
+
+    def read(title: str) -> pa.ChunkedArray:
+        # Columns are read side by side, so each takes a reader of its own.
+        reader = ParquetFile(source, metadata=file.metadata, pre_buffer=False)
+        batches = reader.iter_batches(1 << 20, columns=[title], use_threads=False)
+        return pa.chunked_array([batch[0] for batch in batches])
+
+    return _columnar_table(name, file.schema_arrow.names, file.metadata.num_rows, read)
+
+
+def _parquet_folder(folder: Path) -> Table:
+    """The parts that Spark writes, also in subfolders such as day=3."""
+    from pyarrow.dataset import dataset
+
+    if not any(folder.rglob("*.parquet")):
+        raise CrowdpopError(f"{folder} is a folder with no Parquet files. Name a file.")
+    parts = dataset(folder, format="parquet", partitioning="hive")
+    return _columnar_table(
+        folder.resolve().name,
+        parts.schema.names,
+        parts.count_rows(),
+        lambda title: parts.to_table([title])[0],
+    )
+
+
+def _columnar_table(name: str, titles: list[str], rows: int, read: Any) -> Table:
+    if not rows:
+        raise CrowdpopError(f"{name} has no rows.")
+    require_memory(name, rows * BYTES_PER_ROW)
 
     def column(place: int) -> pa.ChunkedArray:
+        if titles.count(titles[place]) > 1:
+            raise CrowdpopError(f"{name} has two columns named {titles[place]!r}. Rename one.")
         try:
-            # Columns are read side by side, so each takes a reader of its own.
-            reader = ParquetFile(source, metadata=file.metadata, pre_buffer=False)
-            batches = reader.iter_batches(1 << 20, columns=[names[place]], use_threads=False)
-            return pa.chunked_array([b[0] for b in batches], file.schema_arrow.types[place])
+            return read(titles[place])
         except (OSError, pa.ArrowException) as error:
             raise CrowdpopError(f"Cannot read {name}: {error}") from error
 
-    return Table(name, _header(names), len(names), column)
+    return Table(name, titles, len(titles), column)
 
 
-def _frame_table(frame: Any) -> Table:
+def _frame_table(name: str, frame: Any) -> Table:
     if not hasattr(frame, "iloc"):
         table = pa.table(frame)
-        return Table("DataFrame", _header(table.column_names), table.num_columns, table.column)
+        return _columnar_table(name, table.column_names, len(table), table.column)
     import pandas as pd
 
     frame = pd.DataFrame(frame)  # it may be a Series
-    indexed = [name for name in frame.index.names if name and name not in frame]
-    frame = frame.reset_index(indexed) if indexed else frame
+    if not len(frame):
+        raise CrowdpopError(f"{name} has no rows.")
+    indexed = [level for level in frame.index.names if level and level not in frame]
+    if indexed:
+        frame = frame.reset_index(indexed)
 
     def column(place: int) -> pa.ChunkedArray:
-        cells = frame.iloc[:, place]
+        series = frame.iloc[:, place]
         try:
-            array = pa.array(cells, from_pandas=True)
+            array = pa.array(series, from_pandas=True)
         except (pa.ArrowException, TypeError, OverflowError):  # mixed, sparse, or past 64 bits
-            array = pa.array(
-                cells.astype(object).map(as_text, na_action="ignore"), from_pandas=True
-            )
-        return pa.chunked_array(array if isinstance(array, pa.ChunkedArray) else [array])
+            texts = series.astype(object).map(cells.as_text, na_action="ignore")
+            array = pa.array(texts, from_pandas=True)
+        return pa.table([array], ["cells"])[0]
 
-    return Table("DataFrame", _header(list(map(str, frame.columns))), frame.shape[1], column)
+    return Table(name, list(map(str, frame.columns)), frame.shape[1], column)
 
 
-def _header(names: list[str]) -> list[str] | None:
-    """Columns that are merely numbered have no header."""
-    return None if all(name.isdigit() for name in names) else names
+def _json_table(name: str, data: pa.Buffer, *, lines: bool) -> Table:
+    """An object a line, or one array of objects."""
+    import pandas as pd
+
+    text = str(data, "utf-8-sig", "backslashreplace")
+    if lines:
+        text = "[" + re.sub(r"\}(?=[ \t]*[\r\n]\s*\{)", "},", text) + "]"
+    try:
+        records = json.loads(text)
+    except json.JSONDecodeError as error:
+        raise CrowdpopError(f"{name}, line {error.lineno}: this is not valid JSON.") from error
+    if not all(isinstance(record, dict) for record in records):
+        raise CrowdpopError(f"{name} must hold one JSON object for each row.")
+    return _frame_table(name, pd.DataFrame(records, dtype=object))
+
+
+def _matrix_market_table(name: str, data: pa.Buffer) -> Table:
+    """Rows are users and columns are items. Ids count from 1, as in the file."""
+    from scipy.io import mmread
+    from scipy.sparse import coo_array
+
+    try:
+        matrix = coo_array(mmread(io.BytesIO(data)))
+    except (ValueError, OverflowError, MemoryError) as error:
+        raise CrowdpopError(f"Cannot read {name} as a Matrix Market file: {error}") from error
+    entries = pa.table([matrix.row + 1, matrix.col + 1, matrix.data], MATRIX_TITLES)
+    return _frame_table(name, entries)
 
 
 def _matrix_table(matrix: Table) -> Table:
     """Coat's form: a row per user, a column per item, 0 for missing. Ids count from 0."""
-    values = np.column_stack([numbers(matrix, place, "value") for place in range(matrix.width)])
+    columns = [cells.numbers(matrix, place, "value") for place in range(matrix.width)]
+    values = np.column_stack(columns)
     user, item = np.nonzero(values)
-    columns = [pa.chunked_array([cells]) for cells in (user, item, values[user, item])]
-    return Table(matrix.name, None, 3, columns.__getitem__, lambda row: matrix.place(user[row]))
+    entries = pa.table([user, item, values[user, item]], MATRIX_TITLES)
+    table = _frame_table(matrix.name, entries)
+    return replace(table, locate=lambda row: matrix.locate(user[row]))

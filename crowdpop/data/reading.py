@@ -1,36 +1,36 @@
 """The one reader of ratings, for every command."""
 
 import hashlib
-import os
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import Any, TypeAlias, Unpack
 
 import numpy as np
 import pyarrow as pa
-from numpy.typing import NDArray
 
-from crowdpop.data import cells
-from crowdpop.data.canonical import SIDES, canonicalize
-from crowdpop.data.columns import Columns, find_columns, names_its_columns, with_named_header
+from crowdpop.data import cells, repeats
+from crowdpop.data.columns import (
+    columns_beside,
+    data_columns,
+    find_columns,
+    has_titles,
+    with_named_header,
+)
 from crowdpop.data.formats import open_table
-from crowdpop.data.ratings import Ratings
-from crowdpop.data.rows import Rows
-from crowdpop.data.table import Table
-from crowdpop.data.threshold import choose_threshold, finite_threshold
+from crowdpop.data.options import ReadOptions, require_known
+from crowdpop.data.ratings import ColumnRole, Ratings, Reading, codes_among
+from crowdpop.data.table import Table, TableSource
+from crowdpop.data.threshold import choose_threshold
 from crowdpop.errors import CrowdpopError
 
-if TYPE_CHECKING:
-    from pandas import DataFrame
-
-Source: TypeAlias = "str | os.PathLike[str] | DataFrame | Ratings"
+Source: TypeAlias = "TableSource | Ratings"
 
 CM100K = "CM100k"
 CM100K_ROWS = 103_584
-CM100K_FINGERPRINT = "35b88501def61bb285843a1de673886b33ed00e2f2122971de37022aae3a8525"
-LEAST_SHARED_IDS = 0.1
+CM100K_FINGERPRINT = "b9f70732c300e06d769cd1e353cf3eb3387f63ae91f20232562bfd0421bbb0b3"
+LEAST_SHARED_IDS = 0.1  # between a log and its sample
 _READERS: dict[str, Callable[[Table, int, str], Any]] = {
     "user": cells.ids,
     "item": cells.ids,
@@ -40,172 +40,171 @@ _READERS: dict[str, Callable[[Table, int, str], Any]] = {
 }
 
 
-def read_ratings(
-    source: Source, *, columns: Columns = None, threshold: float | None = None
-) -> Ratings:
+def read_ratings(source: Source, **options: Unpack[ReadOptions]) -> Ratings:
     """Read a file, standard input ("-") or a DataFrame.
 
-    `columns` says what each column holds ("user,item,-,rating") or names them ({"user": "reader",
-    ...}). `threshold` is the lowest relevant rating; by default it follows from the scale.
+    `columns` says what each column holds ("user,item,-,rating") or names them ({"user": "reader"}).
+    `threshold` is the lowest relevant rating. `repeated` keeps the "latest" or the "max" rating of
+    a repeated pair. By default all three follow from the data. `drop_zeros` leaves out zeros.
 
     >>> import pandas as pd
     >>> read_ratings(pd.DataFrame({"user": [1, 1, 2], "item": [7, 8, 7], "rating": [5, 2, 4]}))
     <Ratings DataFrame: 3 ratings, 2 users, 2 items, relevant from 4>
     """
-    if isinstance(source, Ratings):
-        if threshold is None:
-            return source
-        return replace(source, threshold=finite_threshold(threshold))
-    rows = _rows(open_table(source), columns)
-    return finish(rows, threshold=choose_threshold([rows], threshold))[0]
+    return read_together(source, **options)[0]
 
 
-def read_with_sample(
-    source: Source, sample: Source, *, columns: Columns = None, threshold: float | None = None
-) -> tuple[Ratings, Ratings]:
-    """A log and a random sample of judgments, with the same codes and the same threshold.
+def read_together(
+    source: Source,
+    test: "Source | None" = None,
+    sample: "Source | None" = None,
+    **options: Unpack[ReadOptions],
+) -> tuple[Ratings, Ratings | None, Ratings | None]:
+    """A log, its test ratings and a random sample of judgments, with one threshold and one coding.
 
-    `columns` also describes the sample, unless the sample's own header does.
+    `columns` describes them all, but for a test or a sample whose own header does.
     """
-    if threshold is None:
-        threshold = next((s.threshold for s in (source, sample) if isinstance(s, Ratings)), None)
-    log = _copy(source) if isinstance(source, Ratings) else _rows(open_table(source), columns)
-    if isinstance(sample, Ratings):
-        judged = _copy(sample)
+    require_known(options)
+    sources = {"log": source, "test": test, "sample": sample}
+    tables = {}
+    for part, given in sources.items():
+        if given is not None or part == "log":
+            tables[part] = _read(given, options, is_log=part == "log")
+    threshold = options.get("threshold")
+    settled = [given.threshold for given in sources.values() if isinstance(given, Ratings)]
+    if threshold is None and settled:
+        threshold = settled[0]
     else:
-        table = open_table(sample)
-        judged = _rows(table, None if names_its_columns(table) else columns)
-    for side in SIDES:
-        _share_ids(log, judged, side)
-    first, second = finish(log, judged, threshold=choose_threshold([log, judged], threshold))
-    return first, second
+        threshold = choose_threshold(list(tables.values()), threshold)
+    for part, ratings in tables.items():
+        tables[part] = _with_threshold(ratings, threshold)
+    if len(tables) > 1:
+        _share_ids(tables, "user")
+        _share_ids(tables, "item")
+    return tables["log"], tables.get("test"), tables.get("sample")
 
 
-def read_propensities(
-    source: "str | os.PathLike[str] | DataFrame", ratings: Ratings
-) -> NDArray[Any]:
-    """The chance that each row of `ratings` was observed.
-
-    The source is a user, item, propensity table, or a matrix in a `.ascii` file.
-    """
-    table = open_table(source)
-    places = find_columns(table, None, value="propensity")
-    if "propensity" not in places:
-        raise CrowdpopError(f"{table.name} needs the columns user, item and propensity.")
-    values = cells.numbers(table, places["propensity"], "propensity")
-    if len(wrong := np.flatnonzero((values < 0) | (values > 1))):
-        problem = f"the propensity {values[wrong[0]]:g} is not between 0 and 1."
-        raise table.mistake(int(wrong[0]), places["propensity"], problem)
-    user, item = (_codes_in(ratings, table, places[side], side) for side in SIDES)
-    wanted = ratings.user.astype(np.int64) * ratings.n_items + ratings.item
-    given = np.where((user < 0) | (item < 0), -1, user * ratings.n_items + item)
-    rows = wanted.searchsorted(given)
-    used = np.flatnonzero(wanted.take(rows, mode="clip") == given)
-    propensities = np.zeros(len(ratings))
-    propensities[rows[used]] = values[used]
-    if len(clashes := used[propensities[rows[used]] != values[used]]):
-        raise table.mistake(
-            int(clashes[0]), places["propensity"], "this pair has two propensities."
-        )
-    if len(lacking := np.flatnonzero(propensities == 0)):
-        row = lacking[0]
-        raise CrowdpopError(
-            f"{table.name} has no propensity above 0 for {len(lacking):,} of the {len(ratings):,} "
-            f"ratings in {ratings.name}, such as user {ratings.user_ids[ratings.user[row]]!r}, "
-            f"item {ratings.item_ids[ratings.item[row]]!r}."
-        )
-    return propensities
-
-
-def finish(*tables: Rows, threshold: float) -> list[Ratings]:
-    """Turn rows that share their ids into Ratings."""
-    for rows in tables:
-        rows.drop_repeats()
-        if rows.implicit:
-            rows.rating[:] = threshold
-    canonicalize(tables)
-    user_ids, item_ids = (np.array(ids, object) for ids in (tables[0].user_ids, tables[0].item_ids))
-    return [
-        Ratings(
-            user=rows.user,
-            item=rows.item,
-            rating=rows.rating,
-            user_ids=user_ids,
-            item_ids=item_ids,
-            threshold=threshold,
-            name=_name(rows),
-            known=rows.known,
-            timestamp=rows.timestamp,
-            repeated_pairs=rows.repeated_pairs,
-            simulated=rows.simulated,
-        )
-        for rows in tables
-    ]
-
-
-def _rows(table: Table, columns: Columns) -> Rows:
-    table = with_named_header(table, columns)
-    places = find_columns(table, columns)
+def read_columns(table: Table, places: dict[str, int]) -> dict[str, Any]:
+    """Each role's values. For the user and the item, those are codes and ids."""
+    jobs = {}
     # Arrow converts a column without the GIL. More than two at once would raise peak memory.
     with ThreadPoolExecutor(2) as pool:
-        jobs = {
-            role: pool.submit(reader, table, places[role], role)
-            for role, reader in _READERS.items()
-            if role in places
-        }
-    read = {role: job.result() for role, job in jobs.items()}
+        for role, place in places.items():
+            jobs[role] = pool.submit(_READERS.get(role, cells.numbers), table, place, role)
+    return {role: job.result() for role, job in jobs.items()}
+
+
+def describe(table: Table, places: dict[str, int], examples: dict[str, Any]) -> Reading:
+    roles = []
+    for role, place in places.items():
+        example = examples[role]
+        if not isinstance(example, str):
+            example = np.format_float_positional(example + np.float32(0), trim="-")
+        roles.append(ColumnRole(role, table.title(place), example))
+    unused = [place for place in data_columns(table) if place not in places.values()]
+    return Reading(tuple(roles), tuple(map(table.title, unused)))
+
+
+def _read(source: Any, options: ReadOptions, *, is_log: bool) -> Ratings:
+    """The threshold is left for the caller to set."""
+    if isinstance(source, Ratings):
+        ratings = source
+    else:
+        ratings = _from_table(open_table(source), options, is_log=is_log)
+    if not options.get("drop_zeros") or not ratings.zeros:
+        return ratings
+    if ratings.zeros == len(ratings):
+        raise CrowdpopError(f"Every rating in {ratings.name} is 0, so --drop-zeros leaves none.")
+    rest = ratings.only(ratings.rating != 0)
+    reading = replace(ratings.reading, zeros_dropped=ratings.zeros)
+    return replace(rest.within(*rest.present()), reading=reading)
+
+
+def _from_table(table: Table, options: ReadOptions, *, is_log: bool) -> Ratings:
+    given = options.get("columns")
+    if not is_log:
+        given = columns_beside(table, given)
+    table = with_named_header(table, given)
+    places = find_columns(table, given)
+    columns = read_columns(table, places)
+    columns["user"], user_ids = columns["user"]
+    columns["item"], item_ids = columns["item"]
+    _refuse_repeated_header(table, places, columns, user_ids, item_ids)
     pa.default_memory_pool().release_unused()
-    (user, user_ids), (item, item_ids) = read.pop("user"), read.pop("item")
-    implicit = "rating" not in read
-    rating = np.ones(len(user), np.float32) if implicit else read.pop("rating")
-    rows = Rows(table.name, user, item, rating, user_ids, item_ids, implicit=implicit, **read)
-    _refuse_repeated_header(table, places, rows)
-    return rows
+
+    implicit = "rating" not in places
+    if implicit:
+        columns["rating"] = np.ones(len(columns["user"]), np.float32)
+    title = "" if implicit else table.title(places["rating"])
+    rule = options.get("repeated") or repeats.default_rule(columns["rating"], title)
+    if rule == "latest" and options.get("drop_zeros"):
+        rule = repeats.LATEST_ABOVE_0
+    repeats.sort_by_pair(columns, len(user_ids), len(item_ids))
+    repeated_pairs = repeats.drop_repeats(columns, rule)
+
+    examples = {role: values[0] for role, values in columns.items()}
+    examples.update(user=user_ids[examples["user"]], item=item_ids[examples["item"]])
+    return Ratings(
+        **columns,
+        user_ids=user_ids,
+        item_ids=item_ids,
+        threshold=np.nan,
+        name=_name(table.name, columns),
+        repeated_pairs=repeated_pairs,
+        reading=replace(describe(table, places, examples), implicit=implicit, repeated=rule),
+    )
 
 
-def _refuse_repeated_header(table: Table, places: dict[str, int], rows: Rows) -> None:
+def _refuse_repeated_header(
+    table: Table, places: dict[str, int], columns: repeats.Arrays, user_ids: Any, item_ids: Any
+) -> None:
     """Joined files have one, and where ids are the only columns it would pass for a row."""
-    if not table.header:
+    if len(places) > 2 or not has_titles(table):
         return
-    user, item = (table.header[places[side]] for side in SIDES)
-    # Under numbered columns, user 0 and item 1 are an ordinary pair.
-    if user in rows.user_ids and item in rows.item_ids and not user.isdigit():
-        both = (rows.user == rows.user_ids.index(user)) & (rows.item == rows.item_ids.index(item))
-        if both.any():
-            problem = "the header is repeated here. Remove that row."
-            raise table.mistake(int(both.argmax()), places["user"], problem)
+    is_header = (user_ids == table.title(places["user"]))[columns["user"]]
+    is_header &= (item_ids == table.title(places["item"]))[columns["item"]]
+    if is_header.any():
+        problem = "the header is repeated here. Remove that row."
+        raise table.mistake(is_header.argmax(), places["user"], problem)
 
 
-def _copy(ratings: Ratings) -> Rows:
-    rows = Rows(**{field: value for field, value in vars(ratings).items() if field != "threshold"})
-    rows.user_ids, rows.item_ids = list(rows.user_ids), list(rows.item_ids)
-    return rows
+def _with_threshold(ratings: Ratings, threshold: float) -> Ratings:
+    if ratings.threshold == threshold:
+        return ratings
+    if ratings.reading.implicit:
+        ratings = replace(ratings, rating=np.full_like(ratings.rating, threshold))
+    return replace(ratings, threshold=threshold)
 
 
-def _codes_in(ratings: Ratings, table: Table, place: int, side: str) -> NDArray[np.int64]:
-    """Each row's user or item in the codes of `ratings`, or -1."""
-    codes, ids = cells.ids(table, place, side)
-    theirs = {name: code for code, name in enumerate(getattr(ratings, f"{side}_ids"))}
-    return np.array([theirs.get(name, -1) for name in ids], np.int64)[codes]
+def _share_ids(tables: dict[str, Ratings], side: str) -> None:
+    """Code the users or the items by the union of their ids. That keeps the rows in order."""
+    ids = {part: getattr(ratings, f"{side}_ids") for part, ratings in tables.items()}
+    everyone = dict.fromkeys(np.concatenate(list(ids.values())))
+    union = np.array(sorted(sorted(everyone), key=len), object)
+    codes = {part: codes_among(union, ids[part]) for part in tables}
+    for part, ratings in tables.items():
+        shared = np.count_nonzero(np.isin(codes[part], codes["log"]))
+        # A test that follows the log in time may be mostly of newcomers.
+        enough = 1 if part == "test" else LEAST_SHARED_IDS * min(len(ids["log"]), len(ids[part]))
+        if shared < enough:
+            raise CrowdpopError(
+                f"{tables['log'].name} and {ratings.name} share only {shared:,} {side} ids: one "
+                f"has {ids['log'][0]!r}, the other {ids[part][0]!r}. Ids are compared as text, so "
+                "spell them the same way in both, and check that the columns are in the same order."
+            )
+        recoded = {side: codes[part][getattr(ratings, side)], f"{side}_ids": union}
+        tables[part] = replace(ratings, **recoded)
 
 
-def _share_ids(log: Rows, sample: Rows, side: str) -> None:
-    ours, theirs = (getattr(rows, f"{side}_ids") for rows in (log, sample))
-    codes = {name: code for code, name in enumerate(dict.fromkeys(ours + theirs))}
-    shared = len(ours) + len(theirs) - len(codes)
-    if shared < LEAST_SHARED_IDS * min(len(ours), len(theirs)):
-        raise CrowdpopError(
-            f"{log.name} and {sample.name} share only {shared:,} {side} ids: one has "
-            f"{min(ours)!r}, the other {min(theirs)!r}. Ids are compared as text, so spell them "
-            "the same way in both, and check that the columns are in the same order."
-        )
-    sample.recode(side, np.array([codes[name] for name in theirs], np.int32), list(codes))
-    setattr(log, f"{side}_ids", list(codes))
-
-
-def _name(rows: Rows) -> str:
-    if len(rows.user) == CM100K_ROWS and rows.known is not None:
-        content = b"".join(c.tobytes() for c in (rows.user, rows.item, rows.rating, rows.known))
-        if hashlib.sha256(content).hexdigest() == CM100K_FINGERPRINT:
+def _name(name: str, columns: repeats.Arrays) -> str:
+    """CM100k is known by the sums of its users' and items' ratings, which ids do not change."""
+    if len(columns["user"]) == CM100K_ROWS and "known" in columns:
+        digest = hashlib.sha256()
+        for side in ("user", "item"):
+            for weights in (columns["rating"], columns["rating"] * columns["known"]):
+                digest.update(np.sort(np.bincount(columns[side], weights)).astype("<f8").tobytes())
+        if digest.hexdigest() == CM100K_FINGERPRINT:
             return CM100K
-    return f"{CM100K} (another file of that name)" if rows.name == CM100K else rows.name
+    if name == CM100K:
+        return f"{CM100K} (another file of that name)"
+    return name

@@ -1,16 +1,14 @@
 """Simulated ratings, with the tastes behind them."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from crowdpop.data.memory import require_memory
 from crowdpop.data.ratings import Ratings
-from crowdpop.data.reading import finish
-from crowdpop.data.rows import Rows
-from crowdpop.data.table import require_memory
 from crowdpop.errors import CrowdpopError
 
 BYTES_PER_PAIR = 32
@@ -47,9 +45,8 @@ def simulate_crowd(
     liked = tastes[user, item]
     known = rng.random(len(user)) < _logistic(-3.22 + 0.98 * fame[item] + 1.45 * liked)
     rating = np.where(liked, 3, 1) + (rng.random(len(user)) < np.where(liked, 0.21, 0.44))
-    rows = _rows("simulated crowd", user, item, rating, tastes)
-    rows.known = known
-    return _world(tastes, 3, rows)
+    crowd = _ratings("simulated crowd", user, item, rating, tastes, threshold=3)
+    return _world(tastes, replace(crowd, known=known))
 
 
 def simulate_log(
@@ -69,7 +66,8 @@ def simulate_log(
     >>> simulate_log([0.9, 0.4], 1, 1, users=50).ratings
     <Ratings simulated log: 100 ratings, 50 users, 2 items, relevant from 4>
     """
-    r, a, b = chances = np.array(np.broadcast_arrays(np.atleast_1d(rel), rated_rel, rated_not_rel))
+    chances = np.array(np.broadcast_arrays(np.atleast_1d(rel), rated_rel, rated_not_rel))
+    r, a, b = chances
     if not ((chances >= 0) & (chances <= 1)).all():
         raise CrowdpopError("Every probability must lie between 0 and 1.")
     if not 0 <= sample <= len(r):
@@ -77,18 +75,19 @@ def simulate_log(
     _require_size(users, len(r))
     rng = np.random.default_rng(seed)
     tastes = rng.random((users, len(r))) < r
-    stars = np.where(
-        tastes, *(rng.integers(*ends, tastes.shape, np.int8) for ends in [(4, 6), (1, 4)])
-    )
+    high = rng.integers(4, 6, tastes.shape, np.int8)
+    low = rng.integers(1, 4, tastes.shape, np.int8)
+    stars = np.where(tastes, high, low)
     user, item = np.nonzero(rng.random(tastes.shape) < np.where(tastes, a, b))
     if not len(user):
         raise CrowdpopError("Nobody rated anything. Raise the probabilities or the users.")
-    tables = [_rows("simulated log", user, item, stars[user, item], tastes)]
-    tables[0].timestamp = rng.permutation(len(user)).astype(np.float64)
-    if sample:
-        user, item = _assign(rng, users, len(r), sample)
-        tables.append(_rows("simulated sample", user, item, stars[user, item], tastes))
-    return _world(tastes, 4, *tables)
+    log = _ratings("simulated log", user, item, stars[user, item], tastes, threshold=4)
+    log = replace(log, timestamp=rng.permutation(len(user)).astype(np.float64))
+    if not sample:
+        return _world(tastes, log)
+    user, item = _assign(rng, users, len(r), sample)
+    judged = _ratings("simulated sample", user, item, stars[user, item], tastes, threshold=4)
+    return _world(tastes, log, judged)
 
 
 def write_large_log(path: Path, *, ratings: int, users: int, items: int, seed: int = 0) -> None:
@@ -150,20 +149,27 @@ def _assign(
     return np.repeat(np.arange(users), each), np.sort(chosen).ravel()
 
 
-def _rows(
-    name: str, user: NDArray[Any], item: NDArray[Any], rating: NDArray[Any], tastes: NDArray[Any]
-) -> Rows:
-    user_ids, item_ids = (list(map(str, range(size))) for size in tastes.shape)
-    codes = user.astype(np.int32), item.astype(np.int32)
-    return Rows(name, *codes, rating.astype(np.float32), user_ids, item_ids, simulated=True)
+def _ratings(
+    name: str, user: Any, item: Any, rating: Any, tastes: NDArray[np.bool_], *, threshold: float
+) -> Ratings:
+    users, items = tastes.shape
+    return Ratings(
+        user=user.astype(np.int32),
+        item=item.astype(np.int32),
+        rating=rating.astype(np.float32),
+        user_ids=np.arange(users).astype(str).astype(object),
+        item_ids=np.arange(items).astype(str).astype(object),
+        threshold=float(threshold),
+        name=name,
+        simulated=True,
+    )
 
 
-def _world(tastes: NDArray[np.bool_], threshold: float, *tables: Rows) -> World:
-    for side, size in zip(("user", "item"), tastes.shape, strict=True):
-        present = sum(np.bincount(getattr(rows, side), minlength=size) for rows in tables) > 0
-        for rows in tables:
-            codes = np.cumsum(present, dtype=np.int32) - 1
-            rows.recode(side, codes, list(map(str, np.flatnonzero(present))))
-    ratings, *sample = finish(*tables, threshold=float(threshold))
-    drawn_as = np.ix_(ratings.user_ids.astype(int), ratings.item_ids.astype(int))
-    return World(ratings, tastes[drawn_as], *sample)
+def _world(tastes: NDArray[np.bool_], ratings: Ratings, sample: Ratings | None = None) -> World:
+    users, items = ratings.present()
+    if sample is not None:
+        sampled_users, sampled_items = sample.present()
+        users |= sampled_users
+        items |= sampled_items
+        sample = sample.within(users, items)
+    return World(ratings.within(users, items), tastes[np.ix_(users, items)], sample)

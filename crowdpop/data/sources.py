@@ -2,10 +2,11 @@
 
 import os
 from pathlib import Path
+from typing import Unpack
 
 from platformdirs import user_cache_path
 
-from crowdpop.data.columns import Columns
+from crowdpop.data.options import ReadOptions
 from crowdpop.data.ratings import Ratings
 from crowdpop.data.reading import Source, read_ratings
 from crowdpop.data.simulate import simulate_crowd
@@ -23,15 +24,14 @@ def cache_folder() -> Path:
     return Path(os.environ.get("CROWDPOP_CACHE") or user_cache_path("crowdpop"))
 
 
-def find_crowd(
-    source: "Source | None" = None, *, columns: Columns = None, threshold: float | None = None
-) -> Ratings:
+def find_crowd(source: "Source | None" = None, **options: Unpack[ReadOptions]) -> Ratings:
     """The named ratings, else CM100k in CROWDPOP_DATA or the cache, else a simulated crowd."""
-    if source is None:
-        folders = filter(None, [os.environ.get("CROWDPOP_DATA"), cache_folder()])
-        files = (Path(folder).expanduser() / CM100K_FILE for folder in folders)
-        source = next(filter(Path.is_file, files), None) or simulate_crowd().ratings
-    return read_ratings(source, columns=columns, threshold=threshold)
+    if source is not None:
+        return read_ratings(source, **options)
+    for folder in (os.environ.get("CROWDPOP_DATA"), cache_folder()):
+        if folder and (Path(folder).expanduser() / CM100K_FILE).is_file():
+            return read_ratings(Path(folder) / CM100K_FILE, **options)
+    return read_ratings(simulate_crowd().ratings, **options)
 
 
 def fetch_cm100k() -> Path:

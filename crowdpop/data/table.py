@@ -1,12 +1,19 @@
 """Cells as a file or a DataFrame holds them, before any has a meaning."""
 
+import os
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import TYPE_CHECKING, TypeAlias
 
-import psutil
 import pyarrow as pa
 
 from crowdpop.errors import CrowdpopError
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+TableSource: TypeAlias = "str | os.PathLike[str] | DataFrame"
+MATRIX_TITLES = ["matrix row", "matrix column", "matrix entry"]
 
 
 @dataclass(frozen=True)
@@ -15,19 +22,15 @@ class Table:
     header: Sequence[str] | None
     width: int
     column: Callable[[int], pa.ChunkedArray]  # one at a time, so a large file is never held whole
-    place: Callable[[int], str] = lambda row: f"row {row + 1}"
+    locate: Callable[[int], str] = lambda row: f"row {row + 1}"
 
-    def mistake(self, row: int, column: int, problem: str) -> CrowdpopError:
-        title = f" ({self.header[column]})" if self.header else ""
-        return CrowdpopError(
-            f"{self.name}, {self.place(row)}, field {column + 1}{title}: {problem}"
-        )
+    def title(self, place: int) -> str:
+        if self.header and self.header[place]:
+            return self.header[place]
+        return f"column {place + 1}"
 
-
-def require_memory(name: str, needed: int) -> None:
-    free = psutil.virtual_memory().available
-    if needed > free:
-        raise CrowdpopError(
-            f"{name} needs at least {needed / 1e9:.1f} GB of memory, and {free / 1e9:.1f} GB are "
-            "free. Take a sample of its users, or use a larger machine."
-        )
+    def mistake(self, row: int, place: int, problem: str) -> CrowdpopError:
+        where = f"{self.name}, {self.locate(int(row))}, field {place + 1}"
+        if self.header:
+            where += f" ({self.header[place]})"
+        return CrowdpopError(f"{where}: {problem}")

@@ -3,49 +3,50 @@
 import math
 
 import numpy as np
-from numpy.typing import NDArray
 
-from crowdpop.data.rows import Rows
+from crowdpop.data.ratings import Ratings
 from crowdpop.errors import CrowdpopError
 
 
-def finite_threshold(threshold: float) -> float:
-    if not math.isfinite(threshold):
-        raise CrowdpopError(f"The threshold must be a finite number, not {threshold}.")
-    return float(threshold)
-
-
-def choose_threshold(tables: list[Rows], given: float | None) -> float:
+def choose_threshold(tables: list[Ratings], given: float | None) -> float:
     """The one given, else the usual one for the scale that the tables share."""
-    rated = [rows for rows in tables if not rows.implicit]
-    if not rated and given not in (None, 1):
-        raise CrowdpopError(
-            f"{tables[0].name} has no rating column, so every row is relevant. Leave out "
-            "--threshold, or name the ratings with --columns."
-        )
-    if given is not None:
-        return finite_threshold(given)
-    scales = [{value for b in rows.blocks() for value in _steps(rows.rating[b])} for rows in rated]
-    values = set().union(*scales)
-    if values <= {0, 1}:
+    rated = [ratings for ratings in tables if not ratings.reading.implicit]
+    if not rated:
+        if given not in (None, 1):
+            raise CrowdpopError(
+                f"{tables[0].name} has no rating column, so every row is relevant. Leave out "
+                "--threshold, or name the ratings with --columns."
+            )
         return 1.0
-    if any(scale <= {0, 1} for scale in scales):
+    lowest = min(ratings.rating.min() for ratings in rated)
+    highest = max(ratings.rating.max() for ratings in rated)
+    names = " and ".join(ratings.name for ratings in rated)
+    scale = f"The ratings in {names} run from {lowest:g} to {highest:g}"
+    if given is not None:
+        if not math.isfinite(given):
+            raise CrowdpopError(f"The threshold must be a finite number, not {given}.")
+        # A log of likes alone may hold only the top of a scale that starts at 1.
+        if not min(lowest, 1) <= np.float32(np.clip(given, -1e38, 1e38)) <= highest:
+            raise CrowdpopError(f"{scale}, so --threshold {given:g} is outside their scale.")
+        return float(given)
+    binary = [ratings.name for ratings in rated if _is_within(ratings, 0, 1)]
+    if len(binary) == len(rated):
+        return 1.0
+    if binary:
         raise CrowdpopError(
-            f"Of {tables[0].name} and {tables[1].name}, one has ratings of only 0 or 1 and the "
-            "other has not. Put both on one scale."
+            f"Of {names}, {binary[0]} has ratings of only 0 or 1. Put them on one scale."
         )
-    if values <= {1, 2, 3, 4} and 4 in values:
+    if highest == 4 and all(_is_within(ratings, 1, 4) for ratings in rated):
         return 3.0
-    if min(values) >= 0 and 4 < max(values) <= 5:
+    if lowest >= 0 and 4 < highest <= 5:
         return 4.0
     raise CrowdpopError(
-        f"The ratings in {' and '.join(rows.name for rows in rated)} run from {min(values):g} to "
-        f"{max(values):g}, which is not a five-star, 1-4 or 0/1 scale. Give the lowest relevant "
-        "rating with --threshold."
+        f"{scale}, which is not a five-star, 1-4 or 0/1 scale. Give the lowest relevant rating "
+        "with --threshold."
     )
 
 
-def _steps(ratings: NDArray[np.float32]) -> list[float]:
-    """Enough to tell the scale: the extremes, and one rating that is not whole, if any is."""
-    fractional = ratings[np.argmax(ratings != np.rint(ratings))]
-    return [float(rating) for rating in (ratings.min(), ratings.max(), fractional)]
+def _is_within(ratings: Ratings, lowest: int, highest: int) -> bool:
+    """Are the ratings whole numbers in this range?"""
+    rating = ratings.rating
+    return bool(rating.max() <= highest and rating.min() >= lowest and (rating % 1 == 0).all())

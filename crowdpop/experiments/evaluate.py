@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
-from crowdpop.data.reading import read_propensities
+from crowdpop.data.propensities import read_propensities
 from crowdpop.errors import CrowdpopError
 from crowdpop.evaluation.estimates import faults_of, summarise
 from crowdpop.evaluation.experiment import Experiment

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from crowdpop.data.ratings import Ratings
-from crowdpop.data.reading import read_ratings, read_with_sample
+from crowdpop.data.reading import read_together
 from crowdpop.errors import CrowdpopError
 from crowdpop.evaluation.arrays import Codes, Floats
 from crowdpop.evaluation.pairs import IndexedRatings
@@ -23,9 +23,9 @@ def read_log(
     source: Any, sample: Any, columns: str | None, threshold: float | None
 ) -> tuple[Ratings, Ratings | None]:
     """The ratings and, if there is one, the part of the sample on their users and items."""
-    if sample is None:
-        return read_ratings(source, columns=columns, threshold=threshold), None
-    log, random = read_with_sample(source, sample, columns=columns, threshold=threshold)
+    log, _, random = read_together(source, sample=sample, columns=columns, threshold=threshold)
+    if random is None:
+        return log, None
     users = np.bincount(log.user, minlength=log.n_users) > 0
     items = np.bincount(log.item, minlength=log.n_items) > 0
     require_random(random, log)

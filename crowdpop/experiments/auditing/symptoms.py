@@ -10,8 +10,8 @@ from typing import Self
 
 import numpy as np
 
+from crowdpop.data.memory import require_memory
 from crowdpop.data.ratings import Ratings
-from crowdpop.data.table import require_memory
 from crowdpop.evaluation.arrays import Codes, Floats, Mask
 from crowdpop.experiments.auditing.residuals import (
     Misfit,
