@@ -217,7 +217,7 @@ def test_without_timestamps_the_last_row_is_the_latest(file):
 )
 def test_the_threshold_follows_from_the_scale_or_must_be_given(scale, threshold):
     frame = pd.DataFrame({"user": range(len(scale)), "item": 0, "rating": scale})
-    assert read_ratings(frame, threshold=0.3).threshold == 0.3
+    assert read_ratings(frame, threshold=1).threshold == 1
     if threshold is None:
         with pytest.raises(CrowdpopError, match="--threshold"):
             read_ratings(frame)
@@ -229,7 +229,7 @@ def test_the_threshold_follows_from_the_scale_or_must_be_given(scale, threshold)
     ("content", "message"),
     [
         ("", "is empty"),
-        ("user,item,rating\n", "no ratings"),
+        ("user,item,rating\n", "no rows"),
         ("a\nb\n", "one column"),
         ("Title\n\n" + CSV + "\n4,10,NaN\n", r"ratings.csv, line 9, field 3 \(rating\).*'NaN'"),
         ("1,10,nan\n" + BODY, "line 1, field 3.*'nan'"),
@@ -244,7 +244,7 @@ def test_the_threshold_follows_from_the_scale_or_must_be_given(scale, threshold)
         ('a\tx\t5\t"good\nb\tx\t1\tbad\nc\tx\t1\tso" so\n', "line 1: a quote seems"),
         ('a,x,5,1\nb,x,1,"2\nc,x,1,3\n', "line 2: a quote seems"),
         (BODY + "4,9.78044E+12,3\n", "line 5, field 2.*lost digits"),
-        ('{"user":1,"item":2}\n{"user":2,"item":2}\n', "is JSON"),
+        ('{"user":1,"item":2}\n{"user":2,"item" 2}\n', "line 2.*not valid JSON"),
         ("user,item,clicked\n1,1,True\n1,2,False\n", "'clicked' may or may not"),
         ("user,item,grade\n" + "1,1,\n" * 9 + BODY, "'grade' may or may not"),
         ("a,x,,1\nb,x,,0\n", "line 1, field 3"),
@@ -260,7 +260,7 @@ def test_the_threshold_follows_from_the_scale_or_must_be_given(scale, threshold)
         (FORMS["gzip"][:-12], "Cannot read"),
         (FORMS["Parquet"][:-12], "Cannot read"),
         (FRAME[:0].to_parquet(), "no rows"),
-        (b"PK\x03\x04", "workbook"),
+        (b"\xd0\xcf\x11\xe0\0", "workbook"),
     ],
     ids=lambda value: repr(value[-24:]),
 )
@@ -363,7 +363,7 @@ def test_propensities_follow_the_rows(file):
         ("1,10,0.5\n", "no propensity above 0 for 3 of the 4"),
         ("1,10,0.5\n1,20,2\n", "line 2, field 3.*between 0 and 1"),
         ("1,10,0.5\n1,10,0.4\n", "two propensities"),
-        ("1,10\n", "needs the columns"),
+        ("user,item\n1,10\n", "needs the columns"),
     ],
 )
 def test_bad_propensities(file, content, message):
