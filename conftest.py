@@ -1,6 +1,8 @@
 """Fixtures and settings that `proofs/` and `tests/` share."""
 
 import os
+import shutil
+import subprocess
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -40,6 +42,21 @@ def real_data():
     if not REAL_DATA:
         pytest.skip("needs real data: set CROWDPOP_DATA")
     return REAL_DATA
+
+
+@pytest.fixture(scope="session")
+def pdflatex():
+    """Compile a file where it lies: `log, pdf = pdflatex(path)`."""
+    if not shutil.which("pdflatex"):
+        pytest.skip("needs pdflatex")
+
+    def run(path):
+        command = ["pdflatex", "-interaction=nonstopmode", "-halt-on-error", path.name]
+        done = subprocess.run(command, cwd=path.parent, capture_output=True, errors="replace")
+        assert done.returncode == 0, done.stdout[-2000:]
+        return done.stdout, path.with_suffix(".pdf")
+
+    return run
 
 
 @pytest.fixture

@@ -1,6 +1,5 @@
 """The written report: up to date, safe to rerun, and fit for GitHub."""
 
-import json
 import re
 import shutil
 from pathlib import Path
@@ -9,11 +8,14 @@ import pytest
 from markdown_it import MarkdownIt
 
 import crowdpop
+from crowdpop.documents import formats
+from crowdpop.documents.tree import Document
 from crowdpop.pages import index
 from crowdpop.pages.report import symbolic_pages
 
 ROOT = Path(__file__).parents[1]
 COMMITTED = ROOT / "reports"
+RELEASED = ROOT / "tests/version-0.1/report"
 PAGES = sorted(page for page in COMMITTED.rglob("*.md") if "simulated" not in page.parts)
 
 
@@ -84,36 +86,71 @@ def test_users_text_stays_text():
     assert "$$f = " in page._repr_markdown_()
 
 
+def markdown_of(page):
+    return formats.source(page, ".md") if isinstance(page, Document) else page.markdown
+
+
 def test_the_committed_symbolic_pages_are_fresh():
     ledger = crowdpop.verify(empirical=False)
-    fresh = {name: page.markdown for name, page in symbolic_pages(ledger).items()}
-    stale = [name for name, text in fresh.items() if (COMMITTED / name).read_text("utf-8") != text]
-    assert stale == [], "run `crowdpop report`"
-    assert (COMMITTED / index.NAME).read_text("utf-8").startswith(index.symbolic_part(ledger))
+    fresh = {index.NAME: index.symbolic_part(ledger), **symbolic_pages(ledger)}
+    for name, page in fresh.items():
+        committed = (COMMITTED / name).read_text("utf-8")
+        assert committed.startswith(markdown_of(page)), f"{name} is stale: run `crowdpop report`"
     assert {page.stem for page in COMMITTED.glob("claims/*")} == set(index.CLAIMS)
 
 
-def test_without_real_data_the_committed_pages_stay_as_they_are(cli, tmp_path):
-    out = shutil.copytree(
-        COMMITTED, tmp_path / "reports", ignore=shutil.ignore_patterns("simulated")
-    )
-    code, printed, _ = cli("report", "--out", out, "--json")
-    assert (code, json.loads(printed)["data"]["simulated"]) == (0, True)
-    # Those of the Monte Carlo are made again, and a library's next version may draw them otherwise.
-    for path in PAGES:
-        if not path.stem.startswith(("montecarlo", "conclusion-4")):
-            assert (out / path.relative_to(COMMITTED)).read_bytes() == path.read_bytes(), path
-    simulated = (out / "simulated/scenarios.md").read_text(encoding="utf-8")
+@pytest.fixture(scope="module")
+def refreshed(tmp_path_factory):
+    """A run without real data, into a folder that version 0.1 wrote with it."""
+    folder = shutil.copytree(RELEASED, tmp_path_factory.mktemp("refreshed") / "reports")
+    return crowdpop.report(folder, jobs=1)
+
+
+def test_without_real_data_its_pages_stay_as_they_are(refreshed):
+    for name in ["fairness-b.md", "fairness-b.png", "claims/figure-1.md"]:
+        assert (refreshed.out / name).read_bytes() == (RELEASED / name).read_bytes()
+    front = (refreshed.out / index.NAME).read_text("utf-8")
+    assert "(fairness-b.md)" in front
+    assert "(claims/figure-1.md) | not run now" in front
+    simulated = (refreshed.out / "simulated/scenarios.md").read_text("utf-8")
     assert "crowdpop fetch cm100k" in simulated
     assert "(../claims/conclusion-1.md), proved" in simulated
-    assert github_faults(simulated) == []
+    assert refreshed.to_dict()["data"]["simulated"]
 
 
-def test_a_foreign_readme_is_kept(cli, tmp_path):
-    (tmp_path / "README.md").write_text("# Mine")
+def test_fresh_pages_follow_the_github_rules(refreshed):
+    for name in refreshed.pages:
+        assert github_faults((refreshed.out / name).read_text("utf-8")) == [], name
+
+
+def test_every_page_compiles_and_fits(refreshed, tmp_path, pdflatex):
+    """As one file, since all pages have the same preamble."""
+    log, _ = pdflatex(crowdpop.save(refreshed, tmp_path / "report.tex"))
+    assert "Overfull" not in log
+
+
+def test_one_html_file_holds_everything(refreshed):
+    page = crowdpop.render(refreshed, "html")
+    anchors = re.findall(r' id="([^"]*)"', page)
+    for address in re.findall(r' (?:src|href)="([^"]*)"', page):
+        assert address.startswith("data:") or address[1:] in anchors
+    assert "<img" in page
+    assert not re.search(r"<m[a-z]+[^<>]*>\\[A-Za-z]", page), "a LaTeX command is left in MathML"
+
+
+@pytest.mark.parametrize("name", ["README.md", "atlas.md", "claims/swap.md", "montecarlo.md"])
+def test_a_users_own_page_stops_the_run(cli, tmp_path, name):
+    (tmp_path / "claims").mkdir()
+    (tmp_path / name).write_text("# Mine")
     code, _, err = cli("report", "--out", tmp_path)
-    assert (code, (tmp_path / "README.md").read_text()) == (2, "# Mine")
-    assert "not a crowdpop report" in err
+    assert (code, (tmp_path / name).read_text()) == (2, "# Mine")
+    assert f"{tmp_path / name} was not written by crowdpop" in err
+
+
+def test_a_report_is_not_written_in_an_unknown_format(cli, tmp_path):
+    code, _, err = cli("report", "--out", tmp_path / "report.pdf")
+    assert (code, list(tmp_path.iterdir())) == (2, [])
+    assert ".tex" in err
 
 
 def test_render_and_plot():

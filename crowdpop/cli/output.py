@@ -1,6 +1,5 @@
 """All that a command prints and saves."""
 
-import re
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -12,7 +11,6 @@ import typer
 
 from crowdpop.documents import terminal
 from crowdpop.documents.tree import Document
-from crowdpop.errors import CrowdpopError
 from crowdpop.pages import audit_folder, display
 
 
@@ -55,7 +53,7 @@ class Output:
         try:
             if self.out:
                 if simulated:
-                    _keep_real_results(self.out)
+                    display.keep_real_results(self.out)
                 display.save(result, self.out, document=document)
             for write in also:
                 write()
@@ -77,11 +75,3 @@ def progress_bar(label: str) -> Iterator[Callable[[int, int], None] | None]:
     with Progress(*columns, console=Console(stderr=True), transient=True) as bar:
         task = bar.add_task(label, total=None)
         yield lambda done, total: bar.update(task, completed=done, total=total)
-
-
-def _keep_real_results(out: Path) -> None:
-    if out.is_file() and not re.search(rb'Simulated data|"simulated": true', out.read_bytes()):
-        raise CrowdpopError(
-            f"{out} was not made from simulated data, and these results are, so it was kept. "
-            "Name another file, or get the real data with `crowdpop fetch cm100k`."
-        )

@@ -3,12 +3,14 @@ from typing import Annotated
 
 import typer
 
-from crowdpop.cli.shared import Crowd, Jobs, Json, MovieLens, Seed, show
+from crowdpop.cli.shared import Crowd, Jobs, Json, MovieLens, Seed
+
+EXAMPLES = ["crowdpop report", "crowdpop report --out report.html"]
 
 
 def report(
     out: Annotated[
-        Path, typer.Option(metavar="DIR", file_okay=False, help="Where to write the pages.")
+        Path, typer.Option(metavar="PATH", help="A folder, or one .md, .tex, .html or .json file.")
     ] = Path("reports"),
     data: Crowd = None,
     movielens: MovieLens = None,
@@ -17,10 +19,9 @@ def report(
     as_json: Json = False,
 ) -> None:
     """Derive, prove, run the experiments and write the reports."""
+    from crowdpop.cli.output import Output, progress_bar
     from crowdpop.pages.report import report as write
-    from crowdpop.pages.report import summary
-    from crowdpop.pages.terminal import progress_bar
 
     with progress_bar("Experiments") as progress:
         result = write(out, data=data, movielens=movielens, seed=seed, jobs=jobs, progress=progress)
-    show(result, summary, as_json)
+    Output(None, as_json).deliver(result)

@@ -6,6 +6,7 @@ crowdpop wrote it and it is unedited. To tell, each of those carries a checksum 
 
 import hashlib
 import os
+import shutil
 import zlib
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
@@ -14,15 +15,13 @@ from pathlib import Path
 from crowdpop.errors import CrowdpopError
 
 _COMMENTS = {
+    ".json": '\n "seal": "{}",',  # the first key of an object
     ".md": "\n<!-- {} -->\n",
     ".pdf": "% {}\n",
     ".smt2": "\n; {}\n",
     ".v": "\n(* {} *)\n",
-    ".json": ', "seal": "{}"',  # an object, as `json.dumps` ends it
 }
 _OTHER_COMMENT = "\n# {}\n"
-# These formats have a fixed ending, of so many bytes, and the seal goes before it.
-_ENDINGS = {".png": 12, ".json": 1}
 _BINARY = (".png", ".pdf")
 
 
@@ -46,15 +45,15 @@ def is_ours(path: Path) -> bool:
     """Whether the path is free, or holds a file that crowdpop wrote and nobody has edited."""
     if not os.path.lexists(path):
         return True
-    with _explained(path):
+    with explained(path):
         if path.is_symlink() or not path.is_file():
             return False
         content = path.read_bytes()
     if path.suffix not in _BINARY:
         content = content.replace(b"\r\n", b"\n")  # as Git on Windows checks it out
-    end = len(content) - _ENDINGS.get(path.suffix, 0)
-    start = end - len(_seal(path.suffix, b""))
-    return content == _sealed(path.name, content[:start] + content[end:])
+    size = len(_seal(path.suffix, b""))
+    start = _place_of_seal(path.suffix, len(content) - size)
+    return content == _sealed(path.name, content[:start] + content[start + size :])
 
 
 def require_ours(folder: Path, names: Iterable[str]) -> None:
@@ -68,7 +67,7 @@ def require_ours(folder: Path, names: Iterable[str]) -> None:
 
 def require_writable(path: Path, inputs: Iterable[object] = (), *, folder: bool = False) -> None:
     """Refuse a file or folder that cannot be written, or that is one of the input files."""
-    with _explained(path):
+    with explained(path):
         if path.exists():
             for source in inputs:
                 if _is_same_file(source, path):
@@ -95,13 +94,15 @@ def _write_all(files: Mapping[Path, bytes]) -> None:
     drafts = {}
     try:
         for number, (path, content) in enumerate(files.items()):
-            with _explained(path):
+            with explained(path):
                 path.parent.mkdir(parents=True, exist_ok=True)
                 target = path.resolve()  # a link that the user named stays a link
                 drafts[target] = target.with_name(f".crowdpop-{os.getpid()}-{number}.partial")
                 drafts[target].write_bytes(content)
+                if target.exists():
+                    shutil.copymode(target, drafts[target])
         for target, draft in drafts.items():
-            with _explained(target):
+            with explained(target):
                 draft.replace(target)
     finally:
         for draft in drafts.values():
@@ -110,8 +111,13 @@ def _write_all(files: Mapping[Path, bytes]) -> None:
 
 def _sealed(name: str, content: bytes) -> bytes:
     suffix = Path(name).suffix
-    end = len(content) - _ENDINGS.get(suffix, 0)
-    return content[:end] + _seal(suffix, content) + content[end:]
+    start = _place_of_seal(suffix, len(content))
+    return content[:start] + _seal(suffix, content) + content[start:]
+
+
+def _place_of_seal(suffix: str, length: int) -> int:
+    """It goes last, except before a PNG's closing 12 bytes, and after JSON's opening brace."""
+    return {".png": length - 12, ".json": 1}.get(suffix, length)
 
 
 def _seal(suffix: str, content: bytes) -> bytes:
@@ -127,7 +133,7 @@ def _encoded(content: str | bytes) -> bytes:
 
 
 @contextmanager
-def _explained(path: Path) -> Iterator[None]:
+def explained(path: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:

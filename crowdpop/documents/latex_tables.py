@@ -6,7 +6,9 @@ from math import ceil
 from crowdpop.documents.terminal import plain
 from crowdpop.documents.tree import SHORT_CELL, Table
 
-PAGE_WIDTH, _PAGE_LINES = 105, 40
+PAGE_WIDTH = 105
+_PART_LINES = 28  # half a page; longtable would fail in a paper of two columns
+_NARROWEST = 20
 _MARGIN = 3  # between two columns
 
 
@@ -18,7 +20,7 @@ def parts(table: Table) -> Iterator[tuple[Table, list[int]]]:
         for number, row in enumerate(narrow.rows):
             cells = zip(row, widths, strict=True)
             height = max(ceil(len(plain(cell)) / width) for cell, width in cells)
-            if lines and lines + height > _PAGE_LINES:
+            if lines and lines + height > _PART_LINES:
                 yield Table(narrow.header, narrow.rows[first:number]), widths
                 first, lines = number, 0
             lines += max(height, 1)
@@ -47,8 +49,14 @@ def _narrow_parts(table: Table) -> Iterator[Table]:
 
 
 def _widths(table: Table) -> list[int]:
-    """The widest columns give way until all fit."""
+    """Columns of long cells give way until all fit, the roomiest for its text first."""
     widths = [min(length, PAGE_WIDTH) for length in longest_cells(table)]
+    amounts = {}
+    for number, column in enumerate(zip(table.header, *table.rows, strict=True)):
+        if widths[number] > SHORT_CELL:
+            amounts[number] = sum(len(plain(cell)) for cell in column)
     while sum(widths) + _MARGIN * len(widths) > PAGE_WIDTH:
-        widths[widths.index(max(widths))] -= 1
+        yielding = [number for number in amounts if widths[number] > _NARROWEST]
+        roomiest = max(yielding, key=lambda number: widths[number] ** 2 / amounts[number])
+        widths[roomiest] -= 1
     return widths

@@ -103,6 +103,15 @@ def require_file(path: Path, inputs: Iterable[object] = ()) -> None:
         raise CrowdpopError(f"Cannot write {path}: its name must end in {', '.join(SUFFIXES)}.")
 
 
+def keep_real_results(path: Path) -> None:
+    """Refuse to put results from simulated data in the place of anything but their like."""
+    if path.is_file() and not re.search(rb'Simulated data|"simulated": true', path.read_bytes()):
+        raise CrowdpopError(
+            f"{path} was not made from simulated data, and these results are, so it was kept. "
+            "Name another file, or get the real data with `crowdpop fetch cm100k`."
+        )
+
+
 def _module(result: Any) -> ModuleType:
     kind = type(result).__name__
     if kind not in PAGES:

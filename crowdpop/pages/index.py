@@ -1,20 +1,41 @@
 """The report's first page, and the links between theory and experiments."""
 
-from pathlib import Path
+from collections.abc import Collection, Sequence
+from typing import Literal
 
 from crowdpop.claims.claim import Claim
-from crowdpop.claims.ledger import CLAIMS, Ledger, examine
+from crowdpop.claims.ledger import CLAIMS, Finding, Ledger, examine
 from crowdpop.claims.runs import Runs
-from crowdpop.errors import CrowdpopError
-from crowdpop.pages.markdown import blocks, bullets
-from crowdpop.pages.proofs.finding import OPENINGS, link
-from crowdpop.pages.proofs.ledger import dependency_graph, status_table
-from crowdpop.pages.proofs.notation import MARKDOWN
+from crowdpop.documents.tree import (
+    Block,
+    Bullets,
+    Document,
+    Edge,
+    Emphasis,
+    Graph,
+    Heading,
+    Link,
+    Node,
+    Paragraph,
+    Strong,
+    Table,
+    Text,
+)
+from crowdpop.pages import report_0_1
+from crowdpop.pages.proofs.notation import prose
+from crowdpop.pages.report_folder import ReportFolder
 from crowdpop.theory.verdicts import Status
 
 NAME = "README.md"
 SIMULATED_FOLDER = "simulated/"
-_TITLE = "# Should I follow the crowd? The claims, checked"
+SIMULATED = (
+    "Simulated data: these numbers are not the paper's. For its data run `crowdpop fetch cm100k`."
+)
+_COLUMNS = ["claim", "status", "source", "statement"]
+_COLOURS: dict[Status, Literal["blue", "orange"]] = {
+    Status.PROVED: "blue",
+    Status.REFUTED: "orange",
+}
 _EXPERIMENTS = {
     "scenarios.md": "Figures 4 and 5: the four scenarios",
     "knn.md": "Figure 6: the two kNNs",
@@ -36,71 +57,93 @@ def page_of(claim: Claim) -> str:
     return f"claims/{claim.id}.md"
 
 
-def check_replaceable(folder: Path) -> None:
-    path = folder / NAME
-    if path.is_file() and not path.read_bytes().startswith(_TITLE.encode()):
-        raise CrowdpopError(f"{path} is not a crowdpop report, and was kept. Name another folder.")
-
-
-def page(ledger: Ledger, folder: Path) -> str:
-    """It describes what is in the folder, with pages that an earlier run made from real data."""
-    empirical = [finding for finding in ledger.findings if finding.claim.is_empirical]
-    kept = {f.claim.id: _status_on(folder / page_of(f.claim)) for f in empirical}
-    links = []
+def document(ledger: Ledger, pages: Collection[str], folder: ReportFolder | None) -> Document:
+    """It describes this run's `pages`, and those in the folder that earlier runs made from data."""
+    rows = []
+    for finding in ledger.findings:
+        page = page_of(finding.claim)
+        if folder and page not in pages:
+            status = folder.statuses.get(page, "not run now; see its earlier page")
+            rows.append(_row(finding.claim, status))
+        elif finding.claim.is_empirical:
+            rows.append(_row(finding.claim, finding.status))
+    links: list[Text] = []
     for name, title in _EXPERIMENTS.items():
-        if (folder / name).exists():
-            links.append(f"[{title}]({name})")
-        elif (folder / SIMULATED_FOLDER / name).exists():
-            real = "simulated data; for the real data run `crowdpop fetch cm100k`"
-            links.append(f"[{title}]({SIMULATED_FOLDER}{name}) ({real})")
-    return blocks(
-        symbolic_part(ledger),
-        "## Experiments",
-        bullets(links),
-        status_table(empirical, "claims/", kept),
-    )
+        if name in pages or (folder and folder.has(name)):
+            links.append(Link(title, name))
+        elif SIMULATED_FOLDER + name in pages:
+            links.append([Link(title, SIMULATED_FOLDER + name), ". ", SIMULATED])
+    if folder and folder.has_copy_of_0_1:
+        links.append(Link("The report as crowdpop 0.1 left it", f"{report_0_1.COPY}/{NAME}"))
+    theory = symbolic_part(ledger)
+    experiments: list[Block] = [Heading("Experiments"), Bullets(links), Table(_COLUMNS, rows)]
+    return Document(theory.title, [*theory.blocks, *experiments])
 
 
-def symbolic_part(ledger: Ledger) -> str:
+def symbolic_part(ledger: Ledger) -> Document:
     theory = Ledger(tuple(f for f in ledger.findings if not f.claim.is_empirical))
-    return blocks(
-        _TITLE,
-        f"The mathematics comes to {theory.tally}; the [experiments](#experiments) follow it.",
-        "The claims are from Cañamares and Castells, *Should I Follow the Crowd?* (SIGIR 2018), "
-        "and their poster *Characterization of Fair Experiments for Recommender System "
-        "Evaluation*. Those marked new are in neither. `crowdpop report` wrote these pages.",
-        bullets(
-            [
-                "[The model, and what is trusted](foundations.md)",
-                "[Table 1, computed](table-1.md)",
-                "[The atlas of independence assumptions](atlas.md)",
-            ]
+    sources: Text = [
+        "The claims are from Cañamares and Castells, ",
+        Emphasis("Should I Follow the Crowd?"),
+        " (SIGIR 2018), and their poster ",
+        Emphasis("Characterization of Fair Experiments for Recommender System Evaluation"),
+        ". Those marked new are in neither.",
+    ]
+    overviews = [
+        Link("The model, and what is trusted", "foundations.md"),
+        Link("Table 1, computed", "table-1.md"),
+        Link("The atlas of independence assumptions", "atlas.md"),
+    ]
+    blocks: list[Block] = [
+        Paragraph(f"The mathematics comes to {theory.tally}; the experiments follow it."),
+        Paragraph(sources),
+        Bullets(overviews),
+        Heading("Claims"),
+        Table(_COLUMNS, [_row(finding.claim, finding.status) for finding in theory.findings]),
+        Heading("What depends on what"),
+        Paragraph(
+            "An arrow leads to a claim from one that it uses. A dotted line joins a refuted claim "
+            "to what holds instead."
         ),
-        "## Claims",
-        status_table(theory.findings, "claims/"),
-        "## What depends on what",
-        "An arrow leads to a claim from one that it uses. A dotted line joins a refuted claim to "
-        "what holds instead.",
-        dependency_graph(theory.findings),
-    )
+        _dependencies(theory.findings),
+    ]
+    return Document("Should I follow the crowd? The claims, checked", blocks)
 
 
-def predictions(root: str) -> dict[str, str]:
+def predictions(root: str) -> dict[str, list[Block]]:
     """For each scenario, what the ledger says of its assumptions. `root` leads to the index."""
-    paragraphs: dict[str, str] = {}
+    caveat = Paragraph(
+        "The ledger's prediction is about the population's scores. The systems below estimate "
+        "those from a sample, and avg is smoothed, so they can fall short of it."
+    )
+    blocks: dict[str, list[Block]] = {}
     for scenario, ids in _PREDICTING.items():
-        findings = examine([CLAIMS[claim_id] for claim_id in ids], Runs()).findings
-        paragraphs[scenario] = blocks(
-            "The ledger's prediction is about the population's scores. The systems below estimate "
-            "those from a sample, and `avg` is smoothed, so they can fall short of it.",
-            bullets(
-                f"{link(f.claim, f'{root}claims/')}, {f.status}: {MARKDOWN.prose(f.claim.says)}"
-                for f in findings
-            ),
-        )
-    return paragraphs
+        entries: list[Text] = []
+        for finding in examine([CLAIMS[claim_id] for claim_id in ids], Runs()).findings:
+            link = Link(finding.claim.id, root + page_of(finding.claim))
+            entries.append([link, f", {finding.status}: ", prose(finding.claim.says)])
+        blocks[scenario] = [caveat, Bullets(entries)]
+    return blocks
 
 
-def _status_on(path: Path) -> Status:
-    text = path.read_text(encoding="utf-8")
-    return next((status for status, words in OPENINGS.items() if words in text), Status.UNKNOWN)
+def _row(claim: Claim, status: str) -> list[Text]:
+    stands_out = status in (Status.REFUTED, Status.UNKNOWN, Status.NOT_REPRODUCED)
+    shown = Strong(status) if stands_out else str(status)
+    return [Link(claim.id, page_of(claim)), shown, claim.source or "new", prose(claim.says)]
+
+
+def _dependencies(findings: Sequence[Finding]) -> Graph:
+    nodes = {}
+    for finding in findings:
+        label = finding.claim.id
+        if finding.status != Status.PROVED:
+            label += f": {finding.status}"
+        nodes[finding.claim.id] = Node(label, _COLOURS.get(finding.status, "grey"))
+    edges = []
+    for finding in findings:
+        claim = finding.claim
+        for used in claim.uses:
+            edges.append(Edge(nodes[used.id].label, nodes[claim.id].label))
+        if claim.instead and claim.instead not in claim.uses:
+            edges.append(Edge(nodes[claim.instead.id].label, nodes[claim.id].label, dotted=True))
+    return Graph("dependencies", list(nodes.values()), edges)

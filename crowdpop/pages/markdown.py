@@ -5,6 +5,8 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
+from crowdpop.documents.drawing import image
+
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
@@ -24,6 +26,10 @@ class Page:
 
     markdown: Markdown
     figures: Mapping[str, "Figure"] = field(default_factory=dict)
+
+    def files(self, name: str) -> dict[str, str | bytes]:
+        images = {file: image(figure, "png") for file, figure in self.figures.items()}
+        return {**images, name: self.markdown}
 
 
 def blocks(*parts: str | None) -> Markdown:

@@ -1,44 +1,61 @@
 """The main job: derive, prove, run the experiments, and write it all down."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from crowdpop.claims.ledger import CLAIMS, Ledger, examine
 from crowdpop.claims.runs import Runs
+from crowdpop.documents import formats
+from crowdpop.documents.joining import join
+from crowdpop.documents.tree import Document, PageOnly, Paragraph, TerminalOnly
 from crowdpop.evaluation.parallel import Progress
-from crowdpop.pages import index
+from crowdpop.pages import display, index
 from crowdpop.pages.experiments import evaluate, fairness, montecarlo, scenarios
-from crowdpop.pages.experiments.measurements import simulated_notice
-from crowdpop.pages.files import write_file, write_page
 from crowdpop.pages.markdown import Page
 from crowdpop.pages.proofs import atlas, finding, foundations, table_1
 from crowdpop.pages.proofs.ledger import conclusion
+from crowdpop.pages.report_folder import ReportFolder
 from crowdpop.theory.atlas import atlas as decide_atlas
 from crowdpop.theory.verdicts import Status
+
+Pages = Mapping[str, Document | Page]  # by their paths within the folder
 
 
 @dataclass(frozen=True, repr=False)
 class Report:
-    folder: Path
-    pages: tuple[str, ...]  # those written in this run
+    out: Path
+    documents: Pages  # those of this run, the front page first
     ledger: Ledger
     data: str
-    notice: str | None  # if the data is simulated
+    simulated: bool
+
+    @property
+    def pages(self) -> tuple[str, ...]:
+        return tuple(self.documents)
 
     def to_dict(self) -> dict[str, Any]:
-        data = {"name": self.data, "simulated": bool(self.notice)}
-        return {"out": str(self.folder), "pages": self.pages, "data": data, **self.ledger.to_dict()}
+        data = {"name": self.data, "simulated": self.simulated}
+        return {"out": str(self.out), "pages": self.pages, "data": data, **self.ledger.to_dict()}
 
     def __repr__(self) -> str:
-        return f"<Report in {self.folder}: {self.ledger.tally}>"
+        return f"<Report in {self.out}: {self.ledger.tally}>"
 
 
-def summary(result: Report) -> str:
-    written = f"Wrote {len(result.pages)} pages. Start at {result.folder / index.NAME}"
-    data = result.notice or f"The scenarios ran on {result.data}."
-    return "\n".join([conclusion(result.ledger), data, written])
+def document(result: Report) -> Document:
+    """A summary in the terminal, and all the pages in a file."""
+    lines = conclusion(result.ledger).splitlines()
+    lines.append(index.SIMULATED if result.simulated else f"The scenarios ran on {result.data}.")
+    if display.names_folder(result.out):
+        lines.append(f"Wrote {len(result.pages)} pages. Start at {result.out / index.NAME}")
+    else:
+        lines.append(f"Wrote {result.out}")
+    pages = result.documents.items()
+    whole = join({name: page for name, page in pages if isinstance(page, Document)})
+    summary = TerminalOnly([Paragraph(line) for line in lines])
+    return Document(whole.title, [summary, PageOnly(whole.blocks)])
 
 
 def report(
@@ -50,54 +67,72 @@ def report(
     jobs: int | None = None,
     progress: Progress | None = None,
 ) -> Report:
-    """Write the reports to the folder `out`.
+    """Write the report to `out`: a folder, or one file that ends in .md, .tex, .html or .json.
 
     `data` is ratings with a `known` column: by default CM100k if it has been fetched, else a
     simulated crowd. Pages made from real data stay as they are when that data is absent.
     """
-    folder, runs = Path(out), Runs(data, movielens, seed, jobs)
-    index.check_replaceable(folder)
+    out = Path(out).expanduser()
+    runs = Runs(data, movielens, seed, jobs)
     experiments = _experiments(runs)
-    written = {}
+    folder = None
+    if display.names_folder(out):
+        folder = ReportFolder(out)
+        proofs = [index.page_of(claim) for claim in CLAIMS.values() if not claim.is_empirical]
+        folder.require_free([index.NAME, *_OVERVIEWS, *proofs, *experiments])
+    else:
+        display.require_file(out, [data, movielens])
+        if runs.crowd.simulated:
+            display.keep_real_results(out)
+
+    pages = {}
     for done, (name, make) in enumerate(experiments.items()):
         if progress:
-            progress(done, len(experiments))
-        written[name] = make()
+            progress(done, len(experiments) + 1)
+        pages[name] = make()
+    if progress:
+        progress(len(experiments), len(experiments) + 1)
     ledger = examine(CLAIMS.values(), runs)
-    written |= symbolic_pages(ledger)
+    pages |= symbolic_pages(ledger)
+
+    statuses = {}
     for found in ledger.findings:
         name = index.page_of(found.claim)
-        if found.claim.is_empirical and not (
-            found.status == Status.SKIPPED and (folder / name).exists()
-        ):
-            written[name] = finding.page(found)
-    for name, page in written.items():
-        write_page(folder / name, page)
-    write_file(folder / index.NAME, index.page(ledger, folder))
-    pages = (index.NAME, *written)
-    return Report(folder, pages, ledger, runs.crowd.name, simulated_notice(runs.crowd))
+        is_kept = found.status == Status.SKIPPED and folder and folder.has_measurements(name)
+        if found.claim.is_empirical and not is_kept:
+            pages[name] = finding.page(found)
+            statuses[name] = found.status.value
+    pages = {index.NAME: index.document(ledger, pages, folder), **pages}
+    result = Report(out, pages, ledger, runs.crowd.name, runs.crowd.simulated)
+    if folder:
+        folder.write(pages, statuses)
+    else:
+        display.save(result, out)
+    return result
 
 
-def symbolic_pages(ledger: Ledger) -> dict[str, Page]:
+_OVERVIEWS: dict[str, Callable[[Ledger], Document | Page]] = {
+    "foundations.md": foundations.page,
+    "table-1.md": table_1.page,
+    "atlas.md": lambda ledger: atlas.page(decide_atlas()),
+}
+
+
+def symbolic_pages(ledger: Ledger) -> Pages:
     """The pages that depend on no data."""
-    return {
-        "foundations.md": foundations.page(ledger),
-        "table-1.md": table_1.page(ledger),
-        "atlas.md": atlas.page(decide_atlas()),
-        **{
-            index.page_of(f.claim): finding.page(f)
-            for f in ledger.findings
-            if not f.claim.is_empirical
-        },
-    }
+    pages = {name: make(ledger) for name, make in _OVERVIEWS.items()}
+    for found in ledger.findings:
+        if not found.claim.is_empirical:
+            pages[index.page_of(found.claim)] = finding.page(found)
+    return pages
 
 
-def _experiments(runs: Runs) -> dict[str, Callable[[], Page]]:
+def _experiments(runs: Runs) -> dict[str, Callable[[], Document | Page]]:
     # Simulated results have a folder of their own, so they can never replace real ones.
     place = index.SIMULATED_FOLDER if runs.crowd.simulated else ""
-    predictions = index.predictions("../" if place else "")
-    pages: dict[str, Callable[[], Page]] = {
-        f"{place}scenarios.md": lambda: scenarios.page(runs.figure_5, predictions),
+    predictions = partial(index.predictions, "../" if place else "")
+    pages: dict[str, Callable[[], Document | Page]] = {
+        f"{place}scenarios.md": lambda: scenarios.page(runs.figure_5, _as_markdown(predictions())),
         f"{place}knn.md": lambda: scenarios.page(runs.figure_6, stem="knn"),
         f"{place}fairness-b.md": lambda: fairness.page(runs.null_test_of_b, stem="fairness-b"),
         "montecarlo.md": lambda: montecarlo.page(runs.figure_3),
@@ -106,3 +141,11 @@ def _experiments(runs: Runs) -> dict[str, Callable[[], Page]]:
         pages["movielens.md"] = lambda: evaluate.page(runs.figure_1, stem="movielens")
         pages["fairness.md"] = lambda: fairness.page(runs.null_test)
     return pages
+
+
+def _as_markdown(predictions: Mapping[str, Any]) -> dict[str, str]:
+    """For as long as the scenarios' page is written as Markdown."""
+    return {
+        scenario: formats.source(Document("", blocks), ".md").removeprefix("# \n")
+        for scenario, blocks in predictions.items()
+    }

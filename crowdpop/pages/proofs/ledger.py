@@ -10,8 +10,6 @@ from crowdpop.pages.proofs.finding import summary as argument
 from crowdpop.pages.proofs.notation import MARKDOWN
 from crowdpop.theory.verdicts import Status
 
-_COLOURS = {Status.PROVED: "#cfe6f5", Status.REFUTED: "#f8d9bd", Status.UNKNOWN: "#dddddd"}
-
 
 def summary(ledger: Ledger) -> str:
     rows = [[f.claim.id, f.status, f.claim.source or "new"] for f in ledger.findings]
@@ -48,17 +46,3 @@ def status_table(
         shown = f"**{status}**" if stands_out else status
         rows.append([name, shown, claim.source or "new", MARKDOWN.prose(claim.says)])
     return markdown.table(["claim", "status", "source", "statement"], rows)
-
-
-def dependency_graph(findings: Iterable[Finding]) -> str:
-    by_id = {finding.claim.id: finding for finding in findings}
-    node = {claim_id: f"n{number}" for number, claim_id in enumerate(by_id)}
-    lines = ["flowchart LR"]
-    for claim_id, finding in by_id.items():
-        label = claim_id if finding.status == Status.PROVED else f"{claim_id}: {finding.status}"
-        lines.append(f'  {node[claim_id]}["{label}"]:::{finding.status}')
-        lines += [f"  {node[used.id]} --> {node[claim_id]}" for used in finding.claim.uses]
-        if (instead := finding.claim.instead) and instead not in finding.claim.uses:
-            lines.append(f"  {node[instead.id]} -.- {node[claim_id]}")
-    lines += [f"  classDef {status} fill:{fill},color:#000" for status, fill in _COLOURS.items()]
-    return markdown.fence("\n".join(lines), "mermaid")

@@ -12,6 +12,7 @@ from sympy.core.alphabets import greeks
 from sympy.printing.latex import LatexPrinter
 from sympy.printing.str import StrPrinter
 
+from crowdpop.documents.tree import Code, Inline, Math
 from crowdpop.pages import markdown, terminal
 from crowdpop.theory.formulas import Number
 from crowdpop.theory.model import RHO
@@ -102,6 +103,19 @@ def _latex_source(source: str) -> str:
 
 def _plain_source(source: str) -> str:
     return _replaced(re.sub(r"\\frac\{(.*?)\}\{(.*?)\}", r"(\1)/(\2)", source), _PLAIN)
+
+
+def prose(words: str) -> list[Inline]:
+    """Our own words, with mathematics between dollars and code between backticks."""
+    pieces: list[Inline] = []
+    for part in re.split(r"(\$[^$]+\$|`[^`]+`)", _one_line(words)):
+        if part.startswith("$"):
+            pieces.append(Math(_latex_source(part[1:-1]), _plain_source(part)))
+        elif part.startswith("`"):
+            pieces.append(Code(part[1:-1]))
+        else:
+            pieces.append(part)
+    return pieces
 
 
 def _markdown_prose(prose: str) -> str:

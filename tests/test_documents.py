@@ -1,0 +1,203 @@
+"""Each writer keeps users' text as text, and gives a page that its reader accepts."""
+
+import json
+import re
+import subprocess
+import sys
+from html.parser import HTMLParser
+
+import pytest
+from hypothesis import example, given, settings
+from hypothesis import strategies as st
+from markdown_it import MarkdownIt
+
+import crowdpop
+from crowdpop.documents import formats, graphs, terminal, tree
+from crowdpop.documents.joining import join
+from crowdpop.documents.latex_text import escape
+from crowdpop.pages.figures import panels
+
+HOSTILE = [
+    r"\input{secret} \end{document} %#$&^_~{}",
+    "<script>alert(1)</script> &amp; <!-- ",
+    "[x](y) ![a](b) *c* __d__ `e` $f$ ~~g~~ | h",
+    "1. ρ ≤ f̂⁶ señor 中文 Привет 😀 \x1b[2J\x00\udc80\u202e",
+    "[1]: * -- ''a''\n\n# b",
+    "- " + "x" * 200,
+]
+FRAGMENTS = [*"\\`*_[]()<>|$&~#!:-+=.1 a", "http://", "&lt;", "<b>"]
+names = st.lists(st.sampled_from(FRAGMENTS), min_size=1, max_size=8).map("".join).filter(str.strip)
+
+
+def figure():
+    drawn, grid = panels(1, 1)
+    grid[0, 0].plot([1, 2])
+    return drawn
+
+
+def holding(name):
+    """The name in nine places that hold text."""
+    blocks = [
+        tree.Heading(name),
+        tree.Paragraph([name[:1], name[1:]]),
+        tree.Quotation(name),
+        tree.Bullets([name]),
+        tree.Numbered([tree.Code(name)]),
+        tree.Table([name], [[tree.Code(name)], [tree.Link(name, "https://example.org/a_b#c")]]),
+    ]
+    return tree.Document(name, blocks)
+
+
+class Page(HTMLParser):
+    def __init__(self, source):
+        super().__init__()
+        self.tags, self.texts = [], []
+        self.feed(source)
+
+    def handle_starttag(self, tag, attributes):
+        self.tags.append(tag)
+
+    def handle_data(self, data):
+        if data.strip():
+            self.texts.append(data.strip())
+
+
+def read(document, suffix):
+    source = formats.source(document, suffix)
+    if suffix == ".md":
+        return Page(MarkdownIt().enable(["table", "strikethrough"]).render(source))
+    return Page(source.partition("<body>")[2])
+
+
+@pytest.mark.parametrize("suffix", [".md", ".html"])
+@settings(max_examples=300)
+@given(name=names | st.sampled_from(HOSTILE))
+@example(name="[a]: b")
+def test_a_name_reads_as_typed_and_adds_no_markup(suffix, name):
+    page = read(holding(name), suffix)
+    assert page.texts == [tree.printable(name).strip()] * 9
+    usual = read(holding("a"), suffix).tags
+    assert [tag for tag in page.tags if tag != "code"] == [tag for tag in usual if tag != "code"]
+
+
+def test_the_terminal_gets_no_control_characters():
+    for name in HOSTILE:
+        assert terminal.write(holding(name)).replace("\n", "").isprintable()
+
+
+def test_the_terminal_and_a_page_come_from_one_document():
+    blocks = [
+        tree.Paragraph(["Sort by ", tree.Math(r"\hat f", "f_hat")]),
+        tree.Table(["名", "P@1"], [["pop", "0.84"]]),
+        tree.Figure("never", "Drawn", lambda: pytest.fail("drawn for the terminal")),
+        tree.Graph("g", [tree.Node("a"), tree.Node("b"), tree.Node("c")], [tree.Edge("a", "b")]),
+        tree.PageOnly([tree.Paragraph("Detail")]),
+        tree.TerminalOnly([tree.Bullets([]), tree.Paragraph("Last")]),
+    ]
+    document = tree.Document("Title", blocks)
+    expected = "Sort by f_hat\n\n名   P@1\npop  0.84\n\n  a -> b\n  c\n\nLast"
+    assert terminal.write(document) == expected
+    page = formats.source(document, ".md")
+    assert page.startswith("# Title\n\nSort by $`\\hat f`$\n")
+    assert page.endswith("```\n\nDetail\n")
+    assert "n0 --> n1" in page
+
+
+def demanding():
+    """Hostile names everywhere, and things too wide or too long for a page."""
+    fractions = " + ".join(rf"\frac{{a_{{{n}}} \left(1 - \rho\right)}}{{b}}" for n in range(30))
+    nodes = [tree.Node(name) for name in HOSTILE]
+    edges = [tree.Edge(HOSTILE[0], name) for name in HOSTILE[1:3]]
+    blocks = [
+        tree.Formula(rf"\mathrm{{ß}} \lt {fractions}", ""),
+        tree.Formula(rf"\frac{{{fractions}}}{{2}}", ""),
+        tree.Formula(rf"\frac{{{fractions * 20}}}{{2}}", "too long to measure"),
+        tree.Formula("\\begin{aligned}\nf &= a \\\\\n&= b\n\\end{aligned}", ""),
+        tree.Table(["metric"] * 12, [["0.1234 [0.1111, 0.2222]"] * 12] * 70),
+        tree.Table(["a", "b", "c"], [["many words " * 30, "*", "more words " * 9]] * 20),
+        tree.Graph("graph", nodes, [*edges, tree.Edge(*HOSTILE[1:3], dotted=True)]),
+        tree.Figure("line", HOSTILE[0], figure),
+    ]
+    for name in HOSTILE:
+        blocks += [*holding(name).blocks, tree.Listing(name), tree.Paragraph(tree.Strong(name))]
+    return tree.Document(HOSTILE[0], blocks)
+
+
+def test_latex_compiles_and_fits_whatever_it_holds(tmp_path, pdflatex):
+    path = tmp_path / "my page.tex"
+    formats.write_page(demanding(), path)
+    log, _ = pdflatex(path)
+    assert "Overfull" not in log
+    assert "my_20page-line.pdf" in log.replace("\n", "")
+
+
+def test_the_body_compiles_in_a_paper_of_two_columns_without_its_figures(tmp_path, pdflatex):
+    page = formats.page_files(demanding(), tmp_path / "page.tex")["page.tex"]
+    body = page.split("\\begin{document}\n")[1].removesuffix("\\end{document}\n")
+    paper = tmp_path / "paper.tex"
+    paper.write_text(
+        r"\documentclass[twocolumn]{article}\usepackage{amsmath,amssymb,array,booktabs,graphicx}"
+        rf"\begin{{document}}\appendix {body}{body}\end{{document}}"
+    )
+    assert pdflatex(paper)[1].exists()
+
+
+def test_every_character_can_be_typeset(tmp_path, pdflatex):
+    codes = [
+        *range(0x500),
+        *range(0x1D00, 0x2300),
+        *range(0xFE00, 0xFFFF),
+        *range(0x1D400, 0x1D800),
+    ]
+    text = " ".join(map(chr, codes))
+    assert escape(text).isascii()
+    blocks = [tree.Paragraph(text), tree.Paragraph(tree.Code(text))]
+    formats.write_page(tree.Document("All", blocks), tmp_path / "all.tex")
+    pdflatex(tmp_path / "all.tex")
+    assert "Missing character" not in (tmp_path / "all.log").read_text(errors="replace")
+
+
+@pytest.mark.parametrize("suffix", formats.FORMATS)
+def test_the_same_document_gives_the_same_bytes(tmp_path, suffix, monkeypatch):
+    document = tree.Document("Title", [tree.Figure("line", "A line", figure)])
+    first = formats.page_files(document, tmp_path / f"page{suffix}")
+    monkeypatch.setenv("SOURCE_DATE_EPOCH", "1")
+    assert formats.page_files(document, tmp_path / f"page{suffix}") == first
+
+
+def test_html_is_one_file_with_its_figures_and_formulas(tmp_path):
+    formats.write_page(demanding(), tmp_path / "page.html")
+    (path,) = tmp_path.iterdir()
+    page = path.read_text("utf-8")
+    assert {"math", "mfrac", "mtable"} <= set(Page(page).tags)
+    assert "script" not in Page(page).tags
+    assert re.findall(r' src="(\w+):', page) == ["data", "data"]
+
+
+def test_an_arrow_passes_beside_the_nodes_between_its_ends():
+    edges = [tree.Edge("a", "b"), tree.Edge("b", "c"), tree.Edge("a", "c")]
+    (axes,) = graphs.draw(tree.Graph("g", list(map(tree.Node, "abc")), edges)).axes
+    middle = axes.patches[1].get_bbox()
+    assert not axes.lines[2].get_path().intersects_bbox(middle, filled=False)
+
+
+def test_joined_pages_link_to_each_other():
+    links = [tree.Link("b", "claims/b.md"), tree.Link("gone", "c.md")]
+    pages = {
+        "README.md": tree.Document("Front", [tree.Bullets(links)]),
+        "claims/b.md": tree.Document("B", [tree.Paragraph(tree.Link("same", "../claims/b.md"))]),
+    }
+    page = formats.source(join(pages), ".html")
+    assert page.count('<a href="#claims-b">') == page.count("<a ") == 2
+    assert '<h1 id="claims-b">B</h1>' in page
+
+
+def test_render_refuses_what_it_does_not_know():
+    with pytest.raises(crowdpop.CrowdpopError, match="Unknown format 'pdf'"):
+        crowdpop.render(crowdpop.check(), "pdf")
+    assert json.loads(crowdpop.render(crowdpop.check(), "json"))["verdicts"]
+
+
+def test_the_terminal_writer_needs_no_matplotlib():
+    code = "import sys, crowdpop.cli.output; assert 'matplotlib' not in sys.modules"
+    subprocess.run([sys.executable, "-c", code], check=True)
