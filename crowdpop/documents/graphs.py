@@ -48,7 +48,7 @@ def draw(graph: tree.Graph) -> "matplotlib.figure.Figure":
         label = tree.printable(node.label)
         axes.text((left + right) / 2, y, label, ha="center", va="center", size=9, parse_math=False)
     for edge, route in routes.items():
-        points = []
+        points: list[tuple[float, float]] = []
         for slot in route:
             points += sides[slot]
         points = points[1:-1]

@@ -93,7 +93,7 @@ def _letter(letter: str) -> str:
         return f"$\\{_SYMBOLS[letter]}$"
     if letter in _TEXT or letter.isascii():
         return _TEXT.get(letter, letter)
-    base, *accents = unicodedata.normalize("NFKD", letter)
+    base, *accents = list(unicodedata.normalize("NFKD", letter))
     if set(accents) <= set(_ACCENTS) and base != letter:
         latex = _letter(base)
         for accent in accents:
