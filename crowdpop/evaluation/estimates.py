@@ -2,13 +2,19 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
+from functools import partial
 from itertools import combinations
 from math import inf
-from typing import Any, Self
+from typing import Any, Self, TypeAlias
 
-from crowdpop.evaluation.inference import LEAST_JUDGED_USERS, LEVEL, Mean, holm
+import numpy as np
+
+from crowdpop.evaluation.inference import LEAST_JUDGED_USERS, LEVEL, Mean, Student, gap_in_shares, holm
 from crowdpop.evaluation.metrics import Metric
 from crowdpop.evaluation.sums import Cell, ExactSums, Sums, Tally, WeightedSums, each, stacked
+from crowdpop.evaluation.systems import SKYLINES
+
+Pair: TypeAlias = tuple[str, str, str]  # first system, second system, metric
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -42,7 +48,7 @@ class Estimate(Row):
 class Comparison(Row):
     """First minus second, with the 95% interval of that difference on its own.
 
-    `p_value` is corrected for all the pairs of systems in the same scenario, metric and view.
+    `p_value` is corrected for all the pairs of systems and all the metrics in the same view.
     """
 
     first: str
@@ -72,76 +78,108 @@ def faults_of(counts: Mapping[tuple[str, str], int]) -> tuple[Fault, ...]:
 
 
 def summarise(
-    repeats: Sequence[Tally], *, redrawn: bool = False, **labels: Any
+    repeats: Sequence[Tally], *, redrawn: bool = False, discovered: float = 1.0, **labels: Any
 ) -> tuple[list[Estimate], list[Comparison]]:
     """Pool the repeats, with users as the unit. `labels` name the scenario or protocol.
 
-    `redrawn` says that each repeat drew a discovery of its own, not only new folds.
+    `redrawn` says that each repeat drew a discovery of its own, not only new folds, and
+    `discovered` what share of the likes such a draw lets into the folds.
     """
-    estimates = []
-    families: dict[tuple[str, str], dict[str, Mean]] = {}
+    estimates, means = [], {}
     for cell in repeats[0].sums:
         sums = stacked([repeat.sums[cell] for repeat in repeats])
         if isinstance(sums, ExactSums):
             value = float(sums.total.sum() / sums.parts.sum())
             estimates.append(Estimate(**cell._asdict(), **labels, value=value))
             continue
-        if redrawn:
-            mean = Mean.of(sums)
-        elif cell.view == "true" and cell.system != "random" and cell.view in repeats[0].reused:
-            mean = Mean.of(sums).refolded(repeats[0].parts)
-        else:
-            mean = Mean.of(each(lambda a: a.sum(axis=0), sums))
+        mean = replace(Mean.of(sums, _distinct_judgments(repeats, cell)), redrawn=redrawn)
+        if cell.view in repeats[0].reused and cell.system != "random":
+            mean = mean.cross_validated(discovered * (1 - 1 / repeats[0].parts))
         estimate = estimate_of(cell, mean, sums, LEAST_JUDGED_USERS, **labels)
-        if estimate.value is not None:
-            families.setdefault((cell.metric, cell.view), {})[cell.system] = mean
-            if len(repeats) > 1:
-                estimate = replace(
-                    estimate, repeat_error=Mean.of(each(lambda a: a.sum(axis=1), sums)).error
-                )
+        if estimate.value is not None and cell.view != "shuffled":
+            means[cell] = mean
+        if estimate.value is not None and len(repeats) > 1:
+            by_repeat = each(partial(np.sum, axis=1), sums)
+            estimate = replace(estimate, repeat_error=Mean.of(by_repeat).error)
         estimates.append(estimate)
-    comparisons = []
-    for (metric, view), means in families.items():
-        gaps = {(a, b, metric): means[a].minus(means[b]) for a, b in combinations(means, 2)}
-        comparisons += compare(gaps, LEVEL, view=view, **labels)
-    return estimates, comparisons
+    return estimates, _paired_tests(means, **labels)
+
+
+def _distinct_judgments(repeats: Sequence[Tally], cell: Cell) -> float:
+    """Kish's (Σ W)² / Σ W², where W is all the weight that one judgment got in any part."""
+    if cell not in repeats[0].judgments:
+        return inf
+    rows, weights = [], []
+    for repeat in repeats:
+        for judged_rows, their_weights in repeat.judgments[cell]:
+            rows.append(judged_rows)
+            weights.append(their_weights)
+    totals = np.bincount(np.concatenate(rows), np.concatenate(weights))
+    return float(totals.sum() ** 2 / (np.square(totals).sum() or 1))
 
 
 def estimate_of(cell: Cell, mean: Mean, sums: Sums, least_judged: int, **labels: Any) -> Estimate:
     """A weighted estimate gets a number only from `least_judged` effective units up."""
     estimate = Estimate(**cell._asdict(), **labels)
     if isinstance(sums, WeightedSums):
-        estimate = replace(
-            estimate, judged_share=float(sums.judged.sum() / (sums.filled.sum() or 1))
-        )
+        judged_share = float(sums.judged.sum() / (sums.filled.sum() or 1))
+        estimate = replace(estimate, judged_share=judged_share)
         if mean.units < least_judged:
             return replace(estimate, note="too few judged recommendations to estimate from")
-    low, high = mean.interval()
-    if not Metric.parse(cell.metric).kind.is_share:
-        low, high = max(mean.value - mean.margin(), 0.0), mean.value + mean.margin()
-    return replace(estimate, value=mean.value, low=low, high=high)
+    if mean.units == 0:
+        return replace(estimate, note="no user could be scored")
+    estimate = replace(estimate, value=mean.value)
+    if _is_share(cell.metric):
+        low, high = mean.wilson()
+        return replace(estimate, low=low, high=high)
+    margin = mean.student().margin()
+    if margin == inf:
+        return estimate
+    return replace(estimate, low=max(mean.value - margin, 0.0), high=mean.value + margin)
 
 
-def compare(
-    gaps: Mapping[tuple[str, str, str], Mean], level: float, **labels: Any
-) -> list[Comparison]:
-    """Paired tests on one family of differences, given by (first, second, metric)."""
+def _paired_tests(means: Mapping[Cell, Mean], **labels: Any) -> list[Comparison]:
+    """A view's tests are one family. Those of skylines, which never win, are another."""
+    families: dict[tuple[str, bool], dict[Pair, Student]] = {}
+    for first, second in combinations(means, 2):
+        if (first.metric, first.view) != (second.metric, second.view):
+            continue
+        if _is_share(first.metric):
+            gap = gap_in_shares(means[first], means[second])
+        else:
+            gap = means[first].minus(means[second]).student()
+            if gap.margin() == inf:
+                continue
+        has_skyline = first.system in SKYLINES or second.system in SKYLINES
+        family = families.setdefault((first.view, has_skyline), {})
+        family[first.system, second.system, first.metric] = gap
+    comparisons = []
+    for (view, _), gaps in families.items():
+        comparisons += compare(gaps, LEVEL, view=view, **labels)
+    return comparisons
+
+
+def compare(gaps: Mapping[Pair, Student], level: float, **labels: Any) -> list[Comparison]:
+    """The tests of one family of differences, corrected together."""
     p_values = holm([gap.p_value() for gap in gaps.values()])
-    return [
-        Comparison(
+    comparisons = []
+    for (first, second, metric), p_value in zip(gaps, p_values, strict=True):
+        gap = gaps[first, second, metric]
+        widest = 1.0 if _is_share(metric) else inf
+        comparison = Comparison(
             first=first,
             second=second,
             metric=metric,
             difference=gap.value,
-            low=max(gap.value - gap.margin(), -_widest(metric)),
-            high=min(gap.value + gap.margin(), _widest(metric)),
-            p_value=p,
-            significant=p < level,
+            low=max(gap.value - gap.margin(), -widest),
+            high=min(gap.value + gap.margin(), widest),
+            p_value=p_value,
+            significant=p_value < level,
             **labels,
         )
-        for ((first, second, metric), gap), p in zip(gaps.items(), p_values, strict=True)
-    ]
+        comparisons.append(comparison)
+    return comparisons
 
 
-def _widest(metric: str) -> float:
-    return 1.0 if Metric.parse(metric).kind.is_share else inf
+def _is_share(metric: str) -> bool:
+    return Metric.parse(metric).kind.is_share

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from math import sqrt
-from typing import Self
+from math import inf, sqrt
+from typing import NamedTuple, Self
 
 import numpy as np
 from scipy.special import stdtr, stdtrit
@@ -15,20 +15,20 @@ from crowdpop.evaluation.sums import MeanSums, WeightedSums
 LEVEL = 0.05
 LEAST_JUDGED_USERS = 10  # effective; with fewer, a weighted estimate gets no number
 TINY = 1e-12  # rounding noise
+MOST_INFLATION = 2.0  # of one repeat's variance, by ratings that both train and judge
 
 
 @dataclass(frozen=True)
 class Mean:
-    """A metric's value, and how much of its error each sampling unit accounts for.
-
-    Sums come by unit, or by draw and unit when each repeat draws a discovery of its own. A draw
-    moves all users together, which the spread between users cannot show, so its variance is added.
-    """
+    """A metric's value, and how much of its error each sampling unit accounts for."""
 
     value: float
-    influence: Floats  # draws × units
+    influence: Floats  # repeats × units
     units: float  # how many equally weighted units the sample is worth
-    unsteady: Floats | float = 0.0  # the part of the influence that other folds would change
+    most_trials: float = inf  # what its distinct judgments are worth
+    learnt: Floats | None = None  # the influence, as far as the lists learn from the same ratings
+    training_odds: float = 0.0  # of such a rating being in training: ρ / (1 - ρ)
+    redrawn: bool = False  # each repeat draws a discovery of its own
 
     @classmethod
     def ratio(cls, amount: Floats, size: Floats) -> Self:
@@ -37,93 +37,166 @@ class Mean:
         by_unit, total = size.sum(axis=0), float(size.sum())
         if total == 0:
             return cls(0.0, np.zeros(size.shape), 0.0)
-        value, units = float(amount.sum()) / total, total**2 / float(np.square(by_unit).sum())
+        value, units = float(amount.sum()) / total, total**2 / _squares(by_unit)
         rest = np.where(by_unit < total, total - by_unit, total)
         return cls(value, (amount - value * size) * (max(1 - 1 / units, 0) ** 0.5 / rest), units)
 
     @classmethod
-    def of(cls, sums: MeanSums | WeightedSums) -> Self:
+    def of(cls, sums: MeanSums | WeightedSums, judgments: float = inf) -> Self:
+        """`judgments` is how many equally weighted, distinct judgments weighted sums are worth."""
         if isinstance(sums, MeanSums):
             return cls.ratio(sums.amount, sums.size)
         liked, filled = cls.ratio(sums.hits, sums.weights), cls.ratio(sums.filled, sums.size)
         influence = liked.influence * filled.value + filled.influence * liked.value
-        return cls(min(liked.value * filled.value, 1.0), influence, liked.units)
+        value = min(liked.value * filled.value, 1.0)
+        if 0 < filled.value < 1:  # an empty slot is a miss that needs no judgment
+            judgments /= filled.value
+        return cls(value, influence, liked.units, judgments)
 
-    def refolded(self, folds: int) -> Self:
-        """Pool repeats that drew only new folds, of judgments that also train the other folds.
-
-        One user's luck then picks the items that another's is scored on, and the other way round,
-        so their errors go together. By Cauchy-Schwarz that adds at most the variance of the part
-        of each user's error that depends on the others, which is folds - 1 times its variance
-        between repeats. A single repeat cannot show that part, so there all of the error counts.
-        """
-        repeats, pooled = len(self.influence), self.influence.sum(axis=0, keepdims=True)
-        if repeats == 1:
-            return replace(self, unsteady=pooled)
-        unsteady = (repeats * self.influence - pooled) * sqrt((folds - 1) / (repeats - 1))
-        return replace(self, influence=pooled, unsteady=unsteady)
+    def cross_validated(self, training_share: float) -> Self:
+        """For lists that were learnt from the very ratings that judge the other folds' lists."""
+        odds = training_share / (1 - training_share)
+        return replace(self, learnt=self.influence, training_odds=odds)
 
     def minus(self, other: Self) -> Self:
+        learnt = other.learnt if self.learnt is None else self.learnt  # its sign does not matter
+        if self.learnt is not None and other.learnt is not None:
+            learnt = self.learnt - other.learnt
         return type(self)(
             self.value - other.value,
             self.influence - other.influence,
             min(self.units, other.units),
-            self.unsteady - other.unsteady,
+            learnt=learnt,
+            training_odds=max(self.training_odds, other.training_odds),
+            redrawn=self.redrawn,
         )
 
     @cached_property
-    def _variances(self) -> tuple[float, float]:
-        """Between units; and between draws, beyond what the units' own noise explains."""
+    def _between_units(self) -> float:
+        return _squares(self.influence.sum(axis=0)) + self._between_folds()
+
+    def _between_folds(self) -> float:
+        """What ratings add to the variance by training in one fold and judging in another.
+
+        One user's luck then picks the items that another's is scored on, and the other way round.
+        That matters as far as the lists depend on the luck, which shows as variance between
+        repeats. One repeat cannot show it, so it gets the most.
+        """
+        if self.learnt is None:
+            return 0.0
+        repeats = len(self.learnt)
+        pooled, of_one_repeat = _squares(self.learnt.sum(axis=0)), repeats * _squares(self.learnt)
+        most = MOST_INFLATION * of_one_repeat - pooled
+        if repeats == 1:
+            return most
+        between_repeats = max(of_one_repeat - pooled, 0) * repeats / (repeats - 1)
+        return min(self.training_odds * between_repeats, most)
+
+    @cached_property
+    def _between_draws(self) -> float:
+        """A discovery moves all users together, beyond what their own noise explains."""
         draws = len(self.influence)
-        between_units = float(np.square(self.influence.sum(axis=0)).sum())
-        between_units += min(float(np.square(self.unsteady).sum()), between_units)
-        if draws == 1:
-            return between_units, 0.0
+        if not self.redrawn or draws == 1:
+            return 0.0
         centred = self.influence - self.influence.mean(axis=0)
-        excess = float(np.square(centred.sum(axis=1)).sum() - np.square(centred).sum())
-        return between_units, max(excess, 0) * draws / (draws - 1)
+        excess = _squares(centred.sum(axis=1)) - _squares(centred)
+        return max(excess, 0) * draws / (draws - 1)
 
     @property
     def error(self) -> float:
-        return sqrt(sum(self._variances))
+        return sqrt(self._between_units + self._between_draws)
 
     @property
     def freedom(self) -> float:
         """Degrees of freedom, by Satterthwaite's rule."""
-        units, draws = self._variances
-        if not draws:
+        if not self._between_draws or self.units < 2:
             return self.units - 1
-        spread = units**2 / (self.units - 1) + draws**2 / (len(self.influence) - 1)
-        return (units + draws) ** 2 / spread
+        spread = self._between_units**2 / (self.units - 1)
+        spread += self._between_draws**2 / (len(self.influence) - 1)
+        return self.error**4 / spread
 
-    def _critical(self, level: float) -> float:
-        return float(stdtrit(self.freedom, 1 - level / 2))
+    @property
+    def varies(self) -> bool:
+        return self.error > TINY and 0 < self.value < 1
 
-    def margin(self, level: float = LEVEL) -> float:
-        """Half the width of Student's interval."""
-        return self._critical(level) * self.error if self.units >= 2 else 1.0
+    @property
+    def trials(self) -> float:
+        """For a share: how many coin tosses would have this variance (Korn and Graubard)."""
+        trials = self.value * (1 - self.value) / self.error**2 if self.varies else self.units
+        return min(trials, self.most_trials)
 
-    def interval(self) -> tuple[float, float]:
-        """Wilson's interval, at the sample size that gives this variance (Korn and Graubard).
+    def student(self) -> "Student":
+        return Student(self.value, self.error, self.freedom)
 
-        Unlike value ± margin, it keeps its level near 0 and 1, where these metrics live.
-        """
+    def wilson(self) -> tuple[float, float]:
+        """The interval of a share. Unlike Student's, it keeps its level near 0 and 1."""
         if self.units < 2:
             return 0.0, 1.0
-        p = self.value
-        size = p * (1 - p) / self.error**2 if self.error > TINY and 0 < p < 1 else self.units
-        spread = self._critical(LEVEL) ** 2 / size
+        p, spread = self.value, _critical(self.freedom, LEVEL) ** 2 / self.trials
         centre = (p + spread / 2) / (1 + spread)
         half = sqrt(spread * max(p * (1 - p), 0) + spread**2 / 4) / (1 + spread)
         return min(max(centre - half, 0.0), p), max(min(centre + half, 1.0), p)
 
+
+class Student(NamedTuple):
+    """A value whose error, over its standard error, follows Student's distribution."""
+
+    value: float
+    error: float
+    freedom: float
+
+    def margin(self, level: float = LEVEL) -> float:
+        """Half the width of the interval."""
+        return _critical(self.freedom, level) * self.error if self.freedom >= 1 else inf
+
     def p_value(self) -> float:
-        """Of the two-sided t test that the mean is 0."""
-        if self.units < 2 or abs(self.value) < TINY:
+        """Of the two-sided test that the true value is 0."""
+        if self.freedom < 1 or abs(self.value) < TINY:
             return 1.0
         if self.error < TINY:  # every unit agrees, as a few can by chance: the sign test
-            return float(0.5 ** (self.units - 1))
+            return float(0.5**self.freedom)
         return 2 * float(stdtr(self.freedom, -abs(self.value) / self.error))
+
+
+def gap_in_shares(first: Mean, second: Mean) -> Student:
+    """First minus second, for a paired test that stays right when hits are few.
+
+    A system that misses by luck also seems to vary little. So each gets at least the variance that
+    it would have if both were equal, and one more trial may have gone either way.
+    """
+    gap = first.minus(second)
+    if gap.units < 2:
+        return gap.student()
+    m, n = _trials_beside(first, second), _trials_beside(second, first)
+    common = (m * first.value + n * second.value + 2) / (m + n + 4)  # Agresti and Coull's
+    a, b = _error_at(first.value, common, m), _error_at(second.value, common, n)
+    correlation = 0.0
+    if first.varies and second.varies:
+        covariance = (first.error**2 + second.error**2 - gap.error**2) / 2
+        correlation = min(covariance / (first.error * second.error), 1)
+    variance = a**2 + b**2 - 2 * correlation * a * b + 1 / (m * n)
+    return Student(gap.value, sqrt(variance), gap.freedom)
+
+
+def _trials_beside(mean: Mean, other: Mean) -> float:
+    """A system with no hit shows no variance, so it borrows that of one repeat of the other."""
+    if mean.varies or not other.varies:
+        return mean.trials
+    variance = MOST_INFLATION * len(other.influence) * _squares(other.influence)
+    borrowed = other.value * (1 - other.value) / variance
+    return min(max(borrowed, mean.units), mean.most_trials)
+
+
+def _error_at(share: float, common: float, trials: float) -> float:
+    return sqrt(max(share * (1 - share), common * (1 - common)) / trials)
+
+
+def _critical(freedom: float, level: float) -> float:
+    return float(stdtrit(freedom, 1 - level / 2))
+
+
+def _squares(values: Floats) -> float:
+    return float(np.square(values).sum())
 
 
 def holm(p_values: Sequence[float]) -> list[float]:

@@ -9,7 +9,7 @@ from crowdpop.evaluation.arrays import NONE, Codes, Floats, Mask
 from crowdpop.evaluation.lists import Lists, best_of_pairs, first_allowed
 from crowdpop.evaluation.pairs import IndexedRatings
 from crowdpop.evaluation.training import Training
-from crowdpop.evaluation.unjudged import Unjudged
+from crowdpop.evaluation.unjudged_discoveries import Unjudged
 
 
 @dataclass(frozen=True)

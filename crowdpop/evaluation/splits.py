@@ -11,7 +11,7 @@ from crowdpop.evaluation.arrays import Mask
 from crowdpop.evaluation.pairs import IndexedRatings
 from crowdpop.evaluation.parts import Part, hold_out
 from crowdpop.evaluation.training import Training
-from crowdpop.evaluation.unjudged import Unjudged
+from crowdpop.evaluation.unjudged_discoveries import Unjudged
 
 LATEST_SHARE = 0.2  # of all ratings: the test of a temporal split
 

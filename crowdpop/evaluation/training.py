@@ -7,7 +7,7 @@ import numpy as np
 
 from crowdpop.evaluation.arrays import NONE, Codes, Floats, Mask
 from crowdpop.evaluation.pairs import IndexedRatings
-from crowdpop.evaluation.unjudged import Unjudged
+from crowdpop.evaluation.unjudged_discoveries import Unjudged
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array

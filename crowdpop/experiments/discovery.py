@@ -10,7 +10,7 @@ from crowdpop.evaluation.arrays import Floats, Mask
 from crowdpop.evaluation.pairs import IndexedRatings
 from crowdpop.evaluation.parts import Judgments, Part, weight
 from crowdpop.evaluation.splits import FIVE_FOLDS, Split, cross_validate
-from crowdpop.evaluation.unjudged import discover
+from crowdpop.evaluation.unjudged_discoveries import discover
 from crowdpop.experiments.shape import self_selection
 
 FOLDS = FIVE_FOLDS.parts

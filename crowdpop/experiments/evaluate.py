@@ -13,7 +13,7 @@ from crowdpop.evaluation.options import whole_number
 from crowdpop.evaluation.pairs import IndexedRatings
 from crowdpop.evaluation.parallel import Progress
 from crowdpop.evaluation.results import Measurements
-from crowdpop.evaluation.running import Runner
+from crowdpop.evaluation.runner import Runner
 from crowdpop.evaluation.splits import FIVE_FOLDS
 from crowdpop.evaluation.systems import FEW_NEIGHBOURS, Systems, SystemsLike
 from crowdpop.experiments.samples import (

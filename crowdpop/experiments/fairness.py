@@ -24,7 +24,7 @@ from crowdpop.evaluation.options import chosen, whole_number
 from crowdpop.evaluation.pairs import IndexedRatings
 from crowdpop.evaluation.parallel import Progress
 from crowdpop.evaluation.results import Measurements
-from crowdpop.evaluation.running import Runner
+from crowdpop.evaluation.runner import Runner
 from crowdpop.evaluation.sums import Cell, Tally, each, stacked
 from crowdpop.evaluation.systems import FEW_NEIGHBOURS, SKYLINES, Systems, SystemsLike
 from crowdpop.experiments.protocols import POSTER, PROTOCOLS, judged_by
@@ -173,7 +173,7 @@ def _null_test(
     estimates = [estimate_of(cell, means[cell], sums[cell], 2, **labels) for cell in cells]
     chance = {cell.metric: means[cell] for cell in cells if cell.system == "random"}
     gaps = {
-        (cell.system, "random", cell.metric): means[cell].minus(chance[cell.metric])
+        (cell.system, "random", cell.metric): means[cell].minus(chance[cell.metric]).student()
         for cell in cells
         if cell.system != "random"
     }

@@ -14,7 +14,7 @@ from crowdpop.evaluation.options import chosen, whole_number
 from crowdpop.evaluation.pairs import IndexedRatings
 from crowdpop.evaluation.parallel import Progress
 from crowdpop.evaluation.results import Measurements
-from crowdpop.evaluation.running import Runner
+from crowdpop.evaluation.runner import Runner
 from crowdpop.evaluation.systems import ALL_NEIGHBOURS, Systems, SystemsLike
 from crowdpop.experiments.discovery import SCENARIOS, known_pairs
 from crowdpop.experiments.shape import self_selection
