@@ -79,10 +79,9 @@ def test_items_that_tie_for_the_top_raise_no_false_alarms():
 def test_only_lists_that_change_with_the_folds_widen_an_interval():
     hits = np.random.default_rng(0).random((10, 200)) < 0.3
     steady = Mean.ratio(np.tile(hits[0], (10, 1)), np.ones(hits.shape))
-    assert steady.refolded(5).error == pytest.approx(steady.error)
-    changing = Mean.ratio(hits.sum(axis=0), np.full(200, 10))
-    doubled = Mean.ratio(hits, np.ones(hits.shape)).refolded(5)
-    assert doubled.error**2 == pytest.approx(2 * changing.error**2)
+    assert steady.cross_validated(0.8).error == pytest.approx(steady.error)
+    changing = Mean.ratio(hits, np.ones(hits.shape)).cross_validated(0.8)
+    assert changing.error**2 == pytest.approx(2 * 0.3 * 0.7 / 200, rel=0.05)
 
 
 def test_intervals_cover_the_variation_between_drawn_discoveries():
@@ -90,7 +89,8 @@ def test_intervals_cover_the_variation_between_drawn_discoveries():
     covered = []
     for _ in range(400):
         chance = 0.3 + rng.normal(0, 0.05, (10, 1)) + rng.normal(0, 0.05, 300)
-        low, high = Mean.ratio(rng.random(chance.shape) < chance, np.ones(chance.shape)).interval()
+        mean = Mean.ratio(rng.random(chance.shape) < chance, np.ones(chance.shape))
+        low, high = replace(mean, redrawn=True).wilson()
         covered.append(low <= 0.3 <= high)
     assert 0.92 <= np.mean(covered) <= 0.98
 
@@ -98,24 +98,24 @@ def test_intervals_cover_the_variation_between_drawn_discoveries():
 def test_repeating_the_same_data_does_not_narrow_an_interval():
     hits = np.random.default_rng(0).random(200) < 0.3
     once = Mean.ratio(hits, np.ones(200))
-    assert Mean.ratio(10 * hits, np.full(200, 10)).interval() == pytest.approx(once.interval())
+    assert Mean.ratio(10 * hits, np.full(200, 10)).wilson() == pytest.approx(once.wilson())
     again = Mean.ratio(np.tile(hits, (10, 1)), np.ones((10, 200)))
-    assert again.interval() == pytest.approx(once.interval())
+    assert again.wilson() == pytest.approx(once.wilson())
 
 
 def test_the_paired_test_is_students():
     first, second = np.random.default_rng(0).random((2, 30))
-    gap = Mean.ratio(first, np.ones(30)).minus(Mean.ratio(second, np.ones(30)))
+    gap = Mean.ratio(first, np.ones(30)).minus(Mean.ratio(second, np.ones(30))).student()
     reference = stats.ttest_rel(first, second)
     assert gap.p_value() == pytest.approx(reference.pvalue)
     assert gap.value + gap.margin() == pytest.approx(reference.confidence_interval().high)
 
 
 def test_no_hits_still_leaves_room_above_zero():
-    low, high = Mean.ratio(np.zeros(100), np.ones(100)).interval()
+    low, high = Mean.ratio(np.zeros(100), np.ones(100)).wilson()
     assert low == 0 and 0.02 < high < 0.05
 
 
 def test_two_users_who_agree_prove_nothing():
     ones = np.ones(2)
-    assert Mean.ratio(ones, ones).minus(Mean.ratio(0 * ones, ones)).p_value() == 0.5
+    assert Mean.ratio(ones, ones).minus(Mean.ratio(0 * ones, ones)).student().p_value() == 0.5

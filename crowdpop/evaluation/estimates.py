@@ -9,7 +9,14 @@ from typing import Any, Self, TypeAlias
 
 import numpy as np
 
-from crowdpop.evaluation.inference import LEAST_JUDGED_USERS, LEVEL, Mean, Student, gap_in_shares, holm
+from crowdpop.evaluation.inference import (
+    LEAST_JUDGED_USERS,
+    LEVEL,
+    Mean,
+    Student,
+    gap_in_shares,
+    holm,
+)
 from crowdpop.evaluation.metrics import Metric
 from crowdpop.evaluation.sums import Cell, ExactSums, Sums, Tally, WeightedSums, each, stacked
 from crowdpop.evaluation.systems import SKYLINES
