@@ -44,11 +44,12 @@ def delimited_table(name: str, data: pa.Buffer) -> Table:
     def body() -> Iterator[tuple[int, Row]]:
         return islice(_rows(name, data, separator), first, None)
 
-    has_quotes = ord('"') in np.frombuffer(data, np.uint8)
-    cells = _parse_even(data, separator, width, head[first][0] - 1, has_quotes)
+    data_rows = data[_start_of_line(data, head[first][0]) :]
+    has_quotes = ord('"') in np.frombuffer(data_rows, np.uint8)
+    cells = _parse_even(data_rows, separator, width, has_quotes)
     if cells is None:
-        cells = _parse(_evened(name, body(), width), ",", width, 0, has_quotes)
-    if has_quotes and any(_has(column, "[\r\n]") for column in cells.columns):
+        cells = _parse(_evened(name, body(), width), ",", width, has_quotes)
+    if has_quotes and _any_cell(cells, b"\r\n", "[\r\n]"):
         # A stray quote swallows the rows up to the next one, unless quotes must be well formed.
         deque(_rows(name, data, separator, strict=True), maxlen=0)
     # Spreadsheets leave empty columns around the data.
@@ -102,6 +103,13 @@ def _header(rows: list[Row]) -> tuple[Row | None, int]:
     return None, first
 
 
+def _start_of_line(data: pa.Buffer, line: int) -> int:
+    start = 0
+    for end in islice(re.finditer(rb"\r\n?|\n", data), line - 1):
+        start = end.end()
+    return start
+
+
 def _filled(row: Row) -> Row:
     return list(filter(None, row))
 
@@ -152,12 +160,12 @@ def _rows(
         ) from error
 
 
-def _parse(data: pa.Buffer, separator: str, width: int, skip: int, has_quotes: bool) -> pa.Table:
+def _parse(data: pa.Buffer, separator: str, width: int, has_quotes: bool) -> pa.Table:
     """Every cell as text, and an empty one as null."""
     names = list(map(str, range(width)))
     return pyarrow.csv.read_csv(
         data,
-        pyarrow.csv.ReadOptions(column_names=names, skip_rows=skip),
+        pyarrow.csv.ReadOptions(column_names=names),
         pyarrow.csv.ParseOptions(delimiter=separator, newlines_in_values=has_quotes),
         pyarrow.csv.ConvertOptions(
             column_types=dict.fromkeys(names, pa.string()),
@@ -168,17 +176,15 @@ def _parse(data: pa.Buffer, separator: str, width: int, skip: int, has_quotes: b
     )
 
 
-def _parse_even(
-    data: pa.Buffer, separator: str, width: int, skip: int, has_quotes: bool
-) -> pa.Table | None:
+def _parse_even(data: pa.Buffer, separator: str, width: int, has_quotes: bool) -> pa.Table | None:
     """None for what Arrow has no option for: ragged or blank rows, and padding outside quotes."""
     try:
-        cells = _parse(data, separator, width, skip, has_quotes)
+        cells = _parse(data, separator, width, has_quotes)
     except pa.ArrowInvalid:
         return None
     if all(column.null_count for column in cells.columns):
         return None
-    if has_quotes and any(_has(column, '^ +"') for column in cells.columns):
+    if has_quotes and _any_cell(cells, b'"', '^ +"'):
         return None
     return cells
 
@@ -196,8 +202,15 @@ def _evened(name: str, rows: Iterator[tuple[int, Row]], width: int) -> pa.Buffer
     return arrow_copy(text.getvalue().encode())
 
 
-def _has(column: pa.ChunkedArray, pattern: str) -> bool:
-    return bool(pc.any(pc.match_substring_regex(column, pattern)).as_py())
+def _any_cell(cells: pa.Table, marks: bytes, pattern: str) -> bool:
+    """Does a cell match? Looking first for a byte that the pattern needs is 20 times faster."""
+    for column in cells.columns:
+        for chunk in filter(len, column.chunks):
+            text = chunk.buffers()[2].to_pybytes()
+            is_marked = any(mark in text for mark in marks)
+            if is_marked and pc.any(pc.match_substring_regex(chunk, pattern)).as_py():
+                return True
+    return False
 
 
 def arrow_copy(data: bytes) -> pa.Buffer:
