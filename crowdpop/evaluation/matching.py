@@ -59,9 +59,9 @@ class View:
 
     @cached_property
     def relevant_rows(self) -> Codes:
-        rows = np.flatnonzero(self.judgments.rows & self.judgments.data.relevant)
+        rows, items = self.judgments.relevant
         if self.targets.items is not None:
-            rows = rows[self.targets.items.take(self.ratings.item.take(rows))]
+            rows = rows.compress(self.targets.items.take(items))
         return rows
 
     @cached_property

@@ -9,6 +9,7 @@ from crowdpop.data.ratings import Ratings
 from crowdpop.evaluation.arrays import NONE, Codes, Mask
 
 PAIRS_PER_ROW = 128  # up to here a bitmap takes at most 32 bytes a row
+GOLDEN_RATIO = np.uint32(2654435769)  # 2³² / φ, for Knuth's multiplicative hash
 
 
 class Bitmap:
@@ -29,15 +30,25 @@ class Bitmap:
         return rows
 
 
-@dataclass(frozen=True)
 class Search:
-    """The sorted keys alone: several times slower, but small however sparse the ratings are."""
+    """Small however sparse the ratings are. A hash rules out most absent keys before the search."""
 
-    keys: Codes
+    def __init__(self, keys: Codes) -> None:
+        self.keys = keys
+        self.bits = min(len(keys).bit_length() + 4, 32)
+        self.may_hold = np.zeros(2**self.bits, bool)
+        self.may_hold[self._hash(keys)] = True
+
+    def _hash(self, keys: Codes) -> Codes:
+        return (keys.astype(np.uint32) * GOLDEN_RATIO) >> (32 - self.bits)
 
     def __call__(self, keys: Codes) -> Codes:
-        rows = np.searchsorted(self.keys, keys)
-        return np.where(self.keys.take(rows, mode="clip") == keys, rows, NONE)
+        candidates = np.flatnonzero(self.may_hold.take(self._hash(keys)))
+        wanted = keys.take(candidates)
+        found = self.keys.searchsorted(wanted)
+        rows = np.full(keys.shape, NONE, np.int32)
+        rows.put(candidates, np.where(self.keys.take(found, mode="clip") == wanted, found, NONE))
+        return rows
 
 
 class PairIndex:

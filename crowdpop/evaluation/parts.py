@@ -2,11 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from crowdpop.evaluation.arrays import NONE, Codes, Floats, Mask
-from crowdpop.evaluation.lists import Lists, best_of_pairs, first_allowed
+from crowdpop.evaluation.lists import Lists, first_allowed, first_of_pairs
 from crowdpop.evaluation.pairs import IndexedRatings
 from crowdpop.evaluation.training import Training
 from crowdpop.evaluation.unjudged_discoveries import Unjudged
@@ -25,6 +26,12 @@ class Judgments:
     weights: Floats | None = None  # by row
     users: Mask | None = None  # only these count
 
+    @cached_property
+    def relevant(self) -> tuple[Codes, Codes]:
+        """The relevant rows and their items, found once for all of a part's targets."""
+        rows = np.flatnonzero(self.rows & self.data.relevant)
+        return rows, self.data.ratings.item.take(rows).astype(np.intp)
+
 
 @dataclass(frozen=True)
 class Targets:
@@ -37,10 +44,13 @@ class Targets:
     def allows(self, users: Codes, items: Codes) -> Mask:
         if self.rows is not None:
             return self.training.data.holds(self.rows, users, items)
-        allowed = ~self.training.contains(users, items)
+        allowed = self._is_untrained(users, items)
         if self.items is not None:
             allowed &= self.items.take(items)
         return allowed
+
+    def _is_untrained(self, users: Codes, items: Codes) -> Mask:
+        return ~self.training.contains(users, items)
 
     def follow(
         self, order: Codes, users: Codes, length: int, offsets: Floats | None = None
@@ -51,26 +61,36 @@ class Targets:
         """
         if self.items is not None:
             order = order[self.items[order]]
-        if self.rows is not None:
-            return self._follow_within(self.rows, order, length, offsets)[users]
         starts = None
         if offsets is not None:
-            starts = (offsets[users] * len(order)).astype(np.int32)
-        return first_allowed(users, order, self.allows, length, starts)
+            starts = (offsets * len(order)).astype(np.int32)
+        if self.rows is not None:
+            return self._follow_within(order, length, starts)[users]
+        if starts is not None:
+            starts = starts[users]
+        return first_allowed(users, order, self._is_untrained, length, starts)
 
-    def _follow_within(
-        self, allowed: Mask, order: Codes, length: int, offsets: Floats | None
-    ) -> Lists:
+    def _follow_within(self, order: Codes, length: int, starts: Codes | None) -> Lists:
         """A user has few of these rows, so sorting them is quicker than reading down the order."""
         ratings = self.training.data.ratings
-        rank = np.full(ratings.n_items, NONE)
-        rank[order] = np.arange(len(order))
-        rows = np.flatnonzero(allowed & (rank != NONE)[ratings.item])
-        user, item = ratings.user[rows], ratings.item[rows]
-        steps = rank[item]
-        if offsets is not None:
-            steps = (steps - (offsets[user] * len(order)).astype(int)) % len(order)
-        return best_of_pairs(user, item, -steps, (ratings.n_users, length), rank)
+        user, item = self._pairs
+        step = np.full(ratings.n_items, NONE)
+        step[order] = np.arange(len(order))
+        steps = step.take(item)
+        if len(order) < ratings.n_items:
+            user, steps = user[steps != NONE], steps[steps != NONE]
+        if starts is not None:
+            steps += len(order) * (steps < starts.take(user))
+        # One integer key sorts many times faster than two keys. The users are in order already.
+        base = user * np.int64(2 * len(order))
+        items = order.take(np.sort(base + steps) - base, mode="wrap")
+        return first_of_pairs(user, items, (ratings.n_users, length))
+
+    @cached_property
+    def _pairs(self) -> tuple[Codes, Codes]:
+        assert self.rows is not None
+        ratings, rows = self.training.data.ratings, np.flatnonzero(self.rows)
+        return ratings.user.take(rows), ratings.item.take(rows)
 
     def among(self, scores: Floats, users: slice) -> Floats:
         """A block of users × all items, with -inf for every pair that is not a target."""
