@@ -14,7 +14,7 @@ from crowdpop.documents.tree import Document
 from crowdpop.pages import audit_folder, display
 
 
-@dataclass(frozen=True)
+@dataclass
 class Output:
     """Where a result goes. Make it before any work, since it refuses an `out` that cannot serve."""
 
@@ -24,10 +24,13 @@ class Output:
     folder: bool = False  # whether `out` may be an audit's folder
 
     def __post_init__(self) -> None:
-        if self.out and self.page != self.out:
-            audit_folder.require_free(self.out)
-        elif self.out:
+        if self.out is None:
+            return
+        self.out = self.out.expanduser()
+        if self.page == self.out:
             display.require_file(self.out, self.inputs)
+        else:
+            audit_folder.require_free(self.out)
 
     @property
     def page(self) -> Path | None:
