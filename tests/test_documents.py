@@ -5,6 +5,7 @@ import re
 import subprocess
 import sys
 from html.parser import HTMLParser
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import example, given, settings
@@ -13,9 +14,10 @@ from markdown_it import MarkdownIt
 
 import crowdpop
 from crowdpop.documents import formats, graphs, terminal, tree
+from crowdpop.documents.drawing import image
 from crowdpop.documents.joining import join
 from crowdpop.documents.latex_text import escape
-from crowdpop.pages.figures import panels
+from crowdpop.pages.figures import grouped_bars, legend, panels
 
 HOSTILE = [
     r"\input{secret} \end{document} %#$&^_~{}",
@@ -172,6 +174,15 @@ def test_html_is_one_file_with_its_figures_and_formulas(tmp_path):
     assert {"math", "mfrac", "mtable"} <= set(Page(page).tags)
     assert "script" not in Page(page).tags
     assert re.findall(r' src="(\w+):', page) == ["data", "data"]
+
+
+def test_names_in_a_figure_stay_text():
+    name = "$\\unknown$ 中 \udc80"
+    drawn, grid = panels(1, 1, title=name)
+    bar = SimpleNamespace(value=1, low=None, high=None)
+    grouped_bars(grid[0, 0], [name], {name: [bar]}, ylabel="P@1")
+    legend(drawn)
+    assert image(drawn, "svg").count(rb"$\unknown$") == 3
 
 
 def test_an_arrow_passes_beside_the_nodes_between_its_ends():

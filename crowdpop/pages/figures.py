@@ -3,6 +3,8 @@
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Protocol
 
+from crowdpop.documents.tree import printable
+
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
@@ -34,7 +36,7 @@ def panels(
         axes.set_axisbelow(True)
         axes.tick_params(labelsize=8)
     if title:
-        figure.suptitle(title, fontsize=11, parse_math=False)
+        figure.suptitle(printable(title), fontsize=11, parse_math=False)
     return figure, grid
 
 
@@ -61,7 +63,7 @@ def grouped_bars(
     slanted = max(map(len, groups)) * len(groups) > 32
     axes.set_xticks(
         range(len(groups)),
-        groups,
+        [printable(group) for group in groups],
         rotation=30 if slanted else 0,
         ha="right" if slanted else "center",
         parse_math=False,
@@ -73,11 +75,12 @@ def grouped_bars(
 
 def legend(figure: "Figure") -> None:
     """One legend under the figure, with each label of its panels once."""
-    entries = {
-        label: handle
-        for axes in figure.axes
-        for handle, label in zip(*axes.get_legend_handles_labels(), strict=True)
-    }
-    figure.legend(
+    entries = {}
+    for axes in figure.axes:
+        handles, labels = axes.get_legend_handles_labels()
+        entries.update(zip(map(printable, labels), handles, strict=True))
+    drawn = figure.legend(
         entries.values(), entries, loc="outside lower center", ncols=4, frameon=False, fontsize=9
     )
+    for text in drawn.get_texts():
+        text.set_parse_math(False)
