@@ -6,6 +6,7 @@ Arrow's `to_numpy` and `array` import pandas, which takes longer than reading mo
 
 import math
 import re
+import unicodedata
 from collections.abc import Callable
 from typing import Any
 
@@ -23,8 +24,8 @@ WORDS_FOR_NOTHING = ("", "na", "n/a", "#n/a", "nan", "null", "none", "?", "-")
 _NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d+)?", re.IGNORECASE)
 _THOUSANDS_OR_DECIMALS = re.compile(r"[1-9]\d{0,2},\d{3}")
 _PLAIN_ID = r"^[\w.:/@#-]+( [\w.:/@#-]+)*$"  # in ASCII
-_EXACT_ID = re.compile(r"\d(\.\d{18})?e\+(0\d|1[0-4])")  # NumPy's savetxt, and R's 1e+05
-_ROUNDED_ID = re.compile(r"\d([.,]\d+)?[Ee]\+\d\d")  # what a spreadsheet makes of a long number
+_SCIENTIFIC = re.compile(r"\d(?:[.,](?P<digits>\d+))?[Ee]\+(?P<power>\d\d)")
+_ROUND_IN_R = re.compile(r"\de\+0\d")  # R writes 100000 as 1e+05
 _TEXT_FORMULA = re.compile(r'="(.*)"')  # how a spreadsheet is told to keep 007 as text
 _EXACT_BELOW = {pa.float16(): 2**11, pa.float32(): 2**24, pa.float64(): 2**53}
 _TICKS_PER_SECOND = {"s": 1, "ms": 1e3, "us": 1e6, "ns": 1e9}
@@ -90,12 +91,13 @@ def ids(table: Table, place: int, role: str) -> tuple[NDArray[np.int32], NDArray
     else:
         cleaned = _parse_each(table, place, role, codes, cells, _id_reader(cells.type))
         merged = pa.array(cleaned, pa.string()).dictionary_encode()  # "7" and "7 " are one id
-        codes, texts = np.from_dlpack(merged.indices)[codes], merged.dictionary
+        codes = np.asarray(merged.indices, np.int32)[codes]
+        texts = merged.dictionary
     keys = pa.Table.from_arrays([pc.utf8_length(texts), texts], ["length", "text"])
     order = pc.sort_indices(keys, [("length", "ascending"), ("text", "ascending")])
     position = np.empty(len(order), np.int32)
-    position[np.from_dlpack(order)] = np.arange(len(order))
-    return position[codes], np.array(texts.take(order).to_pylist(), object)
+    position[np.asarray(np.from_dlpack(order), np.intp)] = np.arange(len(order))
+    return position.take(codes), np.array(texts.take(order).to_pylist(), object)
 
 
 def numbers(
@@ -116,8 +118,8 @@ def flags(table: Table, place: int, role: str) -> NDArray[np.bool_]:
     return np.array(_parse_each(table, place, role, codes, cells, _flag), np.bool_)[codes]
 
 
-def times(table: Table, place: int, role: str) -> NDArray[np.float64]:
-    """Numbers as they are, and dates as seconds since 1970."""
+def times(table: Table, place: int, role: str) -> NDArray[np.float64] | None:
+    """Numbers as they are, and dates as seconds since 1970. None if the column is empty."""
     column = table.column(place)
     kinds = [pa.float64(), pa.timestamp("us"), pa.timestamp("us", "UTC")]
     if pa.types.is_timestamp(column.type):
@@ -130,9 +132,9 @@ def times(table: Table, place: int, role: str) -> NDArray[np.float64]:
             return values
     codes, cells = distinct(column)
     filled = list(filter(None, texts_of(cells)))
-    parse: Callable[[str], float] = _number
-    if filled and as_number(filled[0]) is None:
-        parse = date_reader(filled)
+    if not filled:
+        return None
+    parse = date_reader(filled) if as_number(filled[0]) is None else _number
     return np.array(_parse_each(table, place, role, codes, cells, parse), np.float64)[codes]
 
 
@@ -187,13 +189,17 @@ def _id_reader(kind: pa.DataType) -> Callable[[str], str]:
     def read(text: str) -> str:
         if not text:
             raise ValueError
-        if _EXACT_ID.fullmatch(text):
-            return as_text(float(text))
-        is_past_float = kind in _EXACT_BELOW and abs(float(text)) >= _EXACT_BELOW[kind]
-        if is_past_float or _ROUNDED_ID.fullmatch(text):
+        is_exact = kind not in _EXACT_BELOW or abs(float(text)) < _EXACT_BELOW[kind]
+        if scientific := _SCIENTIFIC.fullmatch(text):
+            # NumPy's savetxt keeps every digit, and a spreadsheet's 9.78044E+12 does not.
+            digits = min(len(scientific["digits"] or ""), 14)
+            is_exact = digits >= int(scientific["power"]) or bool(_ROUND_IN_R.fullmatch(text))
+            text = as_text(as_number(text))
+        if not is_exact:
             raise ValueError("has lost digits as a number. Keep ids as text")
-        formula = _TEXT_FORMULA.fullmatch(text)
-        return formula[1].replace('""', '"') if formula else text
+        if formula := _TEXT_FORMULA.fullmatch(text):
+            text = formula[1].replace('""', '"')
+        return unicodedata.normalize("NFC", text)
 
     return read
 

@@ -1,13 +1,13 @@
 """Which column plays which role."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from crowdpop.data import cells
-from crowdpop.data.names import EVENT_NAMES, USUAL_NAMES, is_one_of, is_row_number, plain, role_of
+from crowdpop.data.names import EVENT_NAMES, USUAL_NAMES, fit, is_row_number, role_of
 from crowdpop.data.options import Columns
 from crowdpop.data.ratings import ROW_FIELDS
 from crowdpop.data.table import MATRIX_TITLES, Table
@@ -32,45 +32,37 @@ def find_columns(table: Table, columns: Columns) -> dict[str, int]:
     found = {}
     for role in ROW_FIELDS:
         place = places.get(role)
-        if place is not None and not _says_nothing(table, place, role):
+        if place is not None and not (role == "known" and _is_constant_flag(table, place)):
             found[role] = place
         elif role in ("user", "item"):
             raise _unclear(table, f"no column holds the {role}")
     return found
 
 
-def titled(table: Table, groups: Sequence[str]) -> list[int]:
-    """The columns that best fit these names: "movie_id" before "movie" before "movie_title"."""
-    titles = table.header or ()
-    for names in groups:
-        fitting = [place for place, title in enumerate(titles) if is_one_of(title, names)]
-        for ending in (r"(id|idx)$", r"(?<!name)(?<!title)$", ""):
-            best = [place for place in fitting if re.search(ending, plain(titles[place]))]
-            if best:
-                return best
-    return []
-
-
-def column_for(table: Table, role: str, groups: Sequence[str] = ()) -> int | None:
-    """The one column with a usual title for this role, in a table that takes no --columns."""
-    found = titled(table, groups or USUAL_NAMES.get(role, [plain(role)]))
-    if len(found) > 1:
-        raise CrowdpopError(f"{table.name}: {_rivalry(table, found, role)}. Keep one of them.")
-    return found[0] if found else None
+def columns_titled(table: Table, roles: Mapping[str, Sequence[str]]) -> dict[str, int]:
+    """The place of each role that a title fits, in a table that takes no --columns."""
+    places = {}
+    for role, groups in roles.items():
+        found = _best_fitting(table, role, groups)
+        if len(found) > 1:
+            raise CrowdpopError(f"{_rivalry(table, found, role)}. Keep one of them.")
+        if found:
+            places[role] = found[0]
+    return places
 
 
 def has_titles(table: Table) -> bool:
     """Columns that are merely numbered have none, and nor have the entries of a matrix."""
-    if table.header == MATRIX_TITLES:
+    if not table.header or table.header == MATRIX_TITLES:
         return False
-    return not all(title.isdigit() or is_row_number(title) for title in table.header or ())
+    return not all(table.header[place].isdigit() for place in data_columns(table))
 
 
 def data_columns(table: Table) -> list[int]:
     """All but the row numbers that pandas and R write."""
     if not table.header:
         return list(range(table.width))
-    return [place for place, title in enumerate(table.header) if not is_row_number(title)]
+    return [place for place, title in enumerate(table.header) if not is_row_number(title, place)]
 
 
 def columns_beside(table: Table, columns: Columns) -> Columns:
@@ -143,13 +135,15 @@ def _as_given(table: Table, entries: list[str]) -> dict[str, int | None]:
 
 def _by_title(table: Table, given: dict[str, int | None]) -> dict[str, int | None]:
     places = dict(given)
-    for role in ROW_FIELDS:
-        found = [place for place in titled(table, USUAL_NAMES[role]) if place not in given.values()]
+    # Whoever names both ids names all that they want, but a rating is never passed over unasked.
+    roles = ["rating"] if "user" in given and "item" in given else ROW_FIELDS
+    for role in roles:
+        found = _best_fitting(table, role, USUAL_NAMES[role], taken=given.values())
         if role in given or not found:
             continue
         if len(found) > 1:
             raise CrowdpopError(
-                f"{table.name}: {_rivalry(table, found, role)}. Say which, as in "
+                f"{_rivalry(table, found, role)}. Say which, as in "
                 f"--columns '{role}={table.title(found[0])}'."
             )
         places[role] = found[0]
@@ -166,6 +160,17 @@ def _by_title(table: Table, given: dict[str, int | None]) -> dict[str, int | Non
     return places
 
 
+def _best_fitting(
+    table: Table, role: str, groups: Sequence[str], taken: Collection[int | None] = ()
+) -> list[int]:
+    ranks = {}
+    for place, title in enumerate(table.header or ()):
+        rank = fit(title, role, groups)
+        if rank is not None and place not in taken:
+            ranks[place] = rank
+    return [place for place in ranks if ranks[place] == min(ranks.values())]
+
+
 def _by_position(table: Table) -> dict[str, int | None]:
     places = data_columns(table)
     if len(places) > 4:
@@ -177,6 +182,8 @@ def _by_position(table: Table) -> dict[str, int | None]:
             "writes. If it is a rating, put a header such as user,item,rating above it; if not, "
             "in its place."
         )
+    if not table.header and table.width == 4 and _holds_only(table, 1, {"0", "Q0"}):  # TREC qrels
+        return {"user": 0, "item": 2, "rating": 3}
     roles = ["user", "item", "rating", "timestamp"]
     if len(places) == 4 and _holds_only(table, places[3], {0, 1, ""}):
         roles[3] = "known"
@@ -203,11 +210,9 @@ def _may_be_rating(table: Table, place: int, id_places: list[int]) -> bool:
     return len(values) < len(codes)
 
 
-def _says_nothing(table: Table, place: int, role: str) -> bool:
+def _is_constant_flag(table: Table, place: int) -> bool:
     """A constant column is a placeholder, never a record of what users knew."""
-    if role == "known":
-        return _holds_only(table, place, {0, ""}) or _holds_only(table, place, {1, ""})
-    return role == "timestamp" and _holds_only(table, place, {""})
+    return _holds_only(table, place, {0, ""}) or _holds_only(table, place, {1, ""})
 
 
 def _holds_only(table: Table, place: int, allowed: set[int | str]) -> bool:
@@ -225,7 +230,7 @@ def _first_row(table: Table) -> list[str]:
 
 def _rivalry(table: Table, places: list[int], role: str) -> str:
     first, second = table.title(places[0]), table.title(places[1])
-    return f"two columns could hold the {role}, {first!r} and {second!r}"
+    return f"{table.name}: two columns could hold the {role}, {first!r} and {second!r}"
 
 
 def _unclear(table: Table, problem: str) -> CrowdpopError:

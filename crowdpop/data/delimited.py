@@ -1,4 +1,4 @@
-"""Delimited text. Its first lines give the separator and the header, and Arrow reads the rows."""
+"""Delimited text. Arrow reads the rows, and the csv module tells which line each is on."""
 
 import csv
 import io
@@ -13,30 +13,27 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
-from crowdpop.data.cells import WORDS_FOR_NOTHING, as_number
-from crowdpop.data.names import role_of
+from crowdpop.data.layout import (
+    HEAD_BYTES,
+    HEAD_ROWS,
+    Row,
+    are_item_lists,
+    find_header,
+    find_separator,
+)
 from crowdpop.data.table import Table
 from crowdpop.errors import CrowdpopError
 
-# By priority: a comma may be a decimal mark, and a space may be padding.
-SEPARATORS = ("\t", ";", "::", ",", "|", " ")
-HEAD_ROWS = 200
-HEAD_BYTES = 1 << 16
-_QUOTED = re.compile(r'(?<![^\s,;|:"])"[^"]*"')
-_DECIMAL_COMMA_AFTER_SPACES = re.compile(r"(?m)^( *[^\s,]+ +[^\s,]+ +\d+),(?=\d+( [^,\n]*)?$)")
-
-Row = list[str]
-
 
 def delimited_table(name: str, data: pa.Buffer) -> Table:
-    separator = _separator(name, data[:HEAD_BYTES].to_pybytes().decode("utf-8-sig", "replace"))
+    separator = find_separator(name, data[:HEAD_BYTES].to_pybytes().decode("utf-8-sig", "replace"))
     if separator == "::":
         data, separator = arrow_copy(data.to_pybytes().replace(b"::", b"\t")), "\t"
     head = list(islice(_rows(name, data, separator), HEAD_ROWS))
     rows = [row for _, row in head]
-    if separator == " " and _are_item_lists(rows):
+    if separator == " " and are_item_lists(rows):
         return _item_lists(name, data)
-    header, first = _header(rows)
+    header, first = find_header(rows)
     if first == len(rows):
         raise CrowdpopError(f"{name} has a header and no rows.")
     width = len(header) if header else mode(map(len, rows[first:]))
@@ -65,75 +62,11 @@ def delimited_table(name: str, data: pa.Buffer) -> Table:
     )
 
 
-def _separator(name: str, head: str) -> str:
-    """The first that stands between values on nearly every line, or else on the last."""
-    text = _QUOTED.sub("q", "\n".join(head.splitlines()))
-    text = _DECIMAL_COMMA_AFTER_SPACES.sub(r"\1.", text)
-    lines = [line for line in text.split("\n") if line.strip("".join(SEPARATORS))][:HEAD_ROWS]
-    if not lines:
-        raise CrowdpopError(f"{name} is empty.")
-    for sample, share in ((lines[len(lines) // 2 :], 0.9), (lines[-1:], 1), (lines, 0.4)):
-        for separator in SEPARATORS:
-            hits = sum(separator in line.strip(separator + " ") for line in sample)
-            if hits >= share * len(sample):
-                return separator
-    raise CrowdpopError(
-        f"{name} has one column. Separate user, item and rating by commas, tabs, semicolons, "
-        "spaces or '::'."
-    )
-
-
-def _header(rows: list[Row]) -> tuple[Row | None, int]:
-    """The header, if there is one, and the first row of data. Titles above them drop out."""
-    roles = [len(set(map(role_of, row)) - {None}) * _is_wordy(row) for row in rows[:20]]
-    if max(roles) > 1:
-        first = roles.index(max(roles)) + 1
-        return _aligned(rows[first - 1], rows[first:]), first
-    first = 0
-    while first < len(rows) - 1 and _is_title(rows[first], rows[-1]):
-        first += 1
-    top, below = rows[first], rows[first + 1 :]
-    if below and below[0][0] and top == ["", *map(str, range(len(top) - 1))]:  # from pandas
-        return top, first + 1
-    has_numbers = any(None not in map(as_number, column) for column in zip(*below, strict=False))
-    has_gaps = set(map(str.lower, _filled(top))) & set(WORDS_FOR_NOTHING)
-    is_whole = len(_filled(top)) >= len(_filled(rows[-1])) - 1
-    if has_numbers and _is_wordy(top) and is_whole and not has_gaps:
-        return top, first + 1
-    return None, first
-
-
 def _start_of_line(data: pa.Buffer, line: int) -> int:
     start = 0
     for end in islice(re.finditer(rb"\r\n?|\n", data), line - 1):
         start = end.end()
     return start
-
-
-def _filled(row: Row) -> Row:
-    return list(filter(None, row))
-
-
-def _is_wordy(row: Row) -> bool:
-    return all(as_number(cell) is None for cell in row)
-
-
-def _is_title(row: Row, data: Row) -> bool:
-    filled = _filled(row)
-    if filled[0] == "#" or (filled[0][0] == "#" and len(filled) != len(_filled(data))):
-        return True
-    return len(filled) == 1 and any(map(str.isalpha, filled[0]))
-
-
-def _aligned(titles: Row, body: list[Row]) -> Row:
-    """A header may start with a comment's "#", and R's has no title for the row numbers."""
-    if body and titles[0] == "#" and len(body[-1]) < len(titles):
-        return titles[1:]
-    if len(body) > 1 and all(len(_filled(row)) == len(titles) + 1 for row in body):
-        row_names = [row[0] for row in body]
-        if row_names == [str(number + 1) for number in range(len(body))]:
-            return ["", *titles]
-    return titles
 
 
 def _rows(
@@ -218,13 +151,6 @@ def arrow_copy(data: bytes) -> pa.Buffer:
     copy = pa.BufferOutputStream()
     copy.write(data)
     return copy.getvalue()
-
-
-def _are_item_lists(rows: list[Row]) -> bool:
-    """LightGCN's form: a line for each user, who is followed by any number of items."""
-    users = {row[0] for row in rows}
-    is_numeric = all("".join(row).isdigit() for row in rows)
-    return is_numeric and len(users) == len(rows) and len(set(map(len, rows))) > 2
 
 
 def _item_lists(name: str, data: pa.Buffer) -> Table:

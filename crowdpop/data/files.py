@@ -4,6 +4,7 @@ import bz2
 import gzip
 import lzma
 import os
+import re
 import zipfile
 from collections.abc import Callable
 from typing import IO, Any
@@ -31,7 +32,7 @@ def _only_member(file: IO[bytes]) -> IO[bytes]:
 
 UNPACKERS: dict[bytes, Callable[[IO[bytes]], Any]] = {
     b"\x1f\x8b": gzip.open,
-    b"BZh": bz2.open,
+    b"BZh[1-9]1AY": bz2.open,
     b"\xfd7zXZ": lzma.open,
     b"PK\x03\x04": _only_member,
 }
@@ -43,7 +44,7 @@ def content(name: str, file: IO[bytes]) -> pa.Buffer:
     size = file.seek(0, os.SEEK_END)
     file.seek(0)
     for magic, unpack in UNPACKERS.items():
-        if start.startswith(magic):
+        if re.match(magic, start):
             return _unpacked(name, unpack(file), file, size)
     require_memory(name, size * BYTES_PER_TEXT_BYTE)
     data = pa.allocate_buffer(size)

@@ -8,6 +8,7 @@ import re
 import sys
 import zipfile
 import zlib
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 from typing import IO, Any
@@ -21,7 +22,9 @@ from crowdpop.data.memory import require_memory
 from crowdpop.data.table import MATRIX_TITLES, Table, TableSource
 from crowdpop.errors import CrowdpopError
 
-BYTES_PER_ROW = 45  # peak memory of reading Parquet, as measured
+# Peak memory of reading Parquet and JSON, as measured.
+BYTES_PER_ROW = 45
+BYTES_PER_JSON_BYTE = 10
 _UNREADABLE = (OSError, EOFError, RuntimeError, zlib.error, lzma.LZMAError, zipfile.BadZipFile)
 
 
@@ -53,13 +56,14 @@ def _file_table(name: str, file: IO[bytes]) -> Table:
     start = data[:4096].to_pybytes()
     if start.startswith(b"PAR1"):
         return _parquet_table(name, data)
-    if start.startswith((b"\xff\xfe", b"\xfe\xff")):
-        data = arrow_copy(str(data, json.detect_encoding(start), "backslashreplace").encode())
+    encoding = json.detect_encoding(start)
+    if not encoding.startswith("utf-8"):
+        data = arrow_copy(str(data, encoding, "backslashreplace").encode())
         start = data[:4096].to_pybytes()
     start = start.removeprefix(b"\xef\xbb\xbf")
     if b"\0" in start:
-        raise CrowdpopError(f"{name} is a workbook, or otherwise not text. Save it as CSV.")
-    if re.match(rb'[\s\[]*\{\s*"', start):
+        raise CrowdpopError(f"{name} holds NUL bytes, as a workbook does. Save it as CSV text.")
+    if re.match(rb'([#/`].*)?[\s\[]*\{\s*"', start):
         return _json_table(name, data, lines=start.lstrip().startswith(b"{"))
     if start.startswith(b"%%MatrixMarket"):
         return _matrix_market_table(name, data)
@@ -103,7 +107,9 @@ def _parquet_folder(folder: Path) -> Table:
     )
 
 
-def _columnar_table(name: str, titles: list[str], rows: int, read: Any) -> Table:
+def _columnar_table(
+    name: str, titles: list[str], rows: int, read: Callable[[str], pa.ChunkedArray]
+) -> Table:
     if not rows:
         raise CrowdpopError(f"{name} has no rows.")
     require_memory(name, rows * BYTES_PER_ROW)
@@ -148,6 +154,7 @@ def _json_table(name: str, data: pa.Buffer, *, lines: bool) -> Table:
     """An object a line, or one array of objects."""
     import pandas as pd
 
+    require_memory(name, len(data) * BYTES_PER_JSON_BYTE)
     text = str(data, "utf-8-sig", "backslashreplace")
     if lines:
         text = "[" + re.sub(r"\}(?=[ \t]*[\r\n]\s*\{)", "},", text) + "]"

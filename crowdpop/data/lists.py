@@ -7,15 +7,20 @@ import numpy as np
 from numpy.typing import NDArray
 
 from crowdpop.data import cells
-from crowdpop.data.columns import column_for, data_columns, has_titles
+from crowdpop.data.columns import columns_titled, data_columns, has_titles
 from crowdpop.data.formats import open_table
+from crowdpop.data.names import USUAL_NAMES
 from crowdpop.data.ratings import Ratings, Reading
 from crowdpop.data.reading import describe, read_columns
 from crowdpop.data.table import Table, TableSource
 from crowdpop.errors import CrowdpopError
 
-RANK_NAMES = ["rank ranking position pos"]
-SCORE_NAMES = ["score scores prediction pred predictedrating est probability prob", "rating"]
+NAMES = {
+    "user": USUAL_NAMES["user"],
+    "item": USUAL_NAMES["item"],
+    "rank": ["rank ranking position pos"],
+    "score": ["score scores prediction pred predictedrating est probability prob", "rating"],
+}
 TREC_PLACES = {"user": 0, "item": 2, "rank": 3, "score": 4}  # user Q0 item rank score name
 
 
@@ -78,11 +83,7 @@ def _places(table: Table) -> dict[str, int]:
             return dict(TREC_PLACES)
         if len(places) in (2, 3):
             return dict(zip(("user", "item", "score"), places, strict=False))
-    found = {}
-    for role, names in (("user", ()), ("item", ()), ("rank", RANK_NAMES), ("score", SCORE_NAMES)):
-        place = column_for(table, role, names)
-        if place is not None:
-            found[role] = place
+    found = columns_titled(table, NAMES)
     is_ordered = "rank" in found or "score" in found or len(places) == 2
     if "user" not in found or "item" not in found or not is_ordered:
         raise CrowdpopError(

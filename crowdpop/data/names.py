@@ -1,9 +1,11 @@
 """The titles that columns usually have."""
 
 import re
+from collections.abc import Sequence
+from itertools import product
 
-# Without case, punctuation or a final "id", "name" or "title". A role's later group of names
-# serves only where its earlier group is absent: an artist is the item only if there is no track.
+# Without case or punctuation. A role's later group of names serves only where its earlier group
+# is absent: an artist is the item only if there is no track.
 USUAL_NAMES = {
     "user": ["user uid userno customer member reviewer visitor person", "u qid query"],
     "item": [
@@ -23,8 +25,9 @@ USUAL_NAMES = {
     ],
     "propensity": ["propensity propensities pscore propensityscore"],
 }
+ID_ENDINGS = ["id|idx", "", "name|title"]  # "movie_id" fits best, and "movie_title" least
 EVENT_NAMES = re.compile(
-    r"(?<![a-z])(event|(inter)?action|behaviou?r|click|play|watch|view|purchase|count)", re.I
+    r"(?<![a-z])(event|(inter)?action|behaviou?r|click|play|watch|view|purchase|count(?!ry))", re.I
 )
 
 
@@ -33,9 +36,17 @@ def plain(title: str) -> str:
     return re.sub(r":(token|float)(_seq)?$|[\W_]", "", title.lower())
 
 
-def is_one_of(title: str, names: str) -> bool:
-    stem = re.sub("(id|idx|name|title)$", "", plain(title))
-    return plain(title) in names.split() or stem in names.split()
+def fit(title: str, role: str, groups: Sequence[str]) -> int | None:
+    """How well a title fits a role: 0 is best, and None is not at all.
+
+    >>> [fit(title, "item", ["track", "artist"]) for title in ("trackId", "track", "artist_id")]
+    [0, 1, 3]
+    """
+    endings = ID_ENDINGS if role in ("user", "item") else [""]
+    for rank, (names, ending) in enumerate(product(groups, endings)):
+        if re.fullmatch(f"({names.replace(' ', '|')})({ending})", plain(title)):
+            return rank
+    return None
 
 
 def role_of(title: str) -> str | None:
@@ -44,11 +55,13 @@ def role_of(title: str) -> str | None:
     ('item', 'user', 'rating', None)
     """
     for role, groups in USUAL_NAMES.items():
-        if is_one_of(title, " ".join(groups)):
+        if fit(title, role, groups) is not None:
             return role
     return None
 
 
-def is_row_number(title: str) -> bool:
+def is_row_number(title: str, place: int) -> bool:
     """Is this what pandas or R calls the index of a table?"""
-    return bool(re.fullmatch(r"|index|unnamed\d+|indexlevel\d+", plain(title)))
+    if not plain(title):
+        return place == 0
+    return bool(re.fullmatch(r"index|unnamed0\d*|indexlevel\d+", plain(title)))

@@ -8,8 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from crowdpop.data import cells
-from crowdpop.data.columns import column_for
+from crowdpop.data.columns import columns_titled
 from crowdpop.data.formats import open_table
+from crowdpop.data.names import USUAL_NAMES, plain
 from crowdpop.data.table import TableSource
 from crowdpop.errors import CrowdpopError
 
@@ -34,14 +35,12 @@ def read_pairs(
     """Find the columns by their titles, in any order, and ignore the others."""
     table = open_table(source)
     wanted = ["user", "item", *filled, *partly_filled, *text]
-    places = {}
+    places = columns_titled(table, {role: USUAL_NAMES.get(role, [plain(role)]) for role in wanted})
     for role in wanted:
-        place = column_for(table, role)
-        if place is None:
+        if role not in places:
             raise CrowdpopError(
                 f"{table.name} has no column named {role}. Its header needs {', '.join(wanted)}."
             )
-        places[role] = place
     user, user_ids = cells.ids(table, places["user"], "user")
     item, item_ids = cells.ids(table, places["item"], "item")
     values = {}

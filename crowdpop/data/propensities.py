@@ -3,8 +3,9 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from crowdpop.data.columns import column_for, data_columns, has_titles
+from crowdpop.data.columns import columns_titled, data_columns, has_titles
 from crowdpop.data.formats import open_table
+from crowdpop.data.names import USUAL_NAMES
 from crowdpop.data.ratings import Ratings
 from crowdpop.data.reading import read_columns
 from crowdpop.data.table import Table, TableSource
@@ -54,11 +55,7 @@ def _places(table: Table) -> dict[str, int]:
     places = data_columns(table)
     if not has_titles(table) and len(places) in (2, 3):
         return dict(zip(roles[-len(places) :], places, strict=True))
-    found = {}
-    for role in roles:
-        place = column_for(table, role)
-        if place is not None:
-            found[role] = place
+    found = columns_titled(table, {role: USUAL_NAMES[role] for role in roles})
     if "item" not in found or "propensity" not in found:
         raise CrowdpopError(
             f"{table.name} needs the columns user, item and propensity, or item and propensity."

@@ -65,17 +65,19 @@ def read_together(
     `columns` describes them all, but for a test or a sample whose own header does.
     """
     require_known(options)
+    is_changed = options.get("threshold") is not None or options.get("drop_zeros")
+    if isinstance(source, Ratings) and test is None and sample is None and not is_changed:
+        return source, None, None
     sources = {"log": source, "test": test, "sample": sample}
     tables = {}
     for part, given in sources.items():
         if given is not None or part == "log":
             tables[part] = _read(given, options, is_log=part == "log")
     threshold = options.get("threshold")
-    settled = [given.threshold for given in sources.values() if isinstance(given, Ratings)]
-    if threshold is None and settled:
-        threshold = settled[0]
-    else:
-        threshold = choose_threshold(list(tables.values()), threshold)
+    for given in sources.values():
+        if threshold is None and isinstance(given, Ratings) and not given.reading.implicit:
+            threshold = given.threshold
+    threshold = choose_threshold(list(tables.values()), threshold)
     for part, ratings in tables.items():
         tables[part] = _with_threshold(ratings, threshold)
     if len(tables) > 1:
@@ -97,12 +99,17 @@ def read_columns(table: Table, places: dict[str, int]) -> dict[str, Any]:
 def describe(table: Table, places: dict[str, int], examples: dict[str, Any]) -> Reading:
     roles = []
     for role, place in places.items():
-        example = examples[role]
-        if not isinstance(example, str):
-            example = np.format_float_positional(example + np.float32(0), trim="-")
-        roles.append(ColumnRole(role, table.title(place), example))
+        roles.append(ColumnRole(role, table.title(place), _shown(role, examples[role])))
     unused = [place for place in data_columns(table) if place not in places.values()]
     return Reading(tuple(roles), tuple(map(table.title, unused)))
+
+
+def _shown(role: str, value: Any) -> str:
+    if isinstance(value, str):
+        return value
+    if role == "timestamp" and 1e8 < value < 4e9:  # seconds since 1970, from 1973 to 2096
+        return str(np.datetime64(int(value), "s")).replace("T", " ")
+    return np.format_float_positional(value + np.float32(0), trim="-")
 
 
 def _read(source: Any, options: ReadOptions, *, is_log: bool) -> Ratings:
@@ -127,6 +134,8 @@ def _from_table(table: Table, options: ReadOptions, *, is_log: bool) -> Ratings:
     table = with_named_header(table, given)
     places = find_columns(table, given)
     columns = read_columns(table, places)
+    if "timestamp" in columns and columns["timestamp"] is None:
+        del columns["timestamp"], places["timestamp"]
     columns["user"], user_ids = columns["user"]
     columns["item"], item_ids = columns["item"]
     _refuse_repeated_header(table, places, columns, user_ids, item_ids)

@@ -65,7 +65,8 @@ def drop_repeats(columns: Arrays, rule: str) -> int:
         LATEST_ABOVE_0: [rating > 0, time, rating, known],
     }
     best_last = rivals[np.lexsort([*reversed(preferences[rule]), pair])]
-    kept = np.ones(len(user), bool)
+    del user, item
+    kept = np.ones(len(is_repeat), bool)
     kept[best_last[:-1][pair[:-1] == pair[1:]]] = False
     _keep(columns, kept)
     return int(np.count_nonzero(is_repeat))

@@ -22,6 +22,11 @@ def choose_threshold(tables: list[Ratings], given: float | None) -> float:
     highest = max(ratings.rating.max() for ratings in rated)
     names = " and ".join(ratings.name for ratings in rated)
     scale = f"The ratings in {names} run from {lowest:g} to {highest:g}"
+    binary = [ratings.name for ratings in rated if _is_within(ratings, 0, 1)]
+    if 0 < len(binary) < len(rated) and (given is None or given > 1):
+        raise CrowdpopError(
+            f"Of {names}, {binary[0]} has ratings of only 0 or 1. Put them on one scale."
+        )
     if given is not None:
         if not math.isfinite(given):
             raise CrowdpopError(f"The threshold must be a finite number, not {given}.")
@@ -29,13 +34,8 @@ def choose_threshold(tables: list[Ratings], given: float | None) -> float:
         if not min(lowest, 1) <= np.float32(np.clip(given, -1e38, 1e38)) <= highest:
             raise CrowdpopError(f"{scale}, so --threshold {given:g} is outside their scale.")
         return float(given)
-    binary = [ratings.name for ratings in rated if _is_within(ratings, 0, 1)]
-    if len(binary) == len(rated):
-        return 1.0
     if binary:
-        raise CrowdpopError(
-            f"Of {names}, {binary[0]} has ratings of only 0 or 1. Put them on one scale."
-        )
+        return 1.0
     if highest == 4 and all(_is_within(ratings, 1, 4) for ratings in rated):
         return 3.0
     if lowest >= 0 and 4 < highest <= 5:
@@ -49,4 +49,6 @@ def choose_threshold(tables: list[Ratings], given: float | None) -> float:
 def _is_within(ratings: Ratings, lowest: int, highest: int) -> bool:
     """Are the ratings whole numbers in this range?"""
     rating = ratings.rating
-    return bool(rating.max() <= highest and rating.min() >= lowest and (rating % 1 == 0).all())
+    return bool(
+        rating.max() <= highest and rating.min() >= lowest and (rating == np.rint(rating)).all()
+    )
