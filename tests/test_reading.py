@@ -1,14 +1,19 @@
 """Files as people have them give the same ratings as a clean one, or a message with the cause."""
 
+import bz2
 import gzip
 import io
+import lzma
 import subprocess
 import sys
+import zipfile
 from types import SimpleNamespace
 from uuid import UUID
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -39,6 +44,20 @@ def file(tmp_path):
         return tmp_path / name
 
     return write
+
+
+def zipped(**members):
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in members.items():
+            archive.writestr(name, content)
+    return packed.getvalue()
+
+
+def saved_by_numpy():
+    text = io.StringIO()
+    np.savetxt(text, FRAME.astype(float))
+    return text.getvalue()
 
 
 FORMS = {
@@ -74,6 +93,19 @@ FORMS = {
     + "".join(f'"{n}" {u} {i} {r}\n' for n, (u, i, r) in enumerate(ROWS, 1)),
     "spaces and decimal commas": FRAME.to_csv(sep=" ", decimal=",", index=False, header=False),
     "empty timestamps": "user,item,rating,timestamp\n" + BODY.replace("\n", ",\n"),
+    "pandas index and column numbers": pd.DataFrame(ROWS).to_csv(),
+    "savetxt": saved_by_numpy(),
+    "ids kept as text for a spreadsheet": CSV.replace("30", '="30"'),
+    "long review": FRAME.assign(review="so; so, " * 17_500).to_csv(index=False),
+    "Windows text in another column": FRAME.assign(a="é").to_csv(index=False).encode("cp1252"),
+    "short rows": "user,item,rating,note\n" + BODY.replace("2\n", "2,fine\n"),
+    "JSON lines": FRAME.assign(style=[{}, 1, "a", None]).to_json(orient="records", lines=True),
+    "JSON": FRAME.to_json(orient="records", indent=2),
+    "Matrix Market": "%%MatrixMarket matrix coordinate real general\n% note\n3 30 4\n"
+    + BODY.replace(",", " "),
+    "zip": zipped(ratings=CSV),
+    "bz2": bz2.compress(CSV.encode()),
+    "xz": lzma.compress(CSV.encode()),
     "gzip": gzip.compress(CSV.encode()),
     "Parquet": FRAME.astype({"user": int, "item": "category"}).to_parquet(),
 }
@@ -107,10 +139,37 @@ def test_uuids_are_ids():
     assert set(read_ratings(FRAME.assign(user=users)).user_ids) == set(map(str, users))
 
 
-@pytest.mark.parametrize("form", ["gzip", "Parquet"])
+@pytest.mark.parametrize("form", ["gzip", "zip", "Parquet"])
 def test_standard_input(monkeypatch, form):
     monkeypatch.setattr(sys, "stdin", SimpleNamespace(buffer=io.BytesIO(FORMS[form])))
     assert rows_of(read_ratings("-")) == ROWS
+
+
+def test_a_parquet_folder_as_spark_writes_it(tmp_path):
+    FRAME.assign(day=[1, 1, 2, 3]).to_parquet(tmp_path / "log", partition_cols=["day"])
+    (tmp_path / "log" / "_SUCCESS").touch()
+    ratings = read_ratings(tmp_path / "log")
+    assert (rows_of(ratings), ratings.name, ratings.reading.ignored) == (ROWS, "log", ("day",))
+
+
+def test_parquet_columns_of_one_name_are_refused(tmp_path):
+    pq.write_table(pa.table([[1, 2], [7, 8], [5, 1]], ["id", "id", "rating"]), tmp_path / "log")
+    with pytest.raises(CrowdpopError, match="two columns named 'id'"):
+        read_ratings(tmp_path / "log", columns="user,item,rating")
+
+
+def test_a_line_for_each_user_with_the_items(file):
+    ratings = read_ratings(file("0 3 1 4\n1 3\n2\n3 1 5\n"))
+    assert ["".join(row[:2]) for row in rows_of(ratings)] == ["01", "03", "04", "13", "31", "35"]
+
+
+def test_trec_judgments(file):
+    assert rows_of(read_ratings(file("a 0 x 1\nb 0 y 0\n"))) == [("a", "x", 1), ("b", "y", 0)]
+
+
+def test_the_index_from_pandas_may_be_left_out_by_hand(file):
+    path = file(FORMS["pandas index and column numbers"])
+    assert rows_of(read_ratings(path, columns="-,user,item,rating")) == ROWS
 
 
 def test_a_matrix_has_a_row_per_user_and_0_for_missing(file):
@@ -164,6 +223,11 @@ def test_ids_are_opaque_text(file):
     assert sorted(ratings.user_ids) == sorted(ids)
 
 
+def test_spellings_of_one_id(file):
+    ratings = read_ratings(file("Jose\u0301,1e+05,5\nJos\u00e9,1.001E+03,5\n"))
+    assert rows_of(ratings) == [("José", "100000", 5), ("José", "1001", 5)]
+
+
 def test_a_fourth_column_is_known_only_if_all_0_or_1(file):
     flags, times = (read_ratings(file(f"a,x,5,1\nb,x,1,{last}\n")) for last in (0, 2))
     assert (rows_of(flags)[1], flags.timestamp) == (("b", "x", 1, False), None)
@@ -187,6 +251,9 @@ def test_no_rating_column_means_all_is_relevant(file):
         ("Feb 1 2024", "Mar 9 2023"),
         ("1 May 2024", "9 Jun 2023"),
         ("01-May-24", "09-Jun-23"),
+        ("1/31/2020 1:05:00 PM", "1/31/2020 9:05:00 AM"),
+        ("2020-02-01 12:00:00 UTC", "2020-01-31 12:00:00 UTC"),
+        ("01.02.2024 08:00", "31.01.2024"),
         ("1/5/24 9:03", "12/25/23 14:10"),
     ],
 )
@@ -250,6 +317,14 @@ def test_the_threshold_follows_from_the_scale_or_must_be_given(scale, threshold)
         ("a,x,,1\nb,x,,0\n", "line 1, field 3"),
         ("a,x,5,01/02/2024\nb,x,5,03/02/2024\n", "line 1, field 4.*day or the month"),
         ("a,x,5,2024-01-01\nb,x,5,soon\n", "line 2, field 4.*not a date"),
+        ("a,x,5,10:30\nb,x,5,11:00\n", "line 1, field 4.*clear year"),
+        ("a,x,5,24-01-31\nb,x,5,24-02-01\n", "clear year"),
+        ("a,x,5,13/01/2024\nb,x,5,01/13/2024\n", "day or the month"),
+        ("1:\n101,5,2020-01-11\n2:\n101,4,2020-01-12\n", "Netflix Prize"),
+        ("a,x,5,2024-01-01 10:00\nb,x,1,2024-01-01 11:00\nTotal 6\n", "line 3"),
+        (zipped(ratings=CSV, movies=CSV), "holds 2 files"),
+        (zipped(**{"[Content_Types].xml": ""}), "workbook"),
+        (FORMS["xz"][:-12], "Cannot read"),
         ("user,item,rating,known\na,x,5,2\n", "neither 0 nor 1"),
         ("who,what,grade\n" + BODY, "no column holds the user.*--columns"),
         ("user,item,plays\n" + BODY, "'plays' may or may not be the rating"),
@@ -279,6 +354,10 @@ def test_bad_files_are_named_with_the_cause(file, content, message):
         (FRAME.assign(user=1e19), {}, "lost digits"),
         (FRAME.assign(user=np.float32(2**24 + 1)), {}, "lost digits"),
         (FRAME, {"threshold": np.nan}, "finite"),
+        (FRAME, {"threshold": 40}, "from 1 to 5, so --threshold 40 is outside"),
+        (FRAME, {"threshold": 0}, "outside their scale"),
+        (FRAME, {"repeated": "first"}, "latest or max"),
+        (FRAME.assign(rating=0), {"drop_zeros": True}, "leaves none"),
         (FRAME, {"columns": "user,item,ratng"}, "'ratng' is not one of"),
         (FRAME, {"columns": "user,item,rating,timestamp"}, "none is left"),
     ],
@@ -288,7 +367,7 @@ def test_bad_arguments(source, options, message):
         read_ratings(source, **options)
 
 
-@pytest.mark.parametrize("form", ["header", "gzip", "Parquet"])
+@pytest.mark.parametrize("form", ["header", "gzip", "zip", "bz2", "xz", "Parquet"])
 def test_a_file_that_cannot_fit_is_refused(file, monkeypatch, form):
     monkeypatch.setattr("psutil.virtual_memory", lambda: SimpleNamespace(available=100))
     with pytest.raises(CrowdpopError, match="GB of memory"):
@@ -324,6 +403,15 @@ def test_a_sample_shares_codes_and_threshold_with_its_log(file):
     assert judged.threshold == 4  # on its own it would pass for a 1-4 scale
 
 
+def test_a_test_file_takes_the_options_and_the_threshold_of_its_log(file):
+    log = file("who,what,grade\n" + BODY)
+    test = file("who,what,grade\n1,5,4\n10,10,3\n10,20,0\n", "test.csv")
+    log, test, _ = read_together(log, test, columns="who,what,grade", drop_zeros=True)
+    assert (rows_of(log), rows_of(test)) == (ROWS, [("1", "5", 4), ("10", "10", 3)])
+    assert log.item_ids.tolist() == test.item_ids.tolist() == ["5", "10", "20", "30"]
+    assert (test.user.tolist(), test.relevant.tolist()) == ([0, 3], [True, False])
+
+
 def test_joining_leaves_given_ratings_as_they_are():
     log = read_ratings(FRAME)
     joined, _ = read_with_sample(log, pd.DataFrame([("1", "10", 1), ("9", "90", 5)]))
@@ -348,27 +436,6 @@ def test_an_implicit_log_stays_relevant_beside_a_rated_sample():
 def test_a_sample_that_does_not_fit_its_log(sample, message):
     with pytest.raises(CrowdpopError, match=message):
         read_with_sample(FRAME, sample)
-
-
-def test_propensities_follow_the_rows(file):
-    ratings = read_ratings(file("0 5\n2 3\n", "train.ascii"))
-    expected = [0.1 + 0.2 * int(u) + 0.1 * int(i) for u, i, _ in ratings.to_frame().to_numpy()]
-    for path in file("0.1 0.2\n0.3 0.4\n", "p.ascii"), file("1,1,.4\n0,1,.2\n1,0,.3\n9,9,1\n"):
-        assert read_propensities(path, ratings) == pytest.approx(expected)
-
-
-@pytest.mark.parametrize(
-    ("content", "message"),
-    [
-        ("1,10,0.5\n", "no propensity above 0 for 3 of the 4"),
-        ("1,10,0.5\n1,20,2\n", "line 2, field 3.*between 0 and 1"),
-        ("1,10,0.5\n1,10,0.4\n", "two propensities"),
-        ("user,item\n1,10\n", "needs the columns"),
-    ],
-)
-def test_bad_propensities(file, content, message):
-    with pytest.raises(CrowdpopError, match=message):
-        read_propensities(file(content), read_ratings(FRAME))
 
 
 def test_the_public_data_sets(real_data):

@@ -51,9 +51,9 @@ def render(result: Any, format: str = "md") -> str:
     if f".{format}" not in SUFFIXES:
         known = ", ".join(suffix[1:] for suffix in SUFFIXES)
         raise CrowdpopError(f"Unknown format {format!r}. Choose from {known} and text.")
-    module = _module(result)
     if format == "json":
         return json.dumps(result.to_dict(), allow_nan=False)
+    module = _module(result)
     if not hasattr(module, "document"):  # a page that is still written as Markdown
         parts = module.page(result).markdown.split("\n\n")
         return Markdown("\n\n".join(part for part in parts if not part.startswith("![")))

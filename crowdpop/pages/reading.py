@@ -20,8 +20,8 @@ def reading_blocks(ratings: Ratings) -> list[Block]:
         relevance = "no column is a rating, so every row is relevant."
     else:
         relevance = (
-            f"relevant means a rating of {ratings.threshold:g} or more, "
-            f"which {ratings.relevant_share:.1%} are."
+            f"relevant means a rating of {ratings.threshold:g} or more "
+            f"({ratings.relevant_share:.1%} of them)."
         )
     sentences: list[Text] = [f"{size}; {relevance}"]
     if ratings.reading.columns:
