@@ -11,7 +11,7 @@ from crowdpop.errors import CrowdpopError
 from crowdpop.experiments.evaluate import evaluate
 from crowdpop.experiments.fairness import fairness
 from crowdpop.experiments.scenarios import scenarios
-from crowdpop.pages.experiments.evaluate import summary
+from crowdpop.pages.display import render
 
 CROWD = simulate_crowd(users=80, items=30, judged=0.5).ratings
 USERS, ORDER = list(CROWD.user_ids), list(CROWD.item_ids[::-1])
@@ -51,6 +51,8 @@ FORMS = {
     "rank table": pd.DataFrame(
         {"user_id": LONG.user, "item_id": LONG.item, "rank": 31 - LONG.score}
     ),
+    "camel case": LONG.rename(columns={"user": "userId", "item": "ItemID"}),
+    "users as the index": LONG.set_index("user"),
     "rows in order": LONG[["user", "item"]].astype(float),
     "indexed by both": LONG.set_index(["user", "item"]).score,
     "matrix": LONG.pivot(index="user", columns="item", values="score"),
@@ -86,20 +88,25 @@ def test_it_sees_only_training_ratings_and_runs_on_one_thread():
     def spy(train):
         seen.append(train)
         threads.add(threading.get_ident())
-        return []
+        return ORDER
 
-    result = evaluate(CROWD, systems=spy)
+    evaluate(CROWD, systems=spy)
     assert list(seen[0].columns) == ["user", "item", "rating"] and len(threads) == 1
     assert set(pd.concat(seen).value_counts(["user", "item"])) == {4}
-    assert {estimate.value for estimate in result.estimates} == {0}
 
 
-def test_training_items_never_hit():
-    result = evaluate(
-        CROWD, systems={"cheat": lambda train: train.rename(columns={"rating": "score"})}
-    )
-    assert {estimate.value for estimate in result.estimates} == {0}
-    assert list(faults(result)) == ["training items"]
+def test_training_items_are_left_out_and_later_entries_move_up(plain):
+    def rated_first(train):
+        return pd.concat([train[["user", "item"]].assign(score=99.0), LONG])
+
+    result = evaluate(CROWD, systems={"mine": rated_first})
+    assert result.estimates == plain.estimates
+    assert faults(result)["training items"] > faults(plain)["training items"]
+
+
+def test_a_system_that_gives_only_training_items_is_refused():
+    with pytest.raises(CrowdpopError, match=r"nothing to anybody.*training items"):
+        evaluate(CROWD, systems={"echo": lambda train: train.rename(columns={"rating": "score"})})
 
 
 def test_repeats_unknown_ids_and_nan_are_left_out_and_reported():
@@ -114,7 +121,7 @@ def test_repeats_unknown_ids_and_nan_are_left_out_and_reported():
         "unknown ids": 3 * runs,
         "NaN scores": runs,
     }
-    assert f"unknown ids: {3 * runs:,}" in summary(result)
+    assert f"unknown ids: {3 * runs:,}" in render(result, "text")
 
 
 def test_a_faulty_matrix_is_read_like_its_pairs():
@@ -129,8 +136,17 @@ def test_a_faulty_matrix_is_read_like_its_pairs():
 
 
 @pytest.mark.parametrize("nothing", [{}, pd.DataFrame(), pd.Series(), LONG.head(0)])
-def test_no_recommendations_score_zero(nothing):
-    assert {estimate.value for estimate in run(nothing).estimates} == {0}
+def test_a_system_that_recommends_nothing_is_refused(nothing):
+    with pytest.raises(CrowdpopError, match="recommends nothing to anybody"):
+        run(nothing)
+
+
+def test_a_join_of_text_ids_with_numbers_is_named_as_the_cause():
+    def stock(train):
+        return (train.groupby("item").size() * pd.Series(1.0, index=range(24))).dropna()
+
+    with pytest.raises(CrowdpopError, match="a join with numbers"):
+        evaluate(CROWD, systems=["random", stock])
 
 
 def test_a_user_without_a_list_may_be_given_none():
@@ -150,6 +166,7 @@ def test_a_user_without_a_list_may_be_given_none():
         ["nope"],
         {"1": "x"},
         LONG.rename(columns={"score": "guess"}),
+        LONG.rename(columns={"user": "reader"}),
     ],
     ids=lambda output: type(output).__name__,
 )

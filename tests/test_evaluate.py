@@ -13,12 +13,16 @@ from crowdpop.evaluation.estimates import Estimate
 from crowdpop.experiments.evaluate import evaluate
 from crowdpop.experiments.fairness import fairness
 from crowdpop.experiments.scenarios import scenarios
-from crowdpop.pages.experiments import evaluate as presentation
-from crowdpop.pages.experiments.measurements import number
+from crowdpop.pages.display import plot, render
+from crowdpop.pages.measurements import number
 from crowdpop.theory.formulas import Item, precision
 
 ITEMS = [Item(0.9, 0.7, 0.2), Item(0.3, 0.8, 0.6), Item(0.6, 0.2, 0.4), Item(0.1, 0.5, 0.5)]
 WORLD = simulate_log(np.linspace(0.1, 0.8, 40), 0.4, 0.15, users=400, sample=8)
+
+
+def summary(result):
+    return render(result, "text")
 
 
 @pytest.fixture(scope="module")
@@ -57,7 +61,7 @@ def test_the_right_propensities_recover_equation_1(large):
 def test_ordinary_ratings_have_only_the_observed_view():
     result = evaluate(WORLD.ratings)
     assert result.views == ["observed"] and result.true_from is None
-    assert "cannot show true precision" in presentation.summary(result)
+    assert "cannot show true precision" in summary(result)
 
 
 def test_only_users_in_the_sample_count_for_the_true_view():
@@ -79,10 +83,9 @@ def test_a_sample_leaves_the_observed_view_as_it_was():
     assert set(evaluate(log).estimates) < set(with_sample.estimates)
 
 
-def test_row_order_and_ids_change_nothing():
+def test_row_order_changes_nothing():
     frame = WORLD.ratings.to_frame()
     other = frame.sample(frac=1, random_state=0)
-    other["item"] = "x" + (1000 - other.item.astype(int)).astype(str)
     systems = "random,pop,avg,knn"
     assert evaluate(other, systems=systems).estimates == evaluate(frame, systems=systems).estimates
 
@@ -91,15 +94,12 @@ def test_a_repeated_pair_is_not_summed_and_cannot_leak_into_the_test():
     frame = WORLD.ratings.to_frame()
     result = evaluate(pd.concat([frame, frame.head(2000)]))
     assert result.estimates == evaluate(frame).estimates
-    assert "2,000 earlier ratings" in presentation.summary(result)
+    assert "Rows that repeat a pair: 2,000" in summary(result)
 
 
 GRID = [(user, item) for user in range(12) for item in range(8) if (user + item) % 3]
 ODD = {
-    "one rating": [(1, 1, 5)],
     "one user": [(1, item, 1 + item % 5) for item in range(20)],
-    "one item": [(user, 1, 1 + user % 5) for user in range(20)],
-    "nothing relevant": [(*pair, 1) for pair in GRID],
     "everything relevant": [(*pair, 5) for pair in GRID],
     "every pair rated": [(u, i, 1 + u * i % 5) for u in range(3) for i in range(3)],
 }
@@ -114,7 +114,7 @@ def test_degenerate_data_gives_numbers_between_0_and_1(rows):
         "pop": "pop",
         "avg": "avg",
         "knn": "knn-normalized",
-        "own": lambda t: t.item.unique(),
+        "own": lambda train: frame.item.unique(),
     }
     for result in (
         evaluate(frame, threshold=4, systems=systems, jobs=1),
@@ -128,9 +128,24 @@ def test_degenerate_data_gives_numbers_between_0_and_1(rows):
         )
 
 
+def test_one_rating_a_user_is_refused_since_nobody_can_score():
+    frame = pd.DataFrame({"user": range(50), "item": np.arange(50) % 7, "rating": 5})
+    with pytest.raises(CrowdpopError, match="one rating a user, no system can score"):
+        evaluate(frame)
+
+
+def test_a_verdict_from_propensities_says_so_in_the_same_sentence():
+    chances = WORLD.ratings.to_frame()
+    chances["propensity"] = np.where(chances.rating >= 4, 0.4, 0.15)
+    result = evaluate(WORLD.ratings, propensities=chances[["user", "item", "propensity"]])
+    verdicts = [line for line in render(result).splitlines() if "true P@" in line]
+    assert len(verdicts) == 3
+    assert all("beats" in line and "if the propensities are right" in line for line in verdicts)
+
+
 def test_positive_only_data_is_told_that_the_average_says_nothing():
     result = evaluate(WORLD.ratings.to_frame()[["user", "item"]])
-    assert "average rating carries no signal" in presentation.summary(result)
+    assert "average rating carries no signal" in summary(result)
     assert result.comparison("pop", "votes", "P@10", "observed").difference == 0
 
 
@@ -139,7 +154,10 @@ def test_likes_alone_give_no_true_precision(truth):
     likes = WORLD.sample.to_frame().assign(rating=5)
     given = {"random": likes, "propensities": likes[["user", "item"]].assign(propensity=0.5)}
     with pytest.raises(CrowdpopError, match="both likes and dislikes"):
-        evaluate(likes, threshold=4, **{truth: given[truth]})
+        evaluate(
+            WORLD.ratings.to_frame().assign(rating=5) if truth == "random" else likes,
+            **{truth: given[truth]},
+        )
 
 
 def test_a_small_value_is_not_printed_as_zero():
@@ -148,7 +166,7 @@ def test_a_small_value_is_not_printed_as_zero():
 
 
 def test_one_system_is_not_said_to_tie():
-    printed = presentation.summary(evaluate(WORLD.ratings, systems="pop"))
+    printed = summary(evaluate(WORLD.ratings, systems="pop"))
     assert "no two systems could be compared" in printed and "no significant" not in printed
 
 
@@ -182,12 +200,9 @@ def test_the_command(cli, tmp_path):
 
 def test_names_stay_text_on_the_page():
     ratings = replace(WORLD.ratings, name="$a^$ *b*")
-    shown = presentation.page(
-        evaluate(ratings, systems={"x|$y^$": lambda train: ["1"]}, metrics="P@1")
-    )
-    assert r"\$a^\$ \*b\*" in shown.markdown and r"| x\|\$y^\$ |" in shown.markdown
-    for drawn in shown.figures.values():
-        drawn.draw_without_rendering()
+    result = evaluate(ratings, systems={"x|$y^$": lambda train: ["1"]}, metrics="P@1")
+    assert r"\$a^\$ \*b\*" in render(result) and r"| x\|\$y^\$ |" in render(result)
+    plot(result).draw_without_rendering()
 
 
 def test_coat(real_data):

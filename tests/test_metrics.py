@@ -45,6 +45,14 @@ def test_one_list_by_hand():
     assert value("nDCG@3", test, lists) == pytest.approx((1 + 3 / 2) / (3 + 3 / log2(3) + 1 / 2))
 
 
+def test_ranks_and_dislikes_by_hand():
+    test, lists = [{0: 5, 1: 2, 2: 4, 7: 5}, {3: 4}], [[1, 2, 5, 0], [3, 0, 1, 2]]
+    assert value("HR@1", test, lists) == 1 / 2
+    assert value("MRR@4", test, lists) == (1 / 2 + 1) / 2
+    assert value("MAP@4", test, lists) == pytest.approx(((1 / 2 + 2 / 4) / 3 + 1) / 2)
+    assert value("anti-precision@4", test, lists) == 1 / 8
+
+
 def test_the_ideal_list_is_cut_at_k_so_a_perfect_list_scores_one():
     assert value("nDCG@2", [{0: 4, 1: 5, 2: 4.5, 3: 4}], [[1, 2]]) == pytest.approx(1)
 
@@ -57,7 +65,7 @@ def test_padding_is_no_hit_even_where_it_would_index_a_relevant_rating():
     assert value("P@2", [{9: 5}, {9: 5}], [[-1, -1], [-1, -1]]) == 0
 
 
-@pytest.mark.parametrize("name", ["P@1", "Recall@1", "nDCG@1"])
+@pytest.mark.parametrize("name", ["P@1", "Recall@1", "nDCG@1", "HR@1", "MRR@1", "MAP@1"])
 def test_users_with_no_list_or_nothing_relevant_stay_in_the_mean(name):
     assert value(name, [{0: 5}, {0: 5}, {0: 1}, {}], [[0], [-1], [0], [0]]) == pytest.approx(1 / 4)
 
@@ -97,6 +105,14 @@ def test_against_ranx(monkeypatch, tmp_path):
         grades.setdefault(str(ratings.user[row]), {})[str(ratings.item[row])] = grade
     run = {u: {str(i): 10.0 - k for k, i in enumerate(lists[int(u)])} for u in grades}
     names = {"P@1": "precision@1", "P@10": "precision@10", "Recall@5": "recall@5"}
-    for ours, theirs in (names | {"nDCG@10": "ndcg_burges@10", "nDCG@3": "ndcg_burges@3"}).items():
+    names |= {"nDCG@10": "ndcg_burges@10", "nDCG@3": "ndcg_burges@3", "HR@3": "hit_rate@3"}
+    names |= {"MRR@5": "mrr@5", "MAP@3": "map@3", "MAP@10": "map@10"}
+    for ours, theirs in names.items():
         total = ranx.evaluate(ranx.Qrels(grades), ranx.Run(run), theirs) * len(grades)
         assert sums(ours, ratings, lists).amount.sum() == pytest.approx(total)
+    dislikes = {}
+    for row in np.flatnonzero(~ratings.relevant):
+        dislikes.setdefault(str(ratings.user[row]), {})[str(ratings.item[row])] = 1
+    run = {u: {str(i): 10.0 - k for k, i in enumerate(lists[int(u)])} for u in dislikes}
+    total = ranx.evaluate(ranx.Qrels(dislikes), ranx.Run(run), "precision@5") * len(dislikes)
+    assert sums("anti-precision@5", ratings, lists).amount.sum() == pytest.approx(total)

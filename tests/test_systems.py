@@ -11,8 +11,9 @@ from crowdpop.errors import CrowdpopError
 from crowdpop.evaluation import arrays
 from crowdpop.evaluation.knn import knn_scores
 from crowdpop.evaluation.pairs import IndexedRatings
+from crowdpop.evaluation.request import Request
 from crowdpop.evaluation.splits import FIVE_FOLDS
-from crowdpop.evaluation.systems import ALL_NEIGHBOURS, BUILT_IN, ITEM_SCORES, Request, Systems
+from crowdpop.evaluation.systems import ALL_NEIGHBOURS, BUILT_IN, ITEM_SCORES, Systems
 from crowdpop.experiments.discovery import SCENARIOS
 from crowdpop.experiments.evaluate import evaluate
 

@@ -1,52 +1,72 @@
-from crowdpop.cli.experiment import (
-    Metrics,
-    Out,
-    Propensities,
-    RandomSample,
-    RatingsFile,
-    Repeats,
-    Systems,
-    check_out,
-    save,
-)
-from crowdpop.cli.shared import Columns, Jobs, Json, Scheduler, Seed, Threshold, show
+from typing import Annotated, Unpack
+
+import typer
+
+from crowdpop.cli.experiment import Metrics, Propensities, RandomSample, Repeats
+from crowdpop.cli.reading import reads_ratings
+from crowdpop.cli.shared import Jobs, Json, Out, Scheduler, Seed
+from crowdpop.cli.systems import Functions, Runs, SplitName, Test, Users, all_systems, named_runs
+from crowdpop.data.options import ReadOptions
+
+EXAMPLES = [
+    "crowdpop evaluate ratings.csv --split temporal --out results.html",
+    "crowdpop evaluate train.csv --test test.csv --run mine=lists.csv",
+]
 
 
+@reads_ratings
 def evaluate(
-    file: RatingsFile,
+    file: Annotated[
+        str | None,
+        typer.Argument(
+            metavar="FILE", help="Ratings, or - for standard input. Optional with --run and --test."
+        ),
+    ] = None,
+    test: Test = None,
+    split: SplitName = None,
+    runs: Runs = None,
+    functions: Functions = None,
     random: RandomSample = None,
     propensities: Propensities = None,
-    systems: Systems = "random,pop,avg,votes",
+    systems: Annotated[
+        str | None,
+        typer.Option(
+            help="Any of random, pop, avg, votes, f_hat, f, knn, knn-normalized and ials. "
+            "[default: random,pop,avg,votes; beside your own, random,pop]"
+        ),
+    ] = None,
     metrics: Metrics = "P@1,P@10,nDCG@10",
+    users: Users = None,
     repeats: Repeats = 1,
     seed: Seed = 0,
-    threshold: Threshold = None,
-    columns: Columns = None,
     jobs: Jobs = None,
     scheduler: Scheduler = None,
     out: Out = None,
     as_json: Json = False,
+    **reading: Unpack[ReadOptions],
 ) -> None:
-    """Cross-validate on ordinary ratings (Figure 1)."""
+    """Score recommenders on ordinary ratings: five folds (Figure 1), or your own split."""
+    from crowdpop.cli.output import Output, progress_bar
     from crowdpop.experiments.evaluate import evaluate as run
-    from crowdpop.pages.experiments.evaluate import page, summary
-    from crowdpop.pages.terminal import progress_bar
 
-    check_out(out, file, random, propensities)
-    with progress_bar("Folds") as progress:
+    saved = named_runs(runs)
+    output = Output(out, as_json, inputs=[file, test, random, propensities, *saved.values()])
+    with progress_bar("Evaluating") as progress:
         result = run(
             file,
+            test=test,
+            split=split,
+            runs=saved,
             random=random,
             propensities=propensities,
-            systems=systems,
+            systems=all_systems(systems, functions),
             metrics=metrics,
+            users=users,
             repeats=repeats,
             seed=seed,
-            threshold=threshold,
-            columns=columns,
             jobs=jobs,
             scheduler=scheduler,
             progress=progress,
+            **reading,
         )
-    show(result, summary, as_json)
-    save(result, page, out)
+    output.deliver(result)

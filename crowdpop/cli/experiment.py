@@ -18,8 +18,13 @@ Systems = Annotated[
     str,
     typer.Option(help="Any of random, pop, avg, votes, f_hat, f, knn, knn-normalized and ials."),
 ]
-Metrics = Annotated[str, typer.Option(help="Any of P@k, Recall@k and nDCG@k.")]
-Repeats = Annotated[int, typer.Option(min=1, help="How many times to draw the five folds.")]
+Metrics = Annotated[
+    str,
+    typer.Option(
+        help="Any of P, Recall, nDCG, HR, MRR, MAP, anti-precision, coverage and ARP, each @k."
+    ),
+]
+Repeats = Annotated[int, typer.Option(min=1, help="How many times to draw the split.")]
 RandomSample = Annotated[
     str | None, typer.Option(metavar="FILE", help="Ratings of items that were assigned at random.")
 ]

@@ -13,9 +13,10 @@ from crowdpop.evaluation.metrics import Metric
 from crowdpop.evaluation.pairs import IndexedRatings, PairIndex
 from crowdpop.evaluation.parallel import outcomes_of
 from crowdpop.evaluation.parts import Judgments, Part
+from crowdpop.evaluation.request import Request
 from crowdpop.evaluation.splits import Split
 from crowdpop.evaluation.sums import Cell, PartLists, Tally
-from crowdpop.evaluation.systems import SKYLINES, Request, Systems, random_lists
+from crowdpop.evaluation.systems import SKYLINES, Systems, random_lists
 
 
 @dataclass(frozen=True)
@@ -34,7 +35,7 @@ class Experiment:
     def repeat(self, seed: Seed, threads: int = 1) -> Tally:
         """One repeat: every part that the split draws, `threads` of them at a time."""
         parts = enumerate(self.split.draw(self.data, generator(*seed)))
-        calls = (partial(self.measure, part, (*seed, "split", n)) for n, part in parts)
+        calls = (partial(self.measure, part, seed, n) for n, part in parts)
         tally = Tally()
         for measured in outcomes_of(calls, min(threads, self.split.parts)):
             tally.include(measured)
@@ -42,7 +43,8 @@ class Experiment:
                 self.on_part()
         return tally
 
-    def measure(self, part: Part, seed: Seed) -> Tally:
+    def measure(self, part: Part, repeat: Seed, number: int) -> Tally:
+        seed = (*repeat, "split", number)
         tally = Tally(parts=1, trained=part.training.users())
         for name, judgments in part.views.items():
             if self.split.shares_ratings and judgments.data is part.training.data:
@@ -56,7 +58,8 @@ class Experiment:
             views.append(by_name)
             audiences.append(self._audience(list(by_name.values()), len(tally.trained)))
 
-        request = Request(part, audiences, max(metric.k for metric in self.metrics), seed)
+        length = max(metric.k for metric in self.metrics)
+        request = Request(part, audiences, length, seed, is_last=number == self.split.parts - 1)
         recommended = self._recommend(request, tally)
         for number, users in enumerate(audiences):
             lists = {system: by_targets[number] for system, by_targets in recommended.items()}

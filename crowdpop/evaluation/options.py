@@ -32,6 +32,10 @@ def chosen(kind: str, names: str | Iterable[str], choices: Collection[str]) -> l
     return picked
 
 
+def one_of(kind: str, name: str, choices: Collection[str]) -> str:
+    return chosen(kind, [name], choices)[0]
+
+
 def whole_number(name: str, value: object, lowest: int) -> int:
     if not isinstance(value, Integral) or int(value) < lowest:
         raise CrowdpopError(f"{name} must be a whole number from {lowest} up, not {value!r}.")

@@ -41,6 +41,10 @@ class Targets:
     items: Mask | None = None
     rows: Mask | None = None
 
+    @property
+    def is_ordinary(self) -> bool:
+        return self.items is None and self.rows is None
+
     def allows(self, users: Codes, items: Codes) -> Mask:
         if self.rows is not None:
             return self.training.data.holds(self.rows, users, items)

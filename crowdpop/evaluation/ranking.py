@@ -70,7 +70,7 @@ def _rank_pairs(scores: PairScores, part: Part, length: int, tiebreak: Codes) ->
     faults["training items"] = _training_items(as_given, part)
     lists = []
     for targets in part.targets:
-        if faults["training items"] or targets.items is not None or targets.rows is not None:
+        if faults["training items"] or not targets.is_ordinary:
             kept = (item == UNKNOWN_ITEM) | targets.allows(user, np.maximum(item, 0))
             lists.append(first_of_pairs(user[kept], item[kept], shape))
         else:

@@ -4,8 +4,6 @@ from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass
 from typing import TYPE_CHECKING, Any, TypeVar
 
-import numpy as np
-
 from crowdpop.data.ratings import Ratings
 from crowdpop.errors import CrowdpopError
 from crowdpop.evaluation.estimates import Comparison, Estimate, Fault, Row
@@ -46,10 +44,12 @@ class Measurements:
     @property
     def notes(self) -> list[str]:
         """What about the data limits the meaning of the numbers."""
-        n_relevant = np.count_nonzero(self.ratings.relevant)
-        if n_relevant == 0:
+        if not self.ratings.relevant.any():
             return ["No rating reaches the threshold, so no system can score."]
-        if n_relevant == len(self.ratings):
+        obstacle = why_none_can_score(self.ratings)
+        if obstacle:
+            return [obstacle]
+        if self.ratings.relevant.all() and "avg" in self.systems:
             return ["Every rating is relevant, so the average rating carries no signal here."]
         return []
 
@@ -95,17 +95,8 @@ class Measurements:
         ]
 
     def to_dict(self) -> dict[str, Any]:
-        ratings = self.ratings
         return {
-            "data": {
-                "name": ratings.name,
-                "simulated": ratings.simulated,
-                "ratings": len(ratings),
-                "users": ratings.n_users,
-                "items": ratings.n_items,
-                "threshold": ratings.threshold,
-                "repeated_pairs": ratings.repeated_pairs,
-            },
+            "data": self.ratings.to_dict(),
             "seed": self.seed,
             "skylines": [system for system in self.systems if system in SKYLINES],
             "results": [estimate.to_dict() for estimate in self.estimates],
@@ -126,6 +117,16 @@ class Measurements:
             f"<{type(self).__name__} on {self.ratings.name}{simulated}: {', '.join(self.systems)}; "
             f"{', '.join(self.metrics)}; {', '.join(self.views)}>"
         )
+
+
+def why_none_can_score(ratings: Ratings) -> str | None:
+    """Why no split of these ratings can give any system a hit, if that is so."""
+    if (ratings.user[1:] == ratings.user[:-1]).any():
+        return None
+    return (
+        "With one rating a user, no system can score: a user whose rating is held out has none "
+        "left to train on."
+    )
 
 
 def select(rows: Iterable[AnyRow], **wanted: str) -> list[AnyRow]:

@@ -3,22 +3,23 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
-from dataclasses import dataclass, field
-from functools import cached_property
+from dataclasses import dataclass, field, replace
 from importlib.util import find_spec
 from typing import Any, Self, TypeAlias
 
 import numpy as np
 
+from crowdpop.data.lists import SavedLists
 from crowdpop.errors import CrowdpopError
-from crowdpop.evaluation.arrays import Codes, Floats, Seed, generator
-from crowdpop.evaluation.lists import Lists, best_of_rows
+from crowdpop.evaluation.arrays import NONE, Codes, Floats, generator
+from crowdpop.evaluation.lists import UNKNOWN_ITEM, Lists, best_of_rows
 from crowdpop.evaluation.options import chosen, listed
 from crowdpop.evaluation.parts import Part
-from crowdpop.evaluation.ranking import Scores, rank
+from crowdpop.evaluation.ranking import PairScores, Ranked, Scores
+from crowdpop.evaluation.request import Request
 from crowdpop.evaluation.training import Training
 
-# From a training DataFrame to scores or ranked lists: see `crowdpop.evaluation.callables`.
+# From a training DataFrame to scores or ranked lists: see `crowdpop.evaluation.calling`.
 Recommender: TypeAlias = Callable[[Any], Any]
 SystemsLike: TypeAlias = (
     str | Recommender | Iterable[str | Recommender] | Mapping[str, str | Recommender]
@@ -75,42 +76,6 @@ FEW_NEIGHBOURS: Mapping[str, int | None] = {"knn": 80, "knn-normalized": 10}
 
 
 @dataclass(frozen=True)
-class Request:
-    """The lists that are wanted of a system: one array for each of the part's targets."""
-
-    part: Part
-    audiences: Sequence[Codes]  # for each of the targets, the users who need a list
-    length: int
-    seed: Seed
-
-    @classmethod
-    def for_everyone(cls, part: Part, length: int, seed: Seed) -> Self:
-        everyone = np.arange(part.training.data.ratings.n_users, dtype=np.int32)
-        return cls(part, [everyone] * len(part.targets), length, seed)
-
-    @cached_property
-    def tie_order(self) -> Codes:
-        """One random order of the items, which breaks the ties of every system."""
-        return generator(*self.seed, "ties").permutation(self.part.training.data.ratings.n_items)
-
-    @cached_property
-    def tiebreak(self) -> Codes:
-        """By item: its place in that order."""
-        place = np.empty_like(self.tie_order)
-        place[self.tie_order] = np.arange(len(place))
-        return place
-
-    def follow(self, order: Codes, offsets: Floats | None = None) -> list[Lists]:
-        lists = []
-        for targets, users in zip(self.part.targets, self.audiences, strict=True):
-            lists.append(targets.follow(order, users, self.length, offsets))
-        return lists
-
-    def select(self, of_everyone: Sequence[Lists]) -> list[Lists]:
-        return [lists[users] for lists, users in zip(of_everyone, self.audiences, strict=True)]
-
-
-@dataclass(frozen=True)
 class Systems:
     names: tuple[str, ...]
     callables: Mapping[str, Recommender] = field(default_factory=dict)
@@ -118,26 +83,34 @@ class Systems:
     runs: Mapping[str, Scores] = field(default_factory=dict)  # saved lists
 
     @classmethod
-    def parse(cls, systems: SystemsLike, neighbours: Mapping[str, int | None]) -> Self:
-        """Built-in names and callables; in a mapping, the keys name the callables."""
-        names, callables = [], {}
+    def parse(
+        cls, systems: SystemsLike, neighbours: Mapping[str, int | None], runs: Sequence[str] = ()
+    ) -> Self:
+        """Built-in names and callables (in a mapping, the keys name those), then saved runs."""
+        names: list[str] = []
+        callables = {}
         for name, system in _named(systems):
-            if not callable(system):
-                names += chosen("system", str(system), BUILT_IN)
-            elif name in BUILT_IN or name in callables:
-                raise CrowdpopError(
-                    f"The name {name!r} is taken. Give each of your systems a name of its own, "
-                    "as in systems={'mine': my_function, 'pop': 'pop'}."
-                )
-            else:
-                names.append(name)
+            if callable(system):
+                names.append(_unused(name, names))
                 callables[name] = system
+            else:
+                names += chosen("system", str(system), BUILT_IN)
+        for name in runs:
+            names.append(_unused(name, names))
         if not names:
             raise CrowdpopError(f"Name at least one system: {', '.join(BUILT_IN)}.")
         if "ials" in names and not find_spec("implicit"):
             raise CrowdpopError("The system ials needs the implicit library: pip install implicit")
         running = {name: k for name, k in neighbours.items() if name in names}
         return cls(tuple(dict.fromkeys(names)), callables, running)
+
+    def with_lists(self, saved: Mapping[str, SavedLists]) -> Self:
+        """The same systems, with the lists of the saved runs among them."""
+        runs = {}
+        for name, lists in saved.items():
+            item = np.where(lists.item == NONE, UNKNOWN_ITEM, lists.item)
+            runs[name] = PairScores(lists.user, item, lists.score)
+        return replace(self, runs=runs)
 
     @property
     def personalised(self) -> bool:
@@ -171,20 +144,40 @@ class Systems:
                 from crowdpop.evaluation.ials import ials_scores
 
                 lists.update(_best(ials_scores(part.training, generator(*seed, name)), request))
-            elif name not in self.neighbours:
-                ranked = rank(self._scores(name, part), part, request.length, request.tiebreak)
-                lists[name] = request.select(ranked.lists)
-                for kind, count in (+ranked.faults).items():
-                    faults[name, kind] += count
+            elif name in self.runs:
+                lists[name] = _accepted(name, request.rank(self.runs[name]), request, faults)
+            elif name in self.callables:
+                from crowdpop.evaluation.calling import ranked_by
+
+                ranked = ranked_by(name, self.callables[name], request)
+                lists[name] = _accepted(name, ranked, request, faults)
         return {name: lists[name] for name in self.names}
 
-    def _scores(self, name: str, part: Part) -> Scores:
-        if name in self.runs:
-            return self.runs[name]
-        from crowdpop.evaluation.callables import call, training_frame
 
-        frame = training_frame(part.training)
-        return call(name, self.callables[name], frame, part.training.data.ratings)
+def _accepted(
+    name: str, ranked: Ranked, request: Request, faults: Counter[tuple[str, str]]
+) -> list[Lists]:
+    """The lists of a user's own system. With none at all, any other system would "beat" it."""
+    found = +ranked.faults
+    if request.is_ordinary and request.part.training.rows.any() and (ranked.lists[0] == NONE).all():
+        reason = "Ids are text in the training DataFrame, so a join with numbers comes out empty."
+        if found:
+            reason = f"All that it gives was left out: {', '.join(found)}."
+        raise CrowdpopError(
+            f"The system {name!r} recommends nothing to anybody, so it cannot be ranked. {reason}"
+        )
+    for kind, count in found.items():
+        faults[name, kind] += count
+    return request.select(ranked.lists)
+
+
+def _unused(name: str, names: Sequence[str]) -> str:
+    if name in BUILT_IN or name in names:
+        raise CrowdpopError(
+            f"The name {name!r} is taken. Give each of your systems a name of its own, such as "
+            f"my-{name}. In Python, name them in a mapping: systems={{'mine': my_function}}."
+        )
+    return name
 
 
 def _named(systems: SystemsLike) -> list[tuple[str, str | Recommender]]:

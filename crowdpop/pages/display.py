@@ -24,7 +24,7 @@ PAGES = {
     "Atlas": "proofs.atlas",
     "Audit": "auditing.audit",
     "Check": "proofs.check",
-    "Evaluation": "experiments.evaluate",
+    "Evaluation": "evaluate",
     "Fairness": "experiments.fairness",
     "Finding": "proofs.finding",
     "Ledger": "proofs.ledger",

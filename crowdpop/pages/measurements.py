@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from crowdpop.data.ratings import Ratings
 from crowdpop.documents.tree import Block, Bullets, Quotation, Strong, Table
 from crowdpop.evaluation.estimates import Comparison, Estimate
+from crowdpop.evaluation.leaks import UNTRAINED
 from crowdpop.evaluation.metrics import Metric
 from crowdpop.evaluation.results import Measurements, select
 from crowdpop.evaluation.systems import SKYLINES
@@ -31,7 +32,7 @@ VIEWS = {
 VIEW_COLOURS = dict(zip(VIEWS, (COLOURS[0], COLOURS[2], COLOURS[1]), strict=True))
 INTERVALS = (
     "Brackets are 95% intervals with users as the sampling unit. A system beats another when a "
-    "paired test, Holm-corrected over all pairs in that metric and view, gives p < 0.05."
+    "paired test, Holm-corrected over all pairs and metrics in that view, gives p < 0.05."
 )
 
 
@@ -65,7 +66,13 @@ def remarks(result: Measurements) -> list[str]:
         )
     faults: dict[str, list[str]] = {}
     for fault in result.faults:
-        faults.setdefault(fault.system, []).append(f"{fault.kind}: {fault.count:,}")
+        if fault.kind == UNTRAINED:
+            lines.append(
+                f"{fault.system} knows users' tastes without their training ratings, so its "
+                "scores hold only if it was built without these ratings."
+            )
+        else:
+            faults.setdefault(fault.system, []).append(f"{fault.kind}: {fault.count:,}")
     for system, kinds in faults.items():
         lines.append(
             f"Left out of the lists of {system}, with later entries moved up: {', '.join(kinds)}."
@@ -82,7 +89,7 @@ def number(estimate: Estimate | None) -> str:
     if estimate is None:
         return "-"
     if estimate.value is None:
-        return "too few judged"
+        return "too few judged" if estimate.judged_share is not None else "nobody scored"
     digits = 3 if estimate.view == "true" else 4
     if not Metric.parse(estimate.metric).kind.is_share:
         digits = 1

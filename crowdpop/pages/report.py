@@ -12,8 +12,8 @@ from crowdpop.documents import formats
 from crowdpop.documents.joining import join
 from crowdpop.documents.tree import Document, PageOnly, Paragraph, TerminalOnly
 from crowdpop.evaluation.parallel import Progress
-from crowdpop.pages import display, index
-from crowdpop.pages.experiments import evaluate, fairness, montecarlo, scenarios
+from crowdpop.pages import display, evaluate, index
+from crowdpop.pages.experiments import fairness, montecarlo, scenarios
 from crowdpop.pages.markdown import Page
 from crowdpop.pages.proofs import atlas, finding, foundations, table_1
 from crowdpop.pages.proofs.ledger import conclusion
@@ -138,7 +138,7 @@ def _experiments(runs: Runs) -> dict[str, Callable[[], Document | Page]]:
         "montecarlo.md": lambda: montecarlo.page(runs.figure_3),
     }
     if runs.movielens:
-        pages["movielens.md"] = lambda: evaluate.page(runs.figure_1, stem="movielens")
+        pages["movielens.md"] = lambda: evaluate.document(runs.figure_1)
         pages["fairness.md"] = lambda: fairness.page(runs.null_test)
     return pages
 

@@ -11,8 +11,9 @@ from crowdpop.data.ratings import Ratings
 from crowdpop.evaluation.arrays import NONE, generator
 from crowdpop.evaluation.inference import LEAST_JUDGED_USERS, LEVEL
 from crowdpop.evaluation.pairs import IndexedRatings
+from crowdpop.evaluation.request import Request
 from crowdpop.evaluation.splits import FIVE_FOLDS
-from crowdpop.evaluation.systems import Request, Systems
+from crowdpop.evaluation.systems import Systems
 from crowdpop.experiments.fairness import POWER
 
 GAPS = (0.02, 0.05, 0.1, 0.2)

@@ -1,7 +1,4 @@
-"""The user's own recommender: any callable from a training DataFrame to scores or ranked lists.
-
-It is given the columns user, item and rating (and timestamp, if the data has one), with ids as
-text. It returns:
+"""Reading what a user's recommender returns, which may be:
 
 - for all users alike: a list of items, best first, or a Series or dict of item -> score;
 - for each user: a dict or Series of user -> either of those; a DataFrame with the columns user,
@@ -9,7 +6,7 @@ text. It returns:
   item; or a DataFrame of scores with users as its index and items as its columns.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -17,44 +14,11 @@ import pandas as pd
 from pandas.api.types import is_list_like
 
 from crowdpop.data.ratings import Ratings
-from crowdpop.errors import CrowdpopError
 from crowdpop.evaluation.arrays import NONE, Codes, Floats
 from crowdpop.evaluation.ranking import ItemScores, MatrixScores, PairScores, Scores
-from crowdpop.evaluation.training import Training
 
 
-def training_frame(training: Training) -> pd.DataFrame:
-    ratings = training.data.ratings
-    user, item, rating = training.entries()
-    frame = pd.DataFrame(
-        {
-            "user": pd.Index(ratings.user_ids).take(user),
-            "item": pd.Index(ratings.item_ids).take(item),
-            "rating": rating.astype(float),
-        }
-    )
-    if ratings.timestamp is not None and training.unjudged is None:
-        frame["timestamp"] = ratings.timestamp[training.rows]
-    return frame
-
-
-def call(
-    name: str, recommender: Callable[[pd.DataFrame], Any], train: pd.DataFrame, ratings: Ratings
-) -> Scores:
-    """What the recommender makes of the training ratings, in the codes of `ratings`."""
-    output = recommender(train)
-    try:
-        return _read(output, ratings)
-    except (TypeError, ValueError) as error:
-        raise CrowdpopError(
-            f"The system {name!r} returned a {type(output).__name__} that cannot be used: "
-            f"{error}. With the training DataFrame's ids, return a list of items, a Series of "
-            "item -> score, a dict of user -> list of items, or a DataFrame with the columns "
-            "user, item and score."
-        ) from error
-
-
-def _read(output: Any, ratings: Ratings) -> Scores:
+def read_output(output: Any, ratings: Ratings) -> Scores:
     """Raises TypeError or ValueError, with the reason, if the output has none of the forms."""
     if isinstance(output, pd.DataFrame):
         return _from_frame(output, ratings)

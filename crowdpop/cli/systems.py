@@ -1,0 +1,97 @@
+"""The options that bring a user's own split and systems to `evaluate` and `audit`."""
+
+import sys
+from importlib import import_module
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from crowdpop.errors import CrowdpopError
+
+Test = Annotated[
+    str | None,
+    typer.Option(metavar="FILE", help="Your held-out ratings. The first file is then training."),
+]
+SplitName = Annotated[
+    str | None,
+    typer.Option(
+        metavar="folds|temporal|leave-last-out", help="How to make a test. [default: folds]"
+    ),
+]
+Runs = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--run",
+        metavar="NAME=FILE",
+        help="Saved lists: user, item, and rank or score, or a TREC run. May be repeated.",
+    ),
+]
+Functions = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--system",
+        metavar="NAME=MODULE:FUNCTION",
+        help="A function from a training DataFrame to lists or scores. May be repeated.",
+    ),
+]
+Users = Annotated[
+    str | None,
+    typer.Option(
+        metavar="all|with-test|with-test+new",
+        help="Who is scored: all who have a training rating, those of them with a relevant test "
+        "item, or also new users with one. [default: all for folds, else with-test]",
+    ),
+]
+
+
+def named_runs(runs: list[str] | None) -> dict[str, str]:
+    """Each run's file, by name."""
+    files = _by_name(runs, "--run", "mine=lists.csv")
+    return {name: str(Path(file).expanduser()) for name, file in files.items()}
+
+
+def all_systems(systems: str | None, functions: list[str] | None) -> dict[str, Any] | None:
+    """The built-in systems and the user's functions, by name. None leaves the default."""
+    from crowdpop.evaluation.options import listed
+    from crowdpop.experiments.setup import BASELINES
+
+    if systems is None and not functions:
+        return None
+    chosen: dict[str, Any] = {}
+    for name in listed(BASELINES if systems is None else systems):
+        chosen[name] = name
+    for name, place in _by_name(functions, "--system", "mine=models:train").items():
+        chosen[name] = _imported(place)
+    return chosen
+
+
+def _by_name(entries: list[str] | None, option: str, example: str) -> dict[str, str]:
+    values: dict[str, str] = {}
+    for entry in entries or []:
+        name, _, value = entry.partition("=")
+        if not name or not value:
+            raise CrowdpopError(f"{option} takes a name too, as in {example}, not {entry!r}.")
+        if name in values:
+            raise CrowdpopError(f"{option} has the name {name!r} twice.")
+        values[name] = value
+    return values
+
+
+def _imported(place: str) -> Any:
+    """The function at `module:function`. Modules in the current folder come first."""
+    module, _, name = place.rpartition(":")
+    module = module.removesuffix(".py").removeprefix("./").replace("/", ".")
+    if not module or module.startswith("."):
+        raise CrowdpopError(
+            f"--system takes a module and a function (models:train), not {place!r}."
+        )
+    if str(Path.cwd()) not in sys.path:
+        sys.path.insert(0, str(Path.cwd()))
+    try:
+        function = getattr(import_module(module), name, None)
+    except ImportError as error:
+        raise CrowdpopError(f"Cannot import {module} from the current folder: {error}.") from error
+    if not callable(function):
+        raise CrowdpopError(f"The module {module} has no function {name!r}.")
+    return function

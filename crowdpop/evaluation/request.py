@@ -1,0 +1,58 @@
+"""What the evaluation loop asks of every system in one part."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from crowdpop.evaluation.arrays import Codes, Floats, Seed, generator
+from crowdpop.evaluation.lists import Lists
+from crowdpop.evaluation.parts import Part
+from crowdpop.evaluation.ranking import Ranked, Scores, rank
+
+
+@dataclass(frozen=True)
+class Request:
+    """The lists that are wanted of a system: one array for each of the part's targets."""
+
+    part: Part
+    audiences: Sequence[Codes]  # for each of the targets, the users who need a list
+    length: int
+    seed: Seed
+    is_last: bool = False  # of the parts in this repeat
+
+    @classmethod
+    def for_everyone(cls, part: Part, length: int, seed: Seed) -> Self:
+        everyone = np.arange(part.training.data.ratings.n_users, dtype=np.int32)
+        return cls(part, [everyone] * len(part.targets), length, seed)
+
+    @cached_property
+    def tie_order(self) -> Codes:
+        """One random order of the items, which breaks the ties of every system."""
+        return generator(*self.seed, "ties").permutation(self.part.training.data.ratings.n_items)
+
+    @cached_property
+    def tiebreak(self) -> Codes:
+        """By item: its place in that order."""
+        place = np.empty_like(self.tie_order)
+        place[self.tie_order] = np.arange(len(place))
+        return place
+
+    def follow(self, order: Codes, offsets: Floats | None = None) -> list[Lists]:
+        lists = []
+        for targets, users in zip(self.part.targets, self.audiences, strict=True):
+            lists.append(targets.follow(order, users, self.length, offsets))
+        return lists
+
+    def rank(self, scores: Scores) -> Ranked:
+        return rank(scores, self.part, self.length, self.tiebreak)
+
+    @property
+    def is_ordinary(self) -> bool:
+        """Is every pair outside training a target?"""
+        return all(targets.is_ordinary for targets in self.part.targets)
+
+    def select(self, of_everyone: Sequence[Lists]) -> list[Lists]:
+        return [lists[users] for lists, users in zip(of_everyone, self.audiences, strict=True)]

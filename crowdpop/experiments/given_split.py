@@ -1,0 +1,62 @@
+"""A split that the user made, as a training file and a test file with the same codes."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import chdtrc
+
+from crowdpop.data.ratings import Ratings
+from crowdpop.errors import CrowdpopError
+from crowdpop.evaluation.arrays import Codes, Mask
+
+FALSE_ALARMS = 0.001
+
+
+class Joined(NamedTuple):
+    ratings: Ratings  # of both files
+    test: Mask
+    in_both: int  # pairs that were left out of the test, since they train
+
+
+def join(log: Ratings, test: Ratings) -> Joined:
+    """One table of both. A training item is never recommended, so it cannot stay in the test."""
+    keys = np.concatenate([_keys(log), _keys(test)])
+    order = np.argsort(keys, kind="stable")
+    order = order[np.diff(keys[order], prepend=-1) > 0]
+    in_both = len(keys) - len(order)
+    if 2 * in_both > len(test):
+        raise CrowdpopError(
+            f"{in_both:,} of the {len(test):,} pairs in {test.name} are also in {log.name}. With "
+            "--test, the first file must hold the training ratings alone."
+        )
+    timestamp = None
+    if log.timestamp is not None:  # only those of training are ever read
+        timestamp = log.timestamp.take(order, mode="clip")
+    ratings = replace(
+        log,
+        user=np.concatenate([log.user, test.user])[order],
+        item=np.concatenate([log.item, test.item])[order],
+        rating=np.concatenate([log.rating, test.rating])[order],
+        known=None,
+        timestamp=timestamp,
+    )
+    return Joined(ratings, order >= len(log), in_both)
+
+
+def _keys(ratings: Ratings) -> Codes:
+    return ratings.user.astype(np.int64) * ratings.n_items + ratings.item
+
+
+def training_share(ratings: Ratings, test: Mask) -> float | None:
+    """A rating's chance of training, unless it clearly depends on the user, item or relevance."""
+    share = float(test.mean())
+    if not 0 < share < 1:
+        return None
+    for group in (ratings.user, ratings.item, ratings.relevant):
+        sizes = np.bincount(group)
+        held_out, sizes = np.bincount(group, test)[sizes > 0], sizes[sizes > 0]
+        chi_square = np.sum((held_out - share * sizes) ** 2 / (share * (1 - share) * sizes))
+        if chdtrc(len(sizes), chi_square) < FALSE_ALARMS:
+            return None
+    return 1 - share

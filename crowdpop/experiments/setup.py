@@ -1,0 +1,177 @@
+"""From the files and options that `evaluate` and `audit` take, to one experiment."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any, Unpack
+
+import numpy as np
+
+from crowdpop.data.lists import SavedLists, read_lists
+from crowdpop.data.options import ReadOptions
+from crowdpop.data.propensities import read_propensities
+from crowdpop.data.ratings import Ratings
+from crowdpop.data.reading import read_together
+from crowdpop.errors import CrowdpopError
+from crowdpop.evaluation.experiment import Experiment
+from crowdpop.evaluation.matching import USER_RULES
+from crowdpop.evaluation.metrics import DEFAULT_METRICS, Metric, parse_metrics
+from crowdpop.evaluation.options import one_of
+from crowdpop.evaluation.pairs import IndexedRatings
+from crowdpop.evaluation.splits import FIVE_FOLDS, NO_TEST, SPLITS, Split, fixed
+from crowdpop.evaluation.systems import FEW_NEIGHBOURS, Systems, SystemsLike
+from crowdpop.experiments import given_split, samples
+
+DEFAULT_SYSTEMS = ("random", "pop", "avg", "votes")
+BASELINES = ("random", "pop")  # the default beside saved runs
+
+
+@dataclass(frozen=True, kw_only=True, repr=False, eq=False)
+class Setup:
+    """What was read, all in the same codes, and the experiment on it."""
+
+    experiment: Experiment
+    log: Ratings | None  # the first file; None if saved runs are scored without one
+    test: Ratings | None
+    sample: Ratings | None
+    runs: Mapping[str, SavedLists]
+    in_both: int  # pairs that were left out of the test, since they train
+    true_from: str | None  # "random sample" or "propensities"
+
+    @property
+    def ratings(self) -> Ratings:
+        """The log and the test together."""
+        return self.experiment.data.ratings
+
+
+def prepare(
+    source: Any,
+    *,
+    test: Any = None,
+    split: str | None = None,
+    runs: Mapping[str, Any] | None = None,
+    random: Any = None,
+    propensities: Any = None,
+    systems: SystemsLike | None = None,
+    metrics: str | Iterable[str] = DEFAULT_METRICS,
+    users: str | None = None,
+    **reading: Unpack[ReadOptions],
+) -> Setup:
+    """Check the options, then read the files. `evaluate` explains the arguments.
+
+    Runs with no test are ranked against the whole log as training, and have no observed view.
+    """
+    runs, wanted = _named_runs(runs), parse_metrics(metrics)
+    division = _division(split, test is not None, bool(runs))
+    rule = one_of("users", users, USER_RULES) if users else division.users
+    if random is not None and propensities is not None:
+        raise CrowdpopError(
+            "A random sample and propensities are two estimates of true precision: give one."
+        )
+    if source is None:
+        _require_no_training(test is not None and bool(runs), systems, wanted, rule)
+        rule, systems = "with-test+new", ()
+    elif systems is None:
+        systems = BASELINES if runs else DEFAULT_SYSTEMS
+    roster = Systems.parse(systems, FEW_NEIGHBOURS, runs=list(runs))
+
+    log, held_out, sample = _read(source, test, random, reading)
+    ratings, in_both = log, 0
+    if held_out is not None:
+        if source is None:
+            ratings, is_test = held_out, np.ones(len(held_out), bool)
+        else:
+            ratings, is_test, in_both = given_split.join(log, held_out)
+        share = None if propensities is None else given_split.training_share(ratings, is_test)
+        division = fixed(is_test, share)
+    obstacle = division.obstacle(ratings)
+    if obstacle:
+        raise CrowdpopError(f"Cannot make a {division.name} split of {ratings.name}: {obstacle}.")
+    division, true_from = _with_truth(division, ratings, sample, propensities)
+
+    saved = {name: read_lists(run, ratings) for name, run in runs.items()}
+    return Setup(
+        experiment=Experiment(
+            IndexedRatings.of(ratings), division, roster.with_lists(saved), wanted, users=rule
+        ),
+        log=None if source is None else log,
+        test=held_out,
+        sample=sample,
+        runs=saved,
+        in_both=in_both,
+        true_from=true_from,
+    )
+
+
+def _named_runs(runs: Mapping[str, Any] | None) -> dict[str, Any]:
+    if runs is None:
+        return {}
+    if not isinstance(runs, Mapping):
+        raise CrowdpopError("Name each saved run, as in runs={'mine': 'lists.csv'}.")
+    return {str(name): run for name, run in runs.items()}
+
+
+def _division(name: str | None, has_test: bool, has_runs: bool) -> Split:
+    """The split, as far as it is known before the files are read."""
+    if name is None and has_test:
+        return fixed(np.zeros(0, bool))
+    if name is None:
+        return NO_TEST if has_runs else FIVE_FOLDS
+    if has_test:
+        raise CrowdpopError("--test is a split that you made, and --split makes one: give one.")
+    if has_runs:
+        raise CrowdpopError(
+            "Saved runs cannot be trained again on a new split, and may have seen its test. "
+            "In place of --split, give the ratings that they were not trained on with --test."
+        )
+    return SPLITS[one_of("split", name, SPLITS)]
+
+
+def _require_no_training(
+    has_runs_and_test: bool, systems: SystemsLike | None, metrics: list[Metric], rule: str
+) -> None:
+    if not has_runs_and_test:
+        raise CrowdpopError("Name a file of ratings. Only --run with --test can do without one.")
+    needy = [str(metric) for metric in metrics if not metric.kind.needs_judgments]
+    if systems:
+        needy.append("any system but a saved run")
+    if rule == "all":
+        needy.append("--users all")
+    if needy:
+        raise CrowdpopError(f"Name the file of training ratings too: {needy[0]} needs it.")
+
+
+def _read(
+    source: Any, test: Any, random: Any, reading: ReadOptions
+) -> tuple[Ratings, Ratings | None, Ratings | None]:
+    """The log (or else the test), the test, and the sample's part on their users and items."""
+    first, second = (test, None) if source is None else (source, test)
+    log, held_out, sample = read_together(first, second, random, **reading)
+    if sample is not None:
+        samples.require_random(sample, log)
+        users, items = log.present()
+        if held_out is not None:
+            tested_users, tested_items = held_out.present()
+            users, items = users | tested_users, items | tested_items
+            held_out = held_out.within(users, items)
+        log, sample = log.within(users, items), sample.within(users, items)
+    return log, log if source is None else held_out, sample
+
+
+def _with_truth(
+    split: Split, ratings: Ratings, sample: Ratings | None, propensities: Any
+) -> tuple[Split, str | None]:
+    """The split with a true view, if there can be one, and what that view rests on."""
+    if sample is not None:
+        samples.require_both_kinds(sample)
+        return samples.with_sample(split, sample), "random sample"
+    if propensities is None:
+        return split, None
+    if split.training_share is None:
+        raise CrowdpopError(
+            "Propensities can weight a test only if every rating had the same chance of being held "
+            "out: the folds, or a --test that was drawn at random. That is not so here, so give "
+            "a random sample with --random, or leave out --propensities."
+        )
+    samples.require_both_kinds(ratings)
+    rated = read_propensities(propensities, ratings)
+    return samples.with_propensities(split, rated), "propensities"

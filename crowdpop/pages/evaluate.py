@@ -1,0 +1,152 @@
+"""Recommenders on ordinary ratings: what was read, who was scored, the tables and Figure 1."""
+
+from functools import partial
+from typing import TYPE_CHECKING
+
+from crowdpop.documents.tree import (
+    Block,
+    Bullets,
+    Document,
+    Figure,
+    Heading,
+    PageOnly,
+    Paragraph,
+    TerminalOnly,
+)
+from crowdpop.evaluation.metrics import Metric
+from crowdpop.experiments.evaluate import Evaluation
+from crowdpop.experiments.saved_runs import RunSummary
+from crowdpop.pages import measurements as shared
+from crowdpop.pages.figures import panels
+from crowdpop.pages.reading import reading_blocks, roles
+
+if TYPE_CHECKING:
+    import matplotlib.figure
+
+PANELS_IN_A_ROW = 3
+
+
+def document(result: Evaluation) -> Document:
+    notice, data = shared.simulated_notice(result.ratings), data_blocks(result)
+    bars = Figure("figure-1", "Each system's scores.", partial(figure, result))
+    shape = partial(shared.shape_figure, result.ratings)
+    blocks: list[Block] = [
+        PageOnly([Paragraph(_answer(result))]),
+        *notice,
+        TerminalOnly(data),
+        PageOnly([bars, Heading("Results")]),
+    ]
+    for metric in result.metrics:
+        blocks += [
+            shared.metric_table(result, metric),
+            Bullets(shared.wins_by_view(result, metric)),
+        ]
+    findings = [*shared.reversal_lines(result), _truth(result), *caveats(result)]
+    details = [
+        Heading("Data and views"),
+        *data,
+        Figure("figure-4", "How ratings and likes are spread over the items.", shape),
+        shared.view_legend(result),
+        Paragraph(shared.INTERVALS),
+    ]
+    return Document(_title(result), [*blocks, *map(Paragraph, findings), PageOnly(details)])
+
+
+def data_blocks(result: Evaluation) -> list[Block]:
+    """How each file was read, the split, and who was scored."""
+    blocks = reading_blocks(result.ratings)
+    for other in (result.test, result.sample):
+        if other is not None:
+            blocks += reading_blocks(other)
+    for name, run in result.runs.items():
+        blocks.append(Paragraph([f"{run.file}: the lists of {name}. ", roles(run.reading)]))
+    sentences = [f"Split: {result.split}; repeats: {result.repeats}; seed: {result.seed}."]
+    for view, count in result.users.items():
+        left_out = f"{sum(count.left_out.values()):,} left out"
+        if count.left_out:
+            reasons = "; ".join(f"{reason}: {n:,}" for reason, n in count.left_out.items())
+            left_out += f" ({reasons})"
+        sentences.append(f"Users in the {view} view: {count.scored:,} scored, {left_out}.")
+    return [*blocks, Paragraph(" ".join(sentences))]
+
+
+def caveats(result: Evaluation) -> list[str]:
+    """What about the data, the split and the systems limits the meaning of the numbers."""
+    lines = shared.remarks(result)
+    if result.in_both:
+        lines.append(f"Pairs in both files, and so left out of the test: {result.in_both:,}.")
+    if result.new_items:
+        lines.append(f"Test items that have no training rating: {result.new_items:,}.")
+    cut_off = max(Metric.parse(metric).k for metric in result.metrics)
+    for name, run in result.runs.items():
+        lines += _run_caveats(name, run, cut_off)
+    return lines
+
+
+def _run_caveats(name: str, run: RunSummary, cut_off: int) -> list[str]:
+    lines = []
+    if run.implausible:
+        lines.append(
+            f"{name} finds most of each user's own test items, as a model does that was trained on "
+            "them. Check that before you trust its observed scores."
+        )
+    for view, count in run.without_list.items():
+        if count:
+            lines.append(
+                f"Users in the {view} view with no list from {name}, who score 0: {count:,}."
+            )
+    if run.longest < cut_off:
+        lines.append(f"No list of {name} is longer than {run.longest}, so later slots are misses.")
+    if run.unknown_items:
+        lines.append(f"Items of {name} that the ratings lack, and so miss: {run.unknown_items:,}.")
+    if run.unknown_users:
+        lines.append(f"Users of {name} that the ratings lack, and so skip: {run.unknown_users:,}.")
+    return lines
+
+
+def figure(result: Evaluation) -> "matplotlib.figure.Figure":
+    """A panel for each metric in each view."""
+    shown = []
+    for view in shared.views_of(result):
+        shown += [(m, view) for m in result.metrics if view in shared.views_of(result, metric=m)]
+    columns = min(len(shown), PANELS_IN_A_ROW)
+    if len(shown) == PANELS_IN_A_ROW + 1:
+        columns -= 1
+    drawn, grid = panels(-(-len(shown) // columns), columns, title=_title(result))
+    for axes, (metric, view) in zip(grid.flat, shown, strict=False):
+        shared.view_bars(axes, result, result.systems, metric, [view])
+    for axes in grid.flat[len(shown) :]:
+        axes.remove()
+    return drawn
+
+
+def _title(result: Evaluation) -> str:
+    return shared.titled(f"Evaluation on {result.ratings.name}", result.ratings)
+
+
+def _answer(result: Evaluation) -> str:
+    """The verdict in the best view, on the last of its metrics that has a better side."""
+    view = shared.views_of(result)[0]
+    metrics = [m for m in result.metrics if view in shared.views_of(result, metric=m)]
+    ranking = [metric for metric in metrics if Metric.parse(metric).kind.better > 0]
+    metric = (ranking or metrics)[-1]
+    return f"In {view} {metric}: {shared.wins(result, metric, view)}."
+
+
+def _truth(result: Evaluation) -> str:
+    if result.true_from is None:
+        return (
+            "Ordinary ratings cannot show true precision: "
+            "that takes --random (a random sample) or --propensities."
+        )
+    sentence = f"The true view is estimated from the {result.true_from}."
+    if result.true_from == "propensities":
+        sentence = "The true view is only as right as the propensities that it is estimated from."
+    if any(metric.startswith("Recall@") for metric in result.metrics):
+        sentence += " True recall pools all users: liked recommendations over liked items."
+    if result.no_true_view:
+        sentence += (
+            f" It has no sound estimate of {', '.join(result.no_true_view)}, for which every "
+            "item in a list would need a judgment."
+        )
+    return sentence

@@ -1,0 +1,97 @@
+"""Systems that have seen the test are refused, and honest ones that look like them are not."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from crowdpop.errors import CrowdpopError
+from crowdpop.experiments.evaluate import evaluate
+from crowdpop.pages.display import render
+
+USERS, ITEMS = 400, 150
+RNG = np.random.default_rng(0)
+PROFILES, FEATURES = RNG.normal(size=(USERS, 3)), RNG.normal(size=(ITEMS, 3))
+TASTE = PROFILES @ FEATURES.T
+LIKES = TASTE + RNG.normal(size=TASTE.shape) > 1
+USER, ITEM = np.nonzero(RNG.random(TASTE.shape) < np.where(LIKES, 0.3, 0.05))
+LOG = pd.DataFrame({"user": USER, "item": ITEM, "rating": 1 + 4 * LIKES[USER, ITEM]})
+
+
+def matrix(ratings):
+    cells = np.zeros(TASTE.shape)
+    cells[ratings.user.astype(int), ratings.item.astype(int)] = ratings.rating >= 4
+    return cells
+
+
+def svd(ratings, noise=0):
+    left, values, right = np.linalg.svd(matrix(ratings), full_matrices=False)
+    scores = left[:, :30] * values[:30] @ right[:30]
+    return pd.DataFrame(scores + noise * RNG.random(scores.shape))
+
+
+def saved(ratings, leave_out):
+    scores = svd(ratings).to_numpy(copy=True)
+    scores[leave_out.user, leave_out.item] = -np.inf
+    best = np.argsort(-scores)[:, :10]
+    return pd.DataFrame({"user": np.repeat(range(USERS), 10), "item": best.ravel()})
+
+
+def fitted_once():
+    kept = {}
+    return lambda train: kept.setdefault("scores", svd(train))
+
+
+LEAKY = {
+    "fitted on everything": lambda train: svd(LOG),
+    "and different in each call": lambda train: svd(LOG, noise=0.05),
+    "fitted in the first call only": fitted_once(),
+    "saved lists": lambda train: saved(LOG, LOG),
+    "saved from the likes": lambda train: saved(LOG, LOG[LOG.rating >= 4]),
+    "counts of everything": lambda train: LOG.groupby("item").size(),
+    "means of everything": lambda train: LOG.groupby("item").rating.mean(),
+}
+HONEST = {
+    "fitted on training": svd,
+    "random": lambda train: pd.DataFrame(RNG.random(TASTE.shape)),
+    "content of the training items": lambda t: pd.DataFrame(matrix(t) @ FEATURES @ FEATURES.T),
+    "stated profiles": lambda train: pd.DataFrame(TASTE),
+    "the worst for each": lambda train: pd.DataFrame(-TASTE),
+    "segments": lambda train: pd.DataFrame(np.sign(PROFILES) @ FEATURES.T),
+    "an editorial list": lambda train: list(range(20)),
+    "counts of training": lambda train: train.groupby("item").size(),
+}
+
+
+@pytest.mark.parametrize("system", LEAKY.values(), ids=LEAKY)
+def test_a_callable_that_has_seen_the_test_is_refused(system):
+    with pytest.raises(CrowdpopError, match="ignores its training data"):
+        evaluate(LOG, systems={"mine": system})
+
+
+@pytest.mark.parametrize("name", HONEST)
+def test_an_honest_callable_is_ranked(name):
+    for seed in range(3):
+        text = render(evaluate(LOG, systems={"mine": HONEST[name]}, seed=seed), "text")
+        rests_on_outside_knowledge = name in ("stated profiles", "segments")
+        assert ("built without these ratings" in text) == rests_on_outside_knowledge
+
+
+def test_two_camps_with_a_column_named_as_in_movielens():
+    rows = [(u, 12 * (u % 2) + j) for u in range(40) for j in range(12) if (u // 2 + j) % 6]
+    camps = [(u, 12 * (u % 2) + j, 1.0) for u in range(40) for j in range(12)]
+    systems = {}
+    for column in ("user", "userId"):
+        lists = pd.DataFrame(camps, columns=[column, "item", "score"])
+        systems[column] = lambda train, lists=lists: lists
+    result = evaluate(pd.DataFrame(rows, columns=["user", "item"]), systems=systems, metrics="P@1")
+    assert result.estimates[0].value == result.estimates[1].value > 0.4
+
+
+def test_runs_that_were_trained_on_the_test():
+    test = LOG.sample(frac=0.2, random_state=0)
+    train = LOG.drop(test.index)
+    with pytest.raises(CrowdpopError, match="evidently trained on the test"):
+        evaluate(train, test=test, runs={"mine": saved(LOG, LOG)})
+    runs = {"honest": saved(train, train), "leaky": saved(LOG, train)}
+    result = evaluate(train, test=test, runs=runs)
+    assert result.runs["leaky"].implausible and not result.runs["honest"].implausible
