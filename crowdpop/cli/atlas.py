@@ -5,6 +5,8 @@ import typer
 
 from crowdpop.cli.shared import Json, Smtlib, show
 
+EXAMPLES = ["crowdpop atlas --out atlas.md"]
+
 
 def atlas(
     out: Annotated[Path | None, typer.Option(metavar="FILE", help="Write it as Markdown.")] = None,

@@ -5,6 +5,8 @@ import typer
 
 from crowdpop.cli.shared import Jobs, Json, Scheduler, Seed, Statements, show
 
+EXAMPLES = ["crowdpop montecarlo 'rated _||_ rel | i' --items 100"]
+
 
 def montecarlo(
     statements: Statements = None,

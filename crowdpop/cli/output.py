@@ -71,10 +71,11 @@ def progress_bar(label: str) -> Iterator[Callable[[int, int], None] | None]:
         yield None
         return
     from rich.console import Console
-    from rich.progress import BarColumn, Progress, SpinnerColumn, TimeElapsedColumn
+    from rich.progress import Progress, SpinnerColumn, TimeElapsedColumn
 
     # The spinner and the clock move even while one long step runs.
-    columns = SpinnerColumn("line"), label, BarColumn(), TimeElapsedColumn()
+    description, share_bar, share, _ = Progress.get_default_columns()
+    columns = SpinnerColumn("line"), description, share_bar, share, TimeElapsedColumn()
     with Progress(*columns, console=Console(stderr=True), transient=True) as bar:
         task = bar.add_task(label, total=None)
         yield lambda done, total: bar.update(task, completed=done, total=total)

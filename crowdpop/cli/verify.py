@@ -4,6 +4,8 @@ import typer
 
 from crowdpop.cli.shared import Crowd, Json, MovieLens, Seed, Smtlib, show
 
+EXAMPLES = ["crowdpop verify", "crowdpop verify conclusion-2-avg"]
+
 
 def verify(
     ids: Annotated[
