@@ -98,6 +98,7 @@ FORMS = {
     "ids kept as text for a spreadsheet": CSV.replace("30", '="30"'),
     "long review": FRAME.assign(review="so; so, " * 17_500).to_csv(index=False),
     "Windows text in another column": FRAME.assign(a="é").to_csv(index=False).encode("cp1252"),
+    "semicolons in the text": FRAME.assign(tags="a;b").to_csv(index=False),
     "short rows": "user,item,rating,note\n" + BODY.replace("2\n", "2,fine\n"),
     "JSON lines": FRAME.assign(style=[{}, 1, "a", None]).to_json(orient="records", lines=True),
     "JSON": FRAME.to_json(orient="records", indent=2),
@@ -263,6 +264,10 @@ def test_a_repeated_pair_keeps_its_latest_rating(file, later, earlier):
     assert ratings.repeated_pairs == 1
 
 
+def test_a_replaced_rating_still_shows_the_scale(file):
+    assert read_ratings(file("a,x,5\na,x,2\nb,x,4\n")).threshold == 4
+
+
 def test_without_timestamps_the_last_row_is_the_latest(file):
     ratings = read_ratings(file("a,x,5\na,x,4\nb,x,5\na,x,2\n"))
     assert (rows_of(ratings), ratings.repeated_pairs) == ([("a", "x", 2), ("b", "x", 5)], 2)
@@ -296,6 +301,7 @@ def test_the_threshold_follows_from_the_scale_or_must_be_given(scale, threshold)
     ("content", "message"),
     [
         ("", "is empty"),
+        ('"",""', "is empty"),
         ("user,item,rating\n", "no rows"),
         ("a\nb\n", "one column"),
         ("Title\n\n" + CSV + "\n4,10,NaN\n", r"ratings.csv, line 9, field 3 \(rating\).*'NaN'"),

@@ -31,6 +31,8 @@ def delimited_table(name: str, data: pa.Buffer) -> Table:
         data, separator = arrow_copy(data.to_pybytes().replace(b"::", b"\t")), "\t"
     head = list(islice(_rows(name, data, separator), HEAD_ROWS))
     rows = [row for _, row in head]
+    if not rows:
+        raise CrowdpopError(f"{name} is empty.")
     if separator == " " and are_item_lists(rows):
         return _item_lists(name, data)
     header, first = find_header(rows)

@@ -30,7 +30,7 @@ _UNREADABLE = (OSError, EOFError, RuntimeError, zlib.error, lzma.LZMAError, zipf
 
 def open_table(source: TableSource) -> Table:
     """A table with at least one row."""
-    if hasattr(source, "__arrow_c_stream__"):
+    if hasattr(source, "iloc") or hasattr(source, "__arrow_c_stream__"):
         return _frame_table("DataFrame", source)
     if not isinstance(source, str | os.PathLike):
         raise CrowdpopError(f"A table is a path or a DataFrame, not {type(source).__name__}.")

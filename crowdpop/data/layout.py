@@ -5,6 +5,7 @@ and "::", and fail on the one malformed row that should be named.
 """
 
 import re
+from itertools import product
 
 from crowdpop.data.cells import WORDS_FOR_NOTHING, as_number
 from crowdpop.data.names import role_of
@@ -13,6 +14,7 @@ from crowdpop.errors import CrowdpopError
 # By priority: a comma may be a decimal mark, and a space may be padding.
 SEPARATORS = ("\t", ";", "::", ",", "|", " ")
 HEAD_ROWS = 200
+TITLE_ROWS = 20  # the header is among these
 HEAD_BYTES = 1 << 16
 _QUOTED = re.compile(r'(?<![^\s,;|:"])"[^"]*("|$)')
 _DECIMAL_COMMA_AFTER_SPACES = re.compile(r"(?m)^( *[^\s,]+ +[^\s,]+ +\d+),(?=\d+( [^,\n]*)?$)")
@@ -21,18 +23,19 @@ Row = list[str]
 
 
 def find_separator(name: str, head: str) -> str:
-    """The first that stands between values on nearly every line, or else on many lines."""
+    """The one in the header; else the first on nearly every line; else the first on many."""
     text = _QUOTED.sub("q", "\n".join(head.splitlines()))
     text = _DECIMAL_COMMA_AFTER_SPACES.sub(r"\1.", text)
     lines = [line for line in text.split("\n") if line.strip("".join(SEPARATORS))][:HEAD_ROWS]
     if not lines:
         raise CrowdpopError(f"{name} is empty.")
+    marks = SEPARATORS[:-1]  # a space is in titles and dates too
+    for line, mark in product(lines[:TITLE_ROWS], marks):
+        if mark in lines[-1] and {"user", "item"} <= set(map(role_of, line.split(mark))):
+            return mark
     below_titles = lines[len(lines) // 2 :]
-    for candidates, sample, share in (
-        (SEPARATORS[:-1], below_titles, 0.9),
-        (SEPARATORS, below_titles, 0.5),
-        (SEPARATORS, lines, 0.4),
-    ):
+    tests = [(marks, lines, 0.9), (SEPARATORS, below_titles, 0.5), (SEPARATORS, lines, 0.4)]
+    for candidates, sample, share in tests:
         for separator in candidates:
             hits = sum(separator in line.strip(separator + " ") for line in sample)
             if hits >= share * len(sample):
@@ -45,7 +48,7 @@ def find_separator(name: str, head: str) -> str:
 
 def find_header(rows: list[Row]) -> tuple[Row | None, int]:
     """The header, if there is one, and the first row of data. Titles above them drop out."""
-    roles = [len(set(map(role_of, row)) - {None}) * _is_wordy(row) for row in rows[:20]]
+    roles = [len(set(map(role_of, row)) - {None}) * _is_wordy(row) for row in rows[:TITLE_ROWS]]
     if max(roles) > 1:
         first = roles.index(max(roles)) + 1
         return _aligned(rows[first - 1], rows[first:]), first

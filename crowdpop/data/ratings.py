@@ -27,6 +27,7 @@ class Reading:
     columns: tuple[ColumnRole, ...] = ()
     ignored: tuple[str, ...] = ()  # the columns with no role
     implicit: bool = False  # there is no rating column, so every row is relevant
+    highest: float | None = None  # of all rows, also those that another row of their pair replaced
     repeated: str | None = None  # the rule that settled repeated pairs
     zeros_dropped: int = 0
 

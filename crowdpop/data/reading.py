@@ -148,11 +148,13 @@ def _from_table(table: Table, options: ReadOptions, *, is_log: bool) -> Ratings:
     rule = options.get("repeated") or repeats.default_rule(columns["rating"], title)
     if rule == "latest" and options.get("drop_zeros"):
         rule = repeats.LATEST_ABOVE_0
+    highest = None if implicit else float(columns["rating"].max())
     repeats.sort_by_pair(columns, len(user_ids), len(item_ids))
     repeated_pairs = repeats.drop_repeats(columns, rule)
 
     examples = {role: values[0] for role, values in columns.items()}
     examples.update(user=user_ids[examples["user"]], item=item_ids[examples["item"]])
+    reading = describe(table, places, examples)
     return Ratings(
         **columns,
         user_ids=user_ids,
@@ -160,7 +162,7 @@ def _from_table(table: Table, options: ReadOptions, *, is_log: bool) -> Ratings:
         threshold=np.nan,
         name=_name(table.name, columns),
         repeated_pairs=repeated_pairs,
-        reading=replace(describe(table, places, examples), implicit=implicit, repeated=rule),
+        reading=replace(reading, implicit=implicit, highest=highest, repeated=rule),
     )
 
 

@@ -19,7 +19,7 @@ def choose_threshold(tables: list[Ratings], given: float | None) -> float:
             )
         return 1.0
     lowest = min(ratings.rating.min() for ratings in rated)
-    highest = max(ratings.rating.max() for ratings in rated)
+    highest = max(map(_highest, rated))
     names = " and ".join(ratings.name for ratings in rated)
     scale = f"The ratings in {names} run from {lowest:g} to {highest:g}"
     binary = [ratings.name for ratings in rated if _is_within(ratings, 0, 1)]
@@ -46,9 +46,12 @@ def choose_threshold(tables: list[Ratings], given: float | None) -> float:
     )
 
 
+def _highest(ratings: Ratings) -> float:
+    return ratings.reading.highest or float(ratings.rating.max())
+
+
 def _is_within(ratings: Ratings, lowest: int, highest: int) -> bool:
     """Are the ratings whole numbers in this range?"""
-    rating = ratings.rating
-    return bool(
-        rating.max() <= highest and rating.min() >= lowest and (rating == np.rint(rating)).all()
-    )
+    if _highest(ratings) > highest or ratings.rating.min() < lowest:
+        return False
+    return bool((ratings.rating == np.rint(ratings.rating)).all())
