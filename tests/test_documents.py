@@ -105,6 +105,12 @@ def test_the_terminal_and_a_page_come_from_one_document():
     assert "n0 --> n1" in page
 
 
+def test_a_narrow_terminal_wraps_prose_between_words():
+    blocks = [tree.Bullets(["see conclusion-2-avg"]), tree.Formula("", "a + b + c + d")]
+    text = terminal.write(tree.Document("", blocks), width=10)
+    assert text == "- see\n  conclusion-2-avg\n\n  a + b + c + d"
+
+
 def demanding():
     """Hostile names everywhere, and things too wide or too long for a page."""
     fractions = " + ".join(rf"\frac{{a_{{{n}}} \left(1 - \rho\right)}}{{b}}" for n in range(30))

@@ -77,12 +77,12 @@ def test_a_failed_write_changes_nothing_and_blocks_nothing(tmp_path, monkeypatch
 
 def test_a_named_page_is_replaced_but_not_a_picture_beside_it(tmp_path):
     (tmp_path / "notes.md").write_text("old")
-    (tmp_path / "notes.png").write_text("my photo")
+    (tmp_path / "notes-line.png").write_text("my photo")
     for _ in range(2):
-        formats.write_page(page("New", ""), tmp_path / "notes.md")
-    assert sorted(contents(tmp_path)) == ["notes-2.png", "notes.md", "notes.png"]
-    assert (tmp_path / "notes.png").read_text() == "my photo"
-    assert "(notes-2.png)" in (tmp_path / "notes.md").read_text()
+        formats.write_page(page("New", "line"), tmp_path / "notes.md")
+    assert sorted(contents(tmp_path)) == ["notes-line-2.png", "notes-line.png", "notes.md"]
+    assert (tmp_path / "notes-line.png").read_text() == "my photo"
+    assert "(notes-line-2.png)" in (tmp_path / "notes.md").read_text()
 
 
 def test_a_named_file_keeps_its_link_and_its_permissions(tmp_path):
@@ -152,8 +152,8 @@ def test_an_old_page_from_real_data_stays_until_real_data_replaces_it(old_report
         assert not folder.has_measurements("claims/figure-6.md")  # it was skipped
         pages = {"README.md": page("New"), "claims/figure-6.md": page("Skipped")}
         folder.write(pages, {"claims/figure-6.md": "skipped"})
-    ReportFolder(old_report).write({"fairness-b.md": page("Real", "")}, {})
-    assert "(fairness-b.png)" in (old_report / "fairness-b.md").read_text()
+    ReportFolder(old_report).write({"fairness-b.md": page("Real")}, {})
+    assert (old_report / "fairness-b.md").read_text().startswith("# Real")
     assert contents(old_report / "version-0.1") == contents(RELEASED / "report")
 
 

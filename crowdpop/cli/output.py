@@ -1,5 +1,6 @@
 """All that a command prints and saves."""
 
+import shutil
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -61,7 +62,12 @@ class Output:
             for write in also:
                 write()
         finally:
-            typer.echo(display.render(result, "json") if self.as_json else terminal.write(document))
+            if self.as_json:
+                typer.echo(display.render(result, "json"))
+            elif sys.stdout.isatty():
+                typer.echo(terminal.write(document, min(shutil.get_terminal_size().columns, 100)))
+            else:
+                typer.echo(terminal.write(document))
 
 
 @contextmanager

@@ -43,7 +43,7 @@ def page_files(
         return name not in found and (name in adopted or files.is_ours(path.parent / name))
 
     def place(figure: Figure) -> str:
-        name = "-".join(filter(None, [stem or path.stem, figure.name]))
+        name = f"{stem or path.stem}-{figure.name or 'figure'}"
         if page_format.figures == "pdf":
             name = re.sub(r"[^A-Za-z0-9_-]", _code_point, name)  # LaTeX has to read this name
         file_name = f"{name}.{page_format.figures}"

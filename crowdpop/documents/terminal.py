@@ -1,13 +1,16 @@
 """A document as plain text."""
 
+import sys
+import textwrap
 import unicodedata
 from typing import assert_never
 
 from crowdpop.documents import tree
 
 
-def write(document: tree.Document) -> str:
-    parts = [_block(block) for block in tree.shown(document.blocks, on_page=False)]
+def write(document: tree.Document, width: int = sys.maxsize) -> str:
+    """Prose is wrapped at `width`; tables, formulas and listings never are."""
+    parts = [_block(block, width) for block in tree.shown(document.blocks, on_page=False)]
     return "\n\n".join(filter(None, parts))
 
 
@@ -36,18 +39,19 @@ def arrows(graph: tree.Graph) -> list[str]:
     return lines + [plain(node.label) for node in graph.nodes if node.label not in connected]
 
 
-def _block(block: tree.Shown) -> str:
+def _block(block: tree.Shown, width: int) -> str:
     match block:
         case tree.Heading(text) | tree.Paragraph(text):
-            return plain(text)
+            return _wrapped("", text, width)
         case tree.Quotation(text):
-            return f"> {plain(text)}"
+            return _wrapped("> ", text, width)
         case tree.Formula(_, source) | tree.Listing(source):
             return "\n".join(f"  {line}" for line in tree.printable_lines(source))
         case tree.Bullets(items):
-            return "\n".join(f"- {plain(item)}" for item in items)
+            return "\n".join(_wrapped("- ", item, width) for item in items)
         case tree.Numbered(items):
-            return "\n".join(f"{number}. {plain(item)}" for number, item in enumerate(items, 1))
+            numbered = enumerate(items, 1)
+            return "\n".join(_wrapped(f"{number}. ", item, width) for number, item in numbered)
         case tree.Table():
             return _table(block)
         case tree.Graph():
@@ -56,6 +60,16 @@ def _block(block: tree.Shown) -> str:
             return ""
         case _:
             assert_never(block)
+
+
+def _wrapped(mark: str, text: tree.Text, width: int) -> str:
+    return textwrap.fill(
+        mark + plain(text),
+        width,
+        subsequent_indent=" " * len(mark),
+        break_long_words=False,
+        break_on_hyphens=False,
+    )
 
 
 def _table(table: tree.Table) -> str:
