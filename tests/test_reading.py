@@ -301,6 +301,7 @@ def test_the_threshold_follows_from_the_scale_or_must_be_given(scale, threshold)
     ("content", "message"),
     [
         ("", "is empty"),
+        (BODY + "\xa0,\xa0,\xa0\n", "looks blank"),
         ('"",""', "is empty"),
         ("user,item,rating\n", "no rows"),
         ("a\nb\n", "one column"),

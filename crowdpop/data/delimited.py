@@ -43,6 +43,11 @@ def delimited_table(name: str, data: pa.Buffer) -> Table:
     def body() -> Iterator[tuple[int, Row]]:
         return islice(_rows(name, data, separator), first, None)
 
+    def locate(row: int) -> str:
+        for line, _ in islice(body(), row, None):
+            return f"line {line}"
+        return "a row that looks blank"
+
     data_rows = data[_start_of_line(data, head[first][0]) :]
     has_quotes = ord('"') in np.frombuffer(data_rows, np.uint8)
     cells = _parse_even(data_rows, separator, width, has_quotes)
@@ -54,13 +59,13 @@ def delimited_table(name: str, data: pa.Buffer) -> Table:
     # Spreadsheets leave empty columns around the data.
     used = [place for place in range(width) if cells[place].null_count < len(cells)]
     used += [place for place, title in enumerate(header or ()) if title]
-    kept = range(min(used), max(used) + 1)
+    kept = range(min(used, default=0), max(used, default=0) + 1)
     return Table(
         name,
         header and header[kept.start : kept.stop],
         len(kept),
         cells.select(kept).column,
-        lambda row: f"line {next(islice(body(), row, None))[0]}",
+        locate,
     )
 
 
