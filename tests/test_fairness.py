@@ -12,7 +12,7 @@ from crowdpop.errors import CrowdpopError
 from crowdpop.evaluation.pairs import IndexedRatings
 from crowdpop.experiments.fairness import fairness
 from crowdpop.experiments.protocols import PROTOCOLS
-from crowdpop.pages.experiments.fairness import page, summary
+from crowdpop.pages.display import plot, render
 
 FAME = 0.8 / np.arange(1, 301) ** 0.6
 WORLD = simulate_log(0.5, FAME, FAME, users=300, sample=20)
@@ -69,13 +69,12 @@ def test_randomized_draws_targets_whatever_their_popularity():
 
 
 def test_the_verdicts_on_a_long_tailed_log():
-    result = fairness(LOG, random=WORLD.sample, shuffles=12)
+    result = fairness(LOG, random=WORLD.sample)
     assert {verdict.protocol: verdict.fair for verdict in result.verdicts} == POSTER
     rows = {(e.protocol, e.data, e.metric) for e in result.estimates}
     assert len(rows) == 6 * 2 * 2
-    shown = page(result)
-    assert "no unfairness detected: randomized, test-only" in shown.markdown
-    assert len(shown.figures["fairness.png"].axes) == 12
+    assert "No unfairness detected: randomized; test-only." in render(result)
+    assert len(plot(result).axes) == 12
 
 
 @pytest.mark.parametrize("protocol", ["randomized", "test-only"])
@@ -93,7 +92,7 @@ def test_the_detectable_effect_shrinks_with_more_shuffles():
     gap = many.comparison("pop", "random", "P@2", "observed", data="shuffled")
     random = many.estimate("random", "P@2", "observed", data="shuffled")
     assert (gap.high - gap.low) / 2 / random.value < sizes[1] < sizes[0] / 2
-    assert f"80% power for a gap of {sizes[1]:.1%} in P@2" in summary(many)
+    assert f"80% power for a gap of {sizes[1]:.1%} in P@2" in render(many)
 
 
 def test_short_lists_raise_no_false_alarm():
@@ -105,7 +104,7 @@ def test_scenario_b_fails_in_the_judged_view_and_passes_in_the_true_view():
     result = fairness(simulate_crowd().ratings, protocols="scenario-b")
     assert result.verdict("scenario-b", "judged").differing == ("pop",)
     assert result.verdict("scenario-b", "true").fair
-    assert "scenario-b, true" in summary(result)
+    assert "scenario-b, true" in render(result)
 
 
 def test_a_protocol_that_cannot_run_is_not_called_fair():
@@ -114,8 +113,44 @@ def test_a_protocol_that_cannot_run_is_not_called_fair():
     assert verdict.fair is None and "timestamps" in verdict.note
     with pytest.raises(CrowdpopError, match="timestamps"):
         fairness(undated, protocols="temporal")
-    nothing_liked = fairness(LOG, threshold=6, protocols="test-only", shuffles=3)
+    nothing_liked = fairness(LOG.only(~LOG.relevant), protocols="test-only", shuffles=3)
     assert nothing_liked.verdict("test-only").fair is None
+
+
+@pytest.mark.parametrize(("liked", "reason"), [(1, "nothing to shuffle"), (0.97, "too few likes")])
+def test_an_unbiased_log_of_likes_is_not_called_unfair(liked, reason):
+    """Users rate what they like, whatever the item, so popularity is truly the best order."""
+    frame = simulate_log(FAME, 0.5, 0, users=300).ratings.to_frame()
+    frame["rating"] = np.where(np.random.default_rng(0).random(len(frame)) < liked, 5, 1)
+    result = fairness(frame, threshold=4)
+    assert [verdict.fair for verdict in result.verdicts] == [None] * 6
+    assert reason in result.verdict("random-split").note
+    assert render(result, "text").startswith("No protocol could be tested")
+    assert plot(result).axes
+
+
+def test_a_log_in_which_no_user_can_score_is_not_tested():
+    one_each = LOG.only(np.diff(LOG.user, prepend=-1) > 0)
+    result = fairness(one_each, protocols="random-split,temporal,test-only", shuffles=3)
+    assert [verdict.fair for verdict in result.verdicts] == [None] * 3
+    assert "not tested" in render(result)
+
+
+def test_the_luck_of_who_rated_what_is_no_unfairness():
+    """Every pair is rated with one chance. Shuffles alone would call about a third unfair."""
+    logs = [simulate_log([0.85] * 100, 0.2, 0.2, users=500, seed=n).ratings for n in range(30)]
+    runs = [fairness(log, protocols="temporal", jobs=1) for log in logs]
+    assert sum(not run.verdict("temporal").fair for run in runs) <= 1
+
+
+def test_a_metric_of_the_lists_alone_is_refused():
+    with pytest.raises(CrowdpopError, match="metric of accuracy"):
+        fairness(LOG, metrics="P@10,coverage@10")
+
+
+def test_a_billion_shuffles_are_refused_at_once():
+    with pytest.raises(CrowdpopError, match="fewer repeats or shuffles"):
+        fairness(LOG, shuffles=10**9)
 
 
 @pytest.mark.parametrize("systems", ["random", "pop,f"])

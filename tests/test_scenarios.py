@@ -13,11 +13,13 @@ import pytest
 
 from crowdpop.claims.published import FIGURE_5, FIGURE_6
 from crowdpop.data.simulate import simulate_crowd
+from crowdpop.documents.tree import Paragraph
 from crowdpop.errors import CrowdpopError
 from crowdpop.evaluation.pairs import IndexedRatings
 from crowdpop.experiments.discovery import SCENARIOS
 from crowdpop.experiments.scenarios import scenarios
-from crowdpop.pages.experiments.scenarios import figure, page, summary
+from crowdpop.pages.display import plot, render, save
+from crowdpop.pages.scenarios import document
 
 CROWD = simulate_crowd(users=600, items=200, judged=0.2).ratings
 PAIRS = np.indices((CROWD.n_users, CROWD.n_items), sparse=True)
@@ -107,6 +109,18 @@ def test_a_job_that_cannot_fit_is_refused_before_it_starts(monkeypatch):
         scenarios(CROWD, repeats=500, progress=lambda *_: pytest.fail("it started"))
 
 
+def test_a_billion_repeats_are_refused_at_once():
+    with pytest.raises(CrowdpopError, match="fewer repeats"):
+        scenarios(CROWD, repeats=10**9)
+
+
+@pytest.mark.parametrize("jobs", [1, 2])
+def test_progress_moves_with_every_fold(jobs):
+    steps = []
+    scenarios(CROWD, scenarios="a,b", repeats=2, jobs=jobs, progress=lambda *s: steps.append(s))
+    assert steps == [(done, 20) for done in range(1, 21)]
+
+
 def test_the_seed_decides_and_the_workers_do_not(result):
     assert scenarios(CROWD, repeats=3, jobs=1).to_dict() == result.to_dict()
     only_c = scenarios(CROWD, scenarios="c", repeats=3, jobs=7)
@@ -126,7 +140,7 @@ def test_too_few_judgments_give_no_number():
     estimate = tiny.estimate("pop", "P@1", "true")
     assert (estimate.value, estimate.low, estimate.high) == (None, None, None)
     assert estimate.judged_share < 0.05 and "too few" in estimate.note
-    assert "too few judged" in summary(tiny)
+    assert "too few judged" in render(tiny)
     with pytest.raises(CrowdpopError, match="no comparison"):
         tiny.comparison("pop", "avg", "P@1", "true")
 
@@ -148,15 +162,15 @@ def test_scenario_c_reverses_popularity_and_the_average():
 
 def test_popularity_below_random_does_not_survive_the_weighting():
     found = scenarios(simulate_crowd().ratings, scenarios="b", systems="random,pop", metrics="P@1")
-    assert "random above pop in judged P@1 does not survive" in summary(found)
-    assert "| P@1 | random above pop | pop above random |" in page(found).markdown
+    assert "do not survive the weighting" in render(found, "text")
+    assert "| P@1 | random above pop | pop above random |" in render(found)
 
 
 def test_ratings_that_users_chose_give_no_true_view():
     chosen = CROWD.only(np.random.default_rng(0).random(len(CROWD)) < CROWD.item / CROWD.n_items)
     found = scenarios(chosen, repeats=1)
     assert found.views == ["observed", "judged"]
-    assert "not assigned at random" in summary(found) + page(found).markdown
+    assert "not assigned at random" in render(found)
 
 
 def test_ordinary_ratings_are_sent_to_evaluate():
@@ -170,25 +184,26 @@ def test_nothing_or_everything_known(known):
     found = scenarios(
         replace(crowd, known=np.full(len(crowd), known)), systems="avg,f,knn", repeats=2
     )
-    assert "nan" not in json.dumps(found.to_dict(), allow_nan=False) + summary(found)
+    assert "nan" not in json.dumps(found.to_dict(), allow_nan=False) + render(found)
 
 
-def test_the_page(result):
-    shown = page(result, {"b": "The *ledger* predicts this."})
-    assert shown.markdown.index("The *ledger* predicts") > shown.markdown.index("## Scenario b")
-    assert list(shown.figures) == ["scenarios-figure-4.png", "scenarios-figure-5.png"]
-    assert shown.markdown.count("(simulated data)") == 4
-    assert "crowdpop fetch cm100k" in shown.markdown and "published" not in shown.markdown
-    assert "simulated" in shown.figures["scenarios-figure-5.png"].get_suptitle()
+def test_the_page(result, tmp_path):
+    predicted = document(result, {"b": [Paragraph("The ledger predicts this.")]})
+    page = save(result, tmp_path / "s.md", document=predicted).read_text()
+    assert page.index("## Scenario b") < page.index("The ledger") < page.index("## Scenario c")
+    assert {path.name for path in tmp_path.glob("*.png")} == {"s-figure-4.png", "s-figure-5.png"}
+    assert page.count("(simulated data)") == 4
+    assert "crowdpop fetch cm100k" in page and "published" not in page
+    assert "simulated" in plot(result).get_suptitle()
 
 
 def test_published_values_and_figure_6_appear_for_cm100k():
     named = replace(CROWD, name="CM100k", simulated=False)
     found = scenarios(named, scenarios="b", systems="knn,knn-normalized", repeats=1)
-    shown = page(found)
-    assert "scenarios-figure-6.png" in shown.figures and len(figure(found).axes) == 3
-    assert f"| {FIGURE_6['b', 'knn', 'P@1', 'judged']:.4f} |" in shown.markdown
-    assert "imulated" not in shown.markdown
+    page, figure = render(found), plot(found)
+    assert figure.get_suptitle() == "Figure 6 on CM100k" and len(figure.axes) == 3
+    assert f"| {FIGURE_6['b', 'knn', 'P@1', 'judged']:.4f} |" in page
+    assert "imulated" not in page
 
 
 @pytest.mark.usefixtures("no_real_data")

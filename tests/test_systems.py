@@ -80,6 +80,9 @@ def test_knn_follows_its_definition_in_blocks(neighbours, monkeypatch):
     assert len(blocks) > 1
     train = matrix(*training.entries())
     clear = (train >= 3).sum(1) != 1  # with one liked item, neighbours can tie after all
+    twice = (train[~clear] >= 3).sum(0) > 1  # so can two neighbours who like only the same item
+    clear &= ~(train[:, twice] >= 3).any(1)
+    assert clear.sum() > len(train) / 3
     for name, k in neighbours.items():
         found = np.vstack([scores[name] for scores in blocks])
         expected = knn_by_definition(train, k, name == "knn-normalized")

@@ -1,19 +1,19 @@
-from typing import Annotated
+from typing import Annotated, Unpack
 
 import typer
 
-from crowdpop.cli.experiment import (
-    Metrics,
-    Out,
-    RandomSample,
-    RatingsFile,
-    Systems,
-    check_out,
-    save,
-)
-from crowdpop.cli.shared import Columns, Jobs, Json, Scheduler, Seed, Threshold, show
+from crowdpop.cli.experiment import Metrics, RandomSample, RatingsFile, Systems
+from crowdpop.cli.reading import reads_ratings
+from crowdpop.cli.shared import Jobs, Json, Out, Scheduler, Seed
+from crowdpop.data.options import ReadOptions
+
+EXAMPLES = [
+    "crowdpop fairness ratings.csv",
+    "crowdpop fairness ratings.csv --protocol random-split,test-only --out fairness.html",
+]
 
 
+@reads_ratings
 def fairness(
     file: RatingsFile,
     protocol: Annotated[
@@ -29,19 +29,17 @@ def fairness(
     systems: Systems = "random,pop,avg",
     metrics: Metrics = "P@10,Recall@10",
     seed: Seed = 0,
-    threshold: Threshold = None,
-    columns: Columns = None,
     jobs: Jobs = None,
     scheduler: Scheduler = None,
     out: Out = None,
     as_json: Json = False,
+    **reading: Unpack[ReadOptions],
 ) -> None:
     """Test protocols for fairness on shuffled ratings."""
+    from crowdpop.cli.output import Output, progress_bar
     from crowdpop.experiments.fairness import fairness as run
-    from crowdpop.pages.experiments.fairness import page, summary
-    from crowdpop.pages.terminal import progress_bar
 
-    check_out(out, file, random)
+    output = Output(out, as_json, inputs=[file, random])
     with progress_bar("Shuffles") as progress:
         result = run(
             file,
@@ -52,11 +50,9 @@ def fairness(
             level=level,
             random=random,
             seed=seed,
-            threshold=threshold,
-            columns=columns,
             jobs=jobs,
             scheduler=scheduler,
             progress=progress,
+            **reading,
         )
-    show(result, summary, as_json)
-    save(result, page, out)
+    output.deliver(result)

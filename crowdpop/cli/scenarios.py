@@ -1,11 +1,19 @@
-from typing import Annotated
+from typing import Annotated, Unpack
 
 import typer
 
-from crowdpop.cli.experiment import Metrics, Out, Repeats, Systems, check_out, save
-from crowdpop.cli.shared import Columns, Jobs, Json, Scheduler, Seed, Threshold, show
+from crowdpop.cli.experiment import Metrics, Repeats, Systems
+from crowdpop.cli.reading import reads_ratings
+from crowdpop.cli.shared import Jobs, Json, Out, Scheduler, Seed
+from crowdpop.data.options import ReadOptions
+
+EXAMPLES = [
+    "crowdpop scenarios --out scenarios.html",
+    "crowdpop scenarios --scenario b --systems knn,knn-normalized",
+]
 
 
+@reads_ratings
 def scenarios(
     file: Annotated[
         str | None,
@@ -19,19 +27,17 @@ def scenarios(
     metrics: Metrics = "P@1,P@10,nDCG@10",
     repeats: Repeats = 10,
     seed: Seed = 0,
-    threshold: Threshold = None,
-    columns: Columns = None,
     jobs: Jobs = None,
     scheduler: Scheduler = None,
     out: Out = None,
     as_json: Json = False,
+    **reading: Unpack[ReadOptions],
 ) -> None:
     """Observed against true precision (Figures 5 and 6)."""
+    from crowdpop.cli.output import Output, progress_bar
     from crowdpop.experiments.scenarios import scenarios as run
-    from crowdpop.pages.experiments.scenarios import page, summary
-    from crowdpop.pages.terminal import progress_bar
 
-    check_out(out, file)
+    output = Output(out, as_json, inputs=[file])
     with progress_bar("Repeats") as progress:
         result = run(
             file,
@@ -40,11 +46,9 @@ def scenarios(
             metrics=metrics,
             repeats=repeats,
             seed=seed,
-            threshold=threshold,
-            columns=columns,
             jobs=jobs,
             scheduler=scheduler,
             progress=progress,
+            **reading,
         )
-    show(result, summary, as_json)
-    save(result, page, out)
+    output.deliver(result, simulated=result.ratings.simulated)

@@ -117,11 +117,17 @@ class Systems:
         return bool(self.callables or self.neighbours or "ials" in self.names)
 
     def library_settings(self) -> AbstractContextManager[object]:
-        if "ials" not in self.names:
-            return nullcontext()
-        from crowdpop.evaluation.ials import one_blas_thread
+        """Folds already run on threads, with which the threads of BLAS would compete."""
+        if "ials" in self.names:
+            from crowdpop.evaluation.ials import one_blas_thread
 
-        return one_blas_thread()
+            return one_blas_thread()
+        if self.neighbours:
+            from threadpoolctl import threadpool_limits
+
+            limit: AbstractContextManager[object] = threadpool_limits(1, "blas")
+            return limit
+        return nullcontext()
 
     def recommend(
         self, request: Request, faults: Counter[tuple[str, str]]

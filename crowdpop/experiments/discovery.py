@@ -17,46 +17,41 @@ FOLDS = FIVE_FOLDS.parts
 TRAINING_SHARE = 1 - 1 / FOLDS
 
 
-def everything(table: IndexedRatings, rng: np.random.Generator) -> Iterator[Part]:
+def everything(data: IndexedRatings, rng: np.random.Generator) -> Iterator[Part]:
     """a: every rating counts as discovered."""
-    return _views(
-        table,
-        cross_validate(table, rng, FOLDS),
-        _weights(table, np.ones(len(table), bool), TRAINING_SHARE),
-    )
+    weights = _weights(data, np.ones(len(data), bool), TRAINING_SHARE)
+    return _views(data, cross_validate(data, rng, FOLDS), weights)
 
 
-def as_declared(table: IndexedRatings, rng: np.random.Generator) -> Iterator[Part]:
+def as_declared(data: IndexedRatings, rng: np.random.Generator) -> Iterator[Part]:
     """b: users have discovered what they said they knew."""
-    known = known_pairs(table)
-    return _views(
-        table, cross_validate(table, rng, FOLDS, known), _weights(table, known, TRAINING_SHARE)
-    )
+    known = known_pairs(data)
+    weights = _weights(data, known, TRAINING_SHARE)
+    return _views(data, cross_validate(data, rng, FOLDS, known), weights)
 
 
-def by_item(table: IndexedRatings, rng: np.random.Generator) -> Iterator[Part]:
+def by_item(data: IndexedRatings, rng: np.random.Generator) -> Iterator[Part]:
     """c: the items' shares of known pairs are permuted, so discovery ignores relevance."""
-    item, n_items = table.ratings.item, table.ratings.n_items
+    item, n_items = data.ratings.item, data.ratings.n_items
     judged = np.bincount(item, minlength=n_items)
-    share = rng.permutation(np.bincount(item, known_pairs(table), n_items) / np.maximum(judged, 1))
-    discovered = rng.random(len(table)) < share.take(item)
-    parts = cross_validate(table, rng, FOLDS, discovered, discover(table, share, FOLDS, rng))
-    return _views(table, parts, _weights(table, discovered))
+    share = rng.permutation(np.bincount(item, known_pairs(data), n_items) / np.maximum(judged, 1))
+    discovered = rng.random(len(data)) < share.take(item)
+    parts = cross_validate(data, rng, FOLDS, discovered, discover(data, share, FOLDS, rng))
+    return _views(data, parts, _weights(data, discovered))
 
 
-def by_relevance(table: IndexedRatings, rng: np.random.Generator) -> Iterator[Part]:
+def by_relevance(data: IndexedRatings, rng: np.random.Generator) -> Iterator[Part]:
     """d: relevant pairs are discovered at one rate and all others at another, for every item."""
-    ratings, known, relevant = table.ratings, known_pairs(table), table.relevant
+    ratings, known, relevant = data.ratings, known_pairs(data), data.relevant
     n_relevant = int(np.count_nonzero(relevant))
-    s_1 = np.count_nonzero(known & relevant) / max(n_relevant, 1)
-    s_0 = np.count_nonzero(known & ~relevant) / max(_pairs(table) - n_relevant, 1)
-    draw = rng.random(len(table))
+    s_1 = known_share_of_likes(data)
+    s_0 = np.count_nonzero(known & ~relevant) / max(_pairs(data) - n_relevant, 1)
+    draw = rng.random(len(data))
     discovered = (relevant & (draw < s_1)) | (~relevant & (draw < s_0))
-    unjudged = discover(table, np.full(ratings.n_items, s_0), FOLDS, rng)
-    parts = cross_validate(table, rng, FOLDS, discovered, unjudged)
-    return _views(
-        table, parts, _weights(table, relevant, TRAINING_SHARE * s_1, TRAINING_SHARE * s_0)
-    )
+    unjudged = discover(data, np.full(ratings.n_items, s_0), FOLDS, rng)
+    parts = cross_validate(data, rng, FOLDS, discovered, unjudged)
+    weights = _weights(data, relevant, TRAINING_SHARE * s_1, TRAINING_SHARE * s_0)
+    return _views(data, parts, weights)
 
 
 SCENARIOS: dict[str, Split] = {
@@ -67,8 +62,8 @@ SCENARIOS: dict[str, Split] = {
 }
 
 
-def known_pairs(table: IndexedRatings) -> Mask:
-    ratings = table.ratings
+def known_pairs(data: IndexedRatings) -> Mask:
+    ratings = data.ratings
     if ratings.known is None:
         raise CrowdpopError(
             f"{ratings.name} has no `known` column (1 if the user already knew the item, else 0). "
@@ -77,20 +72,27 @@ def known_pairs(table: IndexedRatings) -> Mask:
     return ratings.known
 
 
-def _pairs(table: IndexedRatings) -> int:
-    return table.ratings.n_users * table.ratings.n_items
+def known_share_of_likes(data: IndexedRatings) -> float:
+    likes = int(np.count_nonzero(data.relevant))
+    return int(np.count_nonzero(known_pairs(data) & data.relevant)) / max(likes, 1)
 
 
-def _weights(table: IndexedRatings, depleted: Mask, tau_1: float = 0, tau_0: float = 0) -> Floats:
+def _pairs(data: IndexedRatings) -> int:
+    return data.ratings.n_users * data.ratings.n_items
+
+
+def _weights(data: IndexedRatings, depleted: Mask, tau_1: float = 0, tau_0: float = 0) -> Floats:
     """The weights when judging the `depleted` rows changes their chance of going to training."""
-    judged = len(table) / _pairs(table)
+    judged = len(data) / _pairs(data)
     return np.array([weight(judged), weight(judged, tau_1, tau_0)]).take(depleted.view(np.uint8))
 
 
-def _views(table: IndexedRatings, parts: Iterator[Part], weights: Floats) -> Iterator[Part]:
+def _views(data: IndexedRatings, parts: Iterator[Part], weights: Floats) -> Iterator[Part]:
     """Observed and judged; and true, unless users evidently chose what to judge."""
-    is_assigned = not self_selection(table.ratings)
+    is_assigned = not self_selection(data.ratings)
     for part in parts:
-        judged = Judgments(table, ~part.training.rows)
-        true = {"true": replace(judged, weights=weights)} if is_assigned else {}
-        yield replace(part, views={**part.views, "judged": judged, **true})
+        judged = Judgments(data, ~part.training.rows)
+        views = {**part.views, "judged": judged}
+        if is_assigned:
+            views["true"] = replace(judged, weights=weights)
+        yield replace(part, views=views)

@@ -1,61 +1,37 @@
 """The poster's null test: with the rating values shuffled, no system should differ from random."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import asdict, dataclass, replace
 from functools import partial
-from typing import Any
+from typing import Any, Unpack
 
-import numpy as np
-
+from crowdpop.data.options import ReadOptions
+from crowdpop.data.ratings import Ratings
 from crowdpop.errors import CrowdpopError
 from crowdpop.evaluation.arrays import Seed, generator
-from crowdpop.evaluation.estimates import (
-    Comparison,
-    Estimate,
-    compare,
-    estimate_of,
-    faults_of,
-    summarise,
-)
+from crowdpop.evaluation.estimates import Comparison, Estimate, faults_of, summarise
 from crowdpop.evaluation.experiment import Experiment
-from crowdpop.evaluation.inference import Mean
-from crowdpop.evaluation.metrics import parse_metrics
+from crowdpop.evaluation.metrics import Metric, parse_metrics
 from crowdpop.evaluation.options import chosen, whole_number
 from crowdpop.evaluation.pairs import IndexedRatings
 from crowdpop.evaluation.parallel import Progress
 from crowdpop.evaluation.results import Measurements
 from crowdpop.evaluation.runner import Runner
-from crowdpop.evaluation.sums import Cell, Tally, each, stacked
+from crowdpop.evaluation.splits import Split
+from crowdpop.evaluation.sums import Tally
 from crowdpop.evaluation.systems import FEW_NEIGHBOURS, SKYLINES, Systems, SystemsLike
+from crowdpop.experiments.null_test import ProtocolVerdict, nothing_to_shuffle, null_test
 from crowdpop.experiments.protocols import POSTER, PROTOCOLS, judged_by
 from crowdpop.experiments.samples import read_log
-
-DEFAULT_SYSTEMS = ("random", "pop", "avg")
-DEFAULT_METRICS = ("P@10", "Recall@10")
-LEVEL = 0.01  # the chance of calling one fair protocol unfair, over all systems and metrics
-POWER = 0.8
-
-
-@dataclass(frozen=True)
-class Verdict:
-    """`fair` means that no difference was detected; None, that nothing was tested (see `note`)."""
-
-    protocol: str
-    view: str
-    fair: bool | None
-    differing: tuple[str, ...] = ()  # the systems that differ from random
-    # By metric: the difference, as a share of random's value, that is detected with POWER.
-    detectable: dict[str, float] | None = None
-    note: str | None = None
 
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
 class Fairness(Measurements):
     shuffles: int
     level: float
-    verdicts: tuple[Verdict, ...]
+    verdicts: tuple[ProtocolVerdict, ...]
 
-    def verdict(self, protocol: str, view: str = "observed") -> Verdict:
+    def verdict(self, protocol: str, view: str = "observed") -> ProtocolVerdict:
         for verdict in self.verdicts:
             if (verdict.protocol, verdict.view) == (protocol, view):
                 return verdict
@@ -74,60 +50,59 @@ def fairness(
     source: Any,
     *,
     protocols: str | Iterable[str] | None = None,
-    systems: SystemsLike = DEFAULT_SYSTEMS,
-    metrics: str | Iterable[str] = DEFAULT_METRICS,
+    systems: SystemsLike = ("random", "pop", "avg"),
+    metrics: str | Iterable[str] = ("P@10", "Recall@10"),
     shuffles: int = 20,
-    level: float = LEVEL,
+    level: float = 0.01,
     random: Any = None,
     seed: int = 0,
-    threshold: float | None = None,
-    columns: str | None = None,
     jobs: int | None = None,
     scheduler: str | None = None,
     progress: Progress | None = None,
+    **reading: Unpack[ReadOptions],
 ) -> Fairness:
     """Run each protocol (default: the poster's six) on the ratings and on shuffles of their values.
 
+    `level` is the chance of calling one fair protocol unfair, over all systems and metrics.
     `randomized` can run on the original data only with `random`, ratings of randomly assigned
     items. Short lists are completed at random, so that a system's coverage raises no alarm.
     """
     names = chosen("protocol", POSTER if protocols is None else protocols, PROTOCOLS)
-    roster, wanted = _against_random(systems), parse_metrics(metrics)
+    roster, wanted = _against_random(systems), _of_accuracy(metrics)
     shuffles, seed = whole_number("shuffles", shuffles, 3), whole_number("seed", seed, 0)
     if not 0 < level < 1:
         raise CrowdpopError(f"level must lie between 0 and 1, not {level!r}.")
-    ratings, sample = read_log(source, random, columns, threshold)
-    obstacles = {name: reason for name in names if (reason := PROTOCOLS[name].obstacle(ratings))}
-    if len(obstacles) == len(names):
+    ratings, sample = read_log(source, random, **reading)
+    obstacles = {name: PROTOCOLS[name].obstacle(ratings) for name in names}
+    runnable = [name for name in names if not obstacles[name]]
+    if not runnable:
         raise CrowdpopError(f"Cannot run {names[0]} on {ratings.name}: {obstacles[names[0]]}.")
+    originals, pointless = _on_original_data(runnable, sample), nothing_to_shuffle(ratings)
 
-    originals = dict(PROTOCOLS)
-    if sample is None:
-        del originals["randomized"]
-    else:
-        originals["randomized"] = replace(PROTOCOLS["randomized"], draw=partial(judged_by, sample))
-    runs = sum(
-        (shuffles + (name in originals)) * PROTOCOLS[name].parts
-        for name in names
-        if name not in obstacles
-    )
-    run, table = Runner(runs, jobs, scheduler, progress), IndexedRatings.of(ratings)
+    parts = sum(split.parts for split in originals.values())
+    if not pointless:
+        parts += shuffles * sum(PROTOCOLS[name].parts for name in runnable)
+    run, data = Runner(parts, jobs, scheduler, progress), IndexedRatings.of(ratings)
     estimates: list[Estimate] = []
     comparisons: list[Comparison] = []
     verdicts = []
     for name in names:
-        if name in obstacles:
-            verdicts.append(Verdict(name, "observed", None, note=obstacles[name]))
-            continue
-        experiment = Experiment(table, PROTOCOLS[name], roster, wanted, fill_lists=True)
+        # Only a personalised system can run out of items while targets are left.
+        experiment = Experiment(
+            data, PROTOCOLS[name], roster, wanted, fill_lists=roster.personalised
+        )
         if name in originals:
             once = run(replace(experiment, split=originals[name]), [(seed, name)])
             measured, compared = summarise(once, protocol=name, data="original")
             estimates += measured
             comparisons += compared
-        tallies = run(experiment, [(seed, name, n) for n in range(shuffles)], _shuffled)
+        if obstacles[name] or pointless:
+            note = obstacles[name] or pointless
+            verdicts.append(ProtocolVerdict(name, "observed", None, note=note))
+            continue
+        tallies = run(experiment, [(seed, name, n) for n in range(shuffles)], _repeat_shuffled)
         for view in dict.fromkeys(cell.view for cell in tallies[0].sums):
-            verdict, measured, compared = _null_test(tallies, name, view, level)
+            verdict, measured, compared = null_test(tallies, name, view, level)
             verdicts.append(verdict)
             estimates += measured
             comparisons += compared
@@ -154,40 +129,28 @@ def _against_random(systems: SystemsLike) -> Systems:
     return replace(roster, names=("random", *others))
 
 
-def _shuffled(experiment: Experiment, seed: Seed, threads: int) -> Tally:
-    table = experiment.data.shuffled(generator(*seed, "values"))
-    tally = replace(experiment, data=table).repeat(seed, threads)
-    return replace(tally, sums={c: each(np.sum, s) for c, s in tally.sums.items()}, judgments={})
+def _of_accuracy(names: str | Iterable[str]) -> list[Metric]:
+    metrics = parse_metrics(names)
+    for metric in metrics:
+        if not metric.kind.needs_judgments:
+            raise CrowdpopError(
+                f"{metric} describes the lists alone, so it differs between systems under any "
+                "protocol. The null test needs a metric of accuracy, such as P@10."
+            )
+    return metrics
 
 
-def _null_test(
-    shuffles: Sequence[Tally], protocol: str, view: str, level: float
-) -> tuple[Verdict, list[Estimate], list[Comparison]]:
-    """Test every system against random in one view, with shuffles as the sampling unit."""
-    labels = {"protocol": protocol, "data": "shuffled"}
-    cells = [cell for cell in shuffles[0].sums if cell.view == view]
-    sums: dict[Cell, Any] = {
-        cell: stacked([shuffle.sums[cell] for shuffle in shuffles]) for cell in cells
-    }
-    means = {cell: Mean.of(sums[cell]) for cell in cells}
-    estimates = [estimate_of(cell, means[cell], sums[cell], 2, **labels) for cell in cells]
-    chance = {cell.metric: means[cell] for cell in cells if cell.system == "random"}
-    gaps = {
-        (cell.system, "random", cell.metric): means[cell].minus(chance[cell.metric]).student()
-        for cell in cells
-        if cell.system != "random"
-    }
-    comparisons = compare(gaps, level, view=view, **labels)
-    differing = tuple(dict.fromkeys(test.first for test in comparisons if test.significant))
-    notes = [estimate.note for estimate in estimates if estimate.note]
-    if not all(mean.value for mean in chance.values()):
-        notes.append("random never scored, so there is nothing to compare with")
-    if notes and not differing:
-        return Verdict(protocol, view, None, note=notes[0]), estimates, comparisons
+def _on_original_data(protocols: list[str], sample: Ratings | None) -> dict[str, Split]:
+    """Outside the null hypothesis, only a random sample can judge uniformly drawn pairs."""
+    splits = {}
+    for name in protocols:
+        if name != "randomized":
+            splits[name] = PROTOCOLS[name]
+        elif sample is not None:
+            splits[name] = replace(PROTOCOLS[name], draw=partial(judged_by, sample))
+    return splits
 
-    detectable: dict[str, float] = {}
-    for (_, _, metric), gap in gaps.items():
-        if chance[metric].value:
-            size = gap.margin(level / len(gaps)) + gap.margin(2 * (1 - POWER))
-            detectable[metric] = max(detectable.get(metric, 0), size / chance[metric].value)
-    return Verdict(protocol, view, not differing, differing, detectable), estimates, comparisons
+
+def _repeat_shuffled(experiment: Experiment, seed: Seed, threads: int) -> Tally:
+    shuffled = experiment.data.shuffled(generator(*seed, "values"))
+    return replace(experiment, data=shuffled).repeat(seed, threads)

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from crowdpop.data.ratings import Ratings
-from crowdpop.evaluation.arrays import Codes, places
+from crowdpop.evaluation.arrays import NONE, Codes, places, run_starts
 from crowdpop.evaluation.pairs import IndexedRatings
 from crowdpop.evaluation.parts import Judgments, Part, Targets, hold_out
 from crowdpop.evaluation.splits import FIVE_FOLDS, TEMPORAL, Split
@@ -16,33 +16,34 @@ from crowdpop.experiments.discovery import FOLDS, SCENARIOS
 STRATA = 10
 
 
-def flat(table: IndexedRatings, rng: np.random.Generator) -> Iterator[Part]:
+def flat(data: IndexedRatings, rng: np.random.Generator) -> Iterator[Part]:
     """The most-rated items are the only targets, and each gives the same number of test ratings."""
-    log, item = Training.of(table), table.ratings.item
+    log, item = Training.of(data), data.ratings.item
     n_targets = _flat_targets(log.votes)
     targets = _popularity_rank(log.votes, rng) < n_targets
     rows = rng.permutation(np.flatnonzero(targets[item]))
     rows = rows[np.argsort(item[rows], kind="stable")]
-    test = np.zeros(len(table), bool)
-    test[rows[places(item[rows]) < len(table) / FOLDS / n_targets]] = True
+    test = np.zeros(len(data), bool)
+    test[rows[places(item[rows]) < len(data) / FOLDS / n_targets]] = True
     part = hold_out(log, test)
     yield replace(part, targets=[Targets(part.training, items=targets)])
 
 
-def strata(table: IndexedRatings, rng: np.random.Generator) -> Iterator[Part]:
+def strata(data: IndexedRatings, rng: np.random.Generator) -> Iterator[Part]:
     """A random split, evaluated within each decile of the items by number of ratings."""
-    votes = np.bincount(table.ratings.item, minlength=table.ratings.n_items)
+    votes = np.bincount(data.ratings.item, minlength=data.ratings.n_items)
     decile = _popularity_rank(votes, rng) * STRATA // len(votes)
-    for part in FIVE_FOLDS.draw(table, rng):
+    for part in FIVE_FOLDS.draw(data, rng):
         targets = [Targets(part.training, items=decile == d) for d in np.unique(decile)]
         yield replace(part, targets=targets)
 
 
-def randomized(table: IndexedRatings, rng: np.random.Generator) -> Iterator[Part]:
+def randomized(data: IndexedRatings, rng: np.random.Generator) -> Iterator[Part]:
     """Null hypothesis only: test pairs drawn uniformly, with ratings drawn from all the ratings."""
-    ratings = table.ratings
-    keys = np.sort(rng.integers(ratings.n_users * ratings.n_items, size=len(table)))
-    user, item = np.divmod(keys[np.diff(keys, prepend=-1) > 0], ratings.n_items)
+    ratings = data.ratings
+    pairs = ratings.n_users * ratings.n_items
+    keys = np.sort(rng.integers(pairs, size=len(data), dtype=np.min_scalar_type(pairs)))
+    user, item = np.divmod(keys.take(run_starts(keys)), ratings.n_items)
     drawn = replace(
         ratings,
         user=user.astype(np.int32),
@@ -51,20 +52,23 @@ def randomized(table: IndexedRatings, rng: np.random.Generator) -> Iterator[Part
         known=None,
         timestamp=None,
     )
-    return judged_by(drawn, table, rng)
+    return judged_by(drawn, data, rng)
 
 
-def judged_by(sample: Ratings, table: IndexedRatings, rng: np.random.Generator) -> Iterator[Part]:
+def judged_by(sample: Ratings, data: IndexedRatings, rng: np.random.Generator) -> Iterator[Part]:
     """A random split's training sets, with a separate sample as the test."""
     judge = IndexedRatings.of(sample)
-    for part in FIVE_FOLDS.draw(table, rng):
-        test = ~part.training.contains(sample.user, sample.item)
+    in_log = data.index.find(sample.user, sample.item)
+    in_both = np.flatnonzero(in_log != NONE)
+    for part in FIVE_FOLDS.draw(data, rng):
+        test = np.ones(len(sample), bool)
+        test[in_both] = ~part.training.rows[in_log[in_both]]
         yield replace(part, views={"observed": Judgments(judge, test)})
 
 
-def only_test(table: IndexedRatings, rng: np.random.Generator) -> Iterator[Part]:
+def only_test(data: IndexedRatings, rng: np.random.Generator) -> Iterator[Part]:
     """A user's targets are that user's test items."""
-    for part in FIVE_FOLDS.draw(table, rng):
+    for part in FIVE_FOLDS.draw(data, rng):
         yield replace(part, targets=[Targets(part.training, rows=part.test)])
 
 

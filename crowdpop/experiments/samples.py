@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 
+from crowdpop.data.options import ReadOptions
 from crowdpop.data.ratings import Ratings
 from crowdpop.data.reading import read_together
 from crowdpop.errors import CrowdpopError
@@ -13,17 +14,16 @@ from crowdpop.evaluation.arrays import Codes, Floats
 from crowdpop.evaluation.pairs import IndexedRatings
 from crowdpop.evaluation.parts import Judgments, Part, weight
 from crowdpop.evaluation.splits import Split
-from crowdpop.experiments.shape import self_selection
+from crowdpop.experiments.shape import FALSE_ALARMS, self_selection
 
-FALSE_ALARMS = 0.001
 POWERS = (0.1, 0.3, 1.0)  # a test split follows the power 1; none below 0.1, to spare real surveys
 
 
 def read_log(
-    source: Any, sample: Any, columns: str | None, threshold: float | None
+    source: Any, sample: Any, **reading: Unpack[ReadOptions]
 ) -> tuple[Ratings, Ratings | None]:
     """The ratings and, if there is one, the part of the sample on their users and items."""
-    log, _, random = read_together(source, sample=sample, columns=columns, threshold=threshold)
+    log, _, random = read_together(source, sample=sample, **reading)
     if random is None:
         return log, None
     users = np.bincount(log.user, minlength=log.n_users) > 0
@@ -38,7 +38,8 @@ def require_random(sample: Ratings, log: Ratings) -> None:
         "--random takes ratings of items that were assigned at random, from all the items of "
         f"{log.name}. A held-out part of the log goes to --test."
     )
-    if spread := self_selection(sample):
+    spread = self_selection(sample)
+    if spread:
         raise CrowdpopError(
             f"{sample.name} is not a random sample: the chance that an item is judged varies by "
             f"{spread:.0%} of its mean. {advice} Check the order of the files too."

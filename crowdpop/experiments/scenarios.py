@@ -2,10 +2,11 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 
+from crowdpop.data.options import ReadOptions
 from crowdpop.data.sources import find_crowd
 from crowdpop.evaluation.estimates import Comparison, Estimate, faults_of, summarise
 from crowdpop.evaluation.experiment import Experiment
@@ -16,10 +17,9 @@ from crowdpop.evaluation.parallel import Progress
 from crowdpop.evaluation.results import Measurements
 from crowdpop.evaluation.runner import Runner
 from crowdpop.evaluation.systems import ALL_NEIGHBOURS, Systems, SystemsLike
-from crowdpop.experiments.discovery import SCENARIOS, known_pairs
+from crowdpop.experiments.discovery import SCENARIOS, known_pairs, known_share_of_likes
 from crowdpop.experiments.shape import self_selection
 
-DEFAULT_SYSTEMS = ("random", "pop", "avg", "f_hat", "f")
 THREADS_PAY_FROM = 200_000  # ratings; on smaller arrays, threads mostly wait for the GIL
 
 
@@ -33,19 +33,22 @@ class Scenarios(Measurements):
 
     @property
     def notes(self) -> list[str]:
-        chosen_by_users = (
-            "Some items are rated far more often than others, so they were not assigned at "
-            "random, and these ratings cannot show true precision."
-        )
-        return super().notes + [chosen_by_users] * bool(self_selection(self.ratings))
+        notes = super().notes
+        if self_selection(self.ratings):
+            notes.append(
+                "Some items are rated far more often than others, so they were not assigned at "
+                "random, and these ratings cannot show true precision."
+            )
+        return notes
 
     def overturned(self, scenario: str) -> list[Comparison]:
         """The wins in the true view that the judged view, which is the paper's, has as losses."""
-
-        def judged(win: Comparison) -> Comparison:
-            return self.comparison(win.first, win.second, win.metric, "judged", scenario=scenario)
-
-        return [w for w in self.wins(scenario=scenario, view="true") if judged(w).difference < 0]
+        overturned = []
+        for win in self.wins(scenario=scenario, view="true"):
+            judged = self.comparison(win.first, win.second, win.metric, "judged", scenario=scenario)
+            if judged.difference * win.difference < 0:
+                overturned.append(win)
+        return overturned
 
     def to_dict(self) -> dict[str, Any]:
         return {"repeats": self.repeats, **super().to_dict()}
@@ -55,15 +58,14 @@ def scenarios(
     source: Any = None,
     *,
     scenarios: str | Iterable[str] = tuple(SCENARIOS),
-    systems: SystemsLike = DEFAULT_SYSTEMS,
+    systems: SystemsLike = ("random", "pop", "avg", "f_hat", "f"),
     metrics: str | Iterable[str] = DEFAULT_METRICS,
     repeats: int = 10,
     seed: int = 0,
-    threshold: float | None = None,
-    columns: str | None = None,
     jobs: int | None = None,
     scheduler: str | None = None,
     progress: Progress | None = None,
+    **reading: Unpack[ReadOptions],
 ) -> Scenarios:
     """Cross-validate on randomly assigned ratings that have a `known` column.
 
@@ -73,9 +75,9 @@ def scenarios(
     names, wanted = chosen("scenario", scenarios, SCENARIOS), parse_metrics(metrics)
     roster = Systems.parse(systems, ALL_NEIGHBOURS)
     repeats, seed = whole_number("repeats", repeats, 1), whole_number("seed", seed, 0)
-    table = IndexedRatings.of(find_crowd(source, columns=columns, threshold=threshold))
-    ratings = table.ratings
-    discoverable = int(np.mean(known_pairs(table)) * ratings.n_users * ratings.n_items)
+    data = IndexedRatings.of(find_crowd(source, **reading))
+    ratings = data.ratings
+    discoverable = int(np.mean(known_pairs(data)) * ratings.n_users * ratings.n_items)
 
     if jobs is None and len(ratings) < THREADS_PAY_FROM and not roster.personalised:
         jobs = 1
@@ -85,10 +87,13 @@ def scenarios(
     for name in names:
         redrawn = SCENARIOS[name].redrawn
         experiment = Experiment(
-            table, SCENARIOS[name], roster, wanted, unjudged_pairs=discoverable * redrawn
+            data, SCENARIOS[name], roster, wanted, unjudged_pairs=discoverable * redrawn
         )
         tallies = run(experiment, [(seed, name, repeat) for repeat in range(repeats)])
-        measured, compared = summarise(tallies, redrawn=redrawn, scenario=name)
+        discovered = known_share_of_likes(data) if redrawn else 1.0
+        measured, compared = summarise(
+            tallies, redrawn=redrawn, discovered=discovered, scenario=name
+        )
         estimates += measured
         comparisons += compared
     return Scenarios(

@@ -25,12 +25,12 @@ PAGES = {
     "Audit": "auditing.audit",
     "Check": "proofs.check",
     "Evaluation": "evaluate",
-    "Fairness": "experiments.fairness",
+    "Fairness": "fairness",
     "Finding": "proofs.finding",
     "Ledger": "proofs.ledger",
     "MonteCarlo": "experiments.montecarlo",
     "Report": "report",
-    "Scenarios": "experiments.scenarios",
+    "Scenarios": "scenarios",
     "Study": "experiments.montecarlo",
 }
 SUFFIXES = (*formats.FORMATS, ".json")

@@ -8,12 +8,11 @@ from typing import Any
 
 from crowdpop.claims.ledger import CLAIMS, Ledger, examine
 from crowdpop.claims.runs import Runs
-from crowdpop.documents import formats
 from crowdpop.documents.joining import join
 from crowdpop.documents.tree import Document, PageOnly, Paragraph, TerminalOnly
 from crowdpop.evaluation.parallel import Progress
-from crowdpop.pages import display, evaluate, index
-from crowdpop.pages.experiments import fairness, montecarlo, scenarios
+from crowdpop.pages import display, evaluate, fairness, index, scenarios
+from crowdpop.pages.experiments import montecarlo
 from crowdpop.pages.markdown import Page
 from crowdpop.pages.proofs import atlas, finding, foundations, table_1
 from crowdpop.pages.proofs.ledger import conclusion
@@ -132,20 +131,12 @@ def _experiments(runs: Runs) -> dict[str, Callable[[], Document | Page]]:
     place = index.SIMULATED_FOLDER if runs.crowd.simulated else ""
     predictions = partial(index.predictions, "../" if place else "")
     pages: dict[str, Callable[[], Document | Page]] = {
-        f"{place}scenarios.md": lambda: scenarios.page(runs.figure_5, _as_markdown(predictions())),
-        f"{place}knn.md": lambda: scenarios.page(runs.figure_6, stem="knn"),
-        f"{place}fairness-b.md": lambda: fairness.page(runs.null_test_of_b, stem="fairness-b"),
+        f"{place}scenarios.md": lambda: scenarios.document(runs.figure_5, predictions()),
+        f"{place}knn.md": lambda: scenarios.document(runs.figure_6),
+        f"{place}fairness-b.md": lambda: fairness.document(runs.null_test_of_b),
         "montecarlo.md": lambda: montecarlo.page(runs.figure_3),
     }
     if runs.movielens:
         pages["movielens.md"] = lambda: evaluate.document(runs.figure_1)
-        pages["fairness.md"] = lambda: fairness.page(runs.null_test)
+        pages["fairness.md"] = lambda: fairness.document(runs.null_test)
     return pages
-
-
-def _as_markdown(predictions: Mapping[str, Any]) -> dict[str, str]:
-    """For as long as the scenarios' page is written as Markdown."""
-    return {
-        scenario: formats.source(Document("", blocks), ".md").removeprefix("# \n")
-        for scenario, blocks in predictions.items()
-    }

@@ -87,7 +87,7 @@ def audit(
     assigned at random. `systems` run beside random, pop and avg.
     """
     roster = _with_baselines(systems)
-    ratings, sample = read_log(source, random, columns, threshold)
+    ratings, sample = read_log(source, random, columns=columns, threshold=threshold)
     known = ratings.known if random is None and propensities is None else None
     if known is not None and self_selection(ratings):
         known = None

@@ -1,0 +1,138 @@
+"""The null test: a verdict per protocol, and original beside shuffled data."""
+
+from functools import partial
+from typing import TYPE_CHECKING
+
+from crowdpop.documents.tree import (
+    Block,
+    Bullets,
+    Document,
+    Figure,
+    Heading,
+    PageOnly,
+    Paragraph,
+    Table,
+)
+from crowdpop.evaluation.estimates import Estimate
+from crowdpop.experiments.fairness import Fairness
+from crowdpop.experiments.null_test import DETECTION_POWER, ProtocolVerdict
+from crowdpop.pages import measurements as shared
+from crowdpop.pages.figures import grouped_bars, legend, panels
+from crowdpop.pages.reading import reading_blocks
+
+if TYPE_CHECKING:
+    import matplotlib.figure
+
+DATA = ("original", "shuffled")
+VERDICT_WORDS = {True: "fair", False: "unfair", None: "not tested"}
+PROTOCOL_MEANINGS = {
+    "random-split": "Five random folds; every pair outside training is a target.",
+    "temporal": "The latest fifth of the ratings is the test.",
+    "flat": "The most-rated items are the only targets, and each gives as many test ratings.",
+    "strata": "A random split, evaluated within each popularity decile and averaged.",
+    "randomized": "Test pairs are drawn uniformly from the targets.",
+    "test-only": "A user's targets are that user's test items.",
+    "scenario-b": "Training has only the ratings of items that the user already knew.",
+}
+METHOD = (
+    "The test keeps who rated what and shuffles the rating values. No system can then know "
+    "anything about tastes, so a protocol in which one differs from random is unfair. "
+    "Brackets are 95% intervals: over users on the original data, and otherwise over shuffles."
+)
+
+
+def document(result: Fairness) -> Document:
+    title = shared.titled(f"The null test on {result.ratings.name}", result.ratings)
+    setting = (
+        f"{result.shuffles} shuffles, seed: {result.seed}. Each protocol is tested at the "
+        f"{100 * result.level:g}% level, over all systems and metrics."
+    )
+    rows = [(_name(result, v), VERDICT_WORDS[v.fair], _why(v)) for v in result.verdicts]
+    blocks: list[Block] = [
+        Paragraph(_answer(result)),
+        *shared.simulated_notice(result.ratings),
+        *reading_blocks(result.ratings),
+        Paragraph(setting),
+        Table(("protocol", "verdict", "why"), rows),
+        PageOnly([Paragraph(METHOD)]),
+    ]
+    if _measured(result):
+        caption = "Each protocol on original and shuffled data."
+        blocks.append(Figure("protocols", caption, partial(_bars, result, title)))
+    for verdict in _measured(result):
+        meaning = Paragraph(PROTOCOL_MEANINGS[verdict.protocol])
+        blocks += [PageOnly([Heading(_name(result, verdict)), meaning]), _table(result, verdict)]
+    return Document(title, [*blocks, Bullets(_remarks(result))])
+
+
+def _answer(result: Fairness) -> str:
+    parts = []
+    for fair, words in ((False, "Unfair"), (True, "No unfairness detected")):
+        names = [_name(result, verdict) for verdict in result.verdicts if verdict.fair is fair]
+        if names:
+            parts.append(f"{words}: {'; '.join(names)}.")
+    return " ".join(parts) or "No protocol could be tested on these ratings."
+
+
+def _why(verdict: ProtocolVerdict) -> str:
+    if verdict.note:
+        return verdict.note
+    if verdict.differing:
+        return f"after shuffling, not equal to random: {', '.join(verdict.differing)}"
+    sizes = ", ".join(f"{size:.1%} in {m}" for m, size in (verdict.detectable or {}).items())
+    return f"no gap from random found; {DETECTION_POWER:.0%} power for a gap of {sizes}"
+
+
+def _remarks(result: Fairness) -> list[str]:
+    lines = shared.remarks(result)
+    ran = shared.find(result, protocol="randomized")
+    if ran and not shared.find(result, protocol="randomized", data="original"):
+        lines.append("On the original data, randomized needs a random sample (--random).")
+    return lines
+
+
+def _measured(result: Fairness) -> list[ProtocolVerdict]:
+    return [v for v in result.verdicts if shared.find(result, protocol=v.protocol, view=v.view)]
+
+
+def _name(result: Fairness, verdict: ProtocolVerdict) -> str:
+    if [other.protocol for other in result.verdicts].count(verdict.protocol) > 1:
+        return f"{verdict.protocol}, {verdict.view}"
+    return verdict.protocol
+
+
+def _estimates(
+    result: Fairness, verdict: ProtocolVerdict, metric: str, data: str
+) -> list[Estimate | None]:
+    """One for each system."""
+    where = {"protocol": verdict.protocol, "view": verdict.view, "metric": metric, "data": data}
+    return [shared.find(result, system=system, **where) for system in result.systems]
+
+
+def _table(result: Fairness, verdict: ProtocolVerdict) -> Table:
+    header = [_name(result, verdict), "metric", *DATA]
+    if verdict.view == "true":
+        header += [f"judged share, {data}" for data in DATA]
+    rows = []
+    for metric in result.metrics:
+        original, shuffled = (_estimates(result, verdict, metric, data) for data in DATA)
+        for system, *cells in zip(result.systems, original, shuffled, strict=True):
+            row = [system, metric, *map(shared.number, cells)]
+            for cell in cells:
+                if cell and cell.judged_share is not None:
+                    row.append(f"{cell.judged_share:.1%}")
+            if any(cells):
+                rows.append(row)
+    return Table(header, rows)
+
+
+def _bars(result: Fairness, title: str) -> "matplotlib.figure.Figure":
+    verdicts = _measured(result)
+    drawn, grid = panels(len(result.metrics), len(verdicts), width=2.3, height=2.4, title=title)
+    for column, verdict in zip(grid.T, verdicts, strict=True):
+        column[0].set_title(f"{_name(result, verdict)}: {VERDICT_WORDS[verdict.fair]}", fontsize=9)
+        for axes, metric in zip(column, result.metrics, strict=True):
+            series = {data: _estimates(result, verdict, metric, data) for data in DATA}
+            grouped_bars(axes, result.systems, series, ylabel=metric)
+    legend(drawn)
+    return drawn

@@ -1,0 +1,140 @@
+"""Scenarios a to d: the tables, and Figures 4, 5 and 6."""
+
+from collections.abc import Mapping, Sequence
+from functools import partial
+from typing import TYPE_CHECKING
+
+from crowdpop.claims.published import FIGURE_5, FIGURE_6
+from crowdpop.documents.tree import (
+    Block,
+    Bullets,
+    Document,
+    Figure,
+    Heading,
+    PageOnly,
+    Paragraph,
+    Table,
+)
+from crowdpop.evaluation.systems import KNN, SKYLINES
+from crowdpop.experiments.discovery import SCENARIOS
+from crowdpop.experiments.scenarios import Scenarios
+from crowdpop.pages import measurements as shared
+from crowdpop.pages.figures import legend, panels
+from crowdpop.pages.reading import reading_blocks
+
+if TYPE_CHECKING:
+    import matplotlib.figure
+
+SCENARIO_TITLES = {
+    "a": "every rating is discovered",
+    "b": "discovery as users declared it",
+    "c": "discovery ignores relevance",
+    "d": "discovery ignores the item",
+}
+
+
+def document(
+    result: Scenarios, predictions: Mapping[str, Sequence[Block]] | None = None
+) -> Document:
+    """`predictions` gives, by scenario, what the theory leads one to expect there."""
+    number = 6 if set(result.systems) <= set(KNN) else 5
+    bars = partial(_bars, result, f"Figure {number}")
+    spread = "How relevance, discovery and ratings are spread over the items."
+    blocks: list[Block] = [
+        Paragraph(_answer(result)),
+        *shared.simulated_notice(result.ratings),
+        Figure(f"figure-{number}", "Each system in each view, with 95% intervals.", bars),
+        PageOnly([Heading("Data and views")]),
+        *reading_blocks(result.ratings),
+        Paragraph(f"Five folds; repeats: {result.repeats}; seed: {result.seed}."),
+        Figure("figure-4", spread, partial(shared.shape_figure, result.ratings)),
+        PageOnly([shared.view_legend(result), Paragraph(_intervals(result))]),
+        Bullets(shared.remarks(result)),
+    ]
+    for scenario in result.scenarios:
+        title = f"Scenario {scenario}: {SCENARIO_TITLES[scenario]}"
+        blocks.append(Heading(shared.titled(title, result.ratings)))
+        blocks += (predictions or {}).get(scenario, [])
+        blocks += _section(result, scenario)
+    return Document("Popularity under four kinds of discovery", blocks)
+
+
+def _answer(result: Scenarios) -> str:
+    """Where what is observed misleads about what is true."""
+    if not any(test.view == "true" for test in result.comparisons):
+        return "No two systems could be compared in true precision."
+    where = "In simulated data" if result.ratings.simulated else f"On {result.ratings.name}"
+    found = dict.fromkeys(
+        f"in scenario {win.scenario} it prefers {win.second}, though {win.first} is truly better"
+        for win in result.reversals()
+    )
+    if not found:
+        return f"{where}, no order that an ordinary test finds is significantly reversed in truth."
+    return f"{where}, an ordinary test can mislead: {'; '.join(found)}."
+
+
+def _intervals(result: Scenarios) -> str:
+    redrawn = [scenario for scenario in result.scenarios if SCENARIOS[scenario].redrawn]
+    if not redrawn or result.repeats == 1:
+        return shared.INTERVALS
+    return (
+        f"{shared.INTERVALS} Each repeat of {' and '.join(redrawn)} draws a new discovery, and the "
+        "intervals and tests there include the variation between the draws."
+    )
+
+
+def _section(result: Scenarios, scenario: str) -> list[Block]:
+    blocks: list[Block] = []
+    for metric in result.metrics:
+        published = _published(result, scenario, metric)
+        blocks.append(shared.metric_table(result, metric, published, scenario=scenario))
+        blocks.append(Bullets(shared.wins_by_view(result, metric, scenario=scenario)))
+    blocks += map(Paragraph, shared.reversal_lines(result, scenario=scenario))
+
+    rows = []
+    for win in result.overturned(scenario):
+        orders = f"{win.second} above {win.first}", f"{win.first} above {win.second}"
+        rows.append([win.metric, *orders, f"{win.difference:.3f} [{win.low:.3f}, {win.high:.3f}]"])
+    if rows:
+        lead = (
+            "These orders in the paper's judged view do not survive the weighting."
+        )
+        header = ["metric", "judged view", "true view", "true difference"]
+        blocks += [Paragraph(lead), Table(header, rows)]
+    return blocks
+
+
+def _published(result: Scenarios, scenario: str, metric: str) -> dict[tuple[str, str], float]:
+    """The paper's values by system and view, if these are its ratings."""
+    values = {}
+    if result.ratings.name == "CM100k":
+        for (its_scenario, system, its_metric, view), value in (FIGURE_5 | FIGURE_6).items():
+            if (its_scenario, its_metric) == (scenario, metric):
+                values[system, view] = value
+    return values
+
+
+def _bars(result: Scenarios, title: str) -> "matplotlib.figure.Figure":
+    """A column per scenario. True precision is far larger than the rest, so it has its own row."""
+    first, last = result.metrics[0], result.metrics[-1]
+    rows = [(first, ["observed", "judged"], result.systems)]
+    if last != first:
+        rows.append((last, ["observed", "judged"], result.systems))
+    honest = [system for system in result.systems if system not in SKYLINES]
+    if honest and "true" in shared.views_of(result, metric=first):
+        rows.insert(0, (first, ["true"], honest))
+    title = shared.titled(f"{title} on {result.ratings.name}", result.ratings)
+    if honest != result.systems:
+        title += "; * sees the test data"
+
+    if len(result.scenarios) == 1:  # one column would be tall and thin, so it lies on its side
+        drawn, columns = panels(1, len(rows), width=2.9, height=2.4, title=title)
+    else:
+        drawn, grid = panels(len(rows), len(result.scenarios), width=2.9, height=2.4, title=title)
+        columns = grid.T
+    for column, scenario in zip(columns, result.scenarios, strict=True):
+        column[0].set_title(f"{scenario}: {SCENARIO_TITLES[scenario]}", fontsize=9)
+        for axes, (metric, views, shown) in zip(column, rows, strict=True):
+            shared.view_bars(axes, result, shown, metric, views, scenario=scenario)
+    legend(drawn)
+    return drawn
