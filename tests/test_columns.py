@@ -25,7 +25,7 @@ def roles(ratings):
 
 
 def summary(ratings):
-    return " ".join(terminal.write(Document("", reading_blocks(ratings))).replace("`", "").split())
+    return " ".join(terminal.write(Document("", reading_blocks(ratings))).replace("- ", "").split())
 
 
 @pytest.mark.parametrize(

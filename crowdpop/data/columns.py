@@ -194,8 +194,9 @@ def _may_be_rating(table: Table, place: int, id_places: list[int]) -> bool:
     """Numbers may. So may a few words, unless they describe the user or the item, as genres do."""
     codes, values = cells.distinct(table.column(place))
     for text in cells.texts_of(values[:MOST_KINDS]):
-        is_value = cells.as_value(text) is not None or _STARS.fullmatch(text)
-        if is_value and (len(values) <= MOST_KINDS or not text.isalpha()):
+        if cells.as_number(text) is not None or _STARS.fullmatch(text):
+            return True
+        if cells.as_value(text) is not None and len(values) <= MOST_KINDS:  # not the film "Up"
             return True
     if not 1 < len(values) <= MOST_KINDS:
         return False

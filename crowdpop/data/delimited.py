@@ -60,13 +60,9 @@ def delimited_table(name: str, data: pa.Buffer) -> Table:
     used = [place for place in range(width) if cells[place].null_count < len(cells)]
     used += [place for place, title in enumerate(header or ()) if title]
     kept = range(min(used, default=0), max(used, default=0) + 1)
-    return Table(
-        name,
-        header and header[kept.start : kept.stop],
-        len(kept),
-        cells.select(kept).column,
-        locate,
-    )
+    if header:
+        header = header[kept.start : kept.stop]
+    return Table(name, header, len(kept), cells.select(kept).column, locate)
 
 
 def _start_of_line(data: pa.Buffer, line: int) -> int:
@@ -143,7 +139,7 @@ def _evened(name: str, rows: Iterator[tuple[int, Row]], width: int) -> pa.Buffer
 
 
 def _any_cell(cells: pa.Table, marks: bytes, pattern: str) -> bool:
-    """Does a cell match? Looking first for a byte that the pattern needs is 20 times faster."""
+    """Does a cell match? Looking first for a byte that the pattern needs is far faster."""
     for column in cells.columns:
         for chunk in filter(len, column.chunks):
             text = chunk.buffers()[2].to_pybytes()

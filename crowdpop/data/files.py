@@ -15,7 +15,7 @@ from crowdpop.data.memory import require_memory
 from crowdpop.errors import CrowdpopError
 
 BYTES_PER_TEXT_BYTE = 5  # peak memory of reading, as measured
-MOST_EXPANSION = 1000  # ratings shrink 3 to 30 times
+MOST_EXPANSION = 1000  # bz2 and xz can pack gigabytes into too few bytes to foresee them from
 CHUNK = 1 << 24
 
 

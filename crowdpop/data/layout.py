@@ -48,16 +48,17 @@ def find_separator(name: str, head: str) -> str:
 
 def find_header(rows: list[Row]) -> tuple[Row | None, int]:
     """The header, if there is one, and the first row of data. Titles above them drop out."""
-    roles = [len(set(map(role_of, row)) - {None}) * _is_wordy(row) for row in rows[:TITLE_ROWS]]
-    if max(roles) > 1:
-        first = roles.index(max(roles)) + 1
-        return _aligned(rows[first - 1], rows[first:]), first
+    best = max(rows[:TITLE_ROWS], key=_roles_named)
+    if _roles_named(best) > 1:
+        first = rows.index(best) + 1
+        return _aligned(best, rows[first:]), first
     first = 0
     while first < len(rows) - 1 and _is_title(rows[first], rows[-1]):
         first += 1
     top, below = rows[first], rows[first + 1 :]
     if below and below[0][0] and top == ["", *map(str, range(len(top) - 1))]:  # from pandas
         return top, first + 1
+    # Unusual titles are words above a column of numbers.
     has_numbers = any(None not in map(as_number, column) for column in zip(*below, strict=False))
     has_gaps = set(map(str.lower, _filled(top))) & set(WORDS_FOR_NOTHING)
     is_whole = len(_filled(top)) >= len(_filled(rows[-1])) - 1
@@ -75,6 +76,12 @@ def are_item_lists(rows: list[Row]) -> bool:
 
 def _filled(row: Row) -> Row:
     return list(filter(None, row))
+
+
+def _roles_named(row: Row) -> int:
+    if not _is_wordy(row):
+        return 0
+    return len(set(map(role_of, row)) - {None})
 
 
 def _is_wordy(row: Row) -> bool:

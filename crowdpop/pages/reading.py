@@ -1,7 +1,7 @@
 """How the data was read. Every summary shows it, so that a misread file is noticed at once."""
 
 from crowdpop.data.ratings import Ratings, Reading
-from crowdpop.documents.tree import Block, Code, Paragraph, Text, joined
+from crowdpop.documents.tree import Block, Bullets, Code, Paragraph, Text, joined
 
 KEPT = {
     "latest": "its latest rating",
@@ -11,7 +11,7 @@ KEPT = {
 
 
 def reading_blocks(ratings: Ratings) -> list[Block]:
-    """One paragraph: the size, what is relevant, each column's role, and what was left out."""
+    """The size, what is relevant, each column's role, and what was left out."""
     size = (
         f"{ratings.name}: {len(ratings):,} ratings, {ratings.n_users:,} users, "
         f"{ratings.n_items:,} items"
@@ -23,11 +23,10 @@ def reading_blocks(ratings: Ratings) -> list[Block]:
             f"relevant means a rating of {ratings.threshold:g} or more "
             f"({ratings.relevant_share:.1%} of them)."
         )
-    sentences: list[Text] = [f"{size}; {relevance}"]
+    details = _rows_left_out(ratings)
     if ratings.reading.columns:
-        sentences.append(roles(ratings.reading))
-    sentences += _rows_left_out(ratings)
-    return [Paragraph(joined(" ", sentences))]
+        details.insert(0, roles(ratings.reading))
+    return [Paragraph(f"{size}; {relevance}"), Bullets(details)]
 
 
 def roles(reading: Reading) -> Text:
