@@ -63,7 +63,7 @@ class Output:
                 write()
         finally:
             if self.as_json:
-                typer.echo(display.render(result, "json"))
+                typer.echo(display.json_of(result))
             elif sys.stdout.isatty():
                 typer.echo(terminal.write(document, min(shutil.get_terminal_size().columns, 100)))
             else:

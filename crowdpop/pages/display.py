@@ -41,6 +41,10 @@ def document_of(result: Any) -> tree.Document:
     return document
 
 
+def json_of(result: Any) -> str:
+    return json.dumps(result.to_dict(), allow_nan=False)
+
+
 def render(result: Any, format: str = "md") -> str:
     """A result as "md", which a notebook displays, or as "tex", "html", "json" or "text".
 
@@ -51,9 +55,9 @@ def render(result: Any, format: str = "md") -> str:
     if f".{format}" not in SUFFIXES:
         known = ", ".join(suffix[1:] for suffix in SUFFIXES)
         raise CrowdpopError(f"Unknown format {format!r}. Choose from {known} and text.")
-    if format == "json":
-        return json.dumps(result.to_dict(), allow_nan=False)
     module = _module(result)
+    if format == "json":
+        return json_of(result)
     if not hasattr(module, "document"):  # a page that is still written as Markdown
         parts = module.page(result).markdown.split("\n\n")
         return Markdown("\n\n".join(part for part in parts if not part.startswith("![")))
@@ -71,7 +75,7 @@ def save(result: Any, path: str | Path, *, document: tree.Document | None = None
         return audit_folder.write(document, path)
     require_file(path)
     if path.suffix.lower() == ".json":
-        files.write_named(path, render(result, "json") + "\n")
+        files.write_named(path, json_of(result) + "\n")
     else:
         formats.write_page(document, path)
     return path
