@@ -90,7 +90,7 @@ def test_intervals_cover_the_variation_between_drawn_discoveries():
     for _ in range(400):
         chance = 0.3 + rng.normal(0, 0.05, (10, 1)) + rng.normal(0, 0.05, 300)
         mean = Mean.ratio(rng.random(chance.shape) < chance, np.ones(chance.shape))
-        low, high = replace(mean, redrawn=True).wilson()
+        low, high = replace(mean, redrawn=True).share_interval()
         covered.append(low <= 0.3 <= high)
     assert 0.92 <= np.mean(covered) <= 0.98
 
@@ -98,9 +98,9 @@ def test_intervals_cover_the_variation_between_drawn_discoveries():
 def test_repeating_the_same_data_does_not_narrow_an_interval():
     hits = np.random.default_rng(0).random(200) < 0.3
     once = Mean.ratio(hits, np.ones(200))
-    assert Mean.ratio(10 * hits, np.full(200, 10)).wilson() == pytest.approx(once.wilson())
+    assert Mean.ratio(10 * hits, np.full(200, 10)).share_interval() == pytest.approx(once.wilson())
     again = Mean.ratio(np.tile(hits, (10, 1)), np.ones((10, 200)))
-    assert again.wilson() == pytest.approx(once.wilson())
+    assert again.share_interval() == pytest.approx(once.wilson())
 
 
 def test_the_paired_test_is_students():
@@ -112,7 +112,7 @@ def test_the_paired_test_is_students():
 
 
 def test_no_hits_still_leaves_room_above_zero():
-    low, high = Mean.ratio(np.zeros(100), np.ones(100)).wilson()
+    low, high = Mean.ratio(np.zeros(100), np.ones(100)).share_interval()
     assert low == 0 and 0.02 < high < 0.05
 
 

@@ -101,7 +101,10 @@ def summarise(
             continue
         mean = replace(Mean.of(sums, _distinct_judgments(repeats, cell)), redrawn=redrawn)
         if cell.view in repeats[0].reused and cell.system != "random":
-            mean = mean.cross_validated(discovered * (1 - 1 / repeats[0].parts))
+            share = discovered * (1 - 1 / repeats[0].parts)
+            if cell.view == "observed":  # its test is drawn too, which moves no list
+                share *= discovered
+            mean = mean.cross_validated(share)
         estimate = estimate_of(cell, mean, sums, LEAST_JUDGED_USERS, **labels)
         if estimate.value is not None and cell.view != "shuffled":
             means[cell] = mean
@@ -137,7 +140,7 @@ def estimate_of(cell: Cell, mean: Mean, sums: Sums, least_judged: int, **labels:
         return replace(estimate, note="no user could be scored")
     estimate = replace(estimate, value=mean.value)
     if _is_share(cell.metric):
-        low, high = mean.wilson()
+        low, high = mean.share_interval()
         return replace(estimate, low=low, high=high)
     margin = mean.student().margin()
     if margin == inf:

@@ -7,7 +7,7 @@ from math import inf, sqrt
 from typing import NamedTuple, Self
 
 import numpy as np
-from scipy.special import stdtr, stdtrit
+from scipy.special import betaincinv, stdtr, stdtrit
 
 from crowdpop.evaluation.arrays import Floats
 from crowdpop.evaluation.sums import MeanSums, WeightedSums
@@ -128,14 +128,15 @@ class Mean:
     def student(self) -> "Student":
         return Student(self.value, self.error, self.freedom)
 
-    def wilson(self) -> tuple[float, float]:
-        """The interval of a share. Unlike Student's, it keeps its level near 0 and 1."""
+    def share_interval(self) -> tuple[float, float]:
+        """Clopper and Pearson's interval. Unlike Student's, it keeps its level near 0 and 1."""
         if self.units < 2:
             return 0.0, 1.0
-        p, spread = self.value, _critical(self.freedom, LEVEL) ** 2 / self.trials
-        centre = (p + spread / 2) / (1 + spread)
-        half = sqrt(spread * max(p * (1 - p), 0) + spread**2 / 4) / (1 + spread)
-        return min(max(centre - half, 0.0), p), max(min(centre + half, 1.0), p)
+        trials = self.trials * (_critical(inf, LEVEL) / _critical(self.freedom, LEVEL)) ** 2
+        hits, misses = trials * self.value, trials * (1 - self.value)
+        low = betaincinv(hits, misses + 1, LEVEL / 2) if hits > 0 else 0.0
+        high = betaincinv(hits + 1, misses, 1 - LEVEL / 2) if misses > 0 else 1.0
+        return float(low), float(high)
 
 
 class Student(NamedTuple):

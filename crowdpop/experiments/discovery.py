@@ -66,8 +66,9 @@ def known_pairs(data: IndexedRatings) -> Mask:
     ratings = data.ratings
     if ratings.known is None:
         raise CrowdpopError(
-            f"{ratings.name} has no `known` column (1 if the user already knew the item, else 0). "
-            "Scenarios need it, on items assigned at random; for ordinary ratings use `evaluate`."
+            f"{ratings.name} has no `known` column that holds both 1 (the user already knew the "
+            "item) and 0. Scenarios need it, on items assigned at random; for ordinary ratings use "
+            "`evaluate`."
         )
     return ratings.known
 
