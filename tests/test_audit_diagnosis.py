@@ -1,78 +1,13 @@
-"""The tests of assumptions, on logs whose case is known.
-
-Run as a script, this prints the table of false alarms and power in docs/auditing.md.
-"""
-
-from collections import Counter
+"""The tests of assumptions, on logs whose case is known."""
 
 import numpy as np
 import pytest
-from scipy.special import expit, logit
 from scipy.stats import binom
 
-from crowdpop.data.ratings import Ratings
+from benchmarks.diagnosis import HOLDS, ITEM, diagnosed, rejections, table, world
 from crowdpop.evaluation.inference import LEVEL
-from crowdpop.experiments.auditing.diagnosis import (
-    ASSUMPTIONS,
-    diagnose,
-    diagnose_known,
-)
+from crowdpop.experiments.auditing.diagnosis import ASSUMPTIONS, diagnose
 from crowdpop.experiments.shape import self_selection
-
-ITEM, LIKED, RELEVANCE = ASSUMPTIONS
-HOLDS = {
-    "item-independent": {ITEM, LIKED},
-    "if liked": {LIKED},
-    "relevance-independent": {RELEVANCE},
-    "both": {ITEM, LIKED, RELEVANCE},
-    "neither": set(),
-}
-
-
-def table(pairs, likes, known=None):
-    user, item = np.nonzero(pairs)
-    rating = np.where(likes[pairs], 5, 1).astype(np.float32)
-    ids = map(np.arange, pairs.shape)
-    return Ratings(user, item, rating, *ids, 4, "test", None if known is None else known[pairs])
-
-
-def world(case, seed, *, varied, users=300, items=30, rate=0.1, judged=0.3):
-    """Who likes, rates and judges what. `varied` users differ in activity, generosity and genre."""
-    rng = np.random.default_rng([seed, varied])
-    first, second = rate * rng.lognormal(-0.18, 0.6, (2, items))
-    a, b = {
-        "item-independent": (2 * rate, rate / 2),
-        "if liked": (rate, first),
-        "relevance-independent": (first, first),
-        "both": (rate, rate),
-        "neither": (first, second),
-    }[case]
-    appeal, activity = logit(rng.uniform(0.1, 0.7, items)), 1
-    if varied:
-        taste = rng.normal(0, 0.5, (users, 3)) @ rng.standard_normal((3, items))
-        appeal = appeal + taste + rng.normal(0, 1.2, (users, 1))
-        at_home = rng.integers(2, size=(users, 1)) == np.arange(items) % 2
-        activity = np.minimum(rng.lognormal(-0.5, 1, (users, 1)), 4) * np.where(at_home, 1.25, 0.5)
-    likes = rng.random((users, items)) < expit(appeal)
-    rated = rng.random(likes.shape) < np.where(likes, a, b) * activity
-    return likes, rated, rng.random(likes.shape) < judged
-
-
-def diagnosed(evidence, likes, rated, judged, seed=0):
-    if evidence == "known":
-        return diagnose_known(table(judged, likes, rated), rated[judged], seed=seed)
-    sample = table(judged, likes) if evidence == "sample" else None
-    return diagnose(table(rated, likes), sample, seed=seed)
-
-
-def rejections(case, evidence, runs, **size):
-    """How often each assumption is rejected, and how often any true one is."""
-    counts = Counter()
-    for seed in range(runs):
-        diagnosis = diagnosed(evidence, *world(case, seed, **size), seed)
-        rejected = {name for name in ASSUMPTIONS if diagnosis.standing(name) == "rejected"}
-        counts.update([*rejected, *["false alarm"] * bool(rejected & HOLDS[case])])
-    return counts
 
 
 @pytest.mark.parametrize("evidence", ["log", "sample", "known"])
@@ -163,14 +98,8 @@ def test_too_few_users_test_nothing(evidence):
     assert not diagnosed(evidence, *world("neither", 0, varied=False, users=9)).tests
 
 
-if __name__ == "__main__":
-    RUNS = 500
-    print("| Case | Evidence | False alarms | Item | If liked | Relevance |")
-    for case in HOLDS:
-        for evidence in ("log", "sample", "known"):
-            found = [rejections(case, evidence, RUNS, varied=v, items=100) for v in (False, True)]
-            cells = [
-                " / ".join(f"{100 * counts[name] / RUNS:.1f}" for counts in found)
-                for name in ("false alarm", *ASSUMPTIONS)
-            ]
-            print("|", " | ".join([case, evidence, *cells]), "|", flush=True)
+def test_a_long_tail_of_thin_items_is_still_rejected():
+    chances = 0.5 / np.arange(1, 601)
+    likes, rated, _ = from_model(np.full(600, 0.5), chances, chances, users=400)
+    seen = rated.any(axis=0)
+    assert diagnose(table(rated[:, seen], likes[:, seen])).standing(ITEM) == "rejected"

@@ -1,154 +1,212 @@
-"""Should I follow the crowd? The experiments and the proofs, joined on one data set."""
+"""Is the offline winner truly better? The experiments, the judgments and the proofs, joined."""
 
-from dataclasses import asdict, dataclass
-from typing import Any
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from math import ceil
+from pathlib import Path
+from typing import Any, Unpack
 
 import numpy as np
 
+from crowdpop.data.options import ReadOptions
 from crowdpop.data.ratings import Ratings
+from crowdpop.documents.files import require_writable
 from crowdpop.errors import CrowdpopError
-from crowdpop.evaluation.arrays import generator
+from crowdpop.evaluation.arrays import NONE, generator
 from crowdpop.evaluation.estimates import Comparison
-from crowdpop.evaluation.inference import LEVEL
+from crowdpop.evaluation.metrics import DEFAULT_METRICS
+from crowdpop.evaluation.options import whole_number
+from crowdpop.evaluation.pairs import IndexedRatings
 from crowdpop.evaluation.parallel import Progress
-from crowdpop.evaluation.results import Measurements, select
-from crowdpop.evaluation.systems import FEW_NEIGHBOURS, SKYLINES, Systems, SystemsLike
-from crowdpop.experiments.auditing.diagnosis import Diagnosis, diagnose, diagnose_known
-from crowdpop.experiments.auditing.guarantees import Bound, Case, bound, cases
-from crowdpop.experiments.auditing.planning import LENGTH, Plan, plan
-from crowdpop.experiments.evaluate import evaluate
+from crowdpop.evaluation.results import select
+from crowdpop.evaluation.splits import FIVE_FOLDS, NO_TEST
+from crowdpop.evaluation.systems import SystemsLike
+from crowdpop.experiments.auditing import judging
+from crowdpop.experiments.auditing.aimed import true_precision
+from crowdpop.experiments.auditing.diagnosis import diagnose, diagnose_known
+from crowdpop.experiments.auditing.guarantees import bound, cases
+from crowdpop.experiments.auditing.planning import Plan, plan
+from crowdpop.experiments.auditing.pool import Pool
+from crowdpop.experiments.auditing.question import REFERENCES, Question
+from crowdpop.experiments.auditing.result import Audit
+from crowdpop.experiments.discovery import SCENARIOS
+from crowdpop.experiments.evaluate import Evaluation, measure
 from crowdpop.experiments.fairness import Fairness, fairness
-from crowdpop.experiments.samples import read_log
-from crowdpop.experiments.scenarios import scenarios
+from crowdpop.experiments.null_test import nothing_to_shuffle
+from crowdpop.experiments.setup import Setup, prepare
 from crowdpop.experiments.shape import self_selection
 
-BASELINES = ("random", "pop", "avg")
-METRIC = f"P@{LENGTH}"  # the one that the verdict rests on
 REPEATS = 5
-SHUFFLES = 10
-# Time goes by users × folds. With more users than this, one repeat is precise enough, and the null
-# test takes this many of them at random.
+SHUFFLES = 25  # of the held-out ratings, over all folds and repeats
+NULL_SHUFFLES = 10
+USUAL_BUDGET = 1000  # when no plan suggests one
+# With more users or ratings than this, one repeat is precise enough, and so is a null test on
+# this many.
 MANY_USERS = 20_000
-
-
-@dataclass(frozen=True, kw_only=True, repr=False, eq=False)
-class Audit(Measurements):
-    repeats: int
-    log: Ratings  # what the systems train on: the ratings, or the known ones among them
-    sample: Ratings | None  # the random judgments of the log's users and items
-    true_from: str | None  # "random sample", "known column" or "propensities"
-    null_test: Fairness | None  # None: a shuffle would change nothing
-    diagnosis: Diagnosis
-    cases: tuple[Case, ...]
-    bound: Bound
-    plan: Plan | None  # None: there is nothing to settle
-
-    def pop_against_avg(self, view: str) -> Comparison | None:
-        """Pop minus avg in METRIC, if the data gives both a value in that view."""
-        return _pop_against_avg(self, view)
-
-    def to_dict(self) -> dict[str, Any]:
-        null_test = self.null_test and self.null_test.to_dict()
-        return {
-            **super().to_dict(),
-            "repeats": self.repeats,
-            "true_from": self.true_from,
-            "reversals": [reversal.to_dict() for reversal in self.reversals()],
-            "null_test": null_test
-            and {
-                key: null_test[key]
-                for key in ("protocols", "data", "shuffles", "level", "results", "comparisons")
-            },
-            "level": LEVEL,
-            "tests": [{"test": name, **asdict(m)} for name, m in self.diagnosis.tests.items()],
-            "cases": [case.to_dict() for case in self.cases],
-            **asdict(self.bound),
-            "plan": self.plan and asdict(self.plan),
-        }
+MANY_RATINGS = 200_000
 
 
 def audit(
     source: Any,
     *,
+    test: Any = None,
+    split: str | None = None,
+    runs: Mapping[str, Any] | None = None,
+    systems: SystemsLike | None = None,
+    baseline: str = "pop",
+    metrics: str | Iterable[str] = DEFAULT_METRICS,
+    users: str | None = None,
     random: Any = None,
     propensities: Any = None,
-    systems: SystemsLike = BASELINES,
+    judged: Any = None,
+    to_judge: str | Path | None = None,
+    budget: int | None = None,
+    require: str | Iterable[str] = (),
     seed: int = 0,
-    threshold: float | None = None,
-    columns: str | None = None,
     jobs: int | None = None,
     scheduler: str | None = None,
     progress: Progress | None = None,
+    **reading: Unpack[ReadOptions],
 ) -> Audit:
-    """Ask whether an offline test on these ratings rewards popularity unfairly.
+    """Ask whether the `systems` and saved `runs` are truly better than the `baseline`.
 
-    True precision needs `random` (ratings of items that were assigned at random), `propensities`
-    (each pair's chance of being rated) or, with neither, a `known` column on ratings that were all
-    assigned at random. `systems` run beside random, pop and avg.
+    True precision needs one of `random` (ratings of items that were assigned at random),
+    `propensities` (each pair's chance of being rated), a `known` column on ratings that were all
+    assigned at random, or `judged`: one or a list of the files that `to_judge` wrote, filled in.
+    `require` holds conditions such as "candidate > production on true P@10": see `Audit.gate`.
+    The other arguments are as for `evaluate`.
     """
-    roster = _with_baselines(systems)
-    ratings, sample = read_log(source, random, columns=columns, threshold=threshold)
-    known = ratings.known if random is None and propensities is None else None
-    if known is not None and self_selection(ratings):
-        known = None
-    log = ratings if known is None else ratings.only(known)
-    _require_substance(log, "rating" if known is None else "rating of a known item")
+    seed = whole_number("seed", seed, 0)
+    question = Question.parse(systems or REFERENCES, list(runs or {}), baseline, metrics, require)
+    _check_sources(question, bool(runs), test, random, propensities, judged, to_judge)
+    target = _file_to_judge(to_judge, budget)
+    files = judging.read_judged(judged)
+    depth = max([*question.cut_offs, *(file.depth for file in files)])
+    setup = prepare(
+        source,
+        test=test,
+        split=split,
+        runs=runs,
+        random=random,
+        propensities=propensities,
+        systems=question.systems,
+        metrics=[*question.metrics, f"P@{depth}"],
+        users=users,
+        **reading,
+    )
+    log = setup.ratings
+    in_folds = setup.experiment.split.parts > 1
+    if in_folds and not (setup.true_from or files or target):
+        setup, log = _with_known_column(setup)
+    _require_substance(log, "rating" if log is setup.ratings else "rating of a known item")
 
-    run: dict[str, Any] = {"systems": roster, "seed": seed, "jobs": jobs, "scheduler": scheduler}
-    repeats = REPEATS if ratings.n_users <= MANY_USERS else 1
-    can_shuffle = ratings.n_items > LENGTH and not ratings.relevant.all()
-    first, second = _halves(progress) if can_shuffle else (progress, None)
-    measured: Measurements
-    if known is None:
-        truth = {"random": sample, "propensities": propensities}
-        measured = evaluate(ratings, repeats=repeats, progress=first, **truth, **run)
-        true_from, protocol = measured.true_from, "random-split"
-        diagnosis = diagnose(log, sample, seed=seed)
-    else:
-        measured = scenarios(ratings, scenarios="b", repeats=repeats, progress=first, **run)
-        true_from, protocol = "known column", "scenario-b"
-        diagnosis = diagnose_known(ratings, known, seed=seed)
+    running: dict[str, Any] = {"seed": seed, "jobs": jobs, "scheduler": scheduler}
+    measured = _measure(setup, progress=_stage(progress, 0, 70), **running)
+    metric = f"P@{question.k}"
+    estimates = [row for row in measured.estimates if row.view in ("observed", "true")]
+    comparisons = [row for row in measured.comparisons if row.view in ("observed", "true")]
+    pool = _pool(setup, log, measured, question, depth, running)
+    response = None
+    if files:
+        answers, response = judging.answers_in(files, pool, max(question.cut_offs))
+        true_estimates, true_comparisons = true_precision(pool, answers, question.cut_offs)
+        estimates += true_estimates
+        comparisons += true_comparisons
+
+    true_from = "aimed judgments" if files else setup.true_from
+    trusted = [] if true_from == "propensities" else select(comparisons, metric=metric, view="true")
+    needed = _plan(pool, question, trusted)
+    draw = None
+    if target:
+        size = budget or (needed.usual.targeted if needed and needed.usual else USUAL_BUDGET)
+        rng = generator(seed, "draw", size, response.answered if response else 0)
+        draw = judging.write_draw(target, pool, size, rng, setup.experiment.systems.callables)
+
     null_test = None
-    if can_shuffle:
-        null_test = fairness(
-            _some_users(ratings, seed),
-            protocols=protocol,
-            metrics=METRIC,
-            shuffles=SHUFFLES,
-            progress=second,
-            **run,
-        )
-
-    only_likes, gap = bool(log.relevant.all()), _pop_against_avg(measured, "true")
-    settled = propensities is None and gap is not None and gap.significant
-    return Audit(
-        ratings=ratings,
-        seed=measured.seed,
-        estimates=tuple(row for row in measured.estimates if row.view != "judged"),
-        comparisons=tuple(row for row in measured.comparisons if row.view != "judged"),
-        faults=measured.faults,
-        repeats=repeats,
-        log=log,
-        sample=sample,
+    if in_folds:
+        null_test = _null_test(setup, question.k, progress=_stage(progress, 70, 100), **running)
+    if true_from == "known column":
+        diagnosis = diagnose_known(setup.ratings, seed=seed)
+    else:
+        diagnosis = diagnose(log, setup.sample, seed=seed)
+    shuffled = select(measured.estimates, metric=metric, view="shuffled")
+    evaluation = replace(
+        measured,
+        estimates=tuple(estimates),
+        comparisons=tuple(comparisons),
         true_from=true_from,
+        users={view: count for view, count in measured.users.items() if view != "judged"},
+        lists=(),
+    )
+    return Audit(
+        **vars(evaluation),
+        baseline=question.baseline,
+        models=question.models,
+        metric=metric,
+        shuffled={row.system: row for row in shuffled},
+        requirements=question.requirements,
+        draw=draw,
+        response=response,
+        plan=needed,
+        log=log,
         null_test=null_test,
         diagnosis=diagnosis,
-        cases=cases(diagnosis, only_likes=only_likes),
+        cases=cases(diagnosis, only_likes=bool(log.relevant.all())),
         bound=bound(log),
-        plan=None if settled or only_likes or log.n_items <= LENGTH else plan(log, seed),
     )
 
 
-def _with_baselines(systems: SystemsLike) -> SystemsLike:
-    roster = Systems.parse(systems, FEW_NEIGHBOURS)
-    if set(roster.names) & set(SKYLINES):
-        raise CrowdpopError(f"{' and '.join(SKYLINES)} see the test data: they cannot be audited.")
-    return {name: roster.callables.get(name, name) for name in (*BASELINES, *roster.names)}
+def _check_sources(
+    question: Question,
+    has_runs: bool,
+    test: Any,
+    random: Any,
+    propensities: Any,
+    judged: Any,
+    to_judge: Any,
+) -> None:
+    """Refuse what these files could never answer."""
+    if judged is not None and (random is not None or propensities is not None):
+        raise CrowdpopError(
+            "--judged, --random and --propensities each estimate true precision: give one."
+        )
+    is_untested = has_runs and test is None
+    if is_untested and random is None and judged is None and to_judge is None:
+        raise CrowdpopError(
+            "Saved runs are never cross-validated, since they have seen every fold. Give the "
+            "ratings that they were not trained on with --test, or ask for the true view alone "
+            "with --random, --to-judge or --judged."
+        )
+    for required in question.requirements:
+        if required.view == "observed" and is_untested:
+            raise CrowdpopError(f"The requirement {required.text!r} needs --test for saved runs.")
+        if required.view == "true" and judged is not None and not required.metric.startswith("P@"):
+            raise CrowdpopError(f"--judged gives only P@k, so it cannot decide {required.text!r}.")
 
 
-def _some_users(ratings: Ratings, seed: int) -> Ratings:
-    drawn = generator(seed, "users").permutation(ratings.n_users) < MANY_USERS
-    return ratings.within(drawn, np.ones(ratings.n_items, bool))
+def _file_to_judge(to_judge: str | Path | None, budget: int | None) -> Path | None:
+    if budget is not None:
+        whole_number("budget", budget, 1)
+        if to_judge is None:
+            raise CrowdpopError("--budget is the number of pairs to draw: give --to-judge too.")
+    if to_judge is None:
+        return None
+    path = Path(to_judge).expanduser()
+    if path.suffix.lower() != ".csv":
+        raise CrowdpopError(f"--to-judge writes CSV, so its name must end in .csv, unlike {path}.")
+    require_writable(path)
+    judging.require_unanswered(path)
+    return path
+
+
+def _with_known_column(setup: Setup) -> tuple[Setup, Ratings]:
+    """Scenario b, if the ratings allow it. Also returns what is then the log."""
+    ratings = setup.ratings
+    if ratings.known is None or self_selection(ratings):
+        return setup, ratings
+    experiment = replace(setup.experiment, split=replace(SCENARIOS["b"], name=FIVE_FOLDS.name))
+    changed = replace(setup, experiment=experiment, true_from="known column")
+    return changed, ratings.only(ratings.known)
 
 
 def _require_substance(log: Ratings, rating: str) -> None:
@@ -162,15 +220,75 @@ def _require_substance(log: Ratings, rating: str) -> None:
         )
 
 
-def _halves(progress: Progress | None) -> tuple[Progress | None, Progress | None]:
-    if progress is None:
-        return None, None
-    return (
-        lambda done, total: progress(50 * done // total, 100),
-        lambda done, total: progress(50 + 50 * done // total, 100),
+def _measure(setup: Setup, **running: Any) -> Evaluation:
+    ratings, parts = setup.ratings, setup.experiment.split.parts
+    is_large = ratings.n_users > MANY_USERS or len(ratings) > MANY_RATINGS
+    repeats = 1 if is_large or parts == 1 or setup.experiment.systems.callables else REPEATS
+    shuffles = 1 if is_large and parts > 1 else ceil(SHUFFLES / parts / repeats)
+    if nothing_to_shuffle(ratings):
+        shuffles = 0
+    return measure(setup, repeats=repeats, shuffles=shuffles, keep_lists=parts == 1, **running)
+
+
+def _pool(
+    setup: Setup,
+    log: Ratings,
+    measured: Evaluation,
+    question: Question,
+    depth: int,
+    running: dict[str, Any],
+) -> Pool:
+    """The contenders' lists: those of the single split, or else from training on the whole log."""
+    if not measured.lists:
+        systems = replace(setup.experiment.systems, names=question.contenders)
+        whole = replace(setup.experiment, data=IndexedRatings.of(log), split=NO_TEST)
+        setup = replace(setup, experiment=replace(whole, systems=systems, users=NO_TEST.users))
+        measured = measure(setup, keep_lists=True, **running)
+    part, lists = measured.lists[0]
+    # Saved runs often cover only the users of a test, and nobody else must count against them.
+    served = np.array([lists[system][:, 0] != NONE for system in question.contenders])
+    expected = np.ones(log.n_users, bool)
+    if part.test.any():
+        expected = np.bincount(log.user[part.test & log.relevant], minlength=log.n_users) > 0
+    own = np.isin(question.contenders, list(setup.runs))
+    wanted = served.all(axis=0) | (expected & served[own].any(axis=0)) if own.any() else True
+    pooled = {system: lists[system] for system in question.contenders}
+    return Pool.of(log, pooled, part.training.users() & wanted, depth)
+
+
+def _plan(pool: Pool, question: Question, true_gaps: Sequence[Comparison]) -> Plan | None:
+    closed = [{row.first, row.second} for row in true_gaps if row.significant]
+    rivals = [pair for pair in question.rivals if set(pair) not in closed]
+    if not rivals or pool.ratings.n_items <= question.k:
+        return None
+    return plan(pool, rivals, question.k, len(question.cut_offs))
+
+
+def _null_test(setup: Setup, k: int, **running: Any) -> Fairness | None:
+    """The poster's test of the folds, which retrains the references on every shuffle."""
+    ratings = setup.ratings
+    order = generator(running["seed"], "users").permutation(ratings.n_users)
+    activity = np.bincount(ratings.user, minlength=ratings.n_users)
+    order = order[activity[order] <= MANY_RATINGS // 2][:MANY_USERS]
+    drawn = np.zeros(ratings.n_users, bool)
+    drawn[order[np.cumsum(activity[order]) <= MANY_RATINGS]] = True
+    some = ratings.only(drawn[ratings.user])
+    some = some.within(*some.present())
+    if some.n_items <= k or nothing_to_shuffle(some):
+        return None
+    protocol = "scenario-b" if setup.true_from == "known column" else "random-split"
+    return fairness(
+        some,
+        protocols=protocol,
+        systems=REFERENCES,
+        metrics=f"P@{k}",
+        shuffles=NULL_SHUFFLES,
+        **running,
     )
 
 
-def _pop_against_avg(result: Measurements, view: str) -> Comparison | None:
-    wanted = {"first": "pop", "second": "avg", "metric": METRIC, "view": view}
-    return next(iter(select(result.comparisons, **wanted)), None)
+def _stage(progress: Progress | None, start: int, end: int) -> Progress | None:
+    """Progress within one stage, as a percentage of the whole."""
+    if progress is None:
+        return None
+    return lambda done, total: progress(start + (end - start) * done // total, 100)

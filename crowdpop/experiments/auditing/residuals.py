@@ -8,9 +8,11 @@ groups' signs at random shows how large that sum gets by chance.
 """
 
 from dataclasses import dataclass
+from math import sqrt
 from typing import Self
 
 import numpy as np
+from scipy.sparse import csr_array
 from scipy.special import stdtr, stdtrit
 
 from crowdpop.evaluation.arrays import Floats
@@ -32,13 +34,11 @@ class Misfit:
     @classmethod
     def spread(cls, residuals: Floats, scale: Floats, p_value: float) -> Self:
         """The residuals' root mean square over the scale's. Both come as `products`."""
-        whole, less_one = (
-            ratio(*(pairs.sum() - 2 * left_out * pairs.sum(axis=1) for pairs in (residuals, scale)))
-            for left_out in (0, 1)
-        )
-        square, margin = float(whole[0]), _critical(len(scale) - 1) * _jackknife_error(less_one)
-        effect, low, high = (max(square + d, 0) ** 0.5 for d in (0, -margin, margin))
-        return cls(effect, low, high, p_value)
+        square = float(ratio(np.array([residuals.sum()]), np.array([scale.sum()]))[0])
+        less_one = ratio(_without_each_group(residuals), _without_each_group(scale))
+        margin = _critical(len(scale) - 1) * _jackknife_error(less_one)
+        square = max(square, 0)  # only noise makes it negative, and that must not lower `high`
+        return cls(sqrt(square), sqrt(max(square - margin, 0)), sqrt(square + margin), p_value)
 
     @classmethod
     def shift(cls, effect: float, less_one: Floats, p_value: float) -> Self:
@@ -53,14 +53,16 @@ class Misfit:
         return cls(effect, max(effect - margin, -1.0), min(effect + margin, 1.0), p_value)
 
 
-def products(first: Floats, second: Floats | None = None) -> Floats:
+def products(first: Floats | csr_array, second: Floats | csr_array | None = None) -> Floats:
     """Groups × groups: the inner products of their rows, with 0 for a group and itself.
 
     >>> products(np.array([[1.0, 2.0], [3.0, 4.0]]))
     array([[ 0., 11.],
            [11.,  0.]])
     """
-    pairs = first @ (first if second is None else second).T
+    if second is None:
+        second = first
+    pairs: Floats = csr_array(first @ second.T).toarray()
     np.fill_diagonal(pairs, 0)
     return pairs
 
@@ -87,6 +89,11 @@ def ratio(amount: Floats, size: Floats) -> Floats:
     """0 where there is nothing to divide by."""
     shares: Floats = np.divide(amount, size, out=np.zeros(size.shape), where=size > TINY)
     return shares
+
+
+def _without_each_group(pairs: Floats) -> Floats:
+    sums: Floats = pairs.sum() - 2 * pairs.sum(axis=1)
+    return sums
 
 
 def _jackknife_error(less_one: Floats) -> float:

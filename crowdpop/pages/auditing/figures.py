@@ -4,39 +4,41 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from crowdpop.experiments.auditing.audit import METRIC, Audit
-from crowdpop.pages.auditing import words
-from crowdpop.pages.experiments import measurements as shared
-from crowdpop.pages.figures import COLOURS, grouped_bars, panels
+from crowdpop.experiments.auditing.result import Audit
+from crowdpop.pages import measurements as shared
+from crowdpop.pages.figures import COLOURS, grouped_bars, legend, panels
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 
-def precision_figure(result: Audit) -> "Figure":
-    views = shared.views_of(result)
-    drawn, grid = panels(1, len(views) + bool(result.null_test), title=words.title(result))
-    for axes, view in zip(grid[0], views, strict=False):
-        shared.view_bars(axes, result, result.systems, METRIC, [view])
+def precision_figure(result: Audit, title: str) -> "Figure":
+    """What users like, and beside it the offline score with what a shuffle leaves of it."""
+    views = shared.views_of(result) or ["true"]
+    drawn, grid = panels(1, len(views), width=4, title=title)
+    for axes, view in zip(grid[0], views, strict=True):
+        bars = []
+        for system in result.systems:
+            bars.append(shared.find(result, system=system, metric=result.metric, view=view))
+        series = {view: bars}
+        if view == "observed" and result.shuffled:
+            series["held-out ratings shuffled"] = list(map(result.shuffled.get, result.systems))
+        colours = [shared.VIEW_COLOURS[view], COLOURS[-1]]
+        grouped_bars(
+            axes, result.systems, series, ylabel=f"{view} {result.metric}", colours=colours
+        )
         axes.set_title("what users like" if view == "true" else "the offline test", fontsize=9)
-    if result.null_test is None:
-        return drawn
-    observed, null = grid[0, -2:]
-    where = {"view": "observed", "data": "shuffled"}
-    bars = [shared.find(result.null_test, system=system, **where) for system in result.systems]
-    grouped_bars(
-        null, result.systems, {"": bars}, ylabel=f"observed {METRIC}", colours=COLOURS[-1:]
-    )
-    null.set_title("the same test, ratings shuffled", fontsize=9)
-    top = max(observed.get_ylim()[1], null.get_ylim()[1])
-    for axes in (observed, null):
-        axes.set_ylim(0, top)
+    if result.shuffled:
+        legend(drawn)
     return drawn
 
 
 def line_figure(result: Audit, a: float, b: float) -> "Figure":
     log = result.log
-    pop, votes = (np.bincount(log.item, w, log.n_items) / log.n_users for w in (log.relevant, None))
+    counts = [np.bincount(log.item, log.relevant), np.bincount(log.item)]
+    # Most items of a long tail share their point with another, and each is drawn once.
+    points = np.unique(counts[0] + 1j * counts[1]) / log.n_users
+    pop, votes = points.real, points.imag
     drawn, grid = panels(1, 1, height=3, title=shared.titled("Votes against pop", result.ratings))
     axes = grid[0, 0]
     axes.plot(pop, votes, ".", color=COLOURS[0], markersize=4, alpha=0.5, label="an item")

@@ -5,10 +5,10 @@ share ra of the users and disliked by (1 - r)b. Random judgments like it with pr
 """
 
 from dataclasses import dataclass
-from math import prod
 from typing import Self
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from crowdpop.data.memory import require_memory
 from crowdpop.data.ratings import Ratings
@@ -22,7 +22,7 @@ from crowdpop.experiments.auditing.residuals import (
 )
 
 MEAN_RELEVANCES = np.linspace(0, 1, 10_001)
-BYTES_PER_COUNT = 64  # with all that the tests derive from it
+BYTES_PER_ITEM = 6400  # its counts in every group, with all that the tests derive from them
 LEAST_RATINGS = 10  # on each side of a comparison
 
 
@@ -34,46 +34,56 @@ class Counts:
     dislikes: Floats
 
     @classmethod
-    def of(cls, ratings: Ratings, group: Codes, rows: Mask | slice = slice(None)) -> Self:
-        """`group` is by user."""
-        shape = (2, int(group.max()) + 1, ratings.n_items)
-        require_memory(f"Testing assumptions on {shape[2]:,} items", BYTES_PER_COUNT * prod(shape))
-        cells = (~ratings.relevant[rows], group[ratings.user[rows]], ratings.item[rows])
-        counts = np.bincount(np.ravel_multi_index(cells, shape), minlength=prod(shape))
-        return cls(*counts.reshape(shape).astype(float))
+    def of(cls, ratings: Ratings, group: Codes, items: Mask) -> Self:
+        """Of the given items only. `group` is by user."""
+        n_items = int(items.sum())
+        require_memory(f"Testing assumptions on {n_items:,} items", BYTES_PER_ITEM * n_items)
+        likes, dislikes = _sparse_counts(ratings, group)
+        return cls(likes[:, items].toarray(), dislikes[:, items].toarray())
 
     @property
     def votes(self) -> Floats:
         return self.likes + self.dislikes
 
-    def reversed(self) -> Self:
-        return type(self)(self.dislikes, self.likes)
+    def reversed(self) -> "Counts":
+        return Counts(self.dislikes, self.likes)
 
-    def others(self) -> Self:
+    def others(self) -> "Counts":
         """For each group, the counts of all the other groups."""
-        return type(self)(*(side.sum(axis=0) - side for side in (self.likes, self.dislikes)))
+        likes, dislikes = self.likes, self.dislikes
+        return Counts(likes.sum(axis=0) - likes, dislikes.sum(axis=0) - dislikes)
 
 
-def off_the_line(log: Counts, rng: np.random.Generator) -> tuple[Misfit, float]:
+def _sparse_counts(ratings: Ratings, group: Codes) -> tuple[csr_array, csr_array]:
+    """The likes and the dislikes, as groups × items."""
+    shape = (int(group.max()) + 1, ratings.n_items)
+    cells = (group[ratings.user], ratings.item)
+    liked = ratings.relevant.astype(float)
+    return csr_array((liked, cells), shape), csr_array((1 - liked, cells), shape)
+
+
+def off_the_line(log: Ratings, group: Codes, rng: np.random.Generator) -> tuple[Misfit, float]:
     """If a and b are shared, likes / a + dislikes / b is the same for every item.
 
     So votes is affine in pop, with a slope below 1. Both counts are noisy, so neither is regressed
     on the other. Each mean relevance implies one line, and the test is of the line that is hardest
     to reject. Also returns the mean relevance of the closest line.
     """
-    relative = [counts / counts.sum(axis=0).mean() for counts in (log.likes, log.dislikes)]
-    levels = [counts.mean(axis=1, keepdims=True) for counts in relative]
-    misfit = _quadratic(*(counts - level for counts, level in zip(relative, levels, strict=True)))
-    scale = _quadratic(*levels) * log.likes.shape[1]
+    likes, dislikes = _sparse_counts(log, group)
+    likes, dislikes = likes / likes.sum(), dislikes / dislikes.sum()
+    scale = _quadratic(likes.sum(axis=1)[:, None], dislikes.sum(axis=1)[:, None])
+    # Products of deviations from the mean over items, without making the sparse counts dense.
+    misfit = log.n_items * _quadratic(likes, dislikes) - scale
 
     r = MEAN_RELEVANCES
     terms = np.column_stack([r**2, r * (1 - r), (1 - r) ** 2])
     flat = misfit.reshape(3, -1)
-    total, variance = terms @ flat.sum(axis=1), (terms @ (flat @ flat.T) * terms).sum(axis=1)
+    total = terms @ flat.sum(axis=1)
+    variance = (terms @ (flat @ flat.T) * terms).sum(axis=1)
     hardest = np.argmin(total / np.sqrt(np.maximum(variance, np.finfo(float).tiny)))
-    closest = np.argmin(total)
     p_value = flip_test(np.tensordot(terms[hardest], misfit, 1), rng)
-    pairs, sizes = (np.tensordot(terms[closest], each, 1) for each in (misfit, scale))
+    closest = np.argmin(total)
+    pairs, sizes = np.tensordot(terms[closest], misfit, 1), np.tensordot(terms[closest], scale, 1)
     return Misfit.spread(pairs, sizes, p_value), float(r[closest])
 
 
@@ -119,7 +129,8 @@ def like_gaps(log: Counts, other: Counts, rng: np.random.Generator) -> tuple[Mis
     correlated = contrast * np.sqrt(liked * (1 - liked) / (both - 1))
     pairs = products(without_level(residuals, weight)) + products(correlated)
     gaps = residuals.sum(axis=1, keepdims=True)
-    gap, less_one = float(gaps.sum() / weight.sum()), _mean_gap(log.others(), other.others())
+    gap = float(gaps.sum() / weight.sum())
+    less_one = _mean_gap(log.others(), other.others())
     even = np.tile(weight / len(gaps), (len(gaps), 1))
     return (
         Misfit.shift(gap, less_one, flip_test(products(gaps), rng)),
@@ -134,7 +145,7 @@ def _mean_gap(log: Counts, other: Counts) -> Floats:
     return ratio(gaps.sum(axis=1), (log.votes * other.votes / both).sum(axis=1))
 
 
-def _quadratic(first: Floats, second: Floats) -> Floats:
+def _quadratic(first: Floats | csr_array, second: Floats | csr_array) -> Floats:
     """The `products` of x·first + y·second, as the coefficients of x², xy and y²."""
     mixed = products(first, second)
     return np.array([products(first), mixed + mixed.T, products(second)])

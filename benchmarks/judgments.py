@@ -1,0 +1,146 @@
+"""How well aimed judgments measure true precision, on simulated worlds whose tastes are known.
+
+    python benchmarks/judgments.py [DRAWS]
+
+prints the two tables of docs/auditing.md. tests/test_audit_judging.py runs a small version.
+"""
+
+import sys
+from dataclasses import dataclass
+from itertools import product
+
+import numpy as np
+from scipy.special import expit, logit
+
+from crowdpop.data.ratings import Ratings
+from crowdpop.experiments.auditing.aimed import Answers, true_precision
+from crowdpop.experiments.auditing.pool import Pool
+
+K = 10
+SYSTEMS = ("candidate", "production", "pop")
+
+
+@dataclass(frozen=True)
+class World:
+    pool: Pool
+    chance_of_like: np.ndarray  # for each pair in the pool
+
+    def tastes(self, rng):
+        return rng.random(len(self.chance_of_like)) < self.chance_of_like
+
+    def precision(self, tastes, system):
+        return tastes[self.pool.listed(system, K)].mean()
+
+
+def world(rng, *, likes, shared, lead, users=1000, items=5000):
+    """Two personalised systems with a `shared` part of their lists, and one list for all.
+
+    Users differ in generosity, items in quality, and the shared part is better liked than the
+    rest. The candidate's own part has a `lead`, in log odds. With no lead, the two are alike.
+    """
+    picks = rng.integers(items - K, size=(users, 1)) + 7 * np.arange(2 * K)
+    picks = K + picks % (items - K)
+    in_both = rng.random((users, K)) < shared
+    lists = {
+        "candidate": picks[:, :K],
+        "production": np.where(in_both, picks[:, :K], picks[:, K:]),
+        "pop": np.tile(np.arange(K), (users, 1)),
+    }
+    no_rows = np.empty(0, np.int32)
+    ids = np.arange(users).astype(str), np.arange(items).astype(str)
+    catalogue = Ratings(no_rows, no_rows, no_rows, *ids, threshold=1, name="world")
+    pool = Pool.of(catalogue, lists, np.ones(users, bool), K)
+    user, item = np.divmod(pool.keys, items)
+    candidate, production = pool.listed("candidate", K), pool.listed("production", K)
+    appeal = rng.normal(0, 1, users)[user] + rng.normal(0, 0.5, items)[item]
+    appeal += 1.0 * (candidate & production) + lead * (candidate & ~production)
+    # Shift the appeal until the mean chance of a like is as asked.
+    for _ in range(5):
+        appeal += logit(likes) - logit(expit(appeal).mean())
+    return World(pool, expit(appeal))
+
+
+def judge(pool, tastes, budget, response, rng):
+    rows, chances = pool.draw(budget, rng)
+    answered = np.ones(len(rows), bool)
+    if response == "top half":
+        answered = np.arange(len(rows)) < len(rows) // 2
+    elif response == "half the users":
+        answered = (rng.random(pool.n_users) < 0.5)[pool.keys[rows] // pool.ratings.n_items]
+    rows = rows[answered]
+    return true_precision(pool, Answers(rows, tastes[rows], 1 / chances[answered]), [K])
+
+
+def study(draws, *, budget, response, seed=0, **kind):
+    """Over new tastes and draws: the least coverage of any precision and of any gap, how often a
+    win goes to a system that is not the better one, and the largest mean error."""
+    rng = np.random.default_rng(seed)
+    made = world(rng, **kind)
+    covered, errors, false_wins = {}, {}, 0
+    for _ in range(draws):
+        tastes = made.tastes(rng)
+        truth = {system: made.precision(tastes, system) for system in SYSTEMS}
+        estimates, gaps = judge(made.pool, tastes, budget, response, rng)
+        rows = {row.system: (row, row.value, truth[row.system]) for row in estimates}
+        wrong = False
+        for gap in gaps:
+            actual = truth[gap.first] - truth[gap.second]
+            rows[gap.first, gap.second] = gap, gap.difference, actual
+            alike = not kind["lead"] and "pop" not in (gap.first, gap.second)
+            wrong |= gap.significant and (alike or gap.difference * actual <= 0)
+        false_wins += wrong
+        for key, (row, value, actual) in rows.items():
+            if value is not None:
+                covered.setdefault(key, []).append(row.low <= actual <= row.high)
+                errors.setdefault(key, []).append(value - actual)
+    coverage = {key: np.mean(hits) for key, hits in covered.items()}
+    return {
+        "precision": min(coverage[key] for key in coverage if key in SYSTEMS),
+        "gap": min(coverage[key] for key in coverage if key not in SYSTEMS),
+        "false wins": false_wins / draws,
+        "bias": max(abs(np.mean(values)) for values in errors.values()),
+    }
+
+
+def margins(draws, *, budget, times, seed=0, **kind):
+    """The mean margin of candidate minus production: from `budget` aimed judgments, and from
+    `times` as many of random pairs, of which only those in the pool are of any use."""
+    rng = np.random.default_rng(seed)
+    made = world(rng, **kind)
+    pool, aimed, at_random = made.pool, [], []
+    pairs = pool.n_users * pool.ratings.n_items
+    for _ in range(draws):
+        tastes = made.tastes(rng)
+        _, gaps = judge(pool, tastes, budget, "all", rng)
+        aimed.append((gaps[0].high - gaps[0].low) / 2)
+        rows = np.flatnonzero(rng.random(len(tastes)) < times * budget / pairs)
+        _, gaps = true_precision(pool, Answers(rows, tastes[rows], np.ones(len(rows))), [K])
+        at_random.append((gaps[0].high - gaps[0].low) / 2)
+    return np.mean(aimed), np.mean(at_random)
+
+
+def main(draws):
+    print("| Likes | Budget | Answered | Precision covered | Gap covered | False wins | Bias |")
+    responses = ("all", "top half", "half the users")
+    for likes, budget, response in product((0.05, 0.4), (100, 1000), responses):
+        results = []
+        for shared, lead in ((0, 0), (0.8, 0), (0.8, 1)):
+            kind = {"likes": likes, "shared": shared, "lead": lead, "users": 300}
+            results.append(study(draws, budget=budget, response=response, **kind))
+        cells = [f"{likes:.0%}", f"{budget:,}", response]
+        for key, worst in (("precision", min), ("gap", min), ("false wins", max)):
+            cells.append(f"{worst(result[key] for result in results):.1%}")
+        cells.append(f"{max(result['bias'] for result in results):.4f}")
+        print("|", " | ".join(cells), "|", flush=True)
+
+    print("\n| Shared | 1,000 aimed | 50,000 random | 200,000 random | Times fewer |")
+    for shared in (0, 0.5, 0.8):
+        kind = {"likes": 0.4, "shared": shared, "lead": 0}
+        aimed, fifty = margins(50, budget=1000, times=50, **kind)
+        _, many = margins(50, budget=1000, times=200, **kind)
+        fewer = 200 * (many / aimed) ** 2  # a margin falls with the root of the judgments
+        print(f"| {shared:.0%} | ±{aimed:.3f} | ±{fifty:.3f} | ±{many:.3f} | {fewer:.0f} |")
+
+
+if __name__ == "__main__":
+    main(int(sys.argv[1]) if len(sys.argv) > 1 else 2000)

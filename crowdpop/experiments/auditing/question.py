@@ -1,0 +1,84 @@
+"""What an audit is asked: which models, against what, and by which metrics."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Self
+
+from crowdpop.errors import CrowdpopError
+from crowdpop.evaluation.metrics import Metric, parse_metrics
+from crowdpop.evaluation.systems import BUILT_IN, FEW_NEIGHBOURS, SKYLINES, Systems, SystemsLike
+from crowdpop.experiments.auditing.requirements import Requirement
+
+REFERENCES = ("random", "pop", "avg")  # these always run
+USUAL_CUT_OFF = 10
+
+
+@dataclass(frozen=True)
+class Question:
+    systems: SystemsLike  # all that are trained here
+    baseline: str
+    models: tuple[str, ...]
+    metrics: tuple[str, ...]
+    cut_offs: tuple[int, ...]  # of the precisions among the metrics
+    k: int  # the verdict rests on P@k
+    requirements: tuple[Requirement, ...]
+
+    @classmethod
+    def parse(
+        cls,
+        systems: SystemsLike,
+        runs: Sequence[str],
+        baseline: str,
+        metrics: str | Iterable[str],
+        require: str | Iterable[str],
+    ) -> Self:
+        roster = Systems.parse(systems, FEW_NEIGHBOURS, runs)
+        names = list(dict.fromkeys([*REFERENCES, *roster.names, baseline]))
+        if baseline not in (*roster.names, *BUILT_IN):
+            raise CrowdpopError(f"Unknown baseline {baseline!r}. Use {', '.join(names[:-1])}.")
+        if set(names) & set(SKYLINES):
+            raise CrowdpopError(
+                f"{' and '.join(SKYLINES)} see the test data: they cannot be audited."
+            )
+        trained = {name: roster.callables.get(name, name) for name in names if name not in runs}
+
+        texts = [require] if isinstance(require, str) else require
+        requirements = tuple(Requirement.parse(text, names) for text in texts)
+        wanted = parse_metrics(metrics)
+        given = _cut_offs(wanted) or [USUAL_CUT_OFF]
+        k = USUAL_CUT_OFF if USUAL_CUT_OFF in given else max(given)
+        required = [requirement.metric for requirement in requirements]
+        wanted = parse_metrics([*map(str, wanted), f"P@{k}", *required])
+        return cls(
+            systems=trained,
+            baseline=baseline,
+            models=_models(roster.names, baseline),
+            metrics=tuple(map(str, wanted)),
+            cut_offs=tuple(_cut_offs(wanted)),
+            k=k,
+            requirements=requirements,
+        )
+
+    @property
+    def rivals(self) -> list[tuple[str, str]]:
+        """The pairs of systems whose true order is asked for."""
+        pairs = [(model, self.baseline) for model in self.models]
+        return pairs + [(r.higher, r.lower) for r in self.requirements if r.view == "true"]
+
+    @property
+    def contenders(self) -> tuple[str, ...]:
+        """The systems in those pairs. Judgments are spent on them alone."""
+        return tuple(dict.fromkeys(system for pair in self.rivals for system in pair))
+
+
+def _cut_offs(metrics: Sequence[Metric]) -> list[int]:
+    return [metric.k for metric in metrics if metric.kind.name == "P"]
+
+
+def _models(named: Sequence[str], baseline: str) -> tuple[str, ...]:
+    """The user's own. Failing that, whichever of pop and avg are named; failing that, another."""
+    for left_out in (REFERENCES, ("random",), ()):
+        models = tuple(name for name in named if name not in (*left_out, baseline))
+        if models:
+            return models
+    return ("avg",) if baseline == "pop" else ("pop",)

@@ -1,0 +1,72 @@
+"""Conditions that an audit must meet, such as `candidate > production on true P@10`."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Self
+
+from crowdpop.errors import CrowdpopError
+from crowdpop.evaluation.estimates import Comparison
+from crowdpop.evaluation.metrics import Metric
+
+FORM = re.compile(r"(.+?)\s*([<>])\s*([^=\s].*?)\s+on\s+(\S+)\s+(\S+)")
+VIEWS = ("true", "observed")
+
+
+class Evidence(StrEnum):
+    """What the data says of "the first is above the second"."""
+
+    MET = "met"
+    WORSE = "worse"  # the opposite is shown
+    UNPROVEN = "unproven"
+
+    @classmethod
+    def of(cls, gap: Comparison | None) -> "Evidence":
+        if gap is None or not gap.significant:
+            return cls.UNPROVEN
+        return cls.MET if gap.difference > 0 else cls.WORSE
+
+    def __repr__(self) -> str:
+        return repr(self.value)
+
+
+@dataclass(frozen=True)
+class Requirement:
+    text: str
+    higher: str
+    lower: str
+    view: str
+    metric: str
+
+    @classmethod
+    def parse(cls, text: str, systems: Sequence[str]) -> Self:
+        match = FORM.fullmatch(text.strip())
+        if not match:
+            raise CrowdpopError(
+                f"Cannot read the requirement {text!r}. Write it with > or <, in quotes, as in "
+                "'candidate > production on true P@10'."
+            )
+        first, sign, second, view, name = match.groups()
+        metric = Metric.parse(name)
+        problem = _problem(first, second, view, metric, systems)
+        if problem:
+            raise CrowdpopError(f"The requirement {text!r} {problem}.")
+        if sign == "<":
+            first, second = second, first
+        return cls(text.strip(), first, second, view, str(metric))
+
+
+def _problem(first: str, second: str, view: str, metric: Metric, systems: Sequence[str]) -> str:
+    for system in (first, second):
+        if system not in systems:
+            return f"names the unknown system {system!r}. This audit has {', '.join(systems)}"
+    if first == second:
+        return "compares a system with itself"
+    if view not in VIEWS:
+        return f"names the unknown view {view!r}. Use {' or '.join(VIEWS)}"
+    if not metric.kind.needs_judgments:
+        return f"cannot be decided: {metric} describes the lists, and says nothing of their quality"
+    if view == "true" and not metric.kind.true:
+        return f"cannot be decided: there is no sound estimate of true {metric}. Use P@k"
+    return ""

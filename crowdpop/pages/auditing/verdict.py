@@ -1,0 +1,199 @@
+"""The audit's answer, in words to act on."""
+
+from crowdpop.documents.tree import Block, Bullets, Code, Paragraph, Strong, Text, joined
+from crowdpop.evaluation.estimates import Comparison
+from crowdpop.experiments.auditing.planning import Plan
+from crowdpop.experiments.auditing.requirements import Evidence
+from crowdpop.experiments.auditing.result import Audit, Lead
+from crowdpop.experiments.null_test import DETECTION_POWER, nothing_to_shuffle
+from crowdpop.pages import measurements as shared
+
+PREMISES = {
+    "propensities": ", if the propensities are right",
+    "known column": ", if the items were assigned at random",
+}
+OUTCOMES = {
+    Evidence.MET: "Met",
+    Evidence.WORSE: "Failed, since the opposite is shown",
+    Evidence.UNPROVEN: "Failed for lack of evidence",
+}
+
+
+def verdict_blocks(result: Audit) -> list[Block]:
+    findings: list[Text] = [
+        [Strong("Offline:"), " ", _offline(result)],
+        [Strong("Shuffled:"), " ", _shuffled(result)],
+        [Strong("In truth:"), " ", _truth(result)],
+        [Strong("Next:"), " ", joined(" ", _next_steps(result))],
+    ]
+    if "observed" not in result.views:
+        del findings[1]
+    requirements: list[Text] = []
+    for required in result.requirements:
+        gap = result.margin(required)
+        outcome = OUTCOMES[Evidence.of(gap)]
+        if gap and gap.significant and required.view == "true":
+            outcome += _premise(result)
+        evidence = _difference(gap) if gap else "the data gives no estimate of that gap"
+        requirements.append([Strong(f"{outcome}:"), " ", Code(required.text), f"; {evidence}."])
+    answer = [*_following_the_crowd(result), *(_standing(result, lead) for lead in result.leads)]
+    return [Paragraph(" ".join(answer)), Bullets(findings), Bullets(requirements)]
+
+
+def _following_the_crowd(result: Audit) -> list[str]:
+    """The paper's own question, for an audit with no model of the user's."""
+    if result.models != ("avg",) or result.baseline != "pop":
+        return []
+    if result.true_from is None:
+        return ["This log alone cannot tell whether popularity is truly good."]
+    gap = result.gap("pop", "random", result.metric, "true")
+    if gap is None:
+        return []
+    finding = {
+        Evidence.MET: "truly beats",
+        Evidence.WORSE: "is truly worse than",
+        Evidence.UNPROVEN: "is not shown to beat",
+    }[Evidence.of(gap)]
+    return [f"Following the crowd (pop) {finding} random{_premise(result)}."]
+
+
+def _standing(result: Audit, lead: Lead) -> str:
+    offline = _order(lead.observed)
+    truth, premise = _order(lead.true), _premise(result)
+    if truth and lead.standing == "reversed":
+        return (
+            f"The offline lead of {truth[1]} is reversed: {truth[0]} is truly better than "
+            f"{truth[1]}{premise}."
+        )
+    if truth and offline:
+        return f"The lead of {truth[0]} is real: it is truly better than {truth[1]}{premise}."
+    if truth:
+        return f"In truth, {truth[0]} is better than {truth[1]}{premise}."
+    if offline:
+        return (
+            f"The offline lead of {offline[0]} over {offline[1]} is unproven: "
+            f"{offline[0]} may be truly worse."
+        )
+    return f"Between {lead.model} and {result.baseline}, a lead is unproven: either may be better."
+
+
+def _order(gap: Comparison | None) -> tuple[str, str] | None:
+    """The winner and the loser, if there are any."""
+    if gap is None or not gap.significant:
+        return None
+    return (gap.first, gap.second) if gap.difference > 0 else (gap.second, gap.first)
+
+
+def _premise(result: Audit) -> str:
+    return PREMISES.get(result.true_from or "", "")
+
+
+def _difference(gap: Comparison) -> str:
+    digits = 3 if gap.view == "true" else 4
+    low, high = f"{gap.low:+.{digits}f}", f"{gap.high:+.{digits}f}"
+    text = f"{gap.first} minus {gap.second} is {gap.difference:+.{digits}f} [{low}, {high}]"
+    if not gap.significant and gap.low * gap.high > 0:
+        text += ", which among so many comparisons may be chance"
+    return text
+
+
+def _offline(result: Audit) -> str:
+    if "observed" not in result.views:
+        return "not measured, since saved runs need their held-out ratings (--test)."
+    scores = {}
+    for system in result.systems:
+        scores[system] = result.estimate(system, result.metric, "observed").value or 0
+    best = max(scores.values())
+    if not best:
+        return f"no system has a hit in {result.metric}, so the test shows nothing."
+    leaders = " and ".join(system for system in scores if scores[system] == best)
+    wins = shared.wins(result, result.metric, "observed")
+    return f"{result.metric} is highest for {leaders}. Tested in pairs: {wins}."
+
+
+def _shuffled(result: Audit) -> str:
+    if not result.shuffled:
+        return f"not done: {nothing_to_shuffle(result.log)}."
+    shares = []
+    for system in (*result.models, result.baseline):
+        remains = result.remains(system)
+        if remains is not None:
+            shares.append(f"{remains:.0%} for {system}")
+    if not shares:
+        return "there is no score to keep."
+    return (
+        "with the held-out ratings shuffled, the share of the score that remains is "
+        f"{', '.join(shares)}. That much comes from finding what users rate, liked or not."
+    )
+
+
+def _truth(result: Audit) -> str:
+    if result.true_from is None:
+        return "unknown. A log does not say what users think of the items that they did not rate."
+    gaps = []
+    for lead in result.leads:
+        if lead.true:
+            gaps.append(_difference(lead.true))
+        else:
+            gaps.append(f"too few are judged to compare {lead.model} with {result.baseline}")
+    return (
+        f"in {result.metric}, the share of recommendations that users like, {'; '.join(gaps)} "
+        f"(from the {result.true_from}{_premise(result)})."
+    )
+
+
+def _next_steps(result: Audit) -> list[Text]:
+    steps: list[Text] = []
+    for lead in result.leads:
+        truth = _order(lead.true)
+        if truth:
+            steps.append(f"Prefer {truth[0]} to {truth[1]}{_premise(result)}.")
+    if any(lead.standing == "unproven" for lead in result.leads):
+        steps.append("Do not act on an unproven lead.")
+    if result.draw:
+        steps.append(
+            f"Ask the users in {result.draw.file} about its {result.draw.pairs:,} items, put 1 or "
+            "0 in the column liked, and repeat this command with"
+        )
+        steps.append([Code(f"--judged {result.draw.file}"), " in place of --to-judge."])
+        steps.append("The rows are in random order, so the top part alone will do.")
+        for system, file in result.draw.lists.items():
+            steps.append(f"{system} must then give the same lists, so fix its seed (see {file}).")
+    elif result.plan:
+        response = result.response
+        if response and response.answered < response.drawn:
+            steps.append(f"{response.drawn - response.answered:,} drawn pairs have no answer yet.")
+        steps.append(_judgments_needed(result, result.plan))
+    return steps
+
+
+def _judgments_needed(result: Audit, plan: Plan) -> Text:
+    need, used = plan.usual, result.response.used if result.response else 0
+    if need is None:
+        return (
+            f"The lists differ in only {plan.differing:.1%} of their slots, so true "
+            f"{result.metric} differs by at most {plan.differing:.3f}."
+        )
+    if used >= need.targeted:
+        return "A smaller gap takes more judgments: give --judged a further draw as well."
+    budget = min(rounded(need.targeted - used), plan.recommended)
+    file = "more-to-judge.csv" if used else "to-judge.csv"
+    command = Code(f"--to-judge {file} --budget {budget}")
+    if need.targeted == plan.recommended:
+        return [f"The lists hold only {plan.recommended:,} pairs. Ask about them: ", command, "."]
+    return [
+        f"About {rounded(need.targeted):,} aimed judgments in all (or {rounded(need.at_random):,} "
+        f"random ones) would show a true gap of {need.gap} with {DETECTION_POWER:.0%} power. "
+        "To draw them, add ",
+        command,
+        ".",
+    ]
+
+
+def rounded(count: int) -> int:
+    """To two significant digits.
+
+    >>> rounded(39_245)
+    39000
+    """
+    return round(count, 2 - len(str(count)))
