@@ -6,9 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from crowdpop.data.simulate import simulate_crowd
-from crowdpop.evaluation import pairs
 from crowdpop.evaluation.lists import best_of_rows, first_allowed
-from crowdpop.evaluation.pairs import IndexedRatings, PairIndex
+from crowdpop.evaluation.pairs import Bitmap, IndexedRatings, Search
 from crowdpop.evaluation.parts import Targets
 from crowdpop.evaluation.splits import FIVE_FOLDS
 
@@ -41,13 +40,12 @@ def test_the_best_of_a_row_with_ties_and_gaps(seed, length, n_items, levels):
         assert list(found) == padded(ranked, length)
 
 
-@pytest.mark.parametrize("density", [0, 10**6], ids=["search", "bitmap"])
-def test_the_index_finds_every_row_and_nothing_else(density, monkeypatch):
-    monkeypatch.setattr(pairs, "PAIRS_PER_ROW", density)
-    ratings = simulate_crowd(users=40, items=30, judged=0.2).ratings
+@pytest.mark.parametrize("index", [Bitmap, Search])
+def test_the_index_finds_every_row_and_nothing_else(index):
+    ratings = simulate_crowd(users=40, items=300, judged=0.02).ratings
     expected = np.full((ratings.n_users, ratings.n_items), -1)
     expected[ratings.user, ratings.item] = np.arange(len(ratings))
-    assert (PairIndex(ratings).find(*np.indices(expected.shape, sparse=True)) == expected).all()
+    assert (index(ratings).find(*np.indices(expected.shape, sparse=True)) == expected).all()
 
 
 @pytest.mark.parametrize("restriction", ["none", "items", "rows"])

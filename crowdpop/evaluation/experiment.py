@@ -79,11 +79,11 @@ class Experiment:
         """Who needs a list. Where only hits count, a user with nothing to find scores 0 anyway."""
         only_hits = all(metric.kind.counts_hits for metric in self.metrics)
         if self.keep_lists or self.shuffles or not only_hits or any(v.is_weighted for v in views):
-            return np.arange(n_users, dtype=np.int32)
+            return np.arange(n_users)
         needed = np.zeros(n_users, bool)
         for view in views:
             needed |= view.counted & (view.relevant_targets > 0)
-        return np.flatnonzero(needed).astype(np.int32)
+        return np.flatnonzero(needed)
 
     def _recommend(self, request: Request, tally: Tally) -> dict[str, list[Lists]]:
         recommended = self.systems.recommend(request, tally.faults)

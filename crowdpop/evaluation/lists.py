@@ -5,7 +5,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from crowdpop.evaluation.arrays import NONE, Codes, Floats, Mask, places
+from crowdpop.evaluation.arrays import NONE, Codes, Floats, Mask, places, run_starts
 
 Lists: TypeAlias = Codes
 UNKNOWN_ITEM = -2  # in a saved list: an item that the data lacks
@@ -54,10 +54,12 @@ def best_of_pairs(
 
 def first_of_pairs(users: Codes, items: Codes, shape: tuple[int, int]) -> Lists:
     """Each user's first items, from pairs in which each user's stand together."""
-    place = places(users)
-    kept = place < shape[1]
+    starts = run_starts(users)
+    sizes = np.minimum(np.diff(starts, append=len(users)), shape[1])
+    listed = np.repeat(users[starts], sizes)
+    place = places(listed)
     lists = np.full(shape, NONE, np.int32)
-    lists[users[kept], place[kept]] = items[kept]
+    lists[listed, place] = items.take(np.repeat(starts, sizes) + place)
     return lists
 
 

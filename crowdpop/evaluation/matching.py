@@ -6,7 +6,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from crowdpop.evaluation.arrays import NONE, Codes, Floats, Mask, places
+from crowdpop.evaluation.arrays import NONE, Codes, Floats, Mask, places, run_starts
 from crowdpop.evaluation.lists import Lists
 from crowdpop.evaluation.pairs import PairIndex
 from crowdpop.evaluation.parts import Judgments, Targets
@@ -27,7 +27,7 @@ class Slots(NamedTuple):
         rows = index.find(users, lists.T)
         found = np.flatnonzero((lists.T >= 0) & (rows != NONE))
         place, line = np.divmod(found, max(len(users), 1))
-        return cls(users.take(line), place + 1, rows.take(found))
+        return cls(users.take(line), place + 1, rows.take(found).astype(np.intp))
 
     def where(self, kept: Mask) -> Self:
         chosen = np.flatnonzero(kept)
@@ -67,51 +67,45 @@ class View:
     @cached_property
     def relevant_targets(self) -> Codes:
         """By user: how many there are to find."""
-        return np.bincount(self.ratings.user.take(self.relevant_rows), minlength=len(self.counted))
+        return np.bincount(self._relevant_users, minlength=len(self.counted))
 
     @cached_property
     def liked_targets(self) -> Floats:
         """By user: the weighted estimate of how many targets they like, judged or not."""
         assert self.judgments.weights is not None
-        rows = self.relevant_rows
-        liked = self.by_user(self.ratings.user[rows], self.judgments.weights[rows])
+        liked = self.by_user(self._relevant_users, self.judgments.weights[self.relevant_rows])
         return np.where(self.counted, liked, 0)
 
-    def discounted_gain(self, user: Codes, rank: Codes, rating: Floats) -> Floats:
-        """(2^(rating - threshold + 1) - 1) / log2(rank + 1), in units that depend on the user.
+    def gains(self, rows: Codes) -> Floats:
+        """2^(rating - threshold + 1) - 1 for relevant rows, scaled for each user to below 1.
 
-        Gains are relative to the user's best rating, so that a play count cannot overflow.
+        The scale cancels in nDCG, and keeps a rating such as a play count from overflowing.
         """
-        best = self._best_ratings.take(user)
-        gain = np.exp2(rating - best) - np.exp2(self.ratings.threshold - 1 - best)
-        discounted: Floats = gain / np.log2(rank + 1)
-        return discounted
+        best = self._best_ratings.take(self.ratings.user.take(rows))
+        gains: Floats = np.exp2(self.ratings.rating.take(rows) - best)
+        return gains - np.exp2(self.ratings.threshold - 1 - best)
 
     def ideal_dcg(self, k: int) -> Floats:
         """By user: the discounted gain of their k best relevant targets."""
         if k not in self._ideal_dcg:
-            user, rank, rating = self._ideal_lists
-            top = np.flatnonzero(rank <= k)
-            gains = self.discounted_gain(user[top], rank[top], rating[top])
-            self._ideal_dcg[k] = self.by_user(user[top], gains)
+            user = self._relevant_users
+            # Users are in order and gains below 1, so one key sorts each user's best first.
+            gains = user - np.sort(user - self.gains(self.relevant_rows))
+            place = places(user)
+            discounts = np.append(1 / np.log2(np.arange(k) + 2), 0)
+            self._ideal_dcg[k] = self.by_user(user, gains * discounts.take(place, mode="clip"))
         return self._ideal_dcg[k]
 
     @cached_property
-    def _ideal_lists(self) -> tuple[Codes, Codes, Floats]:
-        """The relevant targets, best first for each user: their users, ranks and ratings."""
-        user = self.ratings.user.take(self.relevant_rows)
-        rating = self.ratings.rating.take(self.relevant_rows)
-        levels = np.unique(rating)
-        # One integer key sorts many times faster than two keys. The users are in order already.
-        top_of_user = user.astype(np.int64) * len(levels) + len(levels) - 1
-        keys = np.sort(top_of_user - levels.searchsorted(rating))
-        return user, places(user) + 1, levels.take(top_of_user - keys)
+    def _relevant_users(self) -> Codes:
+        return self.ratings.user.take(self.relevant_rows).astype(np.intp)
 
     @cached_property
     def _best_ratings(self) -> Floats:
-        user, rank, rating = self._ideal_lists
-        first = np.flatnonzero(rank == 1)
-        return self.by_user(user[first], rating[first])
+        starts, best = run_starts(self._relevant_users), np.zeros(len(self.size))
+        ratings = self.ratings.rating.take(self.relevant_rows)
+        best[self._relevant_users[starts]] = np.maximum.reduceat(ratings, starts)
+        return best
 
 
 @dataclass(frozen=True)

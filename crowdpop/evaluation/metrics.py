@@ -38,7 +38,7 @@ def recall(top: TopK) -> MeanSums:
 def ndcg(top: TopK) -> MeanSums:
     """The hits' discounted gain, over that of the user's k best relevant targets."""
     hits, view = top.hits, top.view
-    gains = view.discounted_gain(hits.user, hits.rank, view.ratings.rating.take(hits.row))
+    gains = view.gains(hits.row) / np.log2(hits.rank + 1)
     return _sum_over_hits(top, gains / view.ideal_dcg(top.k).take(hits.user))
 
 

@@ -1,7 +1,11 @@
-"""Ratings that can be looked up by user and item."""
+"""Ratings that can be looked up by user and item, in memory that is linear in the rows.
+
+Each index finds the rows of pairs (the arrays broadcast), or NONE. What it finds for an item
+below 0 means nothing.
+"""
 
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import Self, TypeAlias
 
 import numpy as np
 
@@ -9,41 +13,46 @@ from crowdpop.data.ratings import Ratings
 from crowdpop.evaluation.arrays import NONE, Codes, Mask
 
 PAIRS_PER_ROW = 128  # up to here a bitmap takes at most 32 bytes a row
-GOLDEN_RATIO = np.uint32(2654435769)  # 2³² / φ, for Knuth's multiplicative hash
+FLAGS_PER_ROW = 16
 
 
 class Bitmap:
-    """A bit for every key. Rows are sorted, so a key's row is the number of bits set before it."""
+    """A bit for every pair. Rows are sorted, so a row's number is that of the bits before it."""
 
-    def __init__(self, keys: Codes, pairs: int) -> None:
-        self.words = np.zeros(pairs // 32 + 1, np.uint32)
-        np.add.at(self.words, keys >> 5, np.uint32(1) << (keys & 31).astype(np.uint8))
+    def __init__(self, ratings: Ratings) -> None:
+        self.n_items = np.int64(ratings.n_items)
+        keys = ratings.user * self.n_items + ratings.item
+        self.words = np.zeros(ratings.n_users * ratings.n_items // 32 + 1, np.uint32)
+        np.add.at(self.words, keys >> 5, np.uint32(1) << (keys.astype(np.uint8) & 31))
         self.before = np.zeros(len(self.words), np.int32)
         self.before[1:] = np.bitwise_count(self.words[:-1])
         np.cumsum(self.before, out=self.before)
 
-    def __call__(self, keys: Codes) -> Codes:
-        word = (keys >> 5).astype(np.intp)
-        up_to_key = self.words.take(word) << (~keys & 31).astype(np.uint8)
+    def find(self, users: Codes, items: Codes) -> Codes:
+        keys = users * self.n_items + items
+        word = keys >> 5
+        up_to_key = self.words.take(word) << (~keys.astype(np.uint8) & 31)
         count = self.before.take(word) + np.bitwise_count(up_to_key)
         rows: Codes = count * (up_to_key >= 2**31) - 1  # NONE where the key's own bit is clear
         return rows
 
 
 class Search:
-    """Small however sparse the ratings are. A hash rules out most absent keys before the search."""
+    """A binary search, for the sparsest ratings. A few flags for each user rule out most pairs."""
 
-    def __init__(self, keys: Codes) -> None:
-        self.keys = keys
-        self.bits = min(len(keys).bit_length() + 4, 32)
-        self.may_hold = np.zeros(2**self.bits, bool)
-        self.may_hold[self._hash(keys)] = True
+    def __init__(self, ratings: Ratings) -> None:
+        self.n_items = np.int64(ratings.n_items)
+        self.keys = ratings.user * self.n_items + ratings.item
+        self.width = 2 ** (FLAGS_PER_ROW * len(ratings) // ratings.n_users).bit_length()
+        self.may_hold = np.zeros(ratings.n_users * self.width, bool)
+        self.may_hold[self._flag(ratings.user, ratings.item)] = True
 
-    def _hash(self, keys: Codes) -> Codes:
-        return (keys.astype(np.uint32) * GOLDEN_RATIO) >> (32 - self.bits)
+    def _flag(self, users: Codes, items: Codes) -> Codes:
+        return users * np.int64(self.width) + (items & (self.width - 1))
 
-    def __call__(self, keys: Codes) -> Codes:
-        candidates = np.flatnonzero(self.may_hold.take(self._hash(keys)))
+    def find(self, users: Codes, items: Codes) -> Codes:
+        keys = users * self.n_items + items
+        candidates = np.flatnonzero(self.may_hold.take(self._flag(users, items)))
         wanted = keys.take(candidates)
         found = self.keys.searchsorted(wanted)
         rows = np.full(keys.shape, NONE, np.int32)
@@ -51,25 +60,7 @@ class Search:
         return rows
 
 
-class PairIndex:
-    """Finds the row of a user-item pair, in memory that is linear in the rows."""
-
-    def __init__(self, ratings: Ratings) -> None:
-        pairs = ratings.n_users * ratings.n_items
-        self._key_type = np.int32 if pairs < 2**31 else np.int64
-        self._n_items = ratings.n_items
-        keys = self._key(ratings.user, ratings.item)
-        self._rows_of = Bitmap(keys, pairs) if pairs <= PAIRS_PER_ROW * len(keys) else Search(keys)
-
-    def find(self, users: Codes, items: Codes) -> Codes:
-        """The rows of these pairs (the arrays broadcast), or NONE."""
-        return self._rows_of(self._key(users, items))
-
-    def _key(self, users: Codes, items: Codes) -> Codes:
-        keys: Codes = np.add(
-            np.multiply(users, self._n_items, dtype=self._key_type), items, dtype=self._key_type
-        )
-        return keys
+PairIndex: TypeAlias = Bitmap | Search
 
 
 @dataclass(frozen=True)
@@ -80,7 +71,8 @@ class IndexedRatings:
 
     @classmethod
     def of(cls, ratings: Ratings) -> Self:
-        return cls(ratings, ratings.relevant, PairIndex(ratings))
+        is_dense = ratings.n_users * ratings.n_items <= PAIRS_PER_ROW * len(ratings)
+        return cls(ratings, ratings.relevant, Bitmap(ratings) if is_dense else Search(ratings))
 
     def __len__(self) -> int:
         return len(self.ratings)

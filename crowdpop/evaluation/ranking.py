@@ -56,9 +56,10 @@ def rank(scores: Scores, part: Part, length: int, tiebreak: Codes) -> Ranked:
 def _rank_items(scores: ItemScores, part: Part, length: int, tiebreak: Codes) -> Ranked:
     faults: Counter[str] = Counter()
     one_user = PairScores(np.zeros_like(scores.item), scores.item, scores.score)
-    _, order = _best_first(one_user, tiebreak, faults)
+    _, order = _without_repeats(*_best_first(one_user, tiebreak, faults), faults)
     everyone = np.arange(part.training.data.ratings.n_users)
-    faults["training items"] = _training_items(np.tile(order[:length], (len(everyone), 1)), part)
+    as_given = np.tile(order[:length], (len(everyone), 1))
+    faults["training items"] = int(_in_training(as_given, part).sum())
     return Ranked([targets.follow(order, everyone, length) for targets in part.targets], faults)
 
 
@@ -67,19 +68,28 @@ def _rank_pairs(scores: PairScores, part: Part, length: int, tiebreak: Codes) ->
     user, item = _best_first(scores, tiebreak, faults)
     shape = part.training.data.ratings.n_users, length
     as_given = first_of_pairs(user, item, shape)
-    faults["training items"] = _training_items(as_given, part)
-    lists = []
+
+    # Most lists begin without a flaw. Only the others are read to their end.
+    in_order = np.sort(as_given, axis=1)
+    is_repeat = (in_order[:, 1:] == in_order[:, :-1]) & (in_order[:, 1:] >= 0)
+    flawed = is_repeat.any(axis=1) | _in_training(as_given, part).any(axis=1)
+    if not all(targets.is_ordinary for targets in part.targets):
+        flawed[:] = True
+    if not flawed.any():
+        return Ranked([as_given] * len(part.targets), faults)
+    rows = np.flatnonzero(flawed[user])
+    user, item = _without_repeats(user[rows], item[rows], faults)
+    faults["training items"] = int(_in_training(first_of_pairs(user, item, shape), part).sum())
+    lists: list[Lists] = []
     for targets in part.targets:
-        if faults["training items"] or not targets.is_ordinary:
-            kept = (item == UNKNOWN_ITEM) | targets.allows(user, np.maximum(item, 0))
-            lists.append(first_of_pairs(user[kept], item[kept], shape))
-        else:
-            lists.append(as_given)
+        kept = (item == UNKNOWN_ITEM) | targets.allows(user, np.maximum(item, 0))
+        mended = first_of_pairs(user[kept], item[kept], shape)
+        lists.append(np.where(flawed[:, None], mended, as_given))
     return Ranked(lists, faults)
 
 
 def _best_first(scores: PairScores, tiebreak: Codes, faults: Counter[str]) -> tuple[Codes, Codes]:
-    """The valid pairs, each once, with every user's together and in order."""
+    """The valid pairs, with every user's together and in order."""
     user, item, score = scores
     known = (user != NONE) & (item != NONE)
     valid = known & (score > -np.inf)
@@ -87,14 +97,14 @@ def _best_first(scores: PairScores, tiebreak: Codes, faults: Counter[str]) -> tu
         faults["unknown ids"] = int(np.count_nonzero(~known))
         faults["NaN scores"] = int(np.count_nonzero(known & np.isnan(score)))
         user, item, score = user[valid], item[valid], score[valid]
-    if not _is_ranked(user, score):
-        order = np.lexsort((tiebreak.take(item, mode="wrap"), -score, user))
-        user, item = user[order], item[order]
-    repeated = _repeated(user, item, len(tiebreak))
-    faults["repeats"] = int(np.count_nonzero(repeated))
-    if faults["repeats"]:
-        user, item = user[~repeated], item[~repeated]
-    return user, item
+    if _is_ranked(user, score):
+        return user, item
+    _, level = np.unique(-score, return_inverse=True)
+    order = np.argsort(level * len(tiebreak) + tiebreak.take(item, mode="wrap"))
+    # Sorting numbers that hold a user and a position is many times faster than a stable sort.
+    keys = np.sort(user.take(order) * np.int64(len(order)) + np.arange(len(order)))
+    user, position = np.divmod(keys, len(order))
+    return user, item.take(order.take(position))
 
 
 def _is_ranked(user: Codes, score: Floats) -> bool:
@@ -103,16 +113,15 @@ def _is_ranked(user: Codes, score: Floats) -> bool:
     return bool(falls.all() and np.bincount(user[run_starts(user)]).max(initial=0) < 2)
 
 
-def _repeated(user: Codes, item: Codes, n_items: int) -> Mask:
-    """Which entries repeat an earlier pair."""
+def _without_repeats(user: Codes, item: Codes, faults: Counter[str]) -> tuple[Codes, Codes]:
+    """The first entry for each pair. Unknown items cannot be told apart, so they all stay."""
     known = np.flatnonzero(item != UNKNOWN_ITEM)
-    keys = user[known].astype(np.int64) * n_items + item[known]
-    repeated = np.zeros(len(user), bool)
-    in_order = np.sort(keys)
-    if (in_order[1:] == in_order[:-1]).any():
-        _, first = np.unique(keys, return_index=True)
-        repeated[np.delete(known, first)] = True
-    return repeated
+    keys = user[known] * (np.int64(item.max(initial=0)) + 1) + item[known]
+    if np.diff(np.sort(keys)).all():
+        return user, item
+    repeats = np.delete(known, np.unique(keys, return_index=True)[1])
+    faults["repeats"] = len(repeats)
+    return np.delete(user, repeats), np.delete(item, repeats)
 
 
 def _rank_matrix(matrix: MatrixScores, part: Part, length: int, tiebreak: Codes) -> Ranked:
@@ -135,7 +144,7 @@ def _rank_matrix(matrix: MatrixScores, part: Part, length: int, tiebreak: Codes)
         as_given[users] = best_of_rows(scores, length, tiebreak)
         for targets, its_lists in zip(part.targets, lists, strict=True):
             its_lists[users] = best_of_rows(targets.among(scores, users), length, tiebreak)
-    faults["training items"] = _training_items(as_given, part)
+    faults["training items"] = int(_in_training(as_given, part).sum())
     return Ranked(lists, faults)
 
 
@@ -147,8 +156,6 @@ def _positions(codes: Codes, size: int) -> Codes:
     return positions
 
 
-def _training_items(lists: Lists, part: Part) -> int:
-    if not part.training.votes.any():
-        return 0
+def _in_training(lists: Lists, part: Part) -> Mask:
     users = np.arange(len(lists))[:, None]
-    return int(np.count_nonzero((lists >= 0) & part.training.contains(users, np.maximum(lists, 0))))
+    return (lists >= 0) & part.training.contains(users, np.maximum(lists, 0))

@@ -25,7 +25,7 @@ class Request:
 
     @classmethod
     def for_everyone(cls, part: Part, length: int, seed: Seed) -> Self:
-        everyone = np.arange(part.training.data.ratings.n_users, dtype=np.int32)
+        everyone = np.arange(part.training.data.ratings.n_users)
         return cls(part, [everyone] * len(part.targets), length, seed)
 
     @cached_property

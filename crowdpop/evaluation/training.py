@@ -58,15 +58,19 @@ class Training:
     def users(self) -> Mask:
         """Who has a training rating: the users that are evaluated."""
         present = self.activity > 0
-        if self.unjudged:
-            items = np.argsort(-self.unjudged.votes)
-            # A few of the most discovered items reach everyone, unless there are few pairs in all.
-            start, stop = 0, 16
-            while start < len(items) and not present.all():
-                user, item = self.unjudged.pairs(items[start:stop])
-                new = ~present[user]
-                present[self._unjudged_entries(user[new], item[new]).user] = True
-                start, stop = stop, 2 * stop
+        if self.unjudged is None:
+            return present
+        waiting, items = np.flatnonzero(~present), np.argsort(-self.unjudged.votes)
+        if len(waiting) * len(items) <= 2 * len(self.data):
+            present[waiting] = self.contains(waiting[:, None], items).any(axis=1)
+            return present
+        # A few of the most discovered items reach everyone, unless there are few pairs in all.
+        start, stop = 0, 16
+        while start < len(items) and not present.all():
+            user, item = self.unjudged.pairs(items[start:stop])
+            new = ~present[user]
+            present[self._unjudged_entries(user[new], item[new]).user] = True
+            start, stop = stop, 2 * stop
         return present
 
     def entries(self) -> Entries:
