@@ -17,12 +17,6 @@ Jobs = Annotated[int | None, typer.Option(min=1, help="Local cores to use. [defa
 Scheduler = Annotated[
     str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask cluster instead.")
 ]
-Threshold = Annotated[
-    float | None, typer.Option(help="The lowest relevant rating. [default: from the scale]")
-]
-Columns = Annotated[
-    str | None, typer.Option(help="What the file's columns hold, such as user,item,rating.")
-]
 Crowd = Annotated[
     str | None,
     typer.Option(

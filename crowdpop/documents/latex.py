@@ -127,7 +127,7 @@ def _tabular(table: tree.Table, widths: list[int]) -> str:
         if longest <= width:
             columns += "l"
         else:
-            share = width / latex_tables.PAGE_WIDTH
+            share = (width + 1) / latex_tables.PAGE_WIDTH
             columns += rf">{{\raggedright\arraybackslash}}p{{{share:.2f}\linewidth}}"
     lines = []
     for row in [table.header, *table.rows]:

@@ -8,7 +8,6 @@ from crowdpop.documents.tree import SHORT_CELL, Table
 
 PAGE_WIDTH = 105
 _PART_LINES = 28  # half a page; longtable would fail in a paper of two columns
-_NARROWEST = 20
 _MARGIN = 3  # between two columns
 
 
@@ -35,7 +34,7 @@ def longest_cells(table: Table) -> list[int]:
 
 
 def _narrow_parts(table: Table) -> Iterator[Table]:
-    needs = [min(length, SHORT_CELL) + _MARGIN for length in longest_cells(table)]
+    needs = [width + _MARGIN for width in _least_widths(table)]
     groups = [[0]]
     for column in range(1, len(needs)):
         if sum(needs[other] for other in groups[-1]) + needs[column] > PAGE_WIDTH:
@@ -48,15 +47,25 @@ def _narrow_parts(table: Table) -> Iterator[Table]:
         yield Table(lines[0], lines[1:])
 
 
+def _least_widths(table: Table) -> list[int]:
+    """Headers and long cells may wrap between words, and short cells may not."""
+    widths = []
+    for title, *cells in zip(table.header, *table.rows, strict=True):
+        unbroken = plain(title).split() + [plain(cell) for cell in cells]
+        longest = max(map(len, unbroken), default=0)
+        widths.append(min(longest, SHORT_CELL) or 1)
+    return widths
+
+
 def _widths(table: Table) -> list[int]:
-    """Columns of long cells give way until all fit, the roomiest for its text first."""
+    """Columns give way until all fit, first those that have the most room for their text."""
     widths = [min(length, PAGE_WIDTH) for length in longest_cells(table)]
-    amounts = {}
-    for number, column in enumerate(zip(table.header, *table.rows, strict=True)):
-        if widths[number] > SHORT_CELL:
-            amounts[number] = sum(len(plain(cell)) for cell in column)
+    least = _least_widths(table)
+    amounts = []
+    for column in zip(table.header, *table.rows, strict=True):
+        amounts.append(sum(len(plain(cell)) for cell in column))
     while sum(widths) + _MARGIN * len(widths) > PAGE_WIDTH:
-        yielding = [number for number in amounts if widths[number] > _NARROWEST]
+        yielding = [number for number, width in enumerate(widths) if width > least[number]]
         roomiest = max(yielding, key=lambda number: widths[number] ** 2 / amounts[number])
         widths[roomiest] -= 1
     return widths
