@@ -222,7 +222,7 @@ def null_test_rates(data_sets, jobs):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("designs", nargs="*", default=[*DESIGNS, "fairness"], metavar="DESIGN")
-    parser.add_argument("--data-sets", type=int, default=200, help="for each design and world")
+    parser.add_argument("--data-sets", type=int, default=100, help="for each design and world")
     parser.add_argument("--jobs", type=int, default=1)
     options = parser.parse_args()
     for design in options.designs:

@@ -1,4 +1,4 @@
-"""The true view and its intervals, against simulated worlds whose tastes are all known."""
+"""Intervals and paired tests, against simulated worlds whose truth is known."""
 
 from dataclasses import replace
 
@@ -7,73 +7,70 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from crowdpop.data.simulate import simulate_crowd
+from benchmarks import calibration
 from crowdpop.evaluation.estimates import summarise
-from crowdpop.evaluation.experiment import Experiment
-from crowdpop.evaluation.inference import Mean
-from crowdpop.evaluation.metrics import parse_metrics
-from crowdpop.evaluation.pairs import IndexedRatings
-from crowdpop.evaluation.parts import Judgments
-from crowdpop.evaluation.systems import Systems
-from crowdpop.experiments.discovery import SCENARIOS
-from crowdpop.experiments.scenarios import scenarios
+from crowdpop.evaluation.inference import Mean, gap_in_shares
+from crowdpop.evaluation.sums import Cell, Tally, WeightedSums
+from crowdpop.experiments.evaluate import evaluate
 
 
-def measured(scenario, world, seed, repeats):
-    """The estimates by (system, metric, view), with an "actual" view that knows every taste."""
-    user, item = np.indices(world.tastes.shape, np.int32).reshape(2, -1)
-    rating = np.where(world.tastes.ravel(), 4, 1).astype(np.float32)
-    full = IndexedRatings.of(
-        replace(world.ratings, user=user, item=item, rating=rating, known=None)
-    )
-    actual = Judgments(full, np.ones(len(full), bool))
-
-    def design(table, rng):
-        for split in SCENARIOS[scenario].draw(table, rng):
-            yield replace(split, views={"true": split.views["true"], "actual": actual})
-
-    systems = Systems.parse("random,pop,avg", {})
-    experiment = Experiment(
-        IndexedRatings.of(world.ratings),
-        replace(SCENARIOS[scenario], draw=design),
-        systems,
-        parse_metrics("P@1,P@10"),
-    )
-    tallies = [experiment.repeat((seed, n)) for n in range(repeats)]
-    estimates, _ = summarise(tallies, redrawn=SCENARIOS[scenario].redrawn)
-    return {(e.system, e.metric, e.view): e for e in estimates}
+@pytest.mark.parametrize("design", calibration.DESIGNS)
+def test_intervals_cover_and_real_differences_are_found(design):
+    """Two data sets can show only gross faults, such as a biased view. The study runs many."""
+    records = calibration.study([design], 2, ["flat, 50% likes", "long tail, items differ"])
+    rates = calibration.rates(records)
+    assert (rates["coverage"] > 0.85).all() and (rates["gap coverage"] > 0.85).all()
+    assert rates["power"].max() > 0.3
 
 
-@pytest.fixture(scope="module")
-def worlds():
-    return [simulate_crowd(users=500, items=120, judged=0.2, seed=seed) for seed in range(80)]
+def coin_tosses(seed, liked, share):
+    rng = np.random.default_rng(seed)
+    user, item = np.nonzero(rng.random((300, 60)) < share)
+    return pd.DataFrame({"user": user, "item": item, "rating": 1 * (rng.random(len(user)) < liked)})
 
 
-@pytest.mark.parametrize(("scenario", "repeats"), [("a", 5), ("b", 3), ("c", 1), ("d", 1)])
-def test_the_true_view_is_right_on_average_and_its_intervals_cover(scenario, repeats, worlds):
-    runs = [measured(scenario, world, seed, repeats) for seed, world in enumerate(worlds)]
-    covered = []
-    for system, metric in {key[:2] for key in runs[0]}:
-        pairs = [(run[system, metric, "true"], run[system, metric, "actual"].value) for run in runs]
-        errors = [estimate.value - actual for estimate, actual in pairs]
-        assert abs(np.mean(errors)) < 3.5 * stats.sem(errors), (system, metric)
-        covered += [estimate.low <= actual <= estimate.high for estimate, actual in pairs]
-    assert 0.92 <= np.mean(covered) <= 0.99
+def test_coin_tosses_give_no_wins_however_many_the_repeats():
+    """Luck in one fold trains the others. Ordinary tests find a win in a quarter of these."""
+    runs = [evaluate(coin_tosses(seed, 0.5, 0.2), repeats=5, jobs=1) for seed in range(60)]
+    assert np.mean([bool(run.wins()) for run in runs]) <= 0.05
+    chance = 0.5 * 0.2 * 0.2 / (1 - 0.8 * 0.2)
+    estimates = [run.estimate("pop", "P@1", "observed") for run in runs]
+    assert np.mean([row.low <= chance <= row.high for row in estimates]) >= 0.93
 
 
-def test_items_that_tie_for_the_top_raise_no_false_alarms():
-    """All items are liked alike, so no system is better, but luck in one fold trains the others."""
-    alarms = []
-    for seed in range(150):
-        rng = np.random.default_rng(seed)
-        user, item = np.nonzero(rng.random((400, 30)) < 0.15)
-        rating = np.where(rng.random(len(user)) < 0.5, 4, 1)
-        crowd = pd.DataFrame({"user": user, "item": item, "rating": rating, "known": 1})
-        result = scenarios(
-            crowd, scenarios="a", systems="pop,avg", metrics="P@1", repeats=4, jobs=1
-        )
-        alarms.append(result.comparison("pop", "avg", "P@1", "true").significant)
-    assert np.mean(alarms) <= 0.08
+def test_a_result_is_worth_no_more_than_its_distinct_judgments():
+    """Forty dislikes are recommended in all five folds, and the only like in just one."""
+    weights, hits = np.append(np.full(40, 5.0), 1), np.append(np.zeros(40), 1)
+    cell, size = Cell("pop", "P@1", "true"), np.full(41, 5.0)
+    folds = [(np.arange(41), np.ones(41))] + [(np.arange(40), np.ones(40))] * 4
+    tally = Tally({cell: WeightedSums(hits, weights, weights, size, size)}, {cell: folds}, parts=5)
+    (estimate,), _ = summarise([tally])
+    assert estimate.high > stats.binomtest(0, 41).proportion_ci().high
+
+
+def share(hits, users=500):
+    return Mean.ratio(1.0 * (np.arange(users) < hits), np.ones(users))
+
+
+def test_the_interval_of_independent_trials_is_clopper_and_pearsons():
+    exact = stats.binomtest(7, 500).proportion_ci()
+    assert share(7).share_interval() == pytest.approx(exact, rel=0.01)
+
+
+def test_missing_by_luck_is_no_loss_but_missing_often_is():
+    """Averaged over repeats, random's 2 hits in 500 look certain. One list's 0 hits are not."""
+    steady = Mean.ratio(np.random.default_rng(0).random((20, 500)) < 0.004, np.ones((20, 500)))
+    assert steady.minus(share(0)).student().p_value() < 0.001
+    assert gap_in_shares(steady, share(0)).p_value() > 0.05
+    assert gap_in_shares(share(20), share(0)).p_value() < 0.01
+
+
+def test_all_the_metrics_of_a_view_are_one_family():
+    log = coin_tosses(0, 0.5, np.linspace(0.15, 0.25, 60))
+    alone = evaluate(log, systems="random,votes", metrics="P@10")
+    among = evaluate(log, systems="random,votes", metrics="P@10,P@1,P@2")
+    tests = [run.comparison("random", "votes", "P@10", "observed") for run in (alone, among)]
+    assert tests[0].low == tests[1].low and tests[0].p_value < tests[1].p_value
 
 
 def test_only_lists_that_change_with_the_folds_widen_an_interval():
@@ -98,9 +95,11 @@ def test_intervals_cover_the_variation_between_drawn_discoveries():
 def test_repeating_the_same_data_does_not_narrow_an_interval():
     hits = np.random.default_rng(0).random(200) < 0.3
     once = Mean.ratio(hits, np.ones(200))
-    assert Mean.ratio(10 * hits, np.full(200, 10)).share_interval() == pytest.approx(once.wilson())
+    assert Mean.ratio(10 * hits, np.full(200, 10)).share_interval() == pytest.approx(
+        once.share_interval()
+    )
     again = Mean.ratio(np.tile(hits, (10, 1)), np.ones((10, 200)))
-    assert again.share_interval() == pytest.approx(once.wilson())
+    assert again.share_interval() == pytest.approx(once.share_interval())
 
 
 def test_the_paired_test_is_students():

@@ -19,6 +19,7 @@ Weights: TypeAlias = "Floats | Sparse"  # a block of users × their neighbours
 
 LEAST_NEIGHBOURS = 3  # who must have rated an item for the normalized variant to score it
 DENSE_FROM = 0.08  # the share of users who like an item, from which a dense product is quicker
+MOST_USERS = 192  # in a block, so that its arrays stay in the processor's cache
 TRACE = 1e-25  # stands for r' = 0, so that Σ s r' also shows whether any neighbour rated the item
 
 
@@ -76,7 +77,7 @@ def _similarities(liking: Sparse) -> Iterator[tuple[slice, Floats]]:
     is_common = np.bincount(liking.indices, minlength=n_items) > DENSE_FROM * n_users
     common, rare = liking[:, is_common].toarray(), liking[:, ~is_common]
     rare_by_item = rare.T.tocsr()
-    for users in blocks(n_users, max(n_users, n_items)):
+    for users in blocks(n_users, max(n_users, n_items, BLOCK_CELLS // MOST_USERS)):
         similarity = _product(rare[users], rare_by_item)
         similarity += common[users] @ common.T
         similarity *= inverse_norm

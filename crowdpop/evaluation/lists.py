@@ -30,7 +30,7 @@ def first_allowed(
     # Users run along the last axis here, since NumPy is quick only along a long one.
     slots = np.full((length + 1, len(users)), NONE, np.int32)  # slot 0 takes what is not kept
     filled = np.zeros(len(users), np.int32)
-    waiting, depth, width = np.arange(len(users)), 0, length + length // 2
+    waiting, depth, width = np.arange(len(users)), 0, length + length // 5
     order = order.astype(np.int32)
     while len(waiting) and depth < len(order):
         steps = np.arange(depth, min(depth + width, len(order)))[:, None]
@@ -42,14 +42,6 @@ def first_allowed(
         filled[waiting] = count[-1]
         waiting, depth, width = waiting[count[-1] < length], depth + width, 2 * width
     return slots[1:].T
-
-
-def best_of_pairs(
-    users: Codes, items: Codes, scores: Floats | Codes, shape: tuple[int, int], tiebreak: Codes
-) -> Lists:
-    """Each user's highest-scored items. Among equal scores the lowest `tiebreak[item]` wins."""
-    order = np.lexsort((tiebreak[items], -scores, users))
-    return first_of_pairs(users[order], items[order], shape)
 
 
 def first_of_pairs(users: Codes, items: Codes, shape: tuple[int, int]) -> Lists:
@@ -64,7 +56,10 @@ def first_of_pairs(users: Codes, items: Codes, shape: tuple[int, int]) -> Lists:
 
 
 def best_of_rows(scores: Floats, length: int, tiebreak: Codes, above: float = -np.inf) -> Lists:
-    """The highest-scored columns of each row, among those that score above the bound."""
+    """The highest-scored columns of each row, among those that score above the bound.
+
+    Among equal scores the lowest `tiebreak[column]` wins.
+    """
     n_rows, n_columns = scores.shape
     # The k-th best of some groups' maxima is a floor under the k-th best score, and quick to find.
     groups = min(max(8 * length, 128), n_columns)
@@ -72,7 +67,10 @@ def best_of_rows(scores: Floats, length: int, tiebreak: Codes, above: float = -n
     floor = np.sort(maxima, axis=1)[:, [max(groups - length, 0)]]
     floor = np.maximum(floor, np.nextafter(above, np.inf, dtype=scores.dtype))
     rows, columns = np.divmod(np.flatnonzero(scores >= floor), n_columns)
-    return best_of_pairs(rows, columns, scores[rows, columns], (n_rows, length), tiebreak)
+    # One integer key sorts many times faster than three keys. The rows are in order already.
+    levels, level = np.unique(-scores[rows, columns], return_inverse=True)
+    order = np.argsort((rows * len(levels) + level) * n_columns + tiebreak.take(columns))
+    return first_of_pairs(rows, columns.take(order), (n_rows, length))
 
 
 def completed(lists: Lists, spares: Lists) -> Lists:
