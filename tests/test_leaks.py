@@ -58,6 +58,7 @@ HONEST = {
     "the worst for each": lambda train: pd.DataFrame(-TASTE),
     "segments": lambda train: pd.DataFrame(np.sign(PROFILES) @ FEATURES.T),
     "an editorial list": lambda train: list(range(20)),
+    "joined with other columns": lambda t: svd(t[["user", "item"]].astype(int).merge(LOG)),
     "counts of training": lambda train: train.groupby("item").size(),
 }
 
@@ -85,6 +86,15 @@ def test_two_camps_with_a_column_named_as_in_movielens():
         systems[column] = lambda train, lists=lists: lists
     result = evaluate(pd.DataFrame(rows, columns=["user", "item"]), systems=systems, metrics="P@1")
     assert result.estimates[0].value == result.estimates[1].value > 0.4
+
+
+@pytest.mark.parametrize("stars", [5, None])
+def test_any_order_is_honest_where_the_items_hardly_differ(stars):
+    """Every item has two ratings, so every order follows the counts of all the ratings."""
+    log = pd.DataFrame({"user": np.arange(600) % 47, "item": np.arange(600) // 2})
+    if stars:
+        log["rating"] = stars
+    assert evaluate(log, systems={"editors": lambda train: range(300)}).estimates
 
 
 def test_runs_that_were_trained_on_the_test():

@@ -196,7 +196,10 @@ def test_the_command_takes_a_trec_run_and_a_function(cli, tmp_path, monkeypatch)
     TEST.to_csv("test.csv", index=False)
     lines = [f"{user} Q0 {item} {rank:.0f} {-rank} x" for user, item, rank in RUN.to_numpy()]
     (tmp_path / "run.txt").write_text("\n".join(lines))
-    (tmp_path / "editors.py").write_text("def pick(train):\n    return ['z']\n")
+    (tmp_path / "editors.py").write_text(
+        "def pick(train):\n    print('chatter')\n    return ['z']\n"
+        "def fail(train):\n    train['stars']\n"
+    )
     start = ["evaluate", "train.csv", "--test", "test.csv", "--metrics", "P@1", "--json"]
     code, out, _ = cli(*start, "--run", "mine=run.txt", "--system", "new=editors:pick")
     values = {row["system"]: row["value"] for row in json.loads(out)["results"]}
@@ -204,7 +207,8 @@ def test_the_command_takes_a_trec_run_and_a_function(cli, tmp_path, monkeypatch)
     assert values["mine"] == values["new"] == pytest.approx(1 / 3)
     for option, value, message in [
         ("--run", "run.txt", "takes a name too"),
-        ("--system", "x=nowhere:pick", "Cannot import nowhere"),
+        ("--system", "x=nowhere:pick", "No module named 'nowhere'"),
+        ("--system", "x=editors:fail", "KeyError('stars') at editors.py, line 5"),
         ("--system", "x=editors:choose", "no function 'choose'"),
     ]:
         code, _, err = cli(*start, option, value)

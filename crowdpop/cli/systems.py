@@ -1,6 +1,9 @@
 """The options that bring a user's own split and systems to `evaluate` and `audit`."""
 
 import sys
+import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib import import_module
 from pathlib import Path
 from typing import Annotated, Any
@@ -88,10 +91,20 @@ def _imported(place: str) -> Any:
         )
     if str(Path.cwd()) not in sys.path:
         sys.path.insert(0, str(Path.cwd()))
-    try:
+    with _running(module):
         function = getattr(import_module(module), name, None)
-    except ImportError as error:
-        raise CrowdpopError(f"Cannot import {module} from the current folder: {error}.") from error
     if not callable(function):
         raise CrowdpopError(f"The module {module} has no function {name!r}.")
-    return function
+    return _running(place)(function)
+
+
+@contextmanager
+def _running(place: str) -> Iterator[None]:
+    """A fault in the user's code is bad input, so its exit code never passes for a verdict."""
+    try:
+        yield
+    except Exception as error:
+        frames = traceback.extract_tb(error.__traceback__)
+        lines = [frame for frame in frames if Path.cwd() in Path(frame.filename).parents]
+        where = f" at {Path(lines[-1].filename).name}, line {lines[-1].lineno}" if lines else ""
+        raise CrowdpopError(f"Cannot run {place}: {error!r}{where}.") from error

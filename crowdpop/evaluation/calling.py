@@ -4,26 +4,26 @@ It is given the columns user, item and rating (and timestamp, if the data has on
 text. `outputs` has the forms that it may return.
 """
 
-from collections.abc import Callable
-from typing import Any, NoReturn
+from typing import NoReturn
 
 import numpy as np
 import pandas as pd
 
+from crowdpop.data.ratings import Ratings
 from crowdpop.errors import CrowdpopError
 from crowdpop.evaluation import leaks
 from crowdpop.evaluation.arrays import NONE, generator
+from crowdpop.evaluation.lists import Lists
 from crowdpop.evaluation.outputs import read_output
 from crowdpop.evaluation.ranking import ItemScores, Ranked, Scores
-from crowdpop.evaluation.request import Request
+from crowdpop.evaluation.request import Recommender, Request
 from crowdpop.evaluation.training import Training
 
 
-def ranked_by(name: str, recommender: Callable[[pd.DataFrame], Any], request: Request) -> Ranked:
+def ranked_by(name: str, recommender: Recommender, request: Request) -> Ranked:
     """Train the recommender and rank what it returns. Refuses one that has seen the test."""
     part, rng = request.part, generator(*request.seed, "leaks")
-    user_ids = part.training.data.ratings.user_ids
-    scores = _call(name, recommender, part.training, user_ids)
+    scores = _scores(name, recommender(_frame(part.training)), part.training.data.ratings)
     ranked = request.rank(scores)
     if not request.is_ordinary:
         return ranked
@@ -33,18 +33,31 @@ def ranked_by(name: str, recommender: Callable[[pd.DataFrame], Any], request: Re
             _refuse(name, "orders the items by all their ratings, the held-out ones included")
         return ranked
     if leaks.avoids_test(ranked.lists[0], part, rng):
-        _refuse(
-            name, "never lists a held-out item, like lists that were saved from all the ratings"
-        )
+        _refuse(name, "never lists a held-out item, like lists saved from all the ratings")
     # A model that is kept between calls has seen the most by the last part.
     if request.is_last and leaks.is_personal(ranked.lists[0], part, rng):
-        swapped = _call(name, recommender, part.training, rng.permutation(user_ids))
-        lists = request.rank(swapped).lists[0]
-        if leaks.is_personal(lists, part, rng):
+        lists = _lists_from_swapped_users(recommender, request, rng)
+        if lists is not None and leaks.is_personal(lists, part, rng):
             if leaks.singles_out_test(lists, part, rng):
                 _refuse(name, "finds users' held-out items even when trained on others' ratings")
             ranked.faults[leaks.UNTRAINED] = 1
     return ranked
+
+
+def _lists_from_swapped_users(
+    recommender: Recommender, request: Request, rng: np.random.Generator
+) -> Lists | None:
+    """Give each user another's ratings. A recommender that learns from them then misses."""
+    training = request.part.training
+    ratings = training.data.ratings
+    user, item, _ = training.entries()
+    other = rng.permutation(ratings.n_users)[user]
+    frame = _frame(training).assign(user=pd.Index(ratings.user_ids).take(other))
+    frame = frame[training.data.index.find(other, item) == NONE].reset_index(drop=True)
+    try:
+        return request.rank(read_output(recommender(frame), ratings)).lists[0]
+    except Exception:  # it cannot do without the real ratings, so it does read them
+        return None
 
 
 def _refuse(name: str, sign: str) -> NoReturn:
@@ -56,12 +69,9 @@ def _refuse(name: str, sign: str) -> NoReturn:
     )
 
 
-def _call(
-    name: str, recommender: Callable[[pd.DataFrame], Any], training: Training, user_ids: Any
-) -> Scores:
-    output = recommender(_frame(training, user_ids))
+def _scores(name: str, output: object, ratings: Ratings) -> Scores:
     try:
-        return read_output(output, training.data.ratings)
+        return read_output(output, ratings)
     except (TypeError, ValueError) as error:
         raise CrowdpopError(
             f"The system {name!r} returned a {type(output).__name__} that cannot be used: "
@@ -71,12 +81,12 @@ def _call(
         ) from error
 
 
-def _frame(training: Training, user_ids: Any) -> pd.DataFrame:
+def _frame(training: Training) -> pd.DataFrame:
     ratings = training.data.ratings
     user, item, rating = training.entries()
     frame = pd.DataFrame(
         {
-            "user": pd.Index(user_ids).take(user),
+            "user": pd.Index(ratings.user_ids).take(user),
             "item": pd.Index(ratings.item_ids).take(item),
             "rating": rating.astype(float),
         }

@@ -18,7 +18,9 @@ LEAST_EXPECTED_HITS = 12  # an honest system then has none once in 160,000 times
 CLEAR_LEAD = 1.1  # times as many hits, and also more by LEAD_ERRORS standard errors
 LEAD_ERRORS = 3
 MOST_TWINS = 2000  # users among whom to look for similar lists
-LEAST_INVERSIONS = 5
+LEAST_STEPS = 10  # distinct values that an order must follow, before that can be no accident
+LEAST_INVERSIONS = 3
+ROUNDING = 1e-6
 UNTRAINED = "knows users without training"  # a fault that may be honest, so it is only reported
 
 
@@ -87,7 +89,9 @@ def counts_test_ratings(order: Codes, part: Part) -> bool:
     training = part.training
     with_test = _item_statistics(part, training.rows | part.test)
     for whole, trained in zip(with_test, _item_statistics(part, training.rows), strict=True):
-        if _inversions(whole[order]) == 0 and _inversions(trained[order]) >= LEAST_INVERSIONS:
+        steps = np.diff(whole[order])
+        follows_all = not (steps > ROUNDING).any() and np.sum(steps < -ROUNDING) >= LEAST_STEPS
+        if follows_all and np.sum(np.diff(trained[order]) > ROUNDING) >= LEAST_INVERSIONS:
             return True
     return False
 
@@ -100,10 +104,6 @@ def _item_statistics(part: Part, rows: Mask) -> list[Floats]:
     likes = np.bincount(item, data.relevant[rows], n_items)
     stars = np.bincount(item, data.ratings.rating[rows], n_items)
     return [votes, likes, likes / np.maximum(votes, 1), stars / np.maximum(votes, 1)]
-
-
-def _inversions(values: Floats) -> int:
-    return int(np.count_nonzero(np.diff(values) > 1e-6))
 
 
 def _hits(users: Codes, lists: Lists, rows: Mask, part: Part) -> Codes:

@@ -82,8 +82,9 @@ class View:
         The scale cancels in nDCG, and keeps a rating such as a play count from overflowing.
         """
         best = self._best_ratings.take(self.ratings.user.take(rows))
-        gains: Floats = np.exp2(self.ratings.rating.take(rows) - best)
-        return gains - np.exp2(self.ratings.threshold - 1 - best)
+        rating = self.ratings.rating.take(rows)
+        gains: Floats = np.exp2(rating - best) - np.exp2(self.ratings.threshold - 1 - best)
+        return gains
 
     def ideal_dcg(self, k: int) -> Floats:
         """By user: the discounted gain of their k best relevant targets."""

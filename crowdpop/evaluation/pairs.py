@@ -48,7 +48,8 @@ class Search:
         self.may_hold[self._flag(ratings.user, ratings.item)] = True
 
     def _flag(self, users: Codes, items: Codes) -> Codes:
-        return users * np.int64(self.width) + (items & (self.width - 1))
+        flags: Codes = users * np.int64(self.width) + (items & (self.width - 1))
+        return flags
 
     def find(self, users: Codes, items: Codes) -> Codes:
         keys = users * self.n_items + items

@@ -1,9 +1,9 @@
 """What the evaluation loop asks of every system in one part."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Self
+from typing import Any, Self, TypeAlias
 
 import numpy as np
 
@@ -11,6 +11,9 @@ from crowdpop.evaluation.arrays import Codes, Floats, Seed, generator
 from crowdpop.evaluation.lists import Lists
 from crowdpop.evaluation.parts import Part
 from crowdpop.evaluation.ranking import Ranked, Scores, rank
+
+# A user's own system, from a training DataFrame to scores or ranked lists: see `calling`.
+Recommender: TypeAlias = Callable[[Any], Any]
 
 
 @dataclass(frozen=True)

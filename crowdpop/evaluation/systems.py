@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field, replace
 from importlib.util import find_spec
-from typing import Any, Self, TypeAlias
+from typing import Self, TypeAlias
 
 import numpy as np
 
@@ -16,11 +16,9 @@ from crowdpop.evaluation.lists import UNKNOWN_ITEM, Lists, best_of_rows
 from crowdpop.evaluation.options import chosen, listed
 from crowdpop.evaluation.parts import Part
 from crowdpop.evaluation.ranking import PairScores, Ranked, Scores
-from crowdpop.evaluation.request import Request
+from crowdpop.evaluation.request import Recommender, Request
 from crowdpop.evaluation.training import Training
 
-# From a training DataFrame to scores or ranked lists: see `crowdpop.evaluation.calling`.
-Recommender: TypeAlias = Callable[[Any], Any]
 SystemsLike: TypeAlias = (
     str | Recommender | Iterable[str | Recommender] | Mapping[str, str | Recommender]
 )

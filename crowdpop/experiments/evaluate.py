@@ -133,7 +133,8 @@ def measure(
         setup.experiment, shuffles=shuffles, keep_lists=keep_lists or bool(setup.runs)
     )
     obstacle = why_none_can_score(setup.ratings)
-    if obstacle and setup.test is None and not setup.runs and setup.sample is None:
+    only_the_log = setup.test is None and setup.sample is None and not setup.runs
+    if obstacle and only_the_log and experiment.users != "with-test+new":
         raise CrowdpopError(f"{setup.ratings.name}: {obstacle}")
     run = Runner(repeats * experiment.split.parts, jobs, scheduler, progress)
     tallies = run(experiment, [(seed, n) for n in range(repeats)])

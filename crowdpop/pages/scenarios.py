@@ -96,9 +96,7 @@ def _section(result: Scenarios, scenario: str) -> list[Block]:
         orders = f"{win.second} above {win.first}", f"{win.first} above {win.second}"
         rows.append([win.metric, *orders, f"{win.difference:.3f} [{win.low:.3f}, {win.high:.3f}]"])
     if rows:
-        lead = (
-            "These orders in the paper's judged view do not survive the weighting."
-        )
+        lead = "These orders in the paper's judged view do not survive the weighting."
         header = ["metric", "judged view", "true view", "true difference"]
         blocks += [Paragraph(lead), Table(header, rows)]
     return blocks
