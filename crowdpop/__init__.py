@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from crowdpop.experiments.scenarios import scenarios
     from crowdpop.pages.display import plot, render, save
     from crowdpop.pages.report import report
+    from crowdpop.prover.prove import prove
     from crowdpop.theory.atlas import atlas
     from crowdpop.theory.check import check
 
@@ -30,6 +31,7 @@ _HOMES = {
     "fairness": "experiments.fairness",
     "montecarlo": "experiments.random_worlds.montecarlo",
     "plot": "pages.display",
+    "prove": "prover.prove",
     "read_ratings": "data.reading",
     "render": "pages.display",
     "report": "pages.report",
@@ -47,6 +49,7 @@ __all__ = [
     "fairness",
     "montecarlo",
     "plot",
+    "prove",
     "read_ratings",
     "render",
     "report",

@@ -1,0 +1,121 @@
+"""Goals and givens in plain words, generated from their syntax trees."""
+
+from crowdpop.language.tree import (
+    Comparison,
+    Dealt,
+    Diagram,
+    Event,
+    Expression,
+    Independence,
+    Number,
+    Operation,
+    Ranker,
+    Spacing,
+    Statement,
+    Term,
+    Trend,
+    parts,
+)
+
+_RELATIONS = {
+    "=": "equals",
+    "!=": "differs from",
+    "<": "is below",
+    "<=": "is at most",
+    ">": "is above",
+    ">=": "is at least",
+}
+_METRICS = {"true": "true precision", "observed": "observed precision"}
+_RANKERS = {
+    "pop": "popularity",
+    "avg": "the average rating",
+    "votes": "the number of ratings",
+    "any": "an arbitrary order",
+    "random": "a random order",
+}
+
+
+def in_words(statement: Statement) -> str:
+    """A clause, with no capital and no full stop.
+
+    >>> from crowdpop.language.expressions import Vocabulary
+    >>> from crowdpop.language.statements import read_goal
+    >>> in_words(read_goal("2*true(pop) >= true(best)", Vocabulary()))
+    '2 × the true precision of popularity is at least the true precision of the best order'
+    """
+    match statement:
+        case Comparison():
+            return _comparison(statement)
+        case Trend(follower, increases, driver):
+            bound = "as large" if increases else "as small"
+            return (
+                f"of any two items, one whose {driver.text} is at least as large has "
+                f"{follower.text} at least {bound}, so a tie in the first is a tie in the second"
+            )
+        case Spacing(expression, factor):
+            return f"of any two items, one's {expression.text} is over {factor.text} times the other's"
+        case Independence():
+            return _independence(statement)
+        case Dealt():
+            return (
+                "each term is the mean over all ways to deal the values of p(rel|i) to the items, "
+                "with ties between scores broken at random"
+            )
+        case Diagram(arrows):
+            links = [
+                f"{effect} cannot happen without {cause}" if is_gate else f"{cause} may affect {effect}"
+                for cause, effect, is_gate in arrows
+            ]
+            return listed(links)
+    raise TypeError(statement)
+
+
+def _comparison(comparison: Comparison) -> str:
+    links = [
+        f"{side_in_words(left)} {_RELATIONS[relation]} {side_in_words(right)}"
+        for left, relation, right in comparison.links()
+    ]
+    if parts(comparison, Term):
+        return ", and ".join(links)
+    return "for each item, " + ", and ".join(links)
+
+
+def side_in_words(expression: Expression) -> str:
+    if isinstance(expression, Term):
+        metric = _METRICS.get(expression.name, f"mean {expression.name}")
+        return f"the {metric} of {ranker_in_words(expression.ranker)}"
+    if not isinstance(expression, Operation) or not parts(expression, Term):
+        # A number may stand where a constant was typed, as in the search for a sharp bound.
+        is_bare_number = isinstance(expression, Number) and not expression.text[:1].isdigit()
+        return str(expression.value) if is_bare_number else expression.text  # type: ignore[attr-defined]
+    sides = []
+    for side in (expression.left, expression.right):
+        is_sum = isinstance(side, Operation) and side.operator in "+-" and parts(side, Term)
+        is_bound = expression.operator in "*/" or side is expression.right
+        sides.append(f"({side_in_words(side)})" if is_sum and is_bound else side_in_words(side))
+    return f" {expression.operator.replace('*', '×')} ".join(sides)
+
+
+def ranker_in_words(ranker: Ranker) -> str:
+    if ranker.is_best:
+        return "the best order"
+    is_built_in = ranker.score is None or ranker.score.text == ranker.name
+    return _RANKERS[ranker.name] if ranker.name in _RANKERS and is_built_in else f"ranking by {ranker.name}"
+
+
+def _independence(statement: Independence) -> str:
+    others = [*_variables(statement.right), *(["the item"] if statement.across_items else [])]
+    given = [*_variables(statement.given), *([] if statement.across_items else ["the item"])]
+    condition = f", given {listed(given)}" if given else ""
+    left = _variables(statement.left)
+    verb = "is" if len(left) == 1 else "are jointly"
+    return f"{listed(left)} {verb} independent of {listed(others)}{condition}"
+
+
+def _variables(event: Event) -> list[str]:
+    return [name if value is None else f"{name}={int(value)}" for name, value in event]
+
+
+def listed(words: list[str]) -> str:
+    """As in "a, b and c"."""
+    return " and ".join([", ".join(words[:-1]), words[-1]] if len(words) > 1 else words)

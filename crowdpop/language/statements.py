@@ -1,0 +1,157 @@
+"""From text to givens and goals."""
+
+import re
+from collections.abc import Iterable
+
+from crowdpop.errors import CrowdpopError
+from crowdpop.language.diagrams import is_diagram, read_diagram, unwrapped
+from crowdpop.language.expressions import Reader, Vocabulary, varies
+from crowdpop.language.grammar import EXAMPLES, PERP, Parsed, parse
+from crowdpop.language.names import DEALT, NAMED_CASES, suggestion
+from crowdpop.language.tree import (
+    Average,
+    Comparison,
+    Dealt,
+    Diagram,
+    Expression,
+    Independence,
+    Operation,
+    Place,
+    Spacing,
+    Statement,
+    Term,
+    Trend,
+    parts,
+)
+
+MOST_STATEMENTS = 20  # beside the arrows of a diagram
+MOST_CHARACTERS = 20_000
+MOST_RANKERS_IN_A_GOAL = 4
+
+_RELATIONS = {"==": "=", "≤": "<=", "≥": ">=", "≠": "!="}
+
+
+def split_statements(arguments: Iterable[str]) -> tuple[str, ...]:
+    """The distinct statements in some texts, each of which may hold several."""
+    texts: dict[str, None] = {}
+    for argument in arguments:
+        if not isinstance(argument, str):
+            raise CrowdpopError(
+                f"A statement is text, not {argument!r}. Pass each as an argument of its own."
+            )
+        if not argument.strip():
+            raise CrowdpopError("A statement is empty. To assume nothing, give none.")
+        if len(argument) > MOST_CHARACTERS:
+            raise CrowdpopError(f"A text has over {MOST_CHARACTERS:,} characters. Shorten it.")
+        for part in re.split("[;\n]", unwrapped(argument)):
+            if part.strip():
+                texts[part.strip()] = None
+    count = sum(not is_diagram(text) for text in texts)
+    if count > MOST_STATEMENTS:
+        raise CrowdpopError(f"These are {count} statements; the limit is {MOST_STATEMENTS}.")
+    return tuple(texts)
+
+
+def read_given(text: str, vocabulary: Vocabulary) -> Statement:
+    statement = _read(text, vocabulary)
+    for term in parts(statement, Term):
+        raise term.place.mistake(
+            "This is a question about rankings, and cannot be assumed. Ask it with "
+            f"`crowdpop prove {text!r}`."
+        )
+    return statement
+
+
+def read_goal(text: str, vocabulary: Vocabulary) -> Statement:
+    goal = _read(text, vocabulary)
+    if isinstance(goal, Diagram | Dealt | Spacing):
+        raise goal.place.mistake("This declares the model, so it can only be a given.")
+    terms = parts(goal, Term)
+    if not terms:
+        return goal
+    if not isinstance(goal, Comparison) or "!=" in goal.relations:
+        raise goal.place.mistake("Compare terms with =, <, <=, > or >=.")
+    for side in goal.sides:
+        _require_linear(side)
+    if len({term.ranker for term in terms}) > MOST_RANKERS_IN_A_GOAL:
+        raise goal.place.mistake(f"A goal has at most {MOST_RANKERS_IN_A_GOAL} rankers. Split it.")
+    return goal
+
+
+def _require_linear(expression: Expression) -> None:
+    if isinstance(expression, Term):
+        return
+    if not parts(expression, Term):
+        if varies(expression):
+            raise expression.place.mistake(
+                "This differs between items, while a term speaks of the whole catalogue. Beside "
+                "terms use numbers, rho and constants, or move this into a --metric."
+            )
+        return
+    if isinstance(expression, Operation):
+        in_left, in_right = parts(expression.left, Term), parts(expression.right, Term)
+        is_scaled = not in_right or (expression.operator == "*" and not in_left)
+        if expression.operator in "+-" or is_scaled:
+            _require_linear(expression.left)
+            _require_linear(expression.right)
+            return
+    raise expression.place.mistake(
+        "A goal must be linear in its terms: add them, and multiply them by constants. "
+        "For a ratio, write 'true(pop) >= c * true(best)'."
+    )
+
+
+def _read(text: str, vocabulary: Vocabulary) -> Statement:
+    whole = Place(text, 0, len(text))
+    name = re.sub(r"[\s_-]+", "-", text.lower())
+    if name == DEALT.replace(" ", "-"):
+        return Dealt(place=whole)
+    if is_diagram(text):
+        return read_diagram(text)
+    if re.fullmatch(r"[a-z]+(-[a-z]+)*", name) and name not in NAMED_CASES:
+        if not re.search("(in|de)creases-with|is-spaced-by", name):
+            advice = suggestion(name, [*NAMED_CASES, DEALT])
+            raise whole.mistake(f"This is no named case. {advice} {EXAMPLES['relation']}")
+    spelt_out = NAMED_CASES.get(name, text)
+    reader = Reader(spelt_out, vocabulary)
+    if re.search(PERP, spelt_out, re.IGNORECASE):
+        return _independence(reader, parse(spelt_out, "independence"), whole)
+    parsed = parse(text, "relation")
+    if parsed.data == "trend":
+        return _trend(reader, parsed, whole)
+    if parsed.data == "spacing":
+        expression, factor = map(reader.read, parsed.children)
+        if varies(factor) or not varies(expression):
+            raise whole.mistake("Space an item's value by a constant: 'votes is spaced by s'.")
+        return Spacing(expression, factor, place=whole)
+    sides = tuple(map(reader.read, parsed.children[::2]))
+    relations = tuple(_RELATIONS.get(token, str(token)) for token in parsed.children[1::2])
+    return Comparison(sides, relations, place=whole)
+
+
+def _trend(reader: Reader, parsed: Parsed, whole: Place) -> Trend:
+    left, direction, right = parsed.children
+    follower, driver = reader.read(left), reader.read(right)
+    for side in (follower, driver):
+        if not varies(side):
+            averages = parts(side, Average)
+            example = averages[0].own if averages else "p(rel|i)"
+            raise side.place.mistake(
+                f"This is one constant for all items. Use an item's own value, such as {example}."
+            )
+    return Trend(follower, direction.lower() == "increases", driver, place=whole)
+
+
+def _independence(reader: Reader, parsed: Parsed, whole: Place) -> Independence:
+    named: set[str] = set()
+    left, right, given = (reader.listed(events, named) for events in parsed.children)
+    if left.has_item:
+        left, right = right, left
+    if "i" not in named and not named <= set(reader.vocabulary.traits):
+        bare = re.sub(r"^\((.*)\)$", r"\1", reader.text)
+        intended = f"{bare}{',' if given.event else ' |'} i"
+        raise Place(reader.text, len(reader.text), 0).mistake(
+            "Without 'i' this is about the catalogue as a whole and constrains no single item, "
+            f"so it cannot decide how two items compare. Did you mean '{intended}'?"
+        )
+    return Independence(left.event, right.event, given.event, right.has_item, place=whole)

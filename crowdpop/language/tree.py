@@ -1,0 +1,239 @@
+"""The syntax tree of expressions, statements and goals."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field, fields, replace
+from fractions import Fraction
+from typing import Any, NamedTuple, TypeAlias, TypeVar
+
+from crowdpop.errors import CrowdpopError
+
+# Variables with their values. None marks a bare variable: in a probability it means "true", in an
+# independence "each value", and for a trait in a ranker "the user's own value".
+Event: TypeAlias = tuple[tuple[str, bool | None], ...]
+
+
+class Place(NamedTuple):
+    """Where a node was typed."""
+
+    line: str = ""
+    start: int = 0
+    end: int = 0
+
+    def mistake(self, message: str) -> CrowdpopError:
+        """An error that shows the line, with a mark under this place."""
+        if not self.line:
+            return CrowdpopError(message)
+        shown = "".join(letter if letter.isprintable() else " " for letter in self.line)
+        marks = " " * self.start + "^" * max(self.end - self.start, 1)
+        return CrowdpopError(f"{message}\n  {shown}\n  {marks}")
+
+
+@dataclass(frozen=True)
+class Node:
+    place: Place = field(default=Place(), compare=False, repr=False, kw_only=True)
+
+    @property
+    def text(self) -> str:
+        """The node as it was typed."""
+        return self.place.line[self.place.start : self.place.end]
+
+
+class Expression(Node):
+    """A number that may depend on one item or, through terms, on the whole catalogue."""
+
+
+@dataclass(frozen=True)
+class Number(Expression):
+    value: Fraction
+
+
+@dataclass(frozen=True)
+class Rho(Expression):
+    """The training share of an even split."""
+
+
+@dataclass(frozen=True)
+class Constant(Expression):
+    """A positive number that all items share."""
+
+    name: str
+
+
+@dataclass(frozen=True)
+class Quantity(Expression):
+    """A positive number that varies by item. Its name ends in `_i`."""
+
+    name: str
+
+
+@dataclass(frozen=True)
+class Probability(Expression):
+    """p(event | given, i)."""
+
+    event: Event
+    given: Event = ()
+
+    def __str__(self) -> str:
+        return f"p({spelt(self.event)}|{spelt((*self.given, ('i', True)))})"
+
+
+@dataclass(frozen=True)
+class Average(Expression):
+    """p(event | given), with no `i`: the catalogue's average of a probability."""
+
+    event: Event
+    given: Event = ()
+
+    @property
+    def own(self) -> Probability:
+        """The same probability for one item."""
+        return Probability(self.event, self.given, place=self.place)
+
+    def __str__(self) -> str:
+        condition = f"|{spelt(self.given)}" if self.given else ""
+        return f"p({spelt(self.event)}{condition})"
+
+
+@dataclass(frozen=True)
+class Operation(Expression):
+    operator: str  # + - * /
+    left: Expression
+    right: Expression
+
+
+@dataclass(frozen=True)
+class Power(Expression):
+    """A whole power, or a root of one. The exponent is not negative."""
+
+    base: Expression
+    exponent: Fraction
+
+
+@dataclass(frozen=True)
+class Function(Expression):
+    """`log(x)`, `exp(x)`, or `power(x, exponent)` for a positive x."""
+
+    name: str
+    arguments: tuple[Expression, ...]
+
+
+@dataclass(frozen=True)
+class Ranker(Node):
+    """One order of the items. `any` and `random` have no score; `best` has its metric's."""
+
+    name: str
+    score: Expression | None = None
+    is_best: bool = False
+
+    @property
+    def is_random(self) -> bool:
+        return self.score is None and self.name == "random"
+
+    @property
+    def is_arbitrary(self) -> bool:
+        return self.score is None and not self.is_random
+
+
+@dataclass(frozen=True)
+class Term(Expression):
+    """METRIC(RANKER): the metric's mean at the first item shown to a user, or 0 if none is left."""
+
+    name: str
+    metric: Expression
+    ranker: Ranker
+
+
+class Statement(Node):
+    """A given or a goal."""
+
+
+@dataclass(frozen=True)
+class Comparison(Statement):
+    """A chain such as `a <= b < c`. It holds for every item or, with terms, for the catalogue."""
+
+    sides: tuple[Expression, ...]
+    relations: tuple[str, ...]  # = != < <= > >=
+
+    def links(self) -> Iterator[tuple[Expression, str, Expression]]:
+        return zip(self.sides, self.relations, self.sides[1:], strict=False)
+
+
+@dataclass(frozen=True)
+class Trend(Statement):
+    """Where the driver is at least as large, the follower is at least (or at most) as large."""
+
+    follower: Expression
+    increases: bool
+    driver: Expression
+
+
+@dataclass(frozen=True)
+class Spacing(Statement):
+    """Of any two items, one's value is more than `factor` times the other's."""
+
+    expression: Expression
+    factor: Expression
+
+
+@dataclass(frozen=True)
+class Independence(Statement):
+    """left ⊥ right | given. The item is on the right if `across_items`, and given otherwise."""
+
+    left: Event
+    right: Event
+    given: Event
+    across_items: bool
+
+
+@dataclass(frozen=True)
+class Dealt(Statement):
+    """A goal speaks of the mean over all ways to deal the values of p(rel|i) to the items."""
+
+
+class Arrow(NamedTuple):
+    cause: str
+    effect: str
+    is_gate: bool = False  # the effect cannot happen without the cause
+
+
+@dataclass(frozen=True)
+class Diagram(Statement):
+    """Some arrows of the one causal diagram."""
+
+    arrows: tuple[Arrow, ...]
+
+
+def spelt(event: Event) -> str:
+    return ",".join(f"¬{name}" if value is False else name for name, value in event)
+
+
+N = TypeVar("N", bound=Node)
+
+
+def parts(root: Any, kind: type[N]) -> list[N]:
+    """The distinct nodes of a kind within a node or a tuple of nodes, innermost first."""
+    return list(dict.fromkeys(node for node in _walk(root) if isinstance(node, kind)))
+
+
+def _walk(part: Any) -> Iterator[Node]:
+    if isinstance(part, tuple):
+        for member in part:
+            yield from _walk(member)
+    elif isinstance(part, Node):
+        for name in _child_names(part):
+            yield from _walk(getattr(part, name))
+        yield part
+
+
+def rewritten(part: Any, change: Callable[[Node], Node]) -> Any:
+    """A copy in which `change` has been applied to every node, innermost first."""
+    if isinstance(part, Node):
+        children = {name: rewritten(getattr(part, name), change) for name in _child_names(part)}
+        return change(replace(part, **children))
+    if type(part) is tuple:
+        return tuple(rewritten(member, change) for member in part)
+    return part
+
+
+def _child_names(node: Node) -> list[str]:
+    return [each.name for each in fields(node) if each.compare]

@@ -1,0 +1,1 @@
+"""The declared network, what statements mean in it, and exact catalogues."""

@@ -1,0 +1,126 @@
+"""From arrows to a network."""
+
+from collections.abc import Sequence
+from graphlib import CycleError, TopologicalSorter
+
+from crowdpop.errors import CrowdpopError
+from crowdpop.language.names import FUNCTIONS, METRICS, SCORES, suggestion
+from crowdpop.language.tree import Arrow
+from crowdpop.model.network import PAPER, PAPER_WITH_DISCOVERY, Network, Variable
+
+MOST_VARIABLES = 10  # beside i, u and train
+MOST_TRAITS = 3
+
+_TAKEN = ("test", "rho", "p", "pr", "not", *SCORES, *FUNCTIONS, *METRICS)
+
+
+def is_own_model(arrows: Sequence[Arrow]) -> bool:
+    """Arrows into `train` alone only change the split, and keep the paper's model."""
+    for cause, effect, _ in arrows:
+        if effect != "train" or cause not in ("i", "rel", "seen", "rated"):
+            return True
+    return False
+
+
+def declare(arrows: Sequence[Arrow], *, with_discovery: bool = False) -> Network:
+    """The network that the arrows describe. With no arrows it is the paper's."""
+    if not is_own_model(arrows):
+        has_seen = with_discovery or any(arrow.cause == "seen" for arrow in arrows)
+        paper = PAPER_WITH_DISCOVERY if has_seen else PAPER
+        order = [variable.name for variable in paper.variables]
+        return paper.with_split(_variable("train", [*arrows, Arrow("rated", "train", True)], order))
+    _require_sensible(arrows)
+    names = _names(arrows)
+    implied = [Arrow("rated", "train", is_gate=True)]
+    if "seen" in names:
+        implied.append(Arrow("seen", "rated", is_gate=True))
+    arrows = [*arrows, *implied]
+    order = _in_causal_order(arrows)
+    network = Network(tuple(_variable(name, arrows, order) for name in order))
+    for spellings in zip(*[(p.name, p.symbol) for p in network.parameters], strict=True):
+        if len(set(spellings)) < len(spellings):
+            clash = next(name for name in spellings if spellings.count(name) > 1)
+            raise CrowdpopError(f"Two probabilities would be named '{clash}'. Rename a variable.")
+    return network
+
+
+def _names(arrows: Sequence[Arrow]) -> list[str]:
+    ends = [name for arrow in arrows for name in (arrow.cause, arrow.effect)]
+    return [name for name in dict.fromkeys(ends) if name not in ("i", "u")]
+
+
+def _traits(arrows: Sequence[Arrow]) -> set[str]:
+    return {arrow.effect for arrow in arrows if arrow.cause == "u"}
+
+
+def _require_sensible(arrows: Sequence[Arrow]) -> None:
+    names, traits = _names(arrows), _traits(arrows)
+    for cause, effect, is_gate in arrows:
+        if effect in ("i", "u"):
+            raise CrowdpopError(f"Nothing causes '{effect}'. Remove the arrow from '{cause}'.")
+        if is_gate and cause in ("i", "u"):
+            raise CrowdpopError(f"'{cause}' is no gate. Write '{cause} -> {effect}'.")
+        if cause == "u" and effect in ("rel", "seen", "rated", "train"):
+            raise CrowdpopError(
+                f"An arrow from 'u' declares a trait of the user, which '{effect}' is not. "
+                f"Name the trait, as in 'u -> active -> {effect}'."
+            )
+        if effect in traits and cause != "u" and cause not in traits:
+            raise CrowdpopError(
+                f"'{effect}' is a trait of the user, the same for all items, so it cannot "
+                f"depend on '{cause}'."
+            )
+    for name in names:
+        if name in _TAKEN:
+            raise CrowdpopError(f"The name '{name}' is taken. Give that variable another.")
+    for needed, meaning in [("rel", "the user likes the item"), ("rated", "the log has a rating")]:
+        if needed not in names:
+            close = suggestion(needed, names)
+            hint = f" Is that {close[13:]}" if close.startswith("Did you") else ""
+            raise CrowdpopError(
+                f"The diagram has no '{needed}' ({meaning}).{hint} All the arrows together are "
+                "the whole model, as in 'i -> rel -> rated'."
+            )
+    count = len(set(names) - {"train"})
+    if count > MOST_VARIABLES:
+        raise CrowdpopError(f"The diagram has {count} variables; the limit is {MOST_VARIABLES}.")
+    if len(traits) > MOST_TRAITS:
+        raise CrowdpopError(f"The diagram has {len(traits)} traits; the limit is {MOST_TRAITS}.")
+
+
+def _in_causal_order(arrows: Sequence[Arrow]) -> list[str]:
+    """Traits first, then `rel` and `rated` as early as they can be, however arrows were typed."""
+    traits = _traits(arrows)
+    causes: dict[str, set[str]] = {name: set() for name in _names(arrows)}
+    for cause, effect, _ in arrows:
+        if cause in causes:
+            causes[effect].add(cause)
+    try:
+        TopologicalSorter(causes).prepare()
+    except CycleError as error:
+        raise CrowdpopError(
+            f"The arrows form a cycle: {' -> '.join(error.args[1])}. Remove one. "
+            "For feedback use an equation, such as 'p(seen|i) = k * pop^0.5'."
+        ) from None
+    order: list[str] = []
+    preferred = sorted(causes, key=lambda n: (n not in traits, n not in ("rel", "rated", "train"), n))
+    while len(order) < len(causes):
+        order.append(next(n for n in preferred if n not in order and causes[n] <= set(order)))
+    return order
+
+
+def _variable(name: str, arrows: Sequence[Arrow], order: list[str]) -> Variable:
+    incoming = [arrow for arrow in arrows if arrow.effect == name]
+    gates = {arrow.cause for arrow in incoming if arrow.is_gate}
+    causes = {arrow.cause for arrow in incoming}
+    is_trait = "u" in causes
+    earlier = order[: order.index(name)]
+    if is_trait:
+        causes.update(earlier)  # the user is a common cause, so traits may go together in any way
+    return Variable(
+        name,
+        parents=tuple(other for other in earlier if other in causes - gates),
+        gates=tuple(other for other in earlier if other in gates),
+        by_item="i" in causes,
+        is_trait=is_trait,
+    )

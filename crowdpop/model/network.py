@@ -1,0 +1,143 @@
+"""The model: a network of binary variables for one user and one item."""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import product
+from typing import Any
+
+from crowdpop.language.tree import Event, Probability
+
+# The short names that derivations use for the paper's probabilities.
+_SYMBOLS = {
+    "rel": "r",
+    "rated_rel": "a",
+    "rated_not_rel": "b",
+    "seen_rel": "s1",
+    "seen_not_rel": "s0",
+    "rated_seen_rel": "d1",
+    "rated_seen_not_rel": "d0",
+}
+
+
+@dataclass(frozen=True)
+class Variable:
+    name: str
+    parents: tuple[str, ...] = ()  # beside its gates
+    gates: tuple[str, ...] = ()  # it cannot happen without all of these
+    by_item: bool = True  # otherwise all items share its probabilities
+    is_trait: bool = False  # it belongs to the user, and is the same for all items
+
+
+@dataclass(frozen=True)
+class Parameter:
+    """The chance of a variable, once its gates are open and its parents have these values."""
+
+    variable: Variable
+    values: tuple[bool, ...]
+
+    @cached_property
+    def probability(self) -> Probability:
+        gates = [(gate, True) for gate in self.variable.gates]
+        parents = zip(self.variable.parents, self.values, strict=True)
+        return Probability(((self.variable.name, True),), (*gates, *parents))
+
+    @cached_property
+    def name(self) -> str:
+        """As in JSON: `rated_not_rel` is p(rated|¬rel,i)."""
+        if self.variable == EVEN_SPLIT:
+            return "rho"
+        words = [name if value else f"not_{name}" for name, value in self.probability.given]
+        return "_".join([self.variable.name, *words])
+
+    @cached_property
+    def symbol(self) -> str:
+        """As in formulas: the paper's letter, or the variable and its parents' values."""
+        digits = "".join(str(int(value)) for value in self.values)
+        if self.variable == EVEN_SPLIT:
+            return "rho"
+        return _SYMBOLS.get(self.name, self.variable.name + digits)
+
+
+EVEN_SPLIT = Variable("train", gates=("rated",), by_item=False)
+RHO = Parameter(EVEN_SPLIT, ())
+
+
+@dataclass(frozen=True)
+class Network:
+    """The variables, each after its parents. `test` is derived: rated, and not in training."""
+
+    variables: tuple[Variable, ...]
+
+    def __getitem__(self, name: str) -> Variable:
+        return next(variable for variable in self.variables if variable.name == name)
+
+    @cached_property
+    def parameters(self) -> tuple[Parameter, ...]:
+        every = []
+        for variable in self.variables:
+            for values in product((True, False), repeat=len(variable.parents)):
+                every.append(Parameter(variable, values))
+        return tuple(every)
+
+    @cached_property
+    def depths(self) -> dict[str, int]:
+        return {variable.name: depth for depth, variable in enumerate(self.variables)}
+
+    @cached_property
+    def traits(self) -> tuple[str, ...]:
+        return tuple(variable.name for variable in self.variables if variable.is_trait)
+
+    @cached_property
+    def groups(self) -> tuple[Event, ...]:
+        """The groups of users, one for each way to value the traits. Without traits: one."""
+        ways = product((True, False), repeat=len(self.traits))
+        return tuple(tuple(zip(self.traits, values, strict=True)) for values in ways)
+
+    def with_split(self, train: Variable) -> "Network":
+        return replace(self, variables=(*self.variables[:-1], train))
+
+    def mass(self, event: Iterable[tuple[str, bool | None]], chance: Callable[[Parameter], Any]) -> Any:
+        """p(event | i), as the sum over outcomes of the chain rule's product.
+
+        It is plain arithmetic on what `chance` gives: fractions, arrays, polynomials or symbols.
+        A bare variable counts as true.
+
+        >>> from fractions import Fraction
+        >>> PAPER.mass([("rel", True), ("test", True)], lambda parameter: Fraction(1, 2))
+        Fraction(1, 8)
+        """
+        wanted = [(name, value is not False) for name, value in event]
+        return self._mass(wanted, chance, {})
+
+    def _mass(
+        self,
+        wanted: list[tuple[str, bool]],
+        chance: Callable[[Parameter], Any],
+        outcome: Mapping[str, bool],
+    ) -> Any:
+        known = dict(outcome)
+        if "train" in outcome:
+            known["test"] = outcome["rated"] and not outcome["train"]
+        if any(name in known and known[name] != value for name, value in wanted):
+            return 0
+        if all(name in known for name, _ in wanted):
+            return 1  # the remaining variables' outcomes add up to 1
+        variable = self.variables[len(outcome)]
+        without = self._mass(wanted, chance, {**outcome, variable.name: False})
+        if not all(outcome[gate] for gate in variable.gates):
+            return without
+        within = self._mass(wanted, chance, {**outcome, variable.name: True})
+        happens = chance(Parameter(variable, tuple(outcome[name] for name in variable.parents)))
+        return happens * within + (1 - happens) * without
+
+
+PAPER = Network((Variable("rel"), Variable("rated", ("rel",)), EVEN_SPLIT))
+PAPER_WITH_DISCOVERY = Network(
+    (
+        Variable("rel"),
+        Variable("seen", ("rel",)),
+        Variable("rated", ("rel",), gates=("seen",)),
+        EVEN_SPLIT,
+    )
+)

@@ -1,0 +1,231 @@
+"""A catalogue of items with exact probabilities."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from fractions import Fraction
+from functools import cached_property
+from itertools import permutations
+from typing import Any
+
+from crowdpop.errors import CrowdpopError
+from crowdpop.language.expressions import Vocabulary
+from crowdpop.language.tree import (
+    Average,
+    Constant,
+    Event,
+    Expression,
+    Function,
+    Power,
+    Quantity,
+    Statement,
+)
+from crowdpop.model import numbers
+from crowdpop.model.meaning import (
+    TRAINING,
+    Named,
+    Valuation,
+    Value,
+    item_conditions,
+    pair_clauses,
+    within,
+)
+from crowdpop.model.means import Kind, mean_shown
+from crowdpop.model.network import PAPER, RHO, Network
+from crowdpop.model.numbers import exact, holds, sign, spelt_number
+from crowdpop.model.setting import Setting
+
+
+@dataclass(frozen=True)
+class Item:
+    """One item's probabilities. Those of a larger network are attributes too, by their names."""
+
+    rel: Value  # p(rel | i)
+    rated_rel: Value  # p(rated | rel, i)
+    rated_not_rel: Value  # p(rated | ¬rel, i)
+    others: Mapping[str, Value] = field(default_factory=dict)  # with the quantities, such as e_i
+
+    @classmethod
+    def of(cls, network: Network, values: Mapping[str, Value]) -> "Item":
+        """From the values of the network's parameters and of the quantities, by name."""
+
+        def chance(*event: tuple[str, bool]) -> Value:
+            return network.mass(event, lambda parameter: exact(values[parameter.name]))
+
+        usual = {"rel": numbers.tidy(chance(("rel", True)))}
+        for name, liked in [("rated_rel", True), ("rated_not_rel", False)]:
+            share = chance(("rel", liked))
+            if name in values or sign(share) == 0:
+                usual[name] = values.get(name, Fraction(0))
+            else:
+                usual[name] = numbers.tidy(chance(("rel", liked), ("rated", True)) / share)
+        others = {name: value for name, value in values.items() if name not in (*usual, "rho")}
+        return cls(**usual, others=others)
+
+    def to_dict(self) -> dict[str, Value]:
+        usual = {"rel": self.rel, "rated_rel": self.rated_rel, "rated_not_rel": self.rated_not_rel}
+        return usual | dict(self.others)
+
+    def __getattr__(self, name: str) -> Value:
+        try:
+            return self.__dict__["others"][name]
+        except KeyError:
+            raise AttributeError(f"This item has no {name!r}.") from None
+
+    def __repr__(self) -> str:
+        values = [f"{name}={spelt_number(value)}" for name, value in self.to_dict().items()]
+        return f"({', '.join(values)})"
+
+
+@dataclass(frozen=True)
+class World:
+    """A catalogue. `copies` says how often each item stands in it, by default once."""
+
+    rho: Value  # None if the split is uneven
+    items: tuple[Item, ...]
+    constants: Mapping[str, Value] = field(default_factory=dict)
+    network: Network = PAPER
+    copies: tuple[int, ...] = ()
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "copies", self.copies or (1,) * len(self.items))
+
+    @cached_property
+    def valuations(self) -> list["Exact"]:
+        return [Exact(self, item) for item in self.items]
+
+    def values(self, expression: Expression) -> list[Value]:
+        return [numbers.tidy(item.value(expression)) for item in self.valuations]
+
+    def scores(self, ranker: str) -> list[Value]:
+        """Each item's score. The ranker is an expression, such as "f_hat" or "pop * avg"."""
+        return self.values(vocabulary_of(self.network).expression(ranker))
+
+    def precision(self, order: Iterable[int], target: str) -> Value:
+        """Expected P@1 with the items in this order, for the target "true" or "observed"."""
+        metric = vocabulary_of(self.network).metric(target)
+        blocks = [[place] for place in order]
+        return numbers.tidy(sum(self.part_of_mean(metric, blocks, group) for group in self.groups))
+
+    @cached_property
+    def groups(self) -> list[Event]:
+        """The groups that have any users."""
+        return [group for group in self.network.groups if sign(self.valuations[0].mass(group))]
+
+    def part_of_mean(self, metric: Expression, blocks: Sequence[Sequence[int]], group: Event) -> Value:
+        """What one group of users adds to the metric's mean. Each block of items is shuffled."""
+        metric, training = within(metric, group), within(TRAINING, group)
+        kinds = []
+        for item, copies in zip(self.valuations, self.copies, strict=True):
+            kinds.append(Kind(item.value(metric), item.value(training), copies))
+        mean = mean_shown([[kinds[place] for place in block] for block in blocks])
+        return self.valuations[0].mass(group) * mean
+
+    def meets(self, statement: Statement) -> bool:
+        """Does every item, and every pair, meet it? One that divides by zero does not."""
+        try:
+            pairs = list(permutations(self.valuations, 2))
+            for item, copies in zip(self.valuations, self.copies, strict=True):
+                if not all(map(holds, item_conditions(statement, item))):
+                    return False
+                list(pair_clauses(statement, item, item))  # a lone item must have these values too
+                if copies > 1:
+                    pairs.append((item, item))
+            for x, y in pairs:
+                if not all(any(map(holds, clause)) for clause in pair_clauses(statement, x, y)):
+                    return False
+        except Undefined:
+            return False
+        return True
+
+    def belongs_to(self, setting: Setting) -> bool:
+        """Check the ranges and the statements exactly, from their definitions."""
+        pins = dict(setting.pins)
+        for parameter in setting.network.parameters:
+            values = [item.named(parameter) for item in self.valuations]
+            if not parameter.variable.by_item and any(sign(v - values[0]) for v in values):
+                return False
+            for value in values:
+                is_inside = sign(value) > 0 and sign(1 - value) > 0
+                if not (sign(value - pins[parameter]) == 0 if parameter in pins else is_inside):
+                    return False
+        positive = list(self.constants.values())
+        for item in self.items:
+            positive += [value for name, value in item.others.items() if name.endswith("_i")]
+        if min(self.copies) < 1 or any(sign(value) <= 0 for value in positive):
+            return False
+        return self.network == setting.network and all(map(self.meets, setting.statements))
+
+    def to_dict(self) -> dict[str, Any]:
+        items = []
+        for item, copies in zip(self.items, self.copies, strict=True):
+            spelt = {name: spelt_number(value) for name, value in item.to_dict().items()}
+            items.append({**spelt, "copies": copies})
+        return {
+            "rho": None if self.rho is None else spelt_number(self.rho),
+            "items": items,
+            "constants": {name: spelt_number(value) for name, value in self.constants.items()},
+        }
+
+    def __repr__(self) -> str:
+        shared = {**({} if self.rho is None else {"rho": self.rho}), **self.constants}
+        fields = [f"{name}={spelt_number(value)}" for name, value in shared.items()]
+        items = []
+        for item, copies in zip(self.items, self.copies, strict=True):
+            items.append(f"{copies} × {item}" if copies > 1 else str(item))
+        return f"World({', '.join([*fields, 'items='])}[{', '.join(items)}])"
+
+
+class Undefined(ArithmeticError):
+    """A division by zero, or a root or logarithm of a number that has none."""
+
+
+class Exact(Valuation):
+    """One item of a world."""
+
+    def __init__(self, world: World, item: Item) -> None:
+        super().__init__(world.network)
+        self.world = world
+        self.item = item.to_dict()
+
+    def named(self, name: Named) -> Value:
+        if name == RHO:
+            return exact(self.world.rho)
+        if isinstance(name, Average):
+            return self._average(name)
+        values = self.world.constants if isinstance(name, Constant) else self.item
+        if name.name not in values and isinstance(name, Constant | Quantity):
+            raise CrowdpopError(
+                f"This world has no value for {name.name}. Give `worlds` the ranker."
+            )
+        return exact(values[name.name])
+
+    def number(self, value: Fraction) -> Value:
+        return exact(value)
+
+    def _average(self, average: Average) -> Value:
+        joint, condition = 0, 0
+        for item, copies in zip(self.world.valuations, self.world.copies, strict=True):
+            joint += copies * item.mass(average.event, average.given)
+            condition += copies * item.mass(average.given)
+        return self.divide(joint, condition, average)
+
+    def divide(self, numerator: Value, divisor: Value, node: Expression) -> Value:
+        if sign(divisor) == 0:
+            raise Undefined(node.text)
+        return numerator / divisor
+
+    def root(self, base: Value, node: Power) -> Value:
+        if sign(base) < 0:
+            raise Undefined(node.text)
+        return numbers.power(base, Fraction(1, node.exponent.denominator))
+
+    def apply(self, node: Function, arguments: list[Value]) -> Value:
+        if node.name != "exp" and sign(arguments[0]) <= 0:
+            raise Undefined(node.text)
+        if node.name == "power":
+            return numbers.power(*arguments)
+        return numbers.elementary(node.name, arguments[0])
+
+
+def vocabulary_of(network: Network) -> Vocabulary:
+    return Vocabulary((*(variable.name for variable in network.variables), "test"), network.traits)

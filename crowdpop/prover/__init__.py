@@ -1,0 +1,1 @@
+"""Proofs and counterexamples: a trusted `kernel`, and a `search` that may only propose."""

@@ -1,0 +1,144 @@
+"""The sharp value of a constant: a proof at one end of a bracket, a counterexample at the other."""
+
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from math import floor
+from typing import Any
+
+from crowdpop.errors import CrowdpopError
+from crowdpop.language.tree import Comparison, Constant, Node, Number, Statement, Term, parts, rewritten
+from crowdpop.prover.assumptions import Assumption, Contradiction
+from crowdpop.prover.decisions import Decision, Status, decide, theorem_of
+from crowdpop.prover.kernel.rules import gaps_of, top_item_questions
+from crowdpop.prover.search.sharpness import fails_throughout
+
+WIDTH = Fraction(1, 1000)
+_LARGEST = Fraction(10**6)
+_SIMPLE_DENOMINATOR = 100
+
+
+@dataclass(frozen=True)
+class Bound:
+    """The goal is proved at one value and refuted at the other. An end may be missing."""
+
+    name: str
+    is_maximum: bool
+    proved: Fraction | None
+    refuted: Fraction | None
+    proof: Decision | None
+    refutation: Decision | None
+    is_exact: bool = False  # the goal fails at every value between the two
+
+    def to_dict(self) -> dict[str, Any]:
+        ends = {"proved": self.proved, "refuted": self.refuted}
+        spelt = {end: None if value is None else str(value) for end, value in ends.items()}
+        return {"name": self.name, **spelt, "exact": self.is_exact}
+
+
+def with_value(node: Any, name: str, value: Fraction) -> Any:
+    """The node with a number in place of a constant."""
+
+    def change(part: Node) -> Node:
+        return Number(value, place=part.place) if part == Constant(name) else part
+
+    return rewritten(node, change)
+
+
+def sharpest(assumption: Assumption, goal: Statement, name: str, *, is_maximum: bool) -> Bound:
+    is_given = Constant(name) in parts(assumption.statements, Constant)
+    if not is_given and Constant(name) not in parts(goal, Constant):
+        raise CrowdpopError(f"Neither the goal nor a given has a constant named {name!r}.")
+    proofs: dict[Fraction, Decision | None] = {}
+
+    def at(value: Fraction) -> tuple[Assumption, Statement]:
+        statements = with_value(assumption.statements, name, value)
+        placed = assumption.with_statements(statements) if is_given else assumption
+        return placed, with_value(goal, name, value)
+
+    def holds(value: Fraction) -> bool:
+        if value not in proofs:
+            proofs[value] = None
+            with suppress(Contradiction), assumption.search.clock.share(1 / 8):
+                placed, fixed = at(value)
+                theorem = theorem_of(placed, fixed)
+                proofs[value] = theorem and Decision(placed, fixed, theorem)
+        return proofs[value] is not None
+
+    proved = bracket(holds, is_maximum=is_maximum)
+    direction = 1 if is_maximum else -1
+    failed = [value for value, proof in proofs.items() if proof is None]
+    beyond = [value for value in failed if proved is None or direction * (value - proved) > 0]
+    bound = Bound(name, is_maximum, proved, None, None if proved is None else proofs[proved], None)
+    for value in sorted(beyond, key=lambda value: direction * value):
+        with suppress(CrowdpopError), assumption.search.clock.share(1 / 2):
+            decision = decide(*at(value))
+            if decision.status == Status.REFUTED:
+                bound = replace(bound, refuted=value, refutation=decision)
+                break
+    return replace(bound, is_exact=_is_exact(assumption, goal, bound))
+
+
+def bracket(holds: Callable[[Fraction], bool], *, is_maximum: bool) -> Fraction | None:
+    """A value that holds, with one that does not within WIDTH beyond it, if there is one."""
+    good = next(filter(holds, _starts(is_maximum)), None)
+    if good is None:
+        return None
+    bad = good
+    while holds(bad):
+        if bad == (_LARGEST if is_maximum else 0):
+            return bad
+        good = bad
+        bad = min(max(4 * bad, Fraction(1)), _LARGEST) if is_maximum else Fraction(0)
+    step = WIDTH if is_maximum else -WIDTH
+    while abs(bad - good) > WIDTH:
+        # A simple fraction is often the answer, which one step beyond it shows.
+        is_simple = good.denominator <= _SIMPLE_DENOMINATOR
+        quarter = (bad - good) / 4
+        middle = simplest_between(good + quarter, bad - quarter)
+        trial = floor(good / step + 1) * step if is_simple else middle
+        good, bad = (trial, bad) if holds(trial) else (good, trial)
+    simplest = simplest_between(good, bad, exclude=bad)
+    return simplest if holds(simplest) else good
+
+
+def _starts(is_maximum: bool) -> Iterator[Fraction]:
+    """Most goals get easier away from the end that is sought, so that side is tried first."""
+    below = [Fraction(1, 2), Fraction(1, 10), WIDTH, Fraction(0)]
+    above = [Fraction(2), Fraction(10), Fraction(1000), _LARGEST]
+    yield Fraction(1)
+    yield from below + above if is_maximum else above + below
+
+
+def simplest_between(first: Fraction, second: Fraction, exclude: Fraction | None = None) -> Fraction:
+    """The fraction with the smallest denominator from one number to another.
+
+    >>> simplest_between(Fraction(833, 1000), Fraction(834, 1000))
+    Fraction(5, 6)
+    """
+    low, high = sorted([first, second])
+    denominator = 1
+    while True:
+        for numerator in range(-floor(-low * denominator), floor(high * denominator) + 1):
+            if Fraction(numerator, denominator) != exclude:
+                return Fraction(numerator, denominator)
+        denominator += 1
+
+
+def _is_exact(assumption: Assumption, goal: Statement, bound: Bound) -> bool:
+    """Where the top items decide a goal, a value at which they fail has a counterexample."""
+    if bound.proof is None or bound.proved is None or bound.refuted is None:
+        return False
+    setting = assumption.setting
+    is_decided_by_top_items = not setting.is_dealt and not setting.network.traits
+    if not isinstance(goal, Comparison) or not parts(goal, Term) or not is_decided_by_top_items:
+        return False
+    ends = sorted([bound.proved, bound.refuted])
+    if bound.proved.denominator > _SIMPLE_DENOMINATOR:
+        return False
+    for gap in gaps_of(goal):
+        question = next(top_item_questions(setting, gap, setting.groups, {}))
+        if fails_throughout(assumption.search, question, Constant(bound.name), *ends):
+            return True
+    return False

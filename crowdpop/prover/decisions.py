@@ -1,0 +1,122 @@
+"""Deciding one goal: the kernel's theorem, an exactly checked counterexample, or neither."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+from enum import StrEnum
+
+from crowdpop.language.tree import Comparison, Expression, Statement, Term, parts
+from crowdpop.model.counterexamples import Counterexample
+from crowdpop.prover import refusals
+from crowdpop.prover.assumptions import Assumption, example_of
+from crowdpop.prover.kernel.polynomials import TooLarge
+from crowdpop.prover.kernel.rules import TopItems, gaps_of, top_item_questions
+from crowdpop.prover.kernel.theorems import Open, Theorem
+from crowdpop.prover.search.clock import OutOfTime
+from crowdpop.prover.search.refutation import from_point
+
+
+class Status(StrEnum):
+    PROVED = "proved"
+    REFUTED = "refuted"
+    ARGUED = "argued"
+    UNKNOWN = "unknown"
+    REPRODUCED = "reproduced"
+    NOT_REPRODUCED = "not-reproduced"
+    SKIPPED = "skipped"
+
+    def __repr__(self) -> str:
+        return repr(self.value)
+
+
+@dataclass(frozen=True)
+class Decision:
+    """The status is read from the evidence, so nothing is proved without the kernel's theorem."""
+
+    assumption: Assumption
+    goal: Statement
+    theorem: Theorem | None = None
+    counterexample: Counterexample | None = None
+
+    @property
+    def status(self) -> Status:
+        if self.theorem is not None:
+            is_this = self.theorem.goal == self.goal and self.theorem.setting is self.assumption.setting
+            return Status.PROVED if is_this else Status.UNKNOWN
+        return Status.UNKNOWN if self.counterexample is None else Status.REFUTED
+
+    @property
+    def is_certified(self) -> bool:
+        """Proved by exact identities alone, with no trust in Z3."""
+        closed = self.theorem.all_closed() if self.theorem else []
+        return self.theorem is not None and all(each.proof.is_certificate for each in closed)
+
+    @property
+    def carries_to_cut_offs(self) -> bool:
+        """Is it also proved for P@k and DCG?
+
+        With two rankers, pair off the items that only one of the two top-k sets holds. Each pair
+        meets the rule's premises, and so does an item of both sets, paired with itself.
+        """
+        if self.theorem is None or not parts(self.goal, Term):
+            return False
+        for gap, rule, closed, _ in self.theorem.arguments:
+            is_simple = gap is not None and len(gap.rankers) <= 2 and not gap.is_strict
+            has_constant = len(closed) != len(self.assumption.setting.groups)
+            if not is_simple or rule != TopItems() or has_constant:
+                return False
+        return True
+
+
+def decide(assumption: Assumption, goal: Statement) -> Decision:
+    """Raises a CrowdpopError if the goal has no value for some item that meets the givens."""
+    with assumption.search.clock.share(), suppress(OutOfTime, TooLarge):
+        require_defined(assumption, goal)
+        if example := _sampled(assumption, goal, (2,), is_thorough=False):
+            return Decision(assumption, goal, counterexample=example)
+        if theorem := theorem_of(assumption, goal):
+            return Decision(assumption, goal, theorem)
+        return Decision(assumption, goal, counterexample=_counterexample(assumption, goal))
+    return Decision(assumption, goal)
+
+
+def theorem_of(assumption: Assumption, goal: Statement) -> Theorem | None:
+    """The kernel's theorem, with no search for a counterexample."""
+    assumption.search.found.clear()
+    with suppress(Open, OutOfTime, TooLarge):
+        if assumption.witness is not None:
+            return assumption.kernel.prove(goal, assumption.witness, assumption.search)
+    return None
+
+
+def require_defined(assumption: Assumption, about: Statement | Expression) -> None:
+    search = assumption.search
+    search.found.clear()
+    try:
+        assumption.kernel.definedness(about, search)
+    except Open as failure:
+        node = failure.question.facts[-1].source.node if failure.question else None
+        if node is not None and search.found:
+            with suppress(ArithmeticError):
+                raise refusals.undefined(node, example_of(search.found[-1])) from None
+
+
+def _sampled(
+    assumption: Assumption, goal: Statement, sizes: tuple[int, ...], *, is_thorough: bool
+) -> Counterexample | None:
+    for size in sizes if isinstance(goal, Comparison) and parts(goal, Term) else ():
+        if example := assumption.catalogues.against(goal, size, is_thorough=is_thorough):
+            return example
+    return None
+
+
+def _counterexample(assumption: Assumption, goal: Statement) -> Counterexample | None:
+    setting, search = assumption.setting, assumption.search
+    if setting.network.traits and isinstance(goal, Comparison) and parts(goal, Term):
+        # With many copies all groups are shown the same items, however they rate.
+        for gap in gaps_of(goal):
+            with search.briefly():
+                search.proof(next(top_item_questions(setting, gap, setting.groups, {})))
+    for found in list(search.found):
+        if example := from_point(setting, goal, found):
+            return example
+    return _sampled(assumption, goal, (1, 2, 3), is_thorough=True)

@@ -1,0 +1,77 @@
+"""All that the kernel knows of log, exp and powers with any exponent."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from itertools import combinations
+
+from crowdpop.language.tree import Function, Power
+from crowdpop.model.meaning import Clause, Condition
+from crowdpop.prover.kernel.polynomials import Ratio
+
+
+@dataclass(eq=False)
+class Application:
+    """A root or a function of some arguments. An unknown stands for its value."""
+
+    name: str
+    arguments: list[Ratio]
+    node: Function | Power
+    value: Ratio = field(init=False)
+
+    @property
+    def is_root(self) -> bool:
+        return isinstance(self.node, Power)
+
+    @property
+    def order(self) -> int:
+        """A root's order, such as 2 for a square root."""
+        return self.node.exponent.denominator if isinstance(self.node, Power) else 1
+
+
+def monotony(
+    applications: list[Application], number: Callable[[int], Ratio]
+) -> Iterator[tuple[Clause, Function | Power]]:
+    """Clauses that hold for the true functions, each with the expression that it is about."""
+    zero, one = number(0), number(1)
+    for each in applications:
+        for clause in _of_one(each, zero, one):
+            yield clause, each.node
+    for first, second in combinations(applications, 2):
+        if first.name == second.name:
+            for clause in _of_two(first, second, zero, one):
+                yield clause, first.node
+
+
+def _of_one(each: Application, zero: Ratio, one: Ratio) -> Iterator[Clause]:
+    x, y = each.arguments[0], each.value
+    if each.name in ("exp", "power"):
+        yield (Condition(y, ">", zero),)
+    if each.name in ("log", "exp"):
+        positive, logarithm = (x, y) if each.name == "log" else (y, x)
+        yield from _same_sign(logarithm, positive - one, zero)
+        # 1 - 1/u ≤ log u ≤ u - 1
+        yield (Condition(logarithm, "<=", positive - one),)
+        yield (Condition(positive * logarithm, ">=", positive - one),)
+    if each.name == "power":
+        exponent = each.arguments[1]
+        yield from _same_sign(y - one, exponent * (x - one), zero)
+        yield from _same_sign(y - x, (exponent - one) * (x - one), zero)
+
+
+def _of_two(first: Application, second: Application, zero: Ratio, one: Ratio) -> Iterator[Clause]:
+    (x, *exponent), (other_x, *other_exponent) = first.arguments, second.arguments
+    y, other_y = first.value, second.value
+    if first.name in ("log", "exp"):
+        yield from _same_sign(y - other_y, x - other_x, zero)
+    if first.name == "power" and exponent == other_exponent:
+        yield from _same_sign(y - other_y, exponent[0] * (x - other_x), zero)
+        # x^e / x is the power e - 1.
+        yield from _same_sign(y * other_x - other_y * x, (exponent[0] - one) * (x - other_x), zero)
+    elif first.name == "power" and x == other_x:
+        yield from _same_sign(y - other_y, (exponent[0] - other_exponent[0]) * (x - one), zero)
+
+
+def _same_sign(first: Ratio, second: Ratio, zero: Ratio) -> Iterator[Clause]:
+    for one, other in [(first, second), (second, first)]:
+        yield Condition(one, "<=", zero), Condition(other, ">", zero)
+        yield Condition(one, ">=", zero), Condition(other, "<", zero)

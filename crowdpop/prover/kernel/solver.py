@@ -1,0 +1,72 @@
+"""Facts as SMT-LIB, and Z3's answer. Z3 is given the very text that is exported."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from crowdpop.prover.kernel.polynomials import Polynomial
+from crowdpop.prover.kernel.questions import Fact
+
+_FIRST_EFFORT = 100_000  # Z3's own units of work, which unlike seconds are the same everywhere
+_impossible: set[str] = set()  # the scripts for which Z3 has answered `unsat`
+
+
+def smtlib(facts: Sequence[Fact]) -> str:
+    """Declarations and assertions. The k-th generator of the ring is named vk."""
+    used: set[int] = set()
+    assertions = []
+    for fact in facts:
+        atoms = [f"({s.relation} {_term(s.polynomial, used)} 0)" for s in fact.options]
+        assertions.append(f"(assert {_call('or', atoms, 'false')})")
+    declarations = [f"(declare-const v{number} Real)" for number in sorted(used)]
+    return "\n".join([*declarations, *assertions])
+
+
+def ask(facts: Sequence[Fact], attempt: int, seconds: float) -> tuple[str, Any]:
+    """ "unsat", "unknown", or "sat" with Z3's model.
+
+    The order of the variables decides between milliseconds and hours, so each attempt has another
+    order, and a little more effort, than the one before.
+    """
+    import z3
+
+    script = smtlib(facts)
+    if script in _impossible:
+        return "unsat", None
+    if seconds < 0.001:
+        return "unknown", None
+    order = {"seed": attempt, "shuffle_vars": attempt > 0, "reorder": attempt == 0}
+    solver = z3.With(z3.Tactic("qfnra-nlsat", z3.Context()), **order).solver()
+    effort = min(int(_FIRST_EFFORT * 1.3 ** min(attempt, 50)), 2**31)
+    solver.set(timeout=round(1000 * min(seconds, 1e6)), rlimit=effort)
+    solver.from_string(script)
+    answer = str(solver.check())
+    if answer == "unsat":
+        _impossible.add(script)
+    if answer == "unknown" and solver.reason_unknown() == "interrupted from keyboard":
+        raise KeyboardInterrupt
+    return answer, solver.model() if answer == "sat" else None
+
+
+def is_impossible(facts: Sequence[Fact]) -> bool:
+    """Has Z3 answered `unsat` for exactly these facts? The search asks, within its own time."""
+    return smtlib(facts) in _impossible
+
+
+def _term(polynomial: Polynomial, used: set[int]) -> str:
+    terms = []
+    for powers, coefficient in polynomial.terms():
+        size = abs(coefficient)
+        digits = str(size) if size.q == 1 else f"(/ {size.p} {size.q})"
+        factors = [f"(- {digits})" if coefficient < 0 else digits]
+        for number, power in enumerate(powers):
+            if power:
+                used.add(number)
+                factors += [f"v{number}"] * int(power)
+        terms.append(_call("*", factors, "1"))
+    return _call("+", terms, "0")
+
+
+def _call(function: str, arguments: list[str], if_none: str) -> str:
+    if len(arguments) < 2:
+        return arguments[0] if arguments else if_none
+    return f"({function} {' '.join(arguments)})"

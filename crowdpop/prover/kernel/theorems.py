@@ -1,0 +1,198 @@
+"""The one place where a goal becomes a theorem."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple, Protocol
+
+from crowdpop.language.tree import (
+    Average,
+    Comparison,
+    Expression,
+    Independence,
+    Probability,
+    Statement,
+    Term,
+    Trend,
+    parts,
+)
+from crowdpop.model.meaning import Condition, same_for_both, score_for, within
+from crowdpop.model.setting import Setting
+from crowdpop.model.world import World
+from crowdpop.prover.kernel.certificates import Invalid, Proof, check
+from crowdpop.prover.kernel.questions import Builder, Question, Source
+from crowdpop.prover.kernel.rules import (
+    Bridge,
+    Gap,
+    Rule,
+    deal_questions,
+    gap_questions,
+    gaps_of,
+    statement_questions,
+    with_givens,
+)
+
+
+class Proposer(Protocol):
+    """What the kernel asks of the search. It believes none of it."""
+
+    def proof(self, question: Question) -> Proof | None: ...
+    def rules(self, setting: Setting, gap: Gap, depth: int) -> Iterable[Rule]: ...
+
+
+class Closed(NamedTuple):
+    """A question, with a proof that has been checked."""
+
+    question: Question
+    proof: Proof
+
+
+class Argument(NamedTuple):
+    """How one gap holds: by a rule and its questions or, for a bridge, by its two halves."""
+
+    gap: Gap | None  # None, like the rule, for a goal with no terms
+    rule: Rule | None
+    closed: tuple[Closed, ...]
+    halves: tuple["Argument", ...] = ()
+
+    def all_closed(self) -> list[Closed]:
+        return [*self.closed, *(each for half in self.halves for each in half.all_closed())]
+
+
+@dataclass(frozen=True)
+class Theorem:
+    """The goal holds in every catalogue of the setting, and the setting has a catalogue."""
+
+    setting: Setting
+    goal: Statement
+    premises: tuple[Closed, ...]  # on pins, averages and deals
+    definedness: tuple[Closed, ...]  # every expression of the goal has a value
+    arguments: tuple[Argument, ...]
+
+    def all_closed(self) -> list[Closed]:
+        main = [each for argument in self.arguments for each in argument.all_closed()]
+        return [*main, *self.definedness, *self.premises]
+
+
+class Open(Exception):
+    """The search offered no valid proof for this question."""
+
+    def __init__(self, question: Question | None = None) -> None:
+        self.question = question
+
+
+@dataclass
+class Kernel:
+    """Proves goals in one setting. It remembers only what it has checked itself."""
+
+    setting: Setting
+    _premises: tuple[Closed, ...] | None = None
+    _defined: dict[Expression, tuple[Closed, ...]] = field(default_factory=dict)
+    _witness: World | None = None
+
+    def prove(self, goal: Statement, witness: World, search: Proposer) -> Theorem:
+        """Raises Open unless it has checked every step."""
+        if witness is not self._witness and not witness.belongs_to(self.setting):
+            raise Open
+        self._witness = witness
+        premises, definedness = self.premises(search), self.definedness(goal, search)
+        if isinstance(goal, Comparison) and parts(goal, Term):
+            arguments = [self._argument(gap, search, 0) for gap in gaps_of(goal)]
+        elif isinstance(goal, Comparison | Independence | Trend):
+            closed = _close(statement_questions(self.setting, goal), search)
+            arguments = [Argument(None, None, closed)]
+        else:
+            raise Open
+        return Theorem(self.setting, goal, premises, definedness, tuple(arguments))
+
+    def premises(self, search: Proposer) -> tuple[Closed, ...]:
+        if self._premises is None:
+            self._require_linked(self.setting.statements)
+            self._premises = _close(_premise_questions(self.setting), search)
+        return self._premises
+
+    def definedness(self, about: Statement | Expression, search: Proposer) -> tuple[Closed, ...]:
+        """No item of the setting makes an expression divide by zero, or leave a function's domain."""
+        closed: list[Closed] = []
+        for expression in dict.fromkeys(item_expressions(self.setting, about)):
+            if expression not in self._defined:
+                self._require_linked(expression)
+                builder, (item,) = with_givens(self.setting, 1, expression)
+                needs: list[Question] = []
+                builder.needs = needs
+                item.with_terms(expression, lambda term: item.zero)  # noqa: B023
+                self._defined[expression] = _close(needs, search)
+            closed += self._defined[expression]
+        return tuple(closed)
+
+    def _require_linked(self, nodes: object) -> None:
+        for average in parts(nodes, Average):
+            if average not in self.setting.averages or not self.setting.can_occur(average.given):
+                raise Open
+
+    def _argument(self, gap: Gap, search: Proposer, depth: int) -> Argument:
+        for rule in search.rules(self.setting, gap, depth):
+            try:
+                if not isinstance(rule, Bridge):
+                    return Argument(gap, rule, _close(gap_questions(self.setting, gap, rule), search))
+                first, second = rule.halves(gap)
+                closed = self.definedness(first.expression, search)
+                halves = [self._argument(half, search, depth + 1) for half in (first, second)]
+                return Argument(gap, rule, closed, tuple(halves))
+            except (Open, Invalid):
+                continue
+        raise Open
+
+
+def _close(questions: Iterable[Question], search: Proposer) -> tuple[Closed, ...]:
+    closed = []
+    for question in questions:
+        proof = search.proof(question)
+        if proof is None:
+            raise Open(question)
+        try:
+            check(question, proof)
+        except Invalid:
+            raise Open(question) from None
+        closed.append(Closed(question, proof))
+    return tuple(closed)
+
+
+def item_expressions(setting: Setting, about: Statement | Expression) -> Iterator[Expression]:
+    """All that the rules evaluate, for any item."""
+    for term in parts(about, Term):
+        for group in setting.groups:
+            yield within(term.metric, group)
+            if score := score_for(term.ranker, group):
+                yield score
+            yield Probability((), (*group, ("train", False)), place=term.place)  # it can be shown
+    if isinstance(about, Comparison):
+        yield from (side for side in about.sides if not isinstance(side, Term))
+    elif isinstance(about, Trend):
+        yield from (about.follower, about.driver)
+    elif isinstance(about, Expression):
+        yield about
+
+
+def _premise_questions(setting: Setting) -> Iterator[Question]:
+    for count, average in enumerate(setting.averages):
+        yield average_question(replace(setting, averages=setting.averages[:count]), average)
+    if setting.pins:
+        builder = Builder(setting, 1, is_closed=True)
+        item = builder.item("x")
+        builder.assume_givens([item])
+        for parameter, end in setting.pins:
+            pinned = Condition(item.named(parameter), "=", builder.number(end))
+            source = Source("goal", parameter.probability, (item.label,))
+            yield builder.question("the givens pin a probability", (pinned,), source)
+    if setting.is_dealt:
+        yield from deal_questions(setting)
+
+
+def average_question(setting: Setting, average: Average) -> Question:
+    """An average is each item's own value if it is 0 or 1, or if those values are all equal."""
+    builder = Builder(setting, 2, average, is_closed=True)
+    x, y = builder.item("x"), builder.item("y")
+    builder.assume_givens([x, y])
+    ways = [Condition(x.named(average), "=", builder.number(end)) for end in (0, 1)]
+    ways.append(same_for_both(average, x, y))
+    return builder.question("an average is each item's own value", tuple(ways), Source("goal", average))

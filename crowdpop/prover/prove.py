@@ -1,0 +1,205 @@
+"""`prove`: any goal under any givens."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+from crowdpop.errors import CrowdpopError
+from crowdpop.language.english import in_words, side_in_words
+from crowdpop.language.names import SPECIAL_RANKERS
+from crowdpop.language.statements import read_goal
+from crowdpop.language.tree import Comparison, Statement, Term, parts
+from crowdpop.model.counterexamples import Counterexample
+from crowdpop.prover import refusals
+from crowdpop.prover.assumptions import Assumption, assume
+from crowdpop.prover.bounds import WIDTH, Bound, sharpest
+from crowdpop.prover.decisions import Decision, Status, decide, require_defined
+from crowdpop.prover.search.clock import TIME_LIMIT, Clock
+from crowdpop.prover.search.search import Search
+from crowdpop.prover.vacuity import goal_notes
+
+
+@dataclass(frozen=True, repr=False)
+class Answer:
+    """With a `bound`, the decision is the one at its proved end, if it has one."""
+
+    assumption: Assumption
+    goal: Statement
+    decision: Decision
+    bound: Bound | None = None
+
+    @property
+    def status(self) -> Status:
+        return self.decision.status
+
+    @property
+    def counterexample(self) -> Counterexample | None:
+        """With a bound, the one at its refuted end."""
+        if self.bound is None or self.bound.refutation is None:
+            return self.decision.counterexample
+        example = self.bound.refutation.counterexample
+        assert example is not None
+        constants = {**example.world.constants, self.bound.name: self.bound.refuted}
+        return replace(example, world=replace(example.world, constants=constants))
+
+    @property
+    def reading(self) -> str:
+        """The goal in plain words, with its scope."""
+        scope = "every catalogue of independent items"
+        if self.assumption.statements:
+            scope += " that meets the givens"
+        has_scores = any(term.ranker.score for term in parts(self.goal, Term))
+        ties = ", however ties fall" if has_scores and not self.assumption.setting.is_dealt else ""
+        if self.assumption.setting.is_dealt and parts(self.goal, Term):
+            ties = ", on average over the deals and with ties broken at random"
+        return f"in {scope}, {in_words(self.goal)}{ties}"
+
+    @property
+    def sentence(self) -> str:
+        if self.bound is not None:
+            return _bound_sentence(self.bound, self.reading)
+        if self.status == Status.PROVED:
+            return f"Proved: {self.reading}."
+        if self.counterexample is not None:
+            return f"Refuted: {_failure(self.goal, self.counterexample, self.assumption)}."
+        return f"Unknown: neither a proof nor a counterexample was found that {self.reading}."
+
+    @property
+    def notes(self) -> list[str]:
+        """What a reader should know before relying on the answer."""
+        return [*filter(None, [refusals.question_hint(self.goal)]), *goal_notes(self.decision)]
+
+    def to_dict(self) -> dict[str, Any]:
+        vocabulary = self.assumption.vocabulary
+        fields: dict[str, Any] = {
+            "goal": self.goal.text,
+            "given": list(self.assumption.texts),
+            "rankers": dict(vocabulary.rankers),
+            "metrics": dict(vocabulary.metrics),
+            "status": self.status.value,
+        }
+        if self.status == Status.PROVED:
+            fields["certified"] = self.decision.is_certified
+            fields["carries_to_cut_offs"] = self.decision.carries_to_cut_offs
+        if self.bound is not None:
+            fields["bound"] = self.bound.to_dict()
+        if self.counterexample is not None:
+            fields["counterexample"] = self.counterexample.to_dict()
+        return fields | {"summary": self.sentence, "notes": self.notes}
+
+    def __repr__(self) -> str:
+        if self.bound is None:
+            return f"<{self.goal.text}: {self.status}>"
+        ends = f"proved at {self.bound.proved}, refuted at {self.bound.refuted}"
+        return f"<{self.goal.text}: for {self.bound.name}, {ends}>"
+
+
+def prove(
+    goal: str,
+    given: Iterable[str] | str = (),
+    *,
+    rankers: Mapping[str, str] | None = None,
+    metrics: Mapping[str, str] | None = None,
+    maximize: str | None = None,
+    minimize: str | None = None,
+    time_limit: float = TIME_LIMIT,
+) -> Answer:
+    """Prove a goal for every catalogue that meets the givens, or find one that breaks it.
+
+    `rankers` and `metrics` map names to expressions for one item. `maximize` or `minimize` names
+    a constant whose sharp value is sought. `time_limit` bounds all the work, in seconds.
+
+    >>> prove("true(pop) >= true(votes)", given=["relevance-independent"])
+    <true(pop) >= true(votes): proved>
+    """
+    if maximize is not None and minimize is not None:
+        raise CrowdpopError("Maximize or minimize one constant, not both.")
+    search = Search(Clock(time_limit))
+    assumption, statement = pose(goal, given, rankers=rankers, metrics=metrics, search=search)
+    name = maximize if minimize is None else minimize
+    if name is None:
+        return Answer(assumption, statement, decide(assumption, statement))
+    with search.clock.share():
+        for term in parts(statement, Term):
+            require_defined(assumption, term)
+        bound = sharpest(assumption, statement, name, is_maximum=minimize is None)
+    decision = bound.proof or bound.refutation or Decision(assumption, statement)
+    return Answer(assumption, statement, decision, bound)
+
+
+def pose(
+    goal: str,
+    given: Iterable[str] | str = (),
+    *,
+    rankers: Mapping[str, str] | None = None,
+    metrics: Mapping[str, str] | None = None,
+    search: Search | None = None,
+) -> tuple[Assumption, Statement]:
+    """Read a goal and its givens, without deciding it."""
+    if not isinstance(goal, str) or not goal.strip():
+        raise CrowdpopError(f"A goal is text, such as 'true(pop) >= true(avg)', not {goal!r}.")
+    if ";" in goal.strip().rstrip(";"):
+        raise CrowdpopError("Ask one goal at a time, and pass each assumption as a given.")
+    for name in SPECIAL_RANKERS:
+        if isinstance(rankers, Mapping) and name in rankers:
+            raise CrowdpopError(f"The name {name!r} is taken. Give your ranker another.")
+    text = " ".join(goal.strip().rstrip(";").split())
+    assumption = assume(
+        [given] if isinstance(given, str) else given,
+        rankers=rankers,
+        metrics=metrics,
+        goals=lambda vocabulary: [read_goal(text, vocabulary)],
+        search=search,
+    )
+    statement = assumption.others[-1]
+    assert isinstance(statement, Statement)
+    return assumption, statement
+
+
+def _failure(goal: Statement, example: Counterexample, assumption: Assumption) -> str:
+    count = sum(example.world.copies)
+    where = f"a catalogue of {count:,} items" if count > 1 else "a catalogue of one item"
+    if assumption.statements:
+        where += " that meets the givens"
+    if not isinstance(goal, Comparison):
+        return f"in {where}, it is false that {in_words(goal)}"
+    left, right = goal.sides[example.link : example.link + 2]
+    numbers = _told_apart(*example.sides)
+    parts_of_sentence = []
+    for side, number in zip((left, right), numbers, strict=True):
+        is_plain_number = side.text.replace(".", "").isdigit()
+        parts_of_sentence.append(side.text if is_plain_number else f"{side_in_words(side)} is {number}")
+    if all(" is " in part for part in parts_of_sentence):
+        return f"in {where}, {', while '.join(parts_of_sentence)}"
+    stated, plain = sorted(parts_of_sentence, key=lambda part: " is " not in part)
+    return f"in {where}, {stated}, against {plain}"
+
+
+def _told_apart(first: Any, second: Any) -> tuple[str, str]:
+    """Two numbers in as few digits as show that they differ, and 4 at least."""
+    for digits in range(4, 17):
+        shown = f"{float(first):.{digits}g}", f"{float(second):.{digits}g}"
+        if shown[0] != shown[1] or first == second:
+            return shown
+    return f"about {shown[0]}", f"{abs(float(first - second)):.2g} away from that"
+
+
+def _bound_sentence(bound: Bound, reading: str) -> str:
+    name, extreme = bound.name, "largest" if bound.is_maximum else "smallest"
+    if bound.proved is None:
+        tried = "" if bound.refuted is None else f" It is refuted at {name} = {bound.refuted}."
+        return f"No value of {name} was found for which, {reading}.{tried}"
+    proved = f"Proved with {name} = {_with_decimals(bound.proved)}: {reading}."
+    if bound.refuted is None:
+        return f"{proved} No value of {name} beyond it was refuted."
+    if bound.is_exact:
+        return f"{proved} That is exactly the {extreme} such {name}."
+    closeness = f"the {extreme} such {name} to within {float(WIDTH)}"
+    if abs(bound.refuted - bound.proved) > WIDTH:
+        closeness = "as far as it could be decided"
+    return f"{proved} It fails at {name} = {_with_decimals(bound.refuted)}, so that is {closeness}."
+
+
+def _with_decimals(value: Any) -> str:
+    decimals = f"{float(value):.6g}"
+    return decimals if float(decimals) == float(value) else f"{value} (about {float(value):.4g})"

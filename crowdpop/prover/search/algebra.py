@@ -1,0 +1,75 @@
+"""Taking polynomials apart."""
+
+from math import comb, prod
+from typing import Any
+
+from flint import fmpq
+
+from crowdpop.model.meaning import Value
+from crowdpop.model.numbers import exact
+from crowdpop.prover.kernel.polynomials import Polynomial, product
+
+# Factoring cannot be interrupted, and can take minutes beyond these.
+_MOST_TERMS_FACTORED, _HIGHEST_DEGREE_FACTORED = 30_000, 80
+_factorisations: dict[tuple[int, str], tuple[Any, list[tuple[Polynomial, int]]]] = {}
+_MOST_REMEMBERED = 50_000
+
+
+def generators(polynomial: Polynomial) -> list[int]:
+    return [number for number, degree in enumerate(polynomial.degrees()) if degree > 0]
+
+
+def factors(polynomial: Polynomial) -> tuple[Any, list[tuple[Polynomial, int]]]:
+    """A number, and the irreducible factors with their powers."""
+    key = polynomial.context().nvars(), str(polynomial)
+    if key not in _factorisations:
+        if len(_factorisations) > _MOST_REMEMBERED:
+            _factorisations.clear()
+        is_small = len(polynomial) <= _MOST_TERMS_FACTORED
+        if is_small and polynomial.total_degree() <= _HIGHEST_DEGREE_FACTORED:
+            _factorisations[key] = polynomial.factor()
+        else:
+            _factorisations[key] = fmpq(1), [(polynomial, 1)]
+    return _factorisations[key]
+
+
+def coefficients(polynomial: Polynomial, generator: int) -> list[Polynomial]:
+    """The polynomial as one in a single generator, from degree 0 up."""
+    variable = polynomial.context().gen(generator)
+    found = []
+    while not polynomial.is_zero():
+        found.append(polynomial.subs({generator: 0}))
+        polynomial = (polynomial - found[-1]) / variable
+    return found
+
+
+def bernstein_coefficients(by_degree: list[Polynomial]) -> list[Polynomial]:
+    """The coefficients of xᵏ (1 - x)ⁿ⁻ᵏ, from those of xᵏ."""
+    top = len(by_degree) - 1
+    found = []
+    for k in range(top + 1):
+        found.append(sum(comb(top - j, k - j) * by_degree[j] for j in range(k + 1)))
+    return found
+
+
+def substituted(
+    polynomial: Polynomial, generator: int, numerator: Polynomial, denominator: Polynomial
+) -> tuple[Polynomial, int]:
+    """denominatorⁿ × the polynomial at numerator / denominator, and its degree n in the generator."""
+    *lower, total = coefficients(polynomial, generator) or [polynomial]
+    scale = polynomial.context().constant(1)
+    for coefficient in reversed(lower):
+        scale = product(scale, [denominator])
+        total = product(total, [numerator]) + product(coefficient, [scale])
+    return total, len(lower)
+
+
+def evaluate(polynomial: Polynomial, values: dict[int, Value]) -> Value:
+    """The exact value."""
+    used = {number: exact(values[number]) for number in generators(polynomial)}
+    if all(isinstance(value, fmpq) for value in used.values()):
+        return polynomial.subs(used).leading_coefficient()
+    total = 0
+    for powers, coefficient in polynomial.terms():
+        total += coefficient * prod(used[n] ** int(powers[n]) for n in used if powers[n])
+    return total

@@ -1,0 +1,192 @@
+"""A proof under construction: the facts so far, and the signs that plainly follow from them."""
+
+import copy
+from typing import Any, NamedTuple, TypeAlias
+
+from crowdpop.model.network import Parameter
+from crowdpop.prover.kernel.certificates import (
+    Cases,
+    Deduce,
+    Identity,
+    Product,
+    Proof,
+    Solver,
+    Step,
+    consequence,
+)
+from crowdpop.prover.kernel.functions import Application
+from crowdpop.prover.kernel.polynomials import Polynomial, product
+from crowdpop.prover.kernel.questions import Question, Sign, Source
+from crowdpop.prover.search.algebra import bernstein_coefficients, coefficients, factors, generators
+from crowdpop.prover.search.clock import Clock
+
+Quotient: TypeAlias = tuple[Polynomial, Polynomial]  # numerator and denominator
+
+_MOST_PRODUCTS = 5000
+_LONGEST_WORTH_FACTORING = 50  # if the whole is evidently positive
+
+
+class Solution(NamedTuple):
+    """generator = numerator / denominator, by an equation. `positive` multiply to the denominator."""
+
+    generator: int
+    numerator: Polynomial
+    denominator: Polynomial
+    equation: int
+    positive: tuple[int, ...]
+
+
+class Signed(NamedTuple):
+    """A polynomial, as number × Π the positive facts × rest."""
+
+    number: Any
+    positive: tuple[int, ...]
+    rest: Polynomial
+
+
+class Derivation:
+    """The `live` facts say all that the question does, and are what is left to refute."""
+
+    def __init__(self, question: Question, clock: Clock) -> None:
+        self.question = question
+        self.clock = clock
+        self.one = question.ring.constant(1)
+        self.unknowns = list(question.unknowns)
+        self.facts = list(question.facts)
+        self.steps: list[Step] = []
+        self.live: dict[int, Source] = {n: fact.source for n, fact in enumerate(self.facts)}
+        self.solutions: list[Solution] = []
+        self.contradiction: int | None = None
+        self.lower: dict[int, int] = {}  # for a generator, the fact that it is above 0
+        self.upper: dict[int, int] = {}  # and that it is below 1
+        self.arguments: dict[int, list[Quotient]] = {}  # of each root and function, as they now are
+        self._known: dict[str, int] = {}  # polynomials that are not negative, with their facts
+        self._not_evident: set[str] = set()
+        for number, fact in enumerate(self.facts):
+            if fact.source.kind == "range":
+                self.remember(number)
+        for generator, unknown in enumerate(self.unknowns):
+            if isinstance(unknown.meaning, Application):
+                self.arguments[generator] = [
+                    (ratio.numerator, product(self.one, ratio.denominators))
+                    for ratio in unknown.meaning.arguments
+                ]
+
+    def copy(self) -> "Derivation":
+        twin = copy.copy(self)
+        for name, value in vars(self).items():
+            if isinstance(value, list | dict | set):
+                setattr(twin, name, value.copy())
+        return twin
+
+    def take(self, step: Step) -> int:
+        """Add a step, and return the number of its fact."""
+        self.clock.check()
+        self.facts.append(consequence(self.facts, step))
+        self.steps.append(step)
+        if not self.facts[-1].options:
+            self.contradiction = len(self.facts) - 1
+        return len(self.facts) - 1
+
+    def proof(self) -> Proof:
+        """The steps so far, ending with the contradiction or else with the solver."""
+        if self.contradiction is None:
+            return Proof(tuple(self.steps), Solver(tuple(self.live)))
+        return Proof(tuple(self.steps), Cases(self.contradiction, ()))
+
+    def only(self, number: int) -> Sign | None:
+        """A fact's sign, unless it has several options."""
+        options = self.facts[number].options
+        return options[0] if len(options) == 1 else None
+
+    def equations(self) -> list[int]:
+        """The live equations, shortest first."""
+        found = [n for n in self.live if (sign := self.only(n)) and sign.relation == "="]
+        return sorted(found, key=lambda number: len(self.facts[number].options[0].polynomial))
+
+    def is_bound(self, number: int) -> bool:
+        return number in self.lower.values() or number in self.upper.values()
+
+    def is_remembered(self, number: int) -> bool:
+        sign = self.only(number)
+        return sign is not None and self._known.get(str(sign.polynomial)) == number
+
+    def remember(self, number: int) -> None:
+        """Keep an inequality for looking up, and as a generator's bound if it is one."""
+        polynomial, relation, _ = self.facts[number].options[0]
+        key = str(polynomial)
+        if relation == "=" or (key in self._known and relation == ">="):
+            return
+        self._known[key] = number
+        used = generators(polynomial) if len(polynomial) <= 2 else []
+        if len(used) == 1:
+            variable = self.question.ring.gen(used[0])
+            for bounds, bound in [(self.lower, variable), (self.upper, 1 - variable)]:
+                if polynomial == bound:
+                    bounds[used[0]] = number
+                    self._not_evident.clear()
+
+    def not_negative(self, polynomial: Polynomial) -> int | None:
+        """A fact that the polynomial is at least 0, if that is known or evident from the bounds."""
+        key = str(polynomial)
+        if key not in self._known and key not in self._not_evident:
+            products: list[Product] = []
+            if self._expand(polynomial, (), products) and products:
+                identity = Identity(polynomial, (), tuple(products))
+                self._known[key] = self.take(Deduce((identity,)))
+            else:
+                self._not_evident.add(key)
+        return self._known.get(key)
+
+    def positive(self, polynomial: Polynomial) -> int | None:
+        number = self.not_negative(polynomial)
+        is_strict = number is not None and self.facts[number].options[0].relation == ">"
+        return number if is_strict else None
+
+    def signed(self, polynomial: Polynomial) -> Signed:
+        """Take out the factors whose sign is known."""
+        for side in (1, -1) if len(polynomial) > _LONGEST_WORTH_FACTORING else ():
+            if (whole := self.positive(side * polynomial)) is not None:
+                return Signed(side, (whole,), self.one)
+        number, found = factors(polynomial)
+        positive: list[int] = []
+        rest = self.one
+        for factor, power in found:
+            if (fact := self.positive(factor)) is not None:
+                positive += [fact] * power
+            elif (fact := self.positive(-factor)) is not None:
+                positive += [fact] * power
+                number = number * (-1) ** power
+            else:
+                rest = rest * factor**power
+        return Signed(number, tuple(positive), rest)
+
+    def _expand(self, polynomial: Polynomial, cited: tuple[int, ...], found: list[Product]) -> bool:
+        """Write the polynomial as a positive sum of products of x and 1 - x, a generator at a time.
+
+        In the network's order, a probability comes apart into the outcomes that it adds up.
+        """
+        if polynomial.is_constant():
+            if polynomial.leading_coefficient() > 0:
+                found.append(Product(polynomial, cited))
+            return bool(polynomial.leading_coefficient() >= 0) and len(found) < _MOST_PRODUCTS
+        self.clock.check()
+        generator = min(generators(polynomial), key=self._depth)
+        if generator not in self.lower:
+            return False
+        pieces = coefficients(polynomial, generator)
+        if generator in self.upper:
+            pieces = bernstein_coefficients(pieces)
+        for degree, piece in enumerate(pieces):
+            bounds = (self.lower[generator],) * degree
+            if generator in self.upper:
+                bounds += (self.upper[generator],) * (len(pieces) - 1 - degree)
+            if not self._expand(piece, cited + bounds, found):
+                return False
+        return True
+
+    def _depth(self, generator: int) -> int:
+        meaning = self.unknowns[generator].meaning
+        if not isinstance(meaning, Parameter):
+            return len(self.unknowns) + generator
+        return next(iter(self.question.items.values())).network.depths[meaning.variable.name]

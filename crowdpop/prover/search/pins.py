@@ -1,0 +1,145 @@
+"""Which parameters the statements pin to 0 or 1. The kernel proves that they do."""
+
+from collections.abc import Iterator, Sequence
+from typing import TypeAlias
+
+from crowdpop.errors import CrowdpopError
+from crowdpop.language.names import SCORES
+from crowdpop.language.tree import (
+    Average,
+    Comparison,
+    Expression,
+    Node,
+    Number,
+    Operation,
+    Probability,
+    Rho,
+    Statement,
+    parts,
+    rewritten,
+)
+from crowdpop.model.meaning import item_conditions, shared_probabilities
+from crowdpop.model.network import RHO, Network, Parameter
+from crowdpop.model.setting import Setting
+from crowdpop.prover.kernel.polynomials import Polynomial
+from crowdpop.prover.kernel.questions import Builder
+from crowdpop.prover.search.algebra import factors, generators
+from crowdpop.prover.search.clock import Clock
+from crowdpop.prover.search.derivation import Derivation
+
+Pins: TypeAlias = dict[Parameter, int]
+
+
+class Pinning:
+    """An equation pins only if it sets a probability to 0 or 1, or carries such a pin on."""
+
+    def __init__(
+        self, network: Network, statements: Sequence[Statement], others: object, clock: Clock
+    ) -> None:
+        self.statements = rewritten(tuple(statements), _as_own)
+        self.network = network
+        self.others = others
+        builder = Builder(Setting(network, self.statements), 1, others)
+        self.item = builder.item("x")
+        self.direct: list[Polynomial] = []
+        self.equations: list[Polynomial] = []
+        for statement in self.statements:
+            sides = list(statement.links()) if isinstance(statement, Comparison) else []
+            for place, (left, relation, right) in enumerate(item_conditions(statement, self.item)):
+                if relation == "=":
+                    is_direct = bool(sides) and _is_pin(sides[place][0], sides[place][2])
+                    (self.direct if is_direct else self.equations).append((left - right).numerator)
+        self.work = Derivation(builder.question("the statements pin nothing"), clock)
+        self.parameters = {}
+        for number, unknown in enumerate(self.work.unknowns):
+            if isinstance(unknown.meaning, Parameter):
+                self.parameters[number] = unknown.meaning
+
+    def pins(self) -> Pins:
+        # Simple pins go first, since they may already settle the compound ones.
+        pending = sorted(self.direct, key=lambda polynomial: len(generators(polynomial)))
+        if pending:
+            pending += [self.work.signed(each).rest for each in self.equations if each]
+        pins: Pins = {}
+        while ways := next(filter(None, (self.ways(each, pins) for each in pending)), None):
+            at_stake = {parameter for way in ways for parameter in way}
+            if any(self._remains(pins | way, at_stake) != self._remains(pins | ways[0], at_stake) for way in ways):
+                raise CrowdpopError(
+                    f"The statements can mean {' or '.join(map(spelt_pins, ways))}, and the answer "
+                    "may depend on which. Add the one that you mean."
+                )
+            pins |= ways[0]
+        return pins
+
+    def ways(self, polynomial: Polynomial, pins: Pins) -> list[Pins]:
+        """If it vanishes only at 0 or 1: the further pins that make it vanish, the last stage first."""
+        rest = self._put(polynomial, pins)
+        if rest.is_constant() or not self.work.signed(rest).rest.is_constant():
+            return []
+        variables = {self.parameters[n].variable.name for n in generators(polynomial) if n in self.parameters}
+        ways = []
+        for factor, _ in factors(rest)[1]:
+            for way in self._vanishing(factor):
+                # Only a statement about relevance or a trait alone makes all users alike in it.
+                variable = next(iter(way)).variable
+                is_cause = variable.name == "rel" or variable.is_trait
+                if way not in ways and (not is_cause or variables == {variable.name}):
+                    ways.append(way)
+        ways.sort(key=lambda way: -self.network.depths[next(iter(way)).variable.name])
+        return [way for way in ways if self._keeps_conditions(pins | way)] or ways[:1]
+
+    def _vanishing(self, factor: Polynomial) -> Iterator[Pins]:
+        used = [self.parameters[number] for number in generators(factor) if number in self.parameters]
+        for variable in dict.fromkeys(parameter.variable for parameter in used):
+            for end in (0, 1):
+                way = {parameter: end for parameter in used if parameter.variable == variable}
+                if self._put(factor, way).is_zero():
+                    yield way
+
+    def _keeps_conditions(self, pins: Pins) -> bool:
+        """p(rated|seen) = 1 does not say that nothing is seen."""
+        setting = Setting(self.network, (), tuple(pins.items()))
+        typed = parts(self.statements, Probability)
+        return all(setting.can_occur(probability.given) for probability in [*typed, SCORES["avg"]])
+
+    def _remains(self, pins: Pins, at_stake: set[Parameter]) -> list[Polynomial]:
+        """All that the statements, scores and goals still say under some pins."""
+        stakes = [self.item.named(parameter) for parameter in at_stake]
+        typed = parts((self.statements, rewritten(self.others, _as_own), *SCORES.values()), Probability)
+        for statement in self.statements:
+            typed += [average.own for average in shared_probabilities(statement)]
+        remains = [self._put(equation, pins) for equation in self.equations]
+        for probability in typed:
+            joint = self.item.mass(probability.event, probability.given).numerator
+            condition = self.item.mass(probability.given).numerator
+            # That a parameter at stake is shared says nothing by itself.
+            is_shared_stake = not probability.place.line and any(
+                joint == stake.numerator * condition for stake in stakes
+            )
+            if not is_shared_stake:
+                remains += [self._put(joint, pins), self._put(condition, pins)]
+        return remains
+
+    def _put(self, polynomial: Polynomial, pins: Pins) -> Polynomial:
+        values = {n: pins[parameter] for n, parameter in self.parameters.items() if parameter in pins}
+        return polynomial.subs(values)
+
+
+def spelt_pins(pins: Pins) -> str:
+    """As statements that can be typed."""
+    names = {parameter: "rho" if parameter == RHO else parameter.probability for parameter in pins}
+    return repr("; ".join(f"{names[parameter]} = {end}" for parameter, end in pins.items()))
+
+
+def _as_own(node: Node) -> Node:
+    return node.own if isinstance(node, Average) else node
+
+
+def _is_pin(left: Expression, right: Expression) -> bool:
+    """Is this "a probability, or one minus it, equals 0 or 1"?"""
+    for side, other in [(left, right), (right, left)]:
+        if isinstance(side, Operation) and (side.operator, side.left) == ("-", Number(1)):
+            side = side.right
+        if isinstance(side, Probability | Rho) and other in (Number(0), Number(1)):
+            return True
+    return False

@@ -1,0 +1,192 @@
+"""Looking for small counterexamples. `model.counterexamples` checks each one exactly."""
+
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import replace
+from fractions import Fraction
+from functools import partial
+from itertools import combinations, permutations
+
+import numpy as np
+
+from crowdpop.language.tree import (
+    Comparison,
+    Constant,
+    Event,
+    Quantity,
+    Ranker,
+    Statement,
+    Term,
+    parts,
+)
+from crowdpop.model.arrays import Floats
+from crowdpop.model.counterexamples import Counterexample, refute
+from crowdpop.model.meaning import TRAINING, Named, score_for, within
+from crowdpop.model.means import Kind, mean_shown
+from crowdpop.model.setting import Setting
+from crowdpop.model.world import World
+from crowdpop.prover.kernel.rules import Gap, gaps_of, with_givens
+from crowdpop.prover.search.algebra import generators
+from crowdpop.prover.search.points import simplest
+from crowdpop.prover.search.sampling import GRIDS, by_narrowing, exact_points, on_grid
+from crowdpop.prover.search.search import Found, Search
+from crowdpop.prover.search.space import Draws, Space
+
+_MARGIN = 1e-9
+_MOST_COPIES = 2**15
+_MOST_COPIES_BESIDE_RANDOM = 2**7  # a random order multiplies out all kinds but the largest
+_MOST_DEALT = {1: 1, 2: 16, 3: 3, 4: 1}  # copies, by the number of kinds: all deals are listed
+
+
+class Catalogues:
+    """Small catalogues that meet the givens. They are drawn once, and tried on every goal."""
+
+    def __init__(self, setting: Setting, search: Search) -> None:
+        self.setting = setting
+        self.search = search
+        self._spaces: dict[object, Space] = {}
+        self._draws: dict[tuple[Space, int], Draws] = {}
+
+    def space(self, count: int, about: object = ()) -> Space:
+        """`count` items, with values also for the constants and quantities in `about`."""
+        names = (*parts(about, Constant), *parts(about, Quantity))
+        if (count, names) not in self._spaces:
+            builder, items = with_givens(self.setting, count, names)
+            for item in items:
+                for name in names:
+                    item.named(name)
+            work = self.search.simplified(builder.question("the givens hold"))
+            self._spaces[count, names] = Space(work)
+        return self._spaces[count, names]
+
+    def batches(self, space: Space, *, is_thorough: bool) -> Iterator[Draws]:
+        for level in range(len(GRIDS) + is_thorough):
+            if (space, level) not in self._draws:
+                draws = on_grid(space, level) if level < len(GRIDS) else by_narrowing(space)
+                self._draws[space, level] = space.completed(draws)
+            yield self._draws[space, level]
+
+    def against(self, goal: Comparison, count: int, *, is_thorough: bool) -> Counterexample | None:
+        """A catalogue of `count` single items that breaks a goal with terms."""
+        space = self.space(count, goal)
+        for draws in self.batches(space, is_thorough=is_thorough):
+            for gap in gaps_of(goal):
+                with np.errstate(all="ignore"):
+                    values = _gap_values(self.setting, gap, space, draws)
+                failing = np.flatnonzero(values < (_MARGIN if gap.is_strict else -_MARGIN))
+                worst_first = failing[np.argsort(values[failing], kind="stable")]
+                for point in exact_points(space, draws[:, worst_first]):
+                    with suppress(ArithmeticError):
+                        if example := refute(self.setting, goal, space.world(point)):
+                            return _smallest(example, partial(refute, self.setting, goal))
+        return None
+
+
+def _gap_values(setting: Setting, gap: Gap, space: Space, draws: Draws) -> Draws:
+    """The gap for each draw. Where a ranker ties it is left undecided, as NaN."""
+    items = list(space.work.question.items.values())
+    count = draws.shape[1]
+
+    def values(name: Named, givers: tuple[int, ...]) -> Draws:
+        is_dealt = getattr(name, "name", None) == "rel"
+        rows = np.empty((len(items), count))
+        for row, item, giver in zip(rows, items, givers, strict=True):
+            polynomial = (items[giver] if is_dealt else item).peek(name)
+            used = generators(polynomial)
+            row[:] = draws[used[0]] if used else float(polynomial.leading_coefficient())
+        return rows
+
+    deals = list(permutations(range(len(items))))[: None if setting.is_dealt else 1]
+    total = np.zeros(count)
+    for givers in deals:
+        valuation = Floats(setting.network, partial(values, givers=givers))
+        mean = partial(_mean, setting, valuation, (len(items), count))
+        total += np.broadcast_to(valuation.with_terms(gap.expression, mean), (len(items), count))[0]
+    return total / len(deals)
+
+
+def _mean(setting: Setting, valuation: Floats, shape: tuple[int, int], term: Term) -> Draws:
+    total = np.zeros(shape[1])
+    for group in setting.groups:
+        order = _order(valuation, term.ranker, group, shape)
+        metrics, training = (
+            np.take_along_axis(np.broadcast_to(valuation.value(within(e, group)), shape), order, 0)
+            for e in (term.metric, TRAINING)
+        )
+        kinds = list(map(Kind, metrics, training))
+        blocks = [kinds] if term.ranker.is_random else [[kind] for kind in kinds]
+        mean = np.where(order[0] < 0, np.nan, mean_shown(blocks))
+        total += np.broadcast_to(valuation.mass(group), shape)[0] * mean
+    return total
+
+
+def _order(valuation: Floats, ranker: Ranker, group: Event, shape: tuple[int, int]) -> Draws:
+    """Each draw's items, best first, or -1 throughout where two of them tie."""
+    score = score_for(ranker, group)
+    if score is None:
+        return np.broadcast_to(np.arange(shape[0])[:, None], shape)
+    scores = np.broadcast_to(valuation.value(score), shape)
+    has_tie = (np.diff(np.sort(scores, axis=0), axis=0) < _MARGIN).any(axis=0)
+    return np.where(has_tie, -1, np.argsort(-scores, axis=0))
+
+
+def from_point(setting: Setting, goal: Statement, found: Found) -> Counterexample | None:
+    """The top items at which a goal fails, with as many copies as it takes to show that."""
+    space, check = found.space, partial(refute, setting, goal)
+    for point in (simplest(space, found.point), found.point):
+        with suppress(ArithmeticError):
+            world = _with_all_names(space.world(point), goal)
+            for catalogue in _with_copies(setting, goal, world, space):
+                space.work.clock.check()
+                if example := check(catalogue):
+                    return _smallest(example, check)
+    return None
+
+
+def _with_all_names(world: World, goal: Statement) -> World:
+    """Constants and quantities of another part of the goal can be anything."""
+    constants = {name.name: Fraction(1) for name in parts(goal, Constant)} | dict(world.constants)
+    quantities = {name.name: Fraction(1) for name in parts(goal, Quantity)}
+    items = tuple(replace(item, others=quantities | dict(item.others)) for item in world.items)
+    return replace(world, items=items, constants=constants)
+
+
+def _with_copies(setting: Setting, goal: Statement, world: World, space: Space) -> Iterator[World]:
+    """With many copies, S almost surely holds every item. `random` needs far more of its own."""
+    count = len(world.items)
+    for size in range(1, count + 1):
+        for items in combinations(world.items, size):
+            yield replace(world, items=items, copies=())
+    terms = parts(goal, Term)
+    if not terms or count > max(_MOST_DEALT):
+        return
+    has_random = any(term.ranker.is_random for term in terms)
+    most = _MOST_DEALT[count] if setting.is_dealt else _MOST_COPIES
+    copies = 1
+    while copies <= most:
+        if not has_random or copies <= _MOST_COPIES_BESIDE_RANDOM:
+            yield replace(world, copies=(copies,) * count)
+        for place in range(count if has_random or setting.is_dealt else 0):
+            for few in sorted({1, round(copies**0.25), min(round(copies**0.5), 64)}):
+                counts = [few] * count
+                counts[place] = copies
+                yield replace(world, copies=tuple(counts))
+        copies *= 2
+
+
+def _smallest(example: Counterexample, check: Callable[[World], Counterexample | None]) -> Counterexample:
+    """Drop the items that are not needed, and halve the range of each count of copies."""
+    for place in reversed(range(len(example.world.items))):
+        world = example.world
+        items, copies = list(world.items), list(world.copies)
+        low, high = 0 if len(items) > 1 else 1, copies[place]
+        while low < high and high - low > high // 20:
+            middle = (low + high) // 2
+            kept = [(i, middle if n == place else c) for n, (i, c) in enumerate(zip(items, copies, strict=True))]
+            kept = [(item, count) for item, count in kept if count]
+            fewer = replace(world, items=tuple(i for i, _ in kept), copies=tuple(c for _, c in kept))
+            if smaller := check(fewer):
+                example, high = smaller, middle
+            else:
+                low = middle + 1
+    return example

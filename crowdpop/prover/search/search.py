@@ -1,0 +1,129 @@
+"""Answering the kernel's questions: with a proof, or with a point at which the facts all hold."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from itertools import count
+from typing import Any, NamedTuple
+
+from crowdpop.language.names import SCORES
+from crowdpop.language.tree import Number, Operation, Probability, Ranker
+from crowdpop.model.setting import Setting
+from crowdpop.prover.kernel.certificates import Proof, Solver
+from crowdpop.prover.kernel.polynomials import TooLarge
+from crowdpop.prover.kernel.questions import Question
+from crowdpop.prover.kernel.rules import Bridge, Exchange, Gap, Rule, TopItems
+from crowdpop.prover.kernel.solver import ask
+from crowdpop.prover.search.clock import Clock, OutOfTime
+from crowdpop.prover.search.derivation import Derivation
+from crowdpop.prover.search.points import by_guessing, point_of
+from crowdpop.prover.search.pruning import pruned
+from crowdpop.prover.search.sampling import GRIDS, by_narrowing, exact_points, on_grid
+from crowdpop.prover.search.simplify import simplify
+from crowdpop.prover.search.space import Point, Space
+
+_FIRST_ATTEMPTS = 2
+_MOST_TERMS_FOR_THE_SOLVER = 5000
+_SIDE_QUESTION_SECONDS = 2.0
+
+
+class Found(NamedTuple):
+    """A point at which a question's facts seem to hold. Only an exact check makes it evidence."""
+
+    space: Space
+    point: Point
+
+
+class Search:
+    """`found` collects the points of the questions that could not be closed."""
+
+    def __init__(self, clock: Clock) -> None:
+        self.clock = clock
+        self.found: list[Found] = []
+        self.memory: dict[object, Any] = {}  # for callers that ask about many sets of givens
+        self._is_thorough = True
+
+    @contextmanager
+    def briefly(self) -> Iterator[None]:
+        """For side questions: a fixed, small effort, which gives the same answers everywhere."""
+        before, self._is_thorough = self._is_thorough, False
+        try:
+            with self.clock.share(most=_SIDE_QUESTION_SECONDS):
+                yield
+        finally:
+            self._is_thorough = before
+
+    def rules(self, setting: Setting, gap: Gap, depth: int) -> Iterator[Rule]:
+        yield TopItems()
+        if setting.network.traits:
+            yield TopItems(is_pooled=True)
+        if setting.is_dealt:
+            yield from (Exchange(shares_relevance=True), Exchange(shares_relevance=False))
+            for ranker in gap.rankers if depth == 0 else ():
+                for via in _blind_rankers():
+                    if via != ranker:
+                        yield Bridge(ranker, via)
+
+    def proof(self, question: Question) -> Proof | None:
+        answer = self.answer(question)
+        if isinstance(answer, Found):
+            self.found.append(answer)
+        return answer if isinstance(answer, Proof) else None
+
+    def answer(self, question: Question) -> Proof | Found | None:
+        """None if the time or the effort runs out."""
+        with suppress(OutOfTime):
+            answer = self._answer(self.simplified(question))
+            return pruned(answer, len(question.facts)) if isinstance(answer, Proof) else answer
+        return None
+
+    def simplified(self, question: Question) -> Derivation:
+        try:
+            return simplify(Derivation(question, self.clock))
+        except TooLarge:
+            return Derivation(question, self.clock)
+
+    def _answer(self, work: Derivation) -> Proof | Found | None:
+        if work.contradiction is not None:
+            return work.proof()
+        space = Space(work)
+        for level in range(len(GRIDS)):
+            for point in exact_points(space, on_grid(space, level)):
+                return Found(space, point)
+        is_possible = False  # as far as the solver knows, which of functions is only their monotony
+        for attempt in count():
+            self.clock.check()
+            if attempt == _FIRST_ATTEMPTS or is_possible:
+                for point in exact_points(space, by_narrowing(space)):
+                    return Found(space, point)
+                if is_possible or not self._is_thorough:
+                    break
+                if guessed := by_guessing(space):
+                    return Found(space, guessed)
+            live = [work.facts[number] for number in work.live]
+            if sum(len(s.polynomial) for f in live for s in f.options) > _MOST_TERMS_FOR_THE_SOLVER:
+                is_possible = True
+                continue
+            answer, model = ask(live, attempt, self.clock.left)
+            if answer == "unsat":
+                return work.proof()
+            if answer == "sat" and not _has_functions(space):
+                return Found(space, point_of(space, model))
+            is_possible = answer == "sat"
+            # Solving an equation can make a question harder, so the raw one gets its turn too.
+            facts = work.question.facts
+            if attempt % 3 == 2 and ask(facts, attempt - 2, self.clock.left)[0] == "unsat":
+                return Proof((), Solver(tuple(range(len(facts)))))
+        return None
+
+
+def _has_functions(space: Space) -> bool:
+    meanings = [space.work.unknowns[number].meaning for number in space.computed]
+    return not all(getattr(meaning, "is_root", False) for meaning in meanings)
+
+
+def _blind_rankers() -> Iterator[Ranker]:
+    """Orders that see only one half of a deal, and so can be compared with `random`."""
+    for name, score in [("votes", SCORES["votes"]), ("p(rel|i)", Probability((("rel", True),)))]:
+        yield Ranker(name, score)
+        yield Ranker(f"-{name}", Operation("-", Number(0), score))
+    yield Ranker("random")

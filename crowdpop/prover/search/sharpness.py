@@ -1,0 +1,38 @@
+"""Does a goal fail at every value of a constant within a range? It takes quantifiers to ask."""
+
+from contextlib import suppress
+from fractions import Fraction
+
+from crowdpop.language.tree import Constant
+from crowdpop.prover.kernel.questions import Question, Unknown
+from crowdpop.prover.kernel.solver import smtlib
+from crowdpop.prover.search.clock import OutOfTime
+from crowdpop.prover.search.search import Search
+
+_EFFORT = 1_000_000
+
+
+def fails_throughout(
+    search: Search, question: Question, constant: Constant, low: Fraction, high: Fraction
+) -> bool:
+    """Has Z3 shown that the question has a point for each value strictly between the two?"""
+    import z3
+
+    with suppress(OutOfTime), search.briefly():
+        work = search.simplified(question)
+        unknown = Unknown(constant, None)
+        if unknown not in work.unknowns or work.arguments:
+            return False
+        generator = work.unknowns.index(unknown)
+        if any(solution.generator == generator for solution in work.solutions):
+            return False
+        context = z3.Context()
+        value = z3.Real(f"v{generator}", context)
+        others = [z3.Real(f"v{n}", context) for n in range(len(work.unknowns)) if n != generator]
+        facts = z3.parse_smt2_string(smtlib([work.facts[n] for n in work.live]), ctx=context)
+        solver = z3.Then("simplify", "nlqsat", ctx=context).solver()
+        solver.set(rlimit=_EFFORT, timeout=max(1, round(1000 * search.clock.left)))
+        ends = [z3.RealVal(str(end), context) for end in (low, high)]
+        solver.add(ends[0] < value, value < ends[1], z3.ForAll(others, z3.Not(z3.And(*facts))))
+        return bool(solver.check() == z3.unsat)
+    return False

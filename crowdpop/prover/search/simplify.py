@@ -1,0 +1,247 @@
+"""Cancelling factors of known sign, and solving equations. Every move is a step of the proof."""
+
+from collections.abc import Iterator
+
+from crowdpop.language.tree import Average, Probability, Quantity
+from crowdpop.model.network import Parameter
+from crowdpop.prover.kernel.certificates import Compare, Deduce, Identity, Let, Product
+from crowdpop.prover.kernel.functions import Application
+from crowdpop.prover.kernel.polynomials import Polynomial, TooLarge, product
+from crowdpop.prover.kernel.questions import Sign, Source, Unknown
+from crowdpop.prover.search.algebra import coefficients, generators, substituted
+from crowdpop.prover.search.derivation import Derivation, Quotient, Solution
+
+_MOST_TERMS_OF_A_RENAMED_PROBABILITY = 4
+
+
+def simplify(work: Derivation) -> Derivation:
+    """The derivation, or a copy, with all its equations solved that can be."""
+    _solve_equations(work)
+    while work.contradiction is None and (renamed := _with_new_unknown(work)):
+        work = renamed
+    reduce_all(work)
+    return work
+
+
+def _solve_equations(work: Derivation) -> None:
+    while work.contradiction is None:
+        # Small facts first: they may fix a sign, or be an equation that makes the large ones short.
+        reduce_all(work, longest=12)
+        if not _solve_one(work):
+            reduce_all(work)
+            if not _solve_one(work):
+                return
+
+
+def _solve_one(work: Derivation) -> bool:
+    for equation in work.equations() if work.contradiction is None else ():
+        for solution in _solutions(work, equation):
+            _eliminate(work, solution)
+            return True
+    return False
+
+
+def reduce_all(work: Derivation, longest: float = float("inf")) -> None:
+    """Cancel what can be cancelled in each live fact, until nothing changes."""
+    has_changed = True
+    while has_changed and work.contradiction is None:
+        has_changed = False
+        lengths = {n: sum(len(s.polynomial) for s in work.facts[n].options) for n in work.live}
+        for number in sorted(lengths, key=lengths.__getitem__):
+            if lengths[number] <= longest and number in work.live and work.contradiction is None:
+                has_changed |= not work.is_bound(number) and _reduce(work, number)
+
+
+def _reduce(work: Derivation, number: int) -> bool:
+    """Replace a fact by a simpler one, or drop it if it says nothing new."""
+    options = work.facts[number].options
+    if work.is_remembered(number):
+        return _oppose(work, number)
+    identities = tuple(_cancelled(work, number, option) for option in options)
+    if any(_is_implied(work, i.result, o.relation) for i, o in zip(identities, options, strict=True)):
+        del work.live[number]
+        return False
+    is_same = all(i.result == o.polynomial for i, o in zip(identities, options, strict=True))
+    if not is_same or any(option.polynomial.is_constant() for option in options):
+        _replace(work, number, identities)
+        return True
+    if len(options) == 1 and options[0].relation != "=":
+        work.remember(number)
+        return True
+    return False
+
+
+def _cancelled(work: Derivation, number: int, option: Sign) -> Identity:
+    """The option without its factors of known sign; or 0 > 0 if the opposite is known."""
+    if option.polynomial.is_zero():
+        return Identity(option.polynomial, (), (Product(work.one, (number,)),))
+    coefficient, positive, rest = work.signed(option.polynomial)
+    result = rest if coefficient > 0 or option.relation == "=" else -rest
+    if option.relation == "=":
+        return Identity(result, positive, (Product(work.one / coefficient, (number,)),))
+    cited = Product(work.one / abs(coefficient), (number,))
+    opposite = work.not_negative(-result) if option.relation == ">" else None
+    if opposite is not None and not result.is_constant():
+        return Identity(work.one * 0, positive, (cited, Product(work.one, (*positive, opposite))))
+    return Identity(result, positive, (cited,))
+
+
+def _is_implied(work: Derivation, polynomial: Polynomial, relation: str) -> bool:
+    if polynomial.is_zero():
+        return relation != ">"
+    if polynomial.is_constant():
+        return relation != "=" and polynomial.leading_coefficient() > 0
+    known = work.positive(polynomial) if relation == ">" else work.not_negative(polynomial)
+    return relation != "=" and known is not None
+
+
+def _oppose(work: Derivation, number: int) -> bool:
+    """With the opposite inequality, this one is a contradiction or an equation."""
+    polynomial, relation, _ = work.facts[number].options[0]
+    opposite = work.not_negative(-polynomial)
+    if opposite is None:
+        return False
+    zero = work.one * 0
+    if ">" in (relation, work.facts[opposite].options[0].relation):
+        both = (Product(work.one, (number,)), Product(work.one, (opposite,)))
+        work.take(Deduce((Identity(zero, (), both),)))
+        return True
+    sign = work.take(Compare(polynomial))
+    case = Product(work.one, (sign,))
+    above = Identity(zero, (), (case, Product(work.one, (opposite,))))
+    below = Identity(zero, (), (case, Product(work.one, (number,))))
+    equation = work.take(Deduce((above, Identity(polynomial, (), (case,)), below), sign))
+    work.live[equation] = work.live.pop(number)
+    work.live.pop(opposite, None)
+    return True
+
+
+def _replace(work: Derivation, number: int, identities: tuple[Identity, ...]) -> int:
+    new = work.take(Deduce(identities, number if len(identities) > 1 else None))
+    work.live[new] = work.live.pop(number)
+    return new
+
+
+def _solutions(work: Derivation, equation: int, *, keep: int | None = None) -> Iterator[Solution]:
+    """The ways to solve an equation that lose no solution, most readable first."""
+    polynomial = work.facts[equation].options[0].polynomial
+    used = generators(polynomial)
+    degrees = polynomial.degrees()
+    # A shared unknown is never solved in terms of one item's, nor one in terms of its own function.
+    pool = [number for number in used if work.unknowns[number].item] or used
+    barred = {keep, *work.arguments, *arguments_of(work, used, with_roots=False)}
+    linear = [number for number in pool if degrees[number] == 1 and number not in barred]
+    slopes = {number: polynomial.derivative(number) for number in linear}
+    for number in sorted(linear, key=lambda n: _reluctance(work.unknowns[n], slopes[n], n)):
+        coefficient, positive, rest = work.signed(slopes[number])
+        if rest.is_constant():
+            numerator = -coefficients(polynomial, number)[0] / coefficient
+            yield Solution(number, numerator, slopes[number] / coefficient, equation, positive)
+
+
+def _reluctance(unknown: Unknown, slope: Polynomial, number: int) -> tuple[int, ...]:
+    """Relevance and the split stay free where they can: formulas read best in them."""
+    meaning = unknown.meaning
+    is_basic = isinstance(meaning, Parameter) and meaning.name in ("rel", "rho")
+    is_new = isinstance(meaning, Probability)
+    is_only_a_name = isinstance(meaning, Quantity | Average)
+    return is_new, is_basic, len(slope), not slope.is_constant(), not is_only_a_name, -number
+
+
+def arguments_of(work: Derivation, used: list[int], *, with_roots: bool) -> set[int]:
+    """The generators on which the functions among these depend."""
+    found: set[int] = set()
+    pending = list(used)
+    while pending:
+        number = pending.pop()
+        meaning = work.unknowns[number].meaning
+        if isinstance(meaning, Application) and (with_roots or not meaning.is_root):
+            for quotient in work.arguments[number]:
+                new = {g for part in quotient for g in generators(part)} - found
+                found |= new
+                pending += new
+    return found
+
+
+def _eliminate(work: Derivation, solution: Solution) -> None:
+    del work.live[solution.equation]
+    work.solutions.append(solution)
+    for number in list(work.live):
+        if work.contradiction is None:
+            _substitute(work, number, solution)
+    for number, arguments in work.arguments.items():
+        work.arguments[number] = [substituted_quotient(each, solution) for each in arguments]
+
+
+def _substitute(work: Derivation, number: int, solution: Solution) -> int:
+    generator, numerator, denominator, equation, positive = solution
+    options = work.facts[number].options
+    if all(option.polynomial.derivative(generator).is_zero() for option in options):
+        return number
+    identities = []
+    for option in options:
+        result, degree = substituted(option.polynomial, generator, numerator, denominator)
+        scaled = product(option.polynomial, [denominator] * degree)
+        multiplier = (result - scaled) / work.facts[equation].options[0].polynomial
+        products = [Product(work.one, (number, *positive * degree))]
+        if degree:
+            products.append(Product(multiplier, (equation,)))
+        identities.append(Identity(result, (), tuple(products)))
+    return _replace(work, number, tuple(identities))
+
+
+def substituted_quotient(quotient: Quotient, solution: Solution) -> Quotient:
+    """The quotient with a solution put in, in lowest terms."""
+    generator, numerator, denominator = solution[:3]
+    (top, top_degree), (bottom, bottom_degree) = (
+        substituted(part, generator, numerator, denominator) for part in quotient
+    )
+    top = product(top, [denominator] * (bottom_degree - top_degree))
+    bottom = product(bottom, [denominator] * (top_degree - bottom_degree))
+    common = top.gcd(bottom)
+    return top / common, bottom / common
+
+
+def _with_new_unknown(work: Derivation) -> Derivation | None:
+    """Feedback such as seen = 1 - (1 - pop)^10 is solved once `pop` is an unknown of its own."""
+    for equation in work.equations():
+        source = work.live[equation]
+        if source.kind != "given" or len(work.unknowns) == work.question.ring.nvars():
+            continue
+        item = work.question.items[source.items[0]]
+        for event, mass in item.masses.items():
+            if 1 < mass.numerator.total_degree() and (
+                len(mass.numerator) <= _MOST_TERMS_OF_A_RENAMED_PROBABILITY
+            ):
+                unknown = Unknown(Probability(event), item.label)
+                if found := _renamed(work, unknown, mass.numerator):
+                    return found
+    return None
+
+
+def _renamed(work: Derivation, unknown: Unknown, mass: Polynomial) -> Derivation | None:
+    """A copy with the new unknown, if that leaves fewer equations unsolved."""
+    named, generator = work.copy(), len(work.unknowns)
+    variable = work.question.ring.gen(generator)
+    bounds = [named.positive(mass), named.positive(1 - mass)]
+    named.unknowns.append(unknown)
+    definition = named.take(Let(generator, mass))
+    for bound, side, result in zip(bounds, (1, -1), (variable, 1 - variable), strict=True):
+        if bound is None:
+            return None
+        products = (Product(work.one, (bound,)), Product(side * work.one, (definition,)))
+        named.remember(named.take(Deduce((Identity(result, (), products),))))
+        named.live[len(named.facts) - 1] = Source("range", items=(str(unknown.item),))
+    named.live[definition] = Source("step")
+    for solution in work.solutions:
+        definition = _substitute(named, definition, solution)
+    for solution in _solutions(named, definition, keep=generator):
+        trial = named.copy()
+        try:
+            _eliminate(trial, solution)
+            _solve_equations(trial)
+        except TooLarge:
+            continue
+        if len(trial.equations()) < len(work.equations()):
+            return trial
+    return None

@@ -1,0 +1,243 @@
+"""The points that meet a simplified question's facts, in floats and in exact numbers."""
+
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from fractions import Fraction
+from functools import cached_property
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from crowdpop.language.tree import Constant, Quantity
+from crowdpop.model import numbers
+from crowdpop.model.arrays import FUNCTIONS
+from crowdpop.model.meaning import Condition, Value
+from crowdpop.model.network import RHO
+from crowdpop.model.world import Item, World
+from crowdpop.prover.kernel.functions import Application
+from crowdpop.prover.kernel.polynomials import Polynomial
+from crowdpop.prover.kernel.questions import Sign
+from crowdpop.prover.search.algebra import coefficients, evaluate, generators
+from crowdpop.prover.search.derivation import Derivation
+from crowdpop.prover.search.simplify import arguments_of
+
+Point: TypeAlias = dict[int, Value]  # an exact value for each generator that is not solved
+Draws: TypeAlias = NDArray[np.float64]  # a row for each generator, a column for each draw
+
+ROUNDING = 1e-12
+_TERMS_AT_ONCE = 2000
+
+
+class Space:
+    """`free` generators are chosen, `computed` ones are functions, `fitted` ones meet equations."""
+
+    def __init__(self, work: Derivation) -> None:
+        self.work = work
+        solved = {solution.generator for solution in work.solutions}
+        self.computed = [number for number in work.arguments if self._is_computed(number)]
+        self.facts = [n for n, source in work.live.items() if not self._is_definition(n)]
+        self.free = [n for n in range(len(work.unknowns)) if n not in (*solved, *self.computed)]
+        self.fitted: dict[int, Polynomial] = {}
+        settled: set[int] = set()
+        for equation in work.equations():
+            polynomial = work.facts[equation].options[0].polynomial
+            used, degrees = generators(polynomial), polynomial.degrees()
+            choices = [number for number in used if number in self.free and number not in settled]
+            if equation in self.facts and choices:
+                chosen = min(choices, key=lambda n: (work.unknowns[n].item is None, degrees[n], -n))
+                self.fitted[chosen] = polynomial
+                self.free.remove(chosen)
+                settled.update(used)
+        self._tables: dict[int, tuple[Polynomial, NDArray[np.float64], NDArray[np.float64]]] = {}
+
+    def _is_computed(self, number: int) -> bool:
+        """A root is free if its equation has been solved for something else."""
+        unknown = self.work.unknowns[number]
+        assert isinstance(unknown.meaning, Application)
+        if not unknown.meaning.is_root:
+            return True
+        return number not in arguments_of(self.work, [number], with_roots=True)
+
+    def _is_definition(self, number: int) -> bool:
+        """Facts that hold by themselves once the functions are computed."""
+        source = self.work.live[number]
+        if source.kind == "function" or self.work.is_bound(number):
+            return source.kind in ("function", "range", "root")
+        sign = self.work.only(number)
+        if source.kind != "root" or sign is None:
+            return False
+        return any(generator in self.computed for generator in generators(sign.polynomial))
+
+    def is_chance(self, generator: int) -> bool:
+        return generator in self.work.upper
+
+    def is_rho(self, generator: int) -> bool:
+        return self.work.unknowns[generator].meaning == RHO
+
+    def blank(self, count: int) -> Draws:
+        return np.ones((self.work.question.ring.nvars(), count))
+
+    def margins(self, draws: Draws) -> Draws:
+        """Fill in the other generators. For each fact: above 0 where it holds with room to spare."""
+        with np.errstate(all="ignore"):
+            for generator, equation in self.fitted.items():
+                self._fit(draws, generator, equation)
+            self._compute(draws)
+            rows = np.ones((len(self.facts) + 1, draws.shape[1]))
+            for row, number in zip(rows, self.facts, strict=False):
+                self.work.clock.check()
+                options = self.work.facts[number].options
+                row[:] = np.max([self._margin(option, draws) for option in options], axis=0)
+        rows[-1, ~np.isfinite(draws).all(axis=0)] = -1
+        return np.nan_to_num(rows, nan=-1)
+
+    def _margin(self, sign: Sign, draws: Draws) -> Draws:
+        value, size = self._floats(sign.polynomial, draws)
+        if sign.relation == "=":
+            return np.where(abs(value) <= 1e3 * ROUNDING * size, 1, -abs(value) / size)
+        return value / size + (ROUNDING if sign.relation == ">=" else -ROUNDING)
+
+    def _floats(self, polynomial: Polynomial, draws: Draws) -> tuple[Draws, Draws]:
+        """The polynomial's values, and the sum of its terms' sizes, which bounds the rounding."""
+        if id(polynomial) not in self._tables:
+            powers = np.array([list(map(int, each)) for each in polynomial.monoms()], float)
+            weights = np.array([float(each) for each in polynomial.coeffs()])
+            self._tables[id(polynomial)] = polynomial, powers, weights
+        _, powers, weights = self._tables[id(polynomial)]
+        logarithms = np.log(np.maximum(abs(draws), 1e-300))
+        value, size = np.zeros(draws.shape[1]), np.full(draws.shape[1], 1e-300)
+        for start in range(0, len(weights), _TERMS_AT_ONCE):
+            rows = slice(start, start + _TERMS_AT_ONCE)
+            monomials = np.exp(powers[rows] @ logarithms)
+            size += abs(weights[rows]) @ monomials
+            if self.computed:  # only a logarithm can be negative
+                monomials *= 1 - 2 * (powers[rows] @ (draws < 0) % 2)
+            value += weights[rows] @ monomials
+        return value, size
+
+    def _fit(self, draws: Draws, generator: int, equation: Polynomial) -> None:
+        """Bisect between two neighbouring trial values at which the equation's sign differs."""
+
+        def is_above(log_odds: Value) -> NDArray[np.bool_]:
+            odds = np.exp(log_odds)
+            draws[generator] = odds / (1 + odds) if self.is_chance(generator) else odds
+            self._compute(draws)
+            return self._floats(equation, draws)[0] > 0
+
+        trials = np.array([-14, -7, -4, -2, -1, 0.01, 1, 2, 4, 7, 14])
+        signs = np.array([is_above(trial) for trial in trials])
+        cell = np.argmax(signs[1:] != signs[:-1], axis=0)
+        low, high = trials[cell], trials[cell + 1]
+        starts_above = signs[cell, np.arange(len(cell))]
+        for _ in range(36):
+            middle = (low + high) / 2
+            is_before = is_above(middle) == starts_above
+            low, high = np.where(is_before, middle, low), np.where(is_before, high, middle)
+
+    @cached_property
+    def _functions(self) -> list[tuple[int, Application]]:
+        """The computed generators, each after those that it depends on."""
+        work = self.work
+        order = sorted(self.computed, key=lambda n: len(arguments_of(work, [n], with_roots=True)))
+        meanings = [(number, work.unknowns[number].meaning) for number in order]
+        return [(number, each) for number, each in meanings if isinstance(each, Application)]
+
+    def _compute(self, draws: Draws) -> None:
+        for number, application in self._functions:
+            arguments = [self._quotient(*each, draws) for each in self.work.arguments[number]]
+            if application.is_root:
+                draws[number] = np.power(arguments[0], 1 / application.order)
+            else:
+                draws[number] = FUNCTIONS[application.name](*arguments)
+
+    def _quotient(self, numerator: Polynomial, denominator: Polynomial, draws: Draws) -> Draws:
+        return self._floats(numerator, draws)[0] / self._floats(denominator, draws)[0]
+
+    def completed(self, draws: Draws) -> Draws:
+        """Draws that have passed through `margins`, with the solved generators too."""
+        with np.errstate(all="ignore"):
+            for generator, numerator, denominator, *_ in reversed(self.work.solutions):
+                draws[generator] = self._quotient(numerator, denominator, draws)
+        return draws
+
+    def accepted(self, chosen: Point) -> Point | None:
+        """The point with these values of the free generators, if it meets the facts."""
+        if not self.computed and not self.fitted:
+            return chosen if self.is_met(chosen) else None
+        draws = self.blank(1)
+        for generator in self.free:
+            draws[generator] = float(chosen[generator])
+        if self.margins(draws).min() <= 0:
+            return None
+        point = {generator: chosen[generator] for generator in self.free}
+        for generator, equation in self.fitted.items():
+            point[generator] = _root_near(equation, generator, point, draws[generator, 0])
+            if point[generator] is None:
+                return None
+        return point
+
+    def is_met(self, point: Point) -> bool:
+        """The exact check, for a space with nothing computed."""
+        with suppress(ArithmeticError):
+            for number in self.work.live:
+                if not any(_holds(sign, point) for sign in self.work.facts[number].options):
+                    return False
+            return True
+        return False
+
+    def world(self, point: Point, labels: Iterable[str] | None = None) -> World:
+        """The items of a point, by default all. It may raise an ArithmeticError."""
+        items = self.work.question.items
+        value_of = self._exact_values(point)
+        network = next(iter(items.values())).network
+        names = dict.fromkeys(unknown.meaning for unknown in self.work.unknowns)
+        quantities = [name for name in names if isinstance(name, Quantity)]
+        built = []
+        for label in labels or items:
+            values = {}
+            for name in (*network.parameters, *quantities):
+                values[name.name] = value_of(items[label].peek(name))
+            built.append(Item.of(network, values))
+        first = next(iter(items.values()))
+        constants = {n.name: value_of(first.peek(n)) for n in names if isinstance(n, Constant)}
+        return World(values.get("rho"), tuple(built), constants, network)
+
+    def _exact_values(self, point: Point) -> Callable[[Polynomial], Value]:
+        values = {number: value for number, value in point.items() if number not in self.computed}
+        solutions = {solution.generator: solution for solution in self.work.solutions}
+
+        def value_of(polynomial: Polynomial) -> Value:
+            for number in generators(polynomial):
+                if number not in values:
+                    values[number] = derived(number)
+            return numbers.tidy(evaluate(polynomial, values))
+
+        def derived(number: int) -> Value:
+            if number in solutions:
+                return value_of(solutions[number].numerator) / value_of(solutions[number].denominator)
+            application = dict(self._functions)[number]
+            arguments = [value_of(top) / value_of(low) for top, low in self.work.arguments[number]]
+            if application.is_root:
+                return numbers.power(arguments[0], Fraction(1, application.order))
+            if application.name == "power":
+                return numbers.power(*arguments)
+            return numbers.elementary(application.name, arguments[0])
+
+        return value_of
+
+
+def _holds(sign: Sign, point: Point) -> bool:
+    return numbers.holds(Condition(evaluate(sign.polynomial, point), sign.relation, 0))
+
+
+def _root_near(equation: Polynomial, generator: int, point: Point, near: float) -> Value:
+    """The exact root next to a float, or None unless all the other values are fractions."""
+    others = [number for number in generators(equation) if number != generator]
+    if not all(isinstance(point.get(number), Fraction) for number in others):
+        return None
+    alone = equation.subs({number: numbers.exact(point[number]) for number in others})
+    by_degree = [each.leading_coefficient() for each in coefficients(alone, generator)]
+    with suppress(ArithmeticError):
+        return numbers.zero_near(by_degree, Fraction(near)) if by_degree else None
+    return None

@@ -1,0 +1,78 @@
+"""Proofs that hold for a reason that their reader would not expect: there is nothing to rank."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+
+from crowdpop.errors import CrowdpopError
+from crowdpop.language.tree import Expression, Probability, Term, Trend, parts
+from crowdpop.model.meaning import Condition, within
+from crowdpop.prover.assumptions import Assumption
+from crowdpop.prover.decisions import Decision, Status
+from crowdpop.prover.kernel.certificates import Proof
+from crowdpop.prover.kernel.rules import with_givens
+
+_OUTCOMES = (
+    Probability((("rel", True),)),
+    Probability((("rel", True), ("rated", True))),
+    Probability((("rel", False), ("rated", True))),
+    Probability((("rel", True), ("train", True))),
+    Probability((("rel", False), ("train", True))),
+)
+
+
+def is_shared(assumption: Assumption, expression: Expression) -> bool:
+    """Is it shown to be the same for all items, within each group of users?"""
+    for group in assumption.setting.groups:
+        measured = within(expression, group)
+        builder, (x, y) = with_givens(assumption.setting, 2, measured)
+        same = Condition(x.value(measured), "=", y.value(measured))
+        with assumption.search.briefly():
+            if not isinstance(assumption.search.answer(builder.question("items tie", (same,))), Proof):
+                return False
+    return True
+
+
+def are_items_identical(assumption: Assumption) -> bool:
+    """Are all items liked, rated and split alike?"""
+    return all(is_shared(assumption, outcome) for outcome in _OUTCOMES)
+
+
+def goal_notes(decision: Decision) -> list[str]:
+    terms = parts(decision.goal, Term)
+    if decision.status != Status.PROVED:
+        return []
+    metrics = {term.name: term.metric for term in terms}
+    is_comparing = len({term.ranker for term in terms}) > 1
+    return list(vacuity_notes(decision.assumption, metrics if is_comparing else {}))
+
+
+def vacuity_notes(assumption: Assumption, metrics: dict[str, Expression]) -> Iterator[str]:
+    with suppress(CrowdpopError):
+        yield from _forced_by_trends(assumption)
+        tied = [name for name, metric in metrics.items() if is_shared(assumption, metric)]
+        if tied and are_items_identical(assumption):
+            has_no_item = not any(each.by_item for each in assumption.network.variables)
+            advice = " No arrow starts at i: did you mean to add 'i -> rel'?" if has_no_item else ""
+            yield f"These statements leave all items identical, so all orders tie.{advice}"
+            return
+        for name in tied:
+            measure = f"{name} precision" if name in ("true", "observed") else name
+            yield f"All orders tie in {measure} under these statements, so no ranker can lose in it."
+
+
+def _forced_by_trends(assumption: Assumption) -> Iterator[str]:
+    """A trend makes items that tie in its driver tie in its follower, which may be all of them."""
+    for trend in assumption.statements:
+        if not isinstance(trend, Trend):
+            continue
+        for side in (trend.follower, trend.driver):
+            if assumption.network.traits or not is_shared(assumption, side):
+                continue
+            with assumption.search.briefly():
+                rest = assumption.with_statements([s for s in assumption.statements if s is not trend])
+            if not is_shared(rest, side):
+                yield (
+                    f"With the other statements, {trend.text!r} forces any two items to be equal "
+                    f"in {side.text}, which is more than a trend seems to say."
+                )
+                break
