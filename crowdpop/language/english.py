@@ -53,7 +53,9 @@ def in_words(statement: Statement) -> str:
                 f"{follower.text} at least {bound}, so a tie in the first is a tie in the second"
             )
         case Spacing(expression, factor):
-            return f"of any two items, one's {expression.text} is over {factor.text} times the other's"
+            return (
+                f"of any two items, one's {expression.text} is over {factor.text} times the other's"
+            )
         case Independence():
             return _independence(statement)
         case Dealt():
@@ -63,7 +65,9 @@ def in_words(statement: Statement) -> str:
             )
         case Diagram(arrows):
             links = [
-                f"{effect} cannot happen without {cause}" if is_gate else f"{cause} may affect {effect}"
+                f"{effect} cannot happen without {cause}"
+                if is_gate
+                else f"{cause} may affect {effect}"
                 for cause, effect, is_gate in arrows
             ]
             return listed(links)
@@ -100,7 +104,11 @@ def ranker_in_words(ranker: Ranker) -> str:
     if ranker.is_best:
         return "the best order"
     is_built_in = ranker.score is None or ranker.score.text == ranker.name
-    return _RANKERS[ranker.name] if ranker.name in _RANKERS and is_built_in else f"ranking by {ranker.name}"
+    return (
+        _RANKERS[ranker.name]
+        if ranker.name in _RANKERS and is_built_in
+        else f"ranking by {ranker.name}"
+    )
 
 
 def _independence(statement: Independence) -> str:

@@ -291,7 +291,9 @@ def _size(expression: Expression) -> tuple[Fraction, int]:
     match expression:
         case Operation(symbol, left, right):
             (left_degree, left_nodes), (right_degree, right_nodes) = _size(left), _size(right)
-            degree = max(left_degree, right_degree) if symbol in "+-" else left_degree + right_degree
+            degree = (
+                max(left_degree, right_degree) if symbol in "+-" else left_degree + right_degree
+            )
             return degree, left_nodes + right_nodes + 1
         case Power(base, exponent):
             degree, nodes = _size(base)

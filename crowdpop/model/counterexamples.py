@@ -152,7 +152,9 @@ def _dealt_orders(world: World, gap: Expression) -> Orders:
 
 
 def _gap_at(item: Any, gap: Expression, ranker: Ranker) -> Value:
-    return item.with_terms(gap, lambda term: item.value(term.metric) if term.ranker == ranker else 0)
+    return item.with_terms(
+        gap, lambda term: item.value(term.metric) if term.ranker == ranker else 0
+    )
 
 
 def _deals(setting: Setting, world: World) -> Iterator[tuple[World, fmpq]]:

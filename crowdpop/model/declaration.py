@@ -103,7 +103,9 @@ def _in_causal_order(arrows: Sequence[Arrow]) -> list[str]:
             "For feedback use an equation, such as 'p(seen|i) = k * pop^0.5'."
         ) from None
     order: list[str] = []
-    preferred = sorted(causes, key=lambda n: (n not in traits, n not in ("rel", "rated", "train"), n))
+    preferred = sorted(
+        causes, key=lambda n: (n not in traits, n not in ("rel", "rated", "train"), n)
+    )
     while len(order) < len(causes):
         order.append(next(n for n in preferred if n not in order and causes[n] <= set(order)))
     return order

@@ -178,7 +178,9 @@ def pair_clauses(statement: Statement, x: Valuation, y: Valuation) -> Iterator[C
 def same_for_both(average: Average, x: Valuation, y: Valuation) -> Condition:
     """p(event | given, x) = p(event | given, y), multiplied out."""
     event, given = average.event, average.given
-    return Condition(x.mass(event, given) * y.mass(given), "=", y.mass(event, given) * x.mass(given))
+    return Condition(
+        x.mass(event, given) * y.mass(given), "=", y.mass(event, given) * x.mass(given)
+    )
 
 
 def outcomes(event: Event) -> list[Event]:

@@ -97,7 +97,9 @@ class Network:
     def with_split(self, train: Variable) -> "Network":
         return replace(self, variables=(*self.variables[:-1], train))
 
-    def mass(self, event: Iterable[tuple[str, bool | None]], chance: Callable[[Parameter], Any]) -> Any:
+    def mass(
+        self, event: Iterable[tuple[str, bool | None]], chance: Callable[[Parameter], Any]
+    ) -> Any:
         """p(event | i), as the sum over outcomes of the chain rule's product.
 
         It is plain arithmetic on what `chance` gives: fractions, arrays, polynomials or symbols.

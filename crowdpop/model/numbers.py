@@ -106,7 +106,10 @@ def power(base: Value, exponent: Value) -> Value:
 def _root(base: Value, order: int) -> Value:
     if order == 1 or sign(base) == 0:
         return base
-    if isinstance(base, fmpq) and (root := fmpq(base.p.root(order), base.q.root(order))) ** order == base:
+    if (
+        isinstance(base, fmpq)
+        and (root := fmpq(base.p.root(order), base.q.root(order))) ** order == base
+    ):
         return root
     with ctx.workprec(_BITS):
         return Irrational("root", (base, order), _interval(base).root(order))
@@ -155,7 +158,9 @@ def _combined(symbol: str, left: Value, right: Value) -> Value:
     if right == (0 if symbol in "+-" else 1):
         return left
     with ctx.workprec(_BITS):
-        return Irrational(symbol, (left, right), OPERATORS[symbol](_interval(left), _interval(right)))
+        return Irrational(
+            symbol, (left, right), OPERATORS[symbol](_interval(left), _interval(right))
+        )
 
 
 def _is_zero(value: Irrational) -> bool:
@@ -244,5 +249,7 @@ def _spelling(value: Value, room: int) -> str | None:
     if value.operation in ("log", "exp"):
         return f"{value.operation}({operands[0]})"
     if value.operation == "root":
-        return f"sqrt({operands[0]})" if operands[1] == "2" else f"({operands[0]})^(1/{operands[1]})"
+        return (
+            f"sqrt({operands[0]})" if operands[1] == "2" else f"({operands[0]})^(1/{operands[1]})"
+        )
     return f"({operands[0]}) {value.operation} ({operands[1]})"

@@ -111,7 +111,9 @@ class World:
         """The groups that have any users."""
         return [group for group in self.network.groups if sign(self.valuations[0].mass(group))]
 
-    def part_of_mean(self, metric: Expression, blocks: Sequence[Sequence[int]], group: Event) -> Value:
+    def part_of_mean(
+        self, metric: Expression, blocks: Sequence[Sequence[int]], group: Event
+    ) -> Value:
         """What one group of users adds to the metric's mean. Each block of items is shuffled."""
         metric, training = within(metric, group), within(TRAINING, group)
         kinds = []

@@ -131,7 +131,9 @@ def _definitions(definitions: Mapping[str, str] | None, kind: str) -> dict[str, 
             f"{kind}s maps names to texts, as in {{'mine': 'pop'}}, not {definitions!r}."
         )
     if len(definitions) > MOST_DEFINITIONS:
-        raise CrowdpopError(f"These are {len(definitions)} {kind}s; the limit is {MOST_DEFINITIONS}.")
+        raise CrowdpopError(
+            f"These are {len(definitions)} {kind}s; the limit is {MOST_DEFINITIONS}."
+        )
     for name in definitions:
         if not re.fullmatch(r"\w[\w.-]{0,39}", name):
             raise CrowdpopError(
@@ -141,7 +143,9 @@ def _definitions(definitions: Mapping[str, str] | None, kind: str) -> dict[str, 
 
 
 def _mentions(variable: str, nodes: object) -> bool:
-    events = [(*each.event, *each.given) for each in parts(nodes, Probability) + parts(nodes, Average)]
+    events = [
+        (*each.event, *each.given) for each in parts(nodes, Probability) + parts(nodes, Average)
+    ]
     events += [(*each.left, *each.right, *each.given) for each in parts(nodes, Independence)]
     return any(variable in dict(event) for event in events)
 

@@ -8,7 +8,17 @@ from math import floor
 from typing import Any
 
 from crowdpop.errors import CrowdpopError
-from crowdpop.language.tree import Comparison, Constant, Node, Number, Statement, Term, parts, rewritten
+from crowdpop.language.tree import (
+    Comparison,
+    Constant,
+    Node,
+    Number,
+    Spacing,
+    Statement,
+    Term,
+    parts,
+    rewritten,
+)
 from crowdpop.prover.assumptions import Assumption, Contradiction
 from crowdpop.prover.decisions import Decision, Status, decide, theorem_of
 from crowdpop.prover.kernel.rules import gaps_of, top_item_questions
@@ -111,7 +121,9 @@ def _starts(is_maximum: bool) -> Iterator[Fraction]:
     yield from below + above if is_maximum else above + below
 
 
-def simplest_between(first: Fraction, second: Fraction, exclude: Fraction | None = None) -> Fraction:
+def simplest_between(
+    first: Fraction, second: Fraction, exclude: Fraction | None = None
+) -> Fraction:
     """The fraction with the smallest denominator from one number to another.
 
     >>> simplest_between(Fraction(833, 1000), Fraction(834, 1000))
@@ -131,7 +143,9 @@ def _is_exact(assumption: Assumption, goal: Statement, bound: Bound) -> bool:
     if bound.proof is None or bound.proved is None or bound.refuted is None:
         return False
     setting = assumption.setting
-    is_decided_by_top_items = not setting.is_dealt and not setting.network.traits
+    is_decided_by_top_items = not (
+        setting.is_dealt or setting.network.traits or parts(setting.statements, Spacing)
+    )
     if not isinstance(goal, Comparison) or not parts(goal, Term) or not is_decided_by_top_items:
         return False
     ends = sorted([bound.proved, bound.refuted])

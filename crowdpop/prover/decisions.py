@@ -40,7 +40,9 @@ class Decision:
     @property
     def status(self) -> Status:
         if self.theorem is not None:
-            is_this = self.theorem.goal == self.goal and self.theorem.setting is self.assumption.setting
+            is_this = (
+                self.theorem.goal == self.goal and self.theorem.setting is self.assumption.setting
+            )
             return Status.PROVED if is_this else Status.UNKNOWN
         return Status.UNKNOWN if self.counterexample is None else Status.REFUTED
 

@@ -168,7 +168,9 @@ def _failure(goal: Statement, example: Counterexample, assumption: Assumption) -
     parts_of_sentence = []
     for side, number in zip((left, right), numbers, strict=True):
         is_plain_number = side.text.replace(".", "").isdigit()
-        parts_of_sentence.append(side.text if is_plain_number else f"{side_in_words(side)} is {number}")
+        parts_of_sentence.append(
+            side.text if is_plain_number else f"{side_in_words(side)} is {number}"
+        )
     if all(" is " in part for part in parts_of_sentence):
         return f"in {where}, {', while '.join(parts_of_sentence)}"
     stated, plain = sorted(parts_of_sentence, key=lambda part: " is " not in part)

@@ -43,7 +43,9 @@ def require_free_names(vocabulary: Vocabulary) -> None:
             raise CrowdpopError(f"The name {name!r} cannot be a metric's. Give yours another.")
 
 
-def require_meaningful(network: Network, statements: Sequence[Statement], others: tuple[Node, ...]) -> None:
+def require_meaningful(
+    network: Network, statements: Sequence[Statement], others: tuple[Node, ...]
+) -> None:
     nodes = (*statements, *others)
     for rho in parts(nodes, Rho) if RHO not in network.parameters else ():
         raise rho.place.mistake(
@@ -136,14 +138,18 @@ def undefined(node: Node, world: World) -> CrowdpopError:
     return node.place.mistake(f"{problem} in {world}. {advice}")
 
 
-def contradiction(network: Network, statements: Sequence[Statement], search: Search) -> CrowdpopError:
+def contradiction(
+    network: Network, statements: Sequence[Statement], search: Search
+) -> CrowdpopError:
     givens = tuple(statement for statement in statements if not isinstance(statement, Diagram))
     pin = "'p(rated|seen) = 1'"
     with suppress(OutOfTime, CrowdpopError), search.briefly():
         pinning = Pinning(network, givens, (), search.clock)
         ways = [way for equation in pinning.equations for way in pinning.ways(equation, {})]
         pin = spelt_pins(ways[0]) if ways else pin
-        if error := _division_by_zero(Setting(network, givens, tuple(pinning.pins().items())), search):
+        if error := _division_by_zero(
+            Setting(network, givens, tuple(pinning.pins().items())), search
+        ):
             return error
     subject = "this statement" if len(statements) == 1 else "these statements together"
     listed = "".join(f"  {statement.text}\n" for statement in statements)

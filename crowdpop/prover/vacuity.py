@@ -27,7 +27,9 @@ def is_shared(assumption: Assumption, expression: Expression) -> bool:
         builder, (x, y) = with_givens(assumption.setting, 2, measured)
         same = Condition(x.value(measured), "=", y.value(measured))
         with assumption.search.briefly():
-            if not isinstance(assumption.search.answer(builder.question("items tie", (same,))), Proof):
+            if not isinstance(
+                assumption.search.answer(builder.question("items tie", (same,))), Proof
+            ):
                 return False
     return True
 
@@ -69,7 +71,9 @@ def _forced_by_trends(assumption: Assumption) -> Iterator[str]:
             if assumption.network.traits or not is_shared(assumption, side):
                 continue
             with assumption.search.briefly():
-                rest = assumption.with_statements([s for s in assumption.statements if s is not trend])
+                rest = assumption.with_statements(
+                    [s for s in assumption.statements if s is not trend]
+                )
             if not is_shared(rest, side):
                 yield (
                     f"With the other statements, {trend.text!r} forces any two items to be equal "

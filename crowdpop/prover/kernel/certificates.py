@@ -114,7 +114,11 @@ def consequence(facts: Sequence[Fact], step: Step) -> Fact:
     elif not is_polynomial(step.polynomial):
         raise Invalid
     elif isinstance(step, Compare):
-        options = [Sign(step.polynomial, ">"), Sign(step.polynomial, "="), Sign(-step.polynomial, ">")]
+        options = [
+            Sign(step.polynomial, ">"),
+            Sign(step.polynomial, "="),
+            Sign(-step.polynomial, ">"),
+        ]
     elif isinstance(step, Square):
         options = [Sign(step.polynomial**2, ">=")]
     else:

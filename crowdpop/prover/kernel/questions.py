@@ -108,7 +108,9 @@ class Builder:
             item.named(parameter)
         return item
 
-    def assume_givens(self, items: list["Symbolic"], averages: Iterable[Average] | None = None) -> None:
+    def assume_givens(
+        self, items: list["Symbolic"], averages: Iterable[Average] | None = None
+    ) -> None:
         for item in items:
             for statement in self.setting.statements:
                 self._assume(statement, item)
@@ -171,7 +173,9 @@ class Builder:
     def _bound(self, unknown: Unknown) -> None:
         if isinstance(unknown.meaning, Application):
             return
-        may_touch = isinstance(unknown.meaning, Average) or unknown.meaning in dict(self.setting.pins)
+        may_touch = isinstance(unknown.meaning, Average) or unknown.meaning in dict(
+            self.setting.pins
+        )
         relation = ">=" if may_touch else ">"
         source = Source("range", items=(unknown.item,) if unknown.item else ())
         generator = self._generators[unknown]
@@ -203,7 +207,9 @@ class Symbolic(Valuation):
         return (self.named(name) if is_used else self.builder.number(1)).numerator
 
     def _unknown(self, name: Named) -> Unknown:
-        is_own = name.variable.by_item if isinstance(name, Parameter) else isinstance(name, Quantity)
+        is_own = (
+            name.variable.by_item if isinstance(name, Parameter) else isinstance(name, Quantity)
+        )
         return Unknown(name, self.borrowed.get(name, self.label) if is_own else None)
 
     def number(self, value: Fraction) -> Ratio:

@@ -168,7 +168,9 @@ def top_item_questions(
 ) -> Iterator[Question]:
     orders = dict.fromkeys((r, score_for(r, group)) for r in gap.rankers for group in groups)
     builder = Builder(setting, len(orders), gap.expression)
-    tops = {order: builder.item(label, borrowed) for order, label in zip(orders, LABELS, strict=False)}
+    tops = {
+        order: builder.item(label, borrowed) for order, label in zip(orders, LABELS, strict=False)
+    }
     items = list(tops.values())
     builder.assume_givens(items)
     for ((ranker, score), top), (_, other) in permutations(tops.items(), 2):
@@ -179,7 +181,9 @@ def top_item_questions(
     zero, one = builder.number(0), builder.number(1)
     shown = _gap_at(tops, gap, groups)
     source = Source("goal", gap.expression, tuple(item.label for item in items))
-    yield builder.question("the goal holds at the top items", (Condition(shown, ">=", zero),), source)
+    yield builder.question(
+        "the goal holds at the top items", (Condition(shown, ">=", zero),), source
+    )
 
     # S is empty with at most any one item's chance of training, and every term is then 0.
     empty = items[0].with_terms(gap.expression, lambda term: zero)
@@ -220,7 +224,9 @@ def _strictness_questions(setting: Setting, gap: Gap, groups: list[Event]) -> It
     empty = item.with_terms(gap.expression, lambda term: zero)
     alone = (one - training) * _gap_at(tops, gap, groups) + training * empty
     source = Source("goal", gap.expression, (item.label,))
-    yield builder.question("the goal is strict for one item", (Condition(alone, ">", zero),), source)
+    yield builder.question(
+        "the goal is strict for one item", (Condition(alone, ">", zero),), source
+    )
     yield builder.question("an item can be in training", (Condition(training, ">", zero),))
 
 

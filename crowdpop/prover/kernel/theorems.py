@@ -133,7 +133,9 @@ class Kernel:
         for rule in search.rules(self.setting, gap, depth):
             try:
                 if not isinstance(rule, Bridge):
-                    return Argument(gap, rule, _close(gap_questions(self.setting, gap, rule), search))
+                    return Argument(
+                        gap, rule, _close(gap_questions(self.setting, gap, rule), search)
+                    )
                 first, second = rule.halves(gap)
                 closed = self.definedness(first.expression, search)
                 halves = [self._argument(half, search, depth + 1) for half in (first, second)]
@@ -195,4 +197,6 @@ def average_question(setting: Setting, average: Average) -> Question:
     builder.assume_givens([x, y])
     ways = [Condition(x.named(average), "=", builder.number(end)) for end in (0, 1)]
     ways.append(same_for_both(average, x, y))
-    return builder.question("an average is each item's own value", tuple(ways), Source("goal", average))
+    return builder.question(
+        "an average is each item's own value", tuple(ways), Source("goal", average)
+    )

@@ -63,7 +63,10 @@ class Pinning:
         pins: Pins = {}
         while ways := next(filter(None, (self.ways(each, pins) for each in pending)), None):
             at_stake = {parameter for way in ways for parameter in way}
-            if any(self._remains(pins | way, at_stake) != self._remains(pins | ways[0], at_stake) for way in ways):
+            if any(
+                self._remains(pins | way, at_stake) != self._remains(pins | ways[0], at_stake)
+                for way in ways
+            ):
                 raise CrowdpopError(
                     f"The statements can mean {' or '.join(map(spelt_pins, ways))}, and the answer "
                     "may depend on which. Add the one that you mean."
@@ -76,7 +79,9 @@ class Pinning:
         rest = self._put(polynomial, pins)
         if rest.is_constant() or not self.work.signed(rest).rest.is_constant():
             return []
-        variables = {self.parameters[n].variable.name for n in generators(polynomial) if n in self.parameters}
+        variables = {
+            self.parameters[n].variable.name for n in generators(polynomial) if n in self.parameters
+        }
         ways = []
         for factor, _ in factors(rest)[1]:
             for way in self._vanishing(factor):
@@ -89,7 +94,9 @@ class Pinning:
         return [way for way in ways if self._keeps_conditions(pins | way)] or ways[:1]
 
     def _vanishing(self, factor: Polynomial) -> Iterator[Pins]:
-        used = [self.parameters[number] for number in generators(factor) if number in self.parameters]
+        used = [
+            self.parameters[number] for number in generators(factor) if number in self.parameters
+        ]
         for variable in dict.fromkeys(parameter.variable for parameter in used):
             for end in (0, 1):
                 way = {parameter: end for parameter in used if parameter.variable == variable}
@@ -105,7 +112,9 @@ class Pinning:
     def _remains(self, pins: Pins, at_stake: set[Parameter]) -> list[Polynomial]:
         """All that the statements, scores and goals still say under some pins."""
         stakes = [self.item.named(parameter) for parameter in at_stake]
-        typed = parts((self.statements, rewritten(self.others, _as_own), *SCORES.values()), Probability)
+        typed = parts(
+            (self.statements, rewritten(self.others, _as_own), *SCORES.values()), Probability
+        )
         for statement in self.statements:
             typed += [average.own for average in shared_probabilities(statement)]
         remains = [self._put(equation, pins) for equation in self.equations]
@@ -121,7 +130,9 @@ class Pinning:
         return remains
 
     def _put(self, polynomial: Polynomial, pins: Pins) -> Polynomial:
-        values = {n: pins[parameter] for n, parameter in self.parameters.items() if parameter in pins}
+        values = {
+            n: pins[parameter] for n, parameter in self.parameters.items() if parameter in pins
+        }
         return polynomial.subs(values)
 
 

@@ -28,7 +28,9 @@ def point_of(space: Space, model: Any) -> Point:
         if z3.is_rational_value(value):
             exact = value.as_fraction()
         else:
-            exact = numbers.zero_near([c.as_fraction() for c in value.poly()], value.approx(40).as_fraction())
+            exact = numbers.zero_near(
+                [c.as_fraction() for c in value.poly()], value.approx(40).as_fraction()
+            )
         point[int(declaration.name()[1:])] = exact
     return point
 
@@ -100,7 +102,9 @@ def settled(
             elif is_solver_useful:
                 answer, moved = solved_with(space, {**fixed, generator: value})
                 is_solver_useful = answer != "unknown"
-            elif generator in space.free and all(isinstance(wished[n], Fraction) for n in space.free):
+            elif generator in space.free and all(
+                isinstance(wished[n], Fraction) for n in space.free
+            ):
                 moved = space.accepted(wished)
             if moved is not None and (is_rational(moved) or not is_rational(point)):
                 point, fixed[generator] = moved, value

@@ -1,6 +1,14 @@
 """A proof without the steps that it does not use."""
 
-from crowdpop.prover.kernel.certificates import Cases, Deduce, Identity, Product, Proof, Solver, Step
+from crowdpop.prover.kernel.certificates import (
+    Cases,
+    Deduce,
+    Identity,
+    Product,
+    Proof,
+    Solver,
+    Step,
+)
 
 
 def pruned(proof: Proof, facts: int) -> Proof:
@@ -44,7 +52,9 @@ def _renumbered(proof: Proof, start: int, new: dict[int, int]) -> Proof:
     if isinstance(proof.ending, Solver):
         return Proof(tuple(steps), Solver(tuple(new[number] for number in proof.ending.facts)))
     case = start + len(proof.steps)
-    branches = [_renumbered(each, case + 1, {**new, case: len(new)}) for each in proof.ending.proofs]
+    branches = [
+        _renumbered(each, case + 1, {**new, case: len(new)}) for each in proof.ending.proofs
+    ]
     return Proof(tuple(steps), Cases(new[proof.ending.fact], tuple(branches)))
 
 

@@ -174,7 +174,9 @@ def _with_copies(setting: Setting, goal: Statement, world: World, space: Space) 
         copies *= 2
 
 
-def _smallest(example: Counterexample, check: Callable[[World], Counterexample | None]) -> Counterexample:
+def _smallest(
+    example: Counterexample, check: Callable[[World], Counterexample | None]
+) -> Counterexample:
     """Drop the items that are not needed, and halve the range of each count of copies."""
     for place in reversed(range(len(example.world.items))):
         world = example.world
@@ -182,9 +184,14 @@ def _smallest(example: Counterexample, check: Callable[[World], Counterexample |
         low, high = 0 if len(items) > 1 else 1, copies[place]
         while low < high and high - low > high // 20:
             middle = (low + high) // 2
-            kept = [(i, middle if n == place else c) for n, (i, c) in enumerate(zip(items, copies, strict=True))]
+            kept = [
+                (i, middle if n == place else c)
+                for n, (i, c) in enumerate(zip(items, copies, strict=True))
+            ]
             kept = [(item, count) for item, count in kept if count]
-            fewer = replace(world, items=tuple(i for i, _ in kept), copies=tuple(c for _, c in kept))
+            fewer = replace(
+                world, items=tuple(i for i, _ in kept), copies=tuple(c for _, c in kept)
+            )
             if smaller := check(fewer):
                 example, high = smaller, middle
             else:

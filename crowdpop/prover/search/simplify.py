@@ -58,7 +58,9 @@ def _reduce(work: Derivation, number: int) -> bool:
     if work.is_remembered(number):
         return _oppose(work, number)
     identities = tuple(_cancelled(work, number, option) for option in options)
-    if any(_is_implied(work, i.result, o.relation) for i, o in zip(identities, options, strict=True)):
+    if any(
+        _is_implied(work, i.result, o.relation) for i, o in zip(identities, options, strict=True)
+    ):
         del work.live[number]
         return False
     is_same = all(i.result == o.polynomial for i, o in zip(identities, options, strict=True))
@@ -210,7 +212,7 @@ def _with_new_unknown(work: Derivation) -> Derivation | None:
             continue
         item = work.question.items[source.items[0]]
         for event, mass in item.masses.items():
-            if 1 < mass.numerator.total_degree() and (
+            if mass.numerator.total_degree() > 1 and (
                 len(mass.numerator) <= _MOST_TERMS_OF_A_RENAMED_PROBABILITY
             ):
                 unknown = Unknown(Probability(event), item.label)

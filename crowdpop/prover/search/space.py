@@ -215,7 +215,9 @@ class Space:
 
         def derived(number: int) -> Value:
             if number in solutions:
-                return value_of(solutions[number].numerator) / value_of(solutions[number].denominator)
+                return value_of(solutions[number].numerator) / value_of(
+                    solutions[number].denominator
+                )
             application = dict(self._functions)[number]
             arguments = [value_of(top) / value_of(low) for top, low in self.work.arguments[number]]
             if application.is_root:

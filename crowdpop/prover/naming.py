@@ -1,0 +1,74 @@
+"""Short names for a question's unknowns, as formulas show them: r_x, a, rho, k."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from crowdpop.language.names import SCORES, is_model_symbol
+from crowdpop.language.tree import Average, Constant, Probability, Quantity
+from crowdpop.model.network import Network, Parameter
+from crowdpop.prover.kernel.questions import Unknown
+
+_LETTERS_OF_FUNCTIONS = {"log": "L", "exp": "E", "power": "P"}
+
+
+def names_of(
+    unknowns: Sequence[Unknown], network: Network, *, with_items: bool = True
+) -> list[str]:
+    """A name for each unknown. An item's own carry its label, as in `r_x`, if `with_items`.
+
+    A shared probability that is one of the parameters takes that parameter's letter. A user's
+    constant gets a prime where its name is one of the model's.
+    """
+    counts = Counter[str]()
+    stems: dict[object, str] = {}
+    names = []
+    for meaning, item in unknowns:
+        key = getattr(meaning, "node", meaning)  # one function has one stem for all items
+        if key not in stems:
+            stem = _stem(meaning, network, counts)
+            is_parameter = isinstance(meaning, Parameter) or parameter_of(meaning, network)
+            while not is_parameter and _is_taken(stem, meaning, network, stems):
+                stem += "'"
+            stems[key] = stem
+        has_label = item is not None and with_items
+        stem = stems[key].removesuffix("_i") if has_label else stems[key]
+        names.append(f"{stem}_{item}" if has_label else stem)
+    return names
+
+
+def parameter_of(meaning: object, network: Network) -> Parameter | None:
+    """The parameter that an average is the shared value of, if there is one."""
+    if not isinstance(meaning, Average):
+        return None
+    for parameter in network.parameters:
+        probability = parameter.probability
+        if probability.event == meaning.event and set(probability.given) == set(meaning.given):
+            return parameter
+    return None
+
+
+def _stem(meaning: object, network: Network, counts: Counter[str]) -> str:
+    parameter = meaning if isinstance(meaning, Parameter) else parameter_of(meaning, network)
+    if parameter is not None:
+        return parameter.symbol
+    if isinstance(meaning, Constant | Quantity):
+        return meaning.name
+    for name, score in SCORES.items():
+        if (
+            isinstance(meaning, Probability)
+            and not score.given
+            and set(score.event) == set(meaning.event)
+        ):
+            return name
+    letter = {Average: "theta", Probability: "w"}.get(type(meaning))  # type: ignore[call-overload]
+    letter = letter or _LETTERS_OF_FUNCTIONS.get(getattr(meaning, "name", ""), "R")
+    counts[letter] += 1
+    return f"{letter}{counts[letter]}"
+
+
+def _is_taken(stem: str, meaning: object, network: Network, stems: dict[object, str]) -> bool:
+    bare = stem.removesuffix("_i")
+    if isinstance(meaning, Constant | Quantity) and is_model_symbol(bare):
+        return "'" not in stem
+    in_use = [name.removesuffix("_i") for name in stems.values()]
+    return bare in in_use or any(parameter.symbol == bare for parameter in network.parameters)
