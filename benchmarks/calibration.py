@@ -154,7 +154,8 @@ def scored(estimates, comparisons, truth):
         cell = row.system, row.metric, row.view
         if cell in truth and row.value is not None:
             covers = row.low <= truth[cell] <= row.high
-            yield {"view": row.view, "of": f"{row.system} {row.metric}", "covers": covers}
+            ends = {"low": row.low, "high": row.high, "truth": truth[cell]}
+            yield {"view": row.view, "of": f"{row.system} {row.metric}", "covers": covers} | ends
     for row in comparisons:
         # nDCG has no closed form here. Its gap is 0 where all items have one chance of a hit.
         metric = row.metric.replace("nDCG", "P")
@@ -164,7 +165,7 @@ def scored(estimates, comparisons, truth):
             if np.ptp([truth[system, metric, row.view] for system in SYSTEMS]) < 1e-8:
                 yield record
             continue
-        if abs(gap) > 0.5 * truth["random", metric, row.view]:
+        if metric == "P@10" and abs(gap) > 0.25 * truth["random", metric, row.view]:
             record["found"] = row.significant and gap * row.difference > 0
         yield record | {"gap covers": row.low <= gap <= row.high}
 
@@ -184,6 +185,10 @@ def rates(records):
     any_false = records.groupby([*views, *settings, "data"])["false win"].max()
     by_setting = records.groupby(views + settings).covers.mean()
     by_interval = records.groupby([*views, "of", "repeats"]).covers.mean()
+    # The intervals do not claim to hold what a system scores on average over all training sets.
+    average = records.groupby([*views, "of", *settings]).truth.transform("mean")
+    holds = (records.low <= average) & (average <= records.high)
+    retrained = records.assign(holds=holds).groupby([*views, "of", "world"]).holds.mean()
     columns = {
         "false wins": any_false.groupby(views).mean(),
         "worst false wins": any_false.groupby(views + settings).mean().groupby(views).max(),
@@ -191,6 +196,7 @@ def rates(records):
         "worst coverage": by_setting.groupby(views).min(),
         "worst system": by_interval.groupby(views).min(),
         "gap coverage": records.groupby(views)["gap covers"].mean(),
+        "worst if retrained": retrained.groupby(views).min(),
     }
     if "found" in records:
         columns["power"] = records.astype({"found": float}).groupby(views).found.mean()

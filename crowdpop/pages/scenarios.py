@@ -64,10 +64,11 @@ def _answer(result: Scenarios) -> str:
     if not any(test.view == "true" for test in result.comparisons):
         return "No two systems could be compared in true precision."
     where = "In simulated data" if result.ratings.simulated else f"On {result.ratings.name}"
-    found = dict.fromkeys(
-        f"in scenario {win.scenario} it prefers {win.second}, though {win.first} is truly better"
-        for win in result.reversals()
-    )
+    metrics: dict[str, list[str]] = {}
+    for win in result.reversals():
+        order = f"it prefers {win.second}, though {win.first} is truly better"
+        metrics.setdefault(f"in scenario {win.scenario} {order}", []).append(win.metric)
+    found = [f"{reversal} in {', '.join(names)}" for reversal, names in metrics.items()]
     if not found:
         return f"{where}, no order that an ordinary test finds is significantly reversed in truth."
     return f"{where}, an ordinary test can mislead: {'; '.join(found)}."
