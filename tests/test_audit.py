@@ -139,6 +139,16 @@ def test_a_known_column_gives_truth():
     assert "if the items were assigned at random" in said(result)
 
 
+def test_aimed_judgments_replace_the_truth_of_a_sample(world, sampled, tmp_path):
+    audit(world.ratings, random=world.sample, to_judge=tmp_path / "ask.csv", budget=200)
+    rows = pd.read_csv(tmp_path / "ask.csv", dtype=str)
+    log = world.ratings
+    rows["liked"] = world.tastes[log.user_codes(rows["user"]), log.item_codes(rows["item"])]
+    result = audit(log, random=world.sample, judged=rows)
+    assert (result.true_from, result.diagnosis) == ("aimed judgments", sampled.diagnosis)
+    assert result.leads[0].standing == "reversed"
+
+
 def test_a_known_column_on_chosen_ratings_gives_no_truth(world, alone):
     log = world.ratings
     result = audit(replace(log, known=np.arange(len(log)) % 2 == 0))
@@ -158,7 +168,7 @@ def test_the_claims_that_the_page_cites_are_proved(alone):
 
 
 def test_many_users_take_one_repeat_and_a_smaller_null_test(world, monkeypatch):
-    monkeypatch.setattr("crowdpop.experiments.auditing.audit.MANY_USERS", 200)
+    monkeypatch.setattr("crowdpop.experiments.auditing.measuring.MANY_USERS", 200)
     result = audit(world.ratings)
     tested = result.null_test.ratings.to_frame()
     assert (result.repeats, tested["user"].nunique()) == (1, 200)
@@ -218,7 +228,6 @@ def test_positive_only_data(world):
         ("", ["--budget", 10], "give --to-judge too"),
         ("", ["--to-judge", "ask.xlsx"], "must end in .csv"),
         ("", ["--to-judge", "r.csv"], "it was kept"),
-        ("", ["--judged", "r.csv", "--random", "r.csv"], "give one"),
         ("", ["--out", "report.docx"], "must end in"),
         ("", ["--require", "knn > pop on true P@10"], "unknown system 'knn'"),
         ("", ["--require", "avg > pop on real P@10"], "unknown view 'real'"),

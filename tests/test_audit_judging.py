@@ -131,6 +131,15 @@ def test_runs_for_some_users_are_judged_on_those_users(shop):
     assert true(shop.audit(["half"], False, judged=shop.file), "half").low > 0.6
 
 
+def test_a_run_cannot_skip_users_whom_another_serves(shop):
+    pd.read_csv(shop.folder / "good.csv")[:600].to_csv(shop.folder / "half.csv", index=False)
+    shop.audit(["half", "bad"], False, to_judge=shop.file, budget=300)
+    shop.answer()
+    result = shop.audit(["half", "bad"], False, judged=shop.file)
+    assert true(result, "half").high <= 0.5
+    assert "no list from half, who score 0: 60" in render(result, "text")
+
+
 def test_a_part_of_the_rows_is_enough_and_states_its_assumption(answered):
     blank = answered.rows.assign(liked=answered.rows["liked"].where(np.arange(600) < 300, ""))
     results = [answered.audit(judged=rows) for rows in (answered.rows[:300], blank[::-1])]

@@ -39,7 +39,7 @@ class Response:
     drawn: int
     answered: int
     used: int  # the answers on the lists of this audit's contenders
-    users: int  # those whose lists the draws were made from
+    without_list: dict[str, int]  # by system: the users who count, and so score 0
 
 
 def require_unanswered(path: Path) -> None:
@@ -190,7 +190,7 @@ def answers_in(files: Sequence[JudgedFile], pool: Pool, k: int) -> tuple[Answers
     answers = Answers(np.array([row for _, row in keys], int), likes > 0, weights)
     names = tuple(file.pairs.name for file in files)
     used = len(found)
-    return answers, Response(names, sum(sizes.values()), used + unused, used, pool.n_users)
+    return answers, Response(names, sum(sizes.values()), used + unused, used, pool.without_list)
 
 
 def _rows_in(pool: Pool, pairs: Pairs) -> Codes:

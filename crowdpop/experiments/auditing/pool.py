@@ -19,6 +19,7 @@ class Pool:
 
     ratings: Ratings  # gives the codes their ids
     n_users: int  # those whose lists are pooled
+    without_list: dict[str, int]  # by system, how many of them have none, if any
     depth: int
     keys: Codes  # user × number of items + item
     ranks: Mapping[str, Codes]  # by system, each pair's rank from 1; 0 if it is not in the list
@@ -26,17 +27,20 @@ class Pool:
     @classmethod
     def of(cls, ratings: Ratings, lists: Mapping[str, Codes], users: Mask, depth: int) -> Self:
         """`lists` holds a users × slots array of items for each system."""
-        entries = {}
+        entries, without_list = {}, {}
         for system, items in lists.items():
             user, slot = np.nonzero((items[:, :depth] >= 0) & users[:, None])
             entries[system] = user * ratings.n_items + items[user, slot], slot + 1
+            unserved = int(np.count_nonzero(users & (items[:, 0] == NONE)))
+            if unserved:
+                without_list[system] = unserved
         keys = np.sort(np.concatenate([listed for listed, _ in entries.values()]))
         keys = keys[np.diff(keys, prepend=NONE) > 0]
         ranks = {}
         for system, (listed, rank) in entries.items():
             ranks[system] = np.zeros(len(keys), np.int16)
             ranks[system][np.searchsorted(keys, listed)] = rank
-        return cls(ratings, int(np.count_nonzero(users)), depth, keys, ranks)
+        return cls(ratings, int(np.count_nonzero(users)), without_list, depth, keys, ranks)
 
     def listed(self, system: str, k: int) -> Mask:
         """Which pairs are among the system's first k."""

@@ -27,7 +27,7 @@ class Lead(NamedTuple):
 
     @property
     def standing(self) -> str:
-        """ "real" or "reversed" if the true gap is significant, whoever leads; else "unproven"."""
+        """With a significant true gap, "real" or "reversed", whoever leads; else "unproven"."""
         truth, offline = Evidence.of(self.true), Evidence.of(self.observed)
         if truth == Evidence.UNPROVEN:
             return "unproven"
@@ -38,17 +38,22 @@ class Lead(NamedTuple):
 class Audit(Evaluation):
     baseline: str
     models: tuple[str, ...]  # what the verdict holds against the baseline
-    metric: str  # the one that the verdict rests on
+    k: int  # the verdict rests on P@k
     shuffled: Mapping[str, Estimate]  # by system: `metric`, with the held-out ratings shuffled
     requirements: tuple[Requirement, ...]
     draw: Draw | None  # the pairs that were written for judging
     response: Response | None  # the judgments that came back
     plan: Plan | None  # None: there is nothing to settle
     log: Ratings  # all the self-selected ratings: training and test, or the known ones
+    known_is_log: bool
     null_test: Fairness | None  # of the built-in baselines, in folds only
     diagnosis: Diagnosis
     cases: tuple[Case, ...]
     bound: Bound
+
+    @property
+    def metric(self) -> str:
+        return f"P@{self.k}"
 
     def gap(self, first: str, second: str, metric: str, view: str) -> Comparison | None:
         """Like `comparison`, but None where the data gives none."""

@@ -33,7 +33,7 @@ def document(result: Audit) -> Document:
         Bullets([*_other_findings(result), *caveats(result), *_remarks(result)]),
         Heading("Data"),
         *data_blocks(result),
-        Paragraph(_response(result)),
+        Bullets(_judgments(result)),
         PageOnly([Figure("shape", "How ratings and likes are spread over the items.", shape)]),
         PageOnly([*_all_metrics(result), *_plan(result), *_null_test(result)]),
         *theory_blocks(result),
@@ -64,32 +64,34 @@ def _remarks(result: Audit) -> list[str]:
     lines = []
     if "avg" in result.models:
         lines.append("pop ranks items by their likes, and avg by their smoothed share of likes.")
-    if f"P@{result.log.n_items}" == result.metric or result.log.n_items < int(result.metric[2:]):
+    if result.log.n_items <= result.k:
         lines.append(
             f"One list holds all {result.log.n_items} items, so {result.metric} cannot tell "
             "systems apart. Ask for a shorter list, as with --metrics P@1."
         )
-    if result.ratings.known is not None and result.true_from != "known column":
+    if result.ratings.known is not None and not result.known_is_log:
         lines.append(
-            "The known column is not used. It gives the truth only in folds, with no other "
-            "judgments, and on items that were evidently assigned at random."
+            "The known column is not used. It gives the truth only in folds, with no sample or "
+            "propensities, and on items that were evidently assigned at random."
         )
     return lines
 
 
-def _response(result: Audit) -> str:
-    if result.true_from == "known column":
-        return f"The {len(result.log):,} ratings of known items are the log."
-    response = result.response
+def _judgments(result: Audit) -> list[str]:
+    lines, response = [], result.response
+    if result.known_is_log:
+        lines.append(f"The {len(result.log):,} ratings of known items are the log.")
     if response is None:
-        return ""
-    text = (
+        return lines
+    lines.append(
         f"{', '.join(response.files)}: {response.answered:,} of {response.drawn:,} drawn pairs are "
-        f"judged, and {response.used:,} bear on these lists of {response.users:,} users."
+        f"judged, and {response.used:,} are in the lists of the systems that are compared."
     )
     if response.answered < response.drawn:
-        text += " The true view assumes that getting an answer had nothing to do with liking."
-    return text
+        lines.append("The true view assumes that getting an answer had nothing to do with liking.")
+    for system, count in response.without_list.items():
+        lines.append(f"Users in the true view with no list from {system}, who score 0: {count:,}.")
+    return lines
 
 
 def _all_metrics(result: Audit) -> list[Block]:

@@ -98,7 +98,7 @@ def _standing(result: Audit, assumption: str) -> str:
 def _obstacle(result: Audit, assumption: str) -> str:
     if result.log.n_users < LEAST_USERS:
         return f"with fewer than {LEAST_USERS} users"
-    if result.true_from in ("random sample", "known column"):
+    if result.sample is not None or result.known_is_log:
         return "with so few judgments"
     if assumption != "item-independent":
         return "without a random sample"

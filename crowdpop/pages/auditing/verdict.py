@@ -2,6 +2,7 @@
 
 from crowdpop.documents.tree import Block, Bullets, Code, Paragraph, Strong, Text, joined
 from crowdpop.evaluation.estimates import Comparison
+from crowdpop.experiments.auditing.judging import Draw
 from crowdpop.experiments.auditing.planning import Plan
 from crowdpop.experiments.auditing.requirements import Evidence
 from crowdpop.experiments.auditing.result import Audit, Lead
@@ -151,43 +152,49 @@ def _next_steps(result: Audit) -> list[Text]:
     if any(lead.standing == "unproven" for lead in result.leads):
         steps.append("Do not act on an unproven lead.")
     if result.draw:
-        steps.append(
-            f"Ask the users in {result.draw.file} about its {result.draw.pairs:,} items, put 1 or "
-            "0 in the column liked, and repeat this command with"
-        )
-        steps.append([Code(f"--judged {result.draw.file}"), " in place of --to-judge."])
-        steps.append("The rows are in random order, so the top part alone will do.")
-        for system, file in result.draw.lists.items():
-            steps.append(f"{system} must then give the same lists, so fix its seed (see {file}).")
-    elif result.plan:
-        response = result.response
-        if response and response.answered < response.drawn:
-            steps.append(f"{response.drawn - response.answered:,} drawn pairs have no answer yet.")
-        steps.append(_judgments_needed(result, result.plan))
+        steps += _asking(result.draw)
+    response = result.response
+    if result.plan and response and response.answered < response.drawn:
+        steps.append(f"{response.drawn - response.answered:,} drawn pairs have no answer yet.")
+    if result.plan:
+        steps += _judgments_needed(result, result.plan)
     return steps
 
 
-def _judgments_needed(result: Audit, plan: Plan) -> Text:
+def _asking(draw: Draw) -> list[Text]:
+    steps: list[Text] = [
+        f"Ask about the {draw.pairs:,} pairs in {draw.file}, from the top down, and put 1 or 0 in "
+        "its column liked. You may stop at any row. Then repeat this command with",
+        [Code(f"--judged {draw.file}"), " in place of --to-judge and --budget."],
+    ]
+    for system, file in draw.lists.items():
+        steps.append(f"{system} must then give the same lists; {file} has a copy for --run.")
+    return steps
+
+
+def _judgments_needed(result: Audit, plan: Plan) -> list[Text]:
     need, used = plan.usual, result.response.used if result.response else 0
     if need is None:
-        return (
+        return [
             f"The lists differ in only {plan.differing:.1%} of their slots, so true "
             f"{result.metric} differs by at most {plan.differing:.3f}."
-        )
+        ]
+    if used >= plan.recommended:
+        return ["These lists have been judged in full, so only more users could settle it."]
     if used >= need.targeted:
-        return "A smaller gap takes more judgments: give --judged a further draw as well."
-    budget = min(rounded(need.targeted - used), plan.recommended)
-    file = "more-to-judge.csv" if used else "to-judge.csv"
-    command = Code(f"--to-judge {file} --budget {budget}")
-    if need.targeted == plan.recommended:
-        return [f"The lists hold only {plan.recommended:,} pairs. Ask about them: ", command, "."]
-    return [
+        return ["A gap this small takes more judgments. A further --to-judge file adds to these."]
+    budget = rounded(max(need.targeted - used, need.targeted // 4))
+    size = (
         f"About {rounded(need.targeted):,} aimed judgments in all (or {rounded(need.at_random):,} "
-        f"random ones) would show a true gap of {need.gap} with {DETECTION_POWER:.0%} power. "
-        "To draw them, add ",
-        command,
-        ".",
-    ]
+        f"random ones) would show a true gap of {need.gap} with {DETECTION_POWER:.0%} power."
+    )
+    if need.targeted == plan.recommended:
+        budget = plan.recommended
+        size = f"Even all {budget:,} recommended pairs may not show a true gap of {need.gap}."
+    if result.draw:
+        return [size]
+    file = "more-to-judge.csv" if used else "to-judge.csv"
+    return [size, ["To draw them, add ", Code(f"--to-judge {file} --budget {budget}"), "."]]
 
 
 def rounded(count: int) -> int:
