@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from itertools import product
 
 import numpy as np
+import pandas as pd
 from scipy.special import expit, logit
 
 from crowdpop.data.ratings import Ratings
@@ -17,6 +18,7 @@ from crowdpop.experiments.auditing.aimed import Answers, true_precision
 from crowdpop.experiments.auditing.pool import Pool
 
 K = 10
+CUT_OFFS = {"P@10": K, "P@1": 1}  # as in an audit
 SYSTEMS = ("candidate", "production", "pop")
 
 
@@ -28,8 +30,8 @@ class World:
     def tastes(self, rng):
         return rng.random(len(self.chance_of_like)) < self.chance_of_like
 
-    def precision(self, tastes, system):
-        return tastes[self.pool.listed(system, K)].mean()
+    def precision(self, tastes, system, metric="P@10"):
+        return tastes[self.pool.listed(system, CUT_OFFS[metric])].mean()
 
 
 def world(rng, *, likes, shared, lead, users=1000, items=5000):
@@ -68,37 +70,42 @@ def judge(pool, tastes, budget, response, rng):
     elif response == "half the users":
         answered = (rng.random(pool.n_users) < 0.5)[pool.keys[rows] // pool.ratings.n_items]
     rows = rows[answered]
-    return true_precision(pool, Answers(rows, tastes[rows], 1 / chances[answered]), [K])
+    answers = Answers(rows, tastes[rows], 1 / chances[answered])
+    return true_precision(pool, answers, CUT_OFFS.values())
 
 
 def study(draws, *, budget, response, seed=0, **kind):
     """Over new tastes and draws: the least coverage of any precision and of any gap, how often a
-    win goes to a system that is not the better one, and the largest mean error."""
+    win goes to a system that is not the better one, and the largest mean error in P@10."""
     rng = np.random.default_rng(seed)
     made = world(rng, **kind)
-    covered, errors, false_wins = {}, {}, 0
+    records, false_wins = [], 0
     for _ in range(draws):
         tastes = made.tastes(rng)
-        truth = {system: made.precision(tastes, system) for system in SYSTEMS}
         estimates, gaps = judge(made.pool, tastes, budget, response, rng)
-        rows = {row.system: (row, row.value, truth[row.system]) for row in estimates}
+        truth = {}
+        for row in estimates:
+            actual = truth[row.system, row.metric] = made.precision(tastes, row.system, row.metric)
+            if row.value is not None:
+                covered = row.low <= actual <= row.high
+                records.append(("precision", row.metric, row.system, covered, row.value - actual))
         wrong = False
         for gap in gaps:
-            actual = truth[gap.first] - truth[gap.second]
-            rows[gap.first, gap.second] = gap, gap.difference, actual
-            alike = not kind["lead"] and "pop" not in (gap.first, gap.second)
+            actual = truth[gap.first, gap.metric] - truth[gap.second, gap.metric]
+            covered, pair = gap.low <= actual <= gap.high, f"{gap.first} - {gap.second}"
+            records.append(("gap", gap.metric, pair, covered, gap.difference - actual))
+            alike = not kind["lead"] and pair == "candidate - production"
             wrong |= gap.significant and (alike or gap.difference * actual <= 0)
         false_wins += wrong
-        for key, (row, value, actual) in rows.items():
-            if value is not None:
-                covered.setdefault(key, []).append(row.low <= actual <= row.high)
-                errors.setdefault(key, []).append(value - actual)
-    coverage = {key: np.mean(hits) for key, hits in covered.items()}
+    table = pd.DataFrame(records, columns=["kind", "metric", "of", "covered", "error"])
+    groups = table.groupby(["kind", "metric", "of"])
+    # With a small budget P@1 is seldom given, and a handful of intervals shows no rate.
+    means = groups.mean()[groups.size() >= draws / 2]
     return {
-        "precision": min(coverage[key] for key in coverage if key in SYSTEMS),
-        "gap": min(coverage[key] for key in coverage if key not in SYSTEMS),
+        "precision": means.loc["precision", "covered"].min(),
+        "gap": means.loc["gap", "covered"].min(),
         "false wins": false_wins / draws,
-        "bias": max(abs(np.mean(values)) for values in errors.values()),
+        "bias": means.xs("P@10", level="metric")["error"].abs().max(),
     }
 
 
