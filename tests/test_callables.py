@@ -51,7 +51,7 @@ FORMS = {
     "rank table": pd.DataFrame(
         {"user_id": LONG.user, "item_id": LONG.item, "rank": 31 - LONG.score}
     ),
-    "camel case": LONG.rename(columns={"user": "userId", "item": "ItemID"}),
+    "camel case": LONG.rename(columns={"user": "userId", "item": "movieId"}),
     "users as the index": LONG.set_index("user"),
     "rows in order": LONG[["user", "item"]].astype(float),
     "indexed by both": LONG.set_index(["user", "item"]).score,

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from crowdpop.data.simulate import simulate_crowd
 from crowdpop.evaluation.lists import best_of_rows, first_allowed
-from crowdpop.evaluation.pairs import Bitmap, IndexedRatings, Search
+from crowdpop.evaluation.pairs import Bitmap, IndexedRatings, SortedKeys
 from crowdpop.evaluation.parts import Targets
 from crowdpop.evaluation.splits import FIVE_FOLDS
 
@@ -40,7 +40,7 @@ def test_the_best_of_a_row_with_ties_and_gaps(seed, length, n_items, levels):
         assert list(found) == padded(ranked, length)
 
 
-@pytest.mark.parametrize("index", [Bitmap, Search])
+@pytest.mark.parametrize("index", [Bitmap, SortedKeys])
 def test_the_index_finds_every_row_and_nothing_else(index):
     ratings = simulate_crowd(users=40, items=300, judged=0.02).ratings
     expected = np.full((ratings.n_users, ratings.n_items), -1)

@@ -9,7 +9,7 @@ from crowdpop.data.ratings import Ratings
 from crowdpop.data.simulate import simulate_crowd
 from crowdpop.errors import CrowdpopError
 from crowdpop.evaluation.inference import Mean
-from crowdpop.evaluation.matching import Slots, TopK, View
+from crowdpop.evaluation.matching import Recommended, View
 from crowdpop.evaluation.metrics import Metric
 from crowdpop.evaluation.pairs import IndexedRatings
 from crowdpop.evaluation.parts import Judgments, Targets
@@ -29,7 +29,7 @@ def sums(name, ratings, lists, weights=None):
     everything, users = np.ones(len(ratings), bool), np.arange(ratings.n_users)
     targets = Targets(Training.of(data, ~everything))
     view = View(Judgments(data, everything, weights), targets, users >= 0, "all")
-    top = TopK.of(view, users, lists, Slots.find(users, lists, data.index)).cut(metric.k)
+    top = Recommended(users, {"system": lists}).against(view, "system").cut(metric.k)
     return metric.kind.score(top) if weights is None else metric.kind.true(top)
 
 

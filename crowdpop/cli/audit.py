@@ -6,7 +6,15 @@ import typer
 from crowdpop.cli.experiment import Metrics, Propensities, RandomSample, RatingsFile
 from crowdpop.cli.reading import reads_ratings
 from crowdpop.cli.shared import Jobs, Json, Scheduler, Seed
-from crowdpop.cli.systems import Functions, Runs, SplitName, Test, Users, all_systems, named_runs
+from crowdpop.cli.systems import (
+    Functions,
+    RunFiles,
+    SplitName,
+    TestFile,
+    Users,
+    all_systems,
+    named_runs,
+)
 from crowdpop.data.options import ReadOptions
 
 EXAMPLES = [
@@ -53,9 +61,9 @@ Report = Annotated[
 @reads_ratings
 def audit(
     file: RatingsFile,
-    test: Test = None,
+    test: TestFile = None,
     split: SplitName = None,
-    runs: Runs = None,
+    runs: RunFiles = None,
     functions: Functions = None,
     systems: Systems = None,
     baseline: Baseline = "pop",

@@ -5,7 +5,15 @@ import typer
 from crowdpop.cli.experiment import Metrics, Propensities, RandomSample, Repeats
 from crowdpop.cli.reading import reads_ratings
 from crowdpop.cli.shared import Jobs, Json, Out, Scheduler, Seed
-from crowdpop.cli.systems import Functions, Runs, SplitName, Test, Users, all_systems, named_runs
+from crowdpop.cli.systems import (
+    Functions,
+    RunFiles,
+    SplitName,
+    TestFile,
+    Users,
+    all_systems,
+    named_runs,
+)
 from crowdpop.data.options import ReadOptions
 
 EXAMPLES = [
@@ -22,9 +30,9 @@ def evaluate(
             metavar="FILE", help="Ratings, or - for standard input. Optional with --run and --test."
         ),
     ] = None,
-    test: Test = None,
+    test: TestFile = None,
     split: SplitName = None,
-    runs: Runs = None,
+    runs: RunFiles = None,
     functions: Functions = None,
     random: RandomSample = None,
     propensities: Propensities = None,

@@ -7,7 +7,7 @@ import typer
 RatingsFile = Annotated[
     str, typer.Argument(metavar="FILE", help="Ratings, or - for standard input.")
 ]
-Systems = Annotated[
+SystemNames = Annotated[
     str,
     typer.Option(help="Any of random, pop, avg, votes, f_hat, f, knn, knn-normalized and ials."),
 ]

@@ -2,7 +2,7 @@ from typing import Annotated, Unpack
 
 import typer
 
-from crowdpop.cli.experiment import Metrics, RandomSample, RatingsFile, Systems
+from crowdpop.cli.experiment import Metrics, RandomSample, RatingsFile, SystemNames
 from crowdpop.cli.reading import reads_ratings
 from crowdpop.cli.shared import Jobs, Json, Out, Scheduler, Seed
 from crowdpop.data.options import ReadOptions
@@ -26,7 +26,7 @@ def fairness(
     shuffles: Annotated[int, typer.Option(min=3, help="More detect smaller biases.")] = 20,
     level: Annotated[float, typer.Option(help="The false-alarm rate per protocol.")] = 0.01,
     random: RandomSample = None,
-    systems: Systems = "random,pop,avg",
+    systems: SystemNames = "random,pop,avg",
     metrics: Metrics = "P@10,Recall@10",
     seed: Seed = 0,
     jobs: Jobs = None,

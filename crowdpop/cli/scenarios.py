@@ -2,7 +2,7 @@ from typing import Annotated, Unpack
 
 import typer
 
-from crowdpop.cli.experiment import Metrics, Repeats, Systems
+from crowdpop.cli.experiment import Metrics, Repeats, SystemNames
 from crowdpop.cli.reading import reads_ratings
 from crowdpop.cli.shared import Jobs, Json, Out, Scheduler, Seed
 from crowdpop.data.options import ReadOptions
@@ -23,7 +23,7 @@ def scenarios(
         ),
     ] = None,
     scenario: Annotated[str, typer.Option(help="Which scenarios to run.")] = "a,b,c,d",
-    systems: Systems = "random,pop,avg,f_hat,f",
+    systems: SystemNames = "random,pop,avg,f_hat,f",
     metrics: Metrics = "P@1,P@10,nDCG@10",
     repeats: Repeats = 10,
     seed: Seed = 0,

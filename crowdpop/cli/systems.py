@@ -12,7 +12,7 @@ import typer
 
 from crowdpop.errors import CrowdpopError
 
-Test = Annotated[
+TestFile = Annotated[
     str | None,
     typer.Option(metavar="FILE", help="Your held-out ratings. The first file is then training."),
 ]
@@ -22,7 +22,7 @@ SplitName = Annotated[
         metavar="folds|temporal|leave-last-out", help="How to make a test. [default: folds]"
     ),
 ]
-Runs = Annotated[
+RunFiles = Annotated[
     list[str] | None,
     typer.Option(
         "--run",

@@ -1,6 +1,6 @@
 """The one evaluation loop: draw the parts, let each system recommend, and score every view."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -8,11 +8,11 @@ import numpy as np
 
 from crowdpop.evaluation.arrays import NONE, Codes, Seed, generator
 from crowdpop.evaluation.lists import Lists, completed
-from crowdpop.evaluation.matching import Slots, TopK, View
+from crowdpop.evaluation.matching import Recommended, View
 from crowdpop.evaluation.metrics import Metric
-from crowdpop.evaluation.pairs import IndexedRatings, PairIndex
+from crowdpop.evaluation.pairs import IndexedRatings
 from crowdpop.evaluation.parallel import outcomes_of
-from crowdpop.evaluation.parts import Judgments, Part
+from crowdpop.evaluation.parts import Judgments, Part, Targets
 from crowdpop.evaluation.request import Request
 from crowdpop.evaluation.splits import Split
 from crowdpop.evaluation.sums import Cell, PartLists, Tally
@@ -45,43 +45,50 @@ class Experiment:
 
     def measure(self, part: Part, repeat: Seed, number: int) -> Tally:
         seed = (*repeat, "split", number)
-        tally = Tally(parts=1, trained=part.training.users())
-        for name, judgments in part.views.items():
-            if self.split.shares_ratings and judgments.data is part.training.data:
-                tally.reused.add(name)
-        views, audiences = [], []
-        for targets in part.targets:
-            by_name = {}
-            for name, judgments in part.views.items():
-                by_name[name] = View(judgments, targets, tally.trained, self.users)
-                tally.count(name, by_name[name].counted)
-            views.append(by_name)
-            audiences.append(self._audience(list(by_name.values()), len(tally.trained)))
-
+        tally = Tally(parts=1, trained=part.training.users(), reused=self._reused(part))
+        views = [self._views(part, targets, tally) for targets in part.targets]
+        audiences = [self._audience(by_name, len(tally.trained)) for by_name in views]
         length = max(metric.k for metric in self.metrics)
         request = Request(part, audiences, length, seed, is_last=number == self.split.parts - 1)
-        recommended = self._recommend(request, tally)
-        for number, users in enumerate(audiences):
-            lists = {system: by_targets[number] for system, by_targets in recommended.items()}
-            slots: dict[tuple[str, PairIndex], Slots] = {}  # views of the same pairs share these
-            for name, view in views[number].items():
-                self._score(name, view, users, lists, slots, tally)
-            for shuffled in self._shuffled(part, seed):
-                view = View(shuffled, part.targets[number], tally.trained, self.users)
-                self._score("shuffled", view, users, lists, slots, tally)
+        lists = self._recommend(request, tally)
+
+        for place, targets in enumerate(part.targets):
+            its_lists = {system: by_targets[place] for system, by_targets in lists.items()}
+            recommended = Recommended(audiences[place], its_lists)
+            for name, view in views[place].items():
+                self._score(recommended, name, view, tally)
+            for judgments in self._shuffled(part, seed):
+                view = View(judgments, targets, tally.trained, self.users)
+                self._score(recommended, "shuffled", view, tally)
             if self.keep_lists:
-                tally.lists.append(PartLists(part, lists))
-        if "observed" in tally.reused:
-            tally.reused.add("shuffled")
+                tally.lists.append(PartLists(part, its_lists))
         return tally
 
-    def _audience(self, views: Sequence[View], n_users: int) -> Codes:
+    def _reused(self, part: Part) -> set[str]:
+        """The views whose judgments train the other parts."""
+        reused = set()
+        for name, judgments in part.views.items():
+            if self.split.shares_ratings and judgments.data is part.training.data:
+                reused.add(name)
+        if "observed" in reused:
+            reused.add("shuffled")
+        return reused
+
+    def _views(self, part: Part, targets: Targets, tally: Tally) -> dict[str, View]:
+        views = {}
+        for name, judgments in part.views.items():
+            views[name] = View(judgments, targets, tally.trained, self.users)
+            tally.count(name, views[name].counted)
+        return views
+
+    def _audience(self, views: Mapping[str, View], n_users: int) -> Codes:
         """Who needs a list. Where only hits count, a user with nothing to find scores 0 anyway."""
         only_hits = all(metric.kind.counts_hits for metric in self.metrics)
-        if self.keep_lists or self.shuffles or not only_hits or any(v.is_weighted for v in views):
+        has_weights = any(view.is_weighted for view in views.values())
+        if self.keep_lists or self.shuffles or has_weights or not only_hits:
             return np.arange(n_users)
         needed = np.zeros(n_users, bool)
-        for view in views:
+        for view in views.values():
             needed |= view.counted & (view.relevant_targets > 0)
         return np.flatnonzero(needed)
 
@@ -103,24 +110,13 @@ class Experiment:
             rng = generator(*seed, "shuffle", number)
             yield replace(observed, data=observed.data.shuffled(rng, observed.rows))
 
-    def _score(
-        self,
-        name: str,
-        view: View,
-        users: Codes,
-        lists: dict[str, Lists],
-        slots: dict[tuple[str, PairIndex], Slots],
-        tally: Tally,
-    ) -> None:
-        """Add every system's metrics in one view to the tally."""
-        index = view.judgments.data.index
+    def _score(self, recommended: Recommended, name: str, view: View, tally: Tally) -> None:
+        """Add every system's metrics in one view. Those of the lists alone go in the first view."""
         is_first_view = name == next(iter(tally.scored))
-        for system, its_lists in lists.items():
+        for system in recommended.lists:
             if view.is_weighted and system in SKYLINES:
                 continue  # it chose items by these very judgments, so they are no sample
-            if (system, index) not in slots:
-                slots[system, index] = Slots.find(users, its_lists, index)
-            whole = TopK.of(view, users, its_lists, slots[system, index])
+            whole = recommended.against(view, system)
             for metric in self.metrics:
                 cell, top, kind = Cell(system, str(metric), name), whole.cut(metric.k), metric.kind
                 if not kind.needs_judgments:

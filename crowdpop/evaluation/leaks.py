@@ -20,7 +20,7 @@ LEAD_ERRORS = 3
 MOST_TWINS = 2000  # users among whom to look for similar lists
 LEAST_STEPS = 10  # distinct values that an order must follow, before that can be no accident
 LEAST_INVERSIONS = 3
-ROUNDING = 1e-6
+NEGLIGIBLE = 1e-6
 UNTRAINED = "knows users without training"  # a fault that may be honest, so it is only reported
 
 
@@ -90,8 +90,8 @@ def counts_test_ratings(order: Codes, part: Part) -> bool:
     with_test = _item_statistics(part, training.rows | part.test)
     for whole, trained in zip(with_test, _item_statistics(part, training.rows), strict=True):
         steps = np.diff(whole[order])
-        follows_all = not (steps > ROUNDING).any() and np.sum(steps < -ROUNDING) >= LEAST_STEPS
-        if follows_all and np.sum(np.diff(trained[order]) > ROUNDING) >= LEAST_INVERSIONS:
+        follows_all = not (steps > NEGLIGIBLE).any() and np.sum(steps < -NEGLIGIBLE) >= LEAST_STEPS
+        if follows_all and np.sum(np.diff(trained[order]) > NEGLIGIBLE) >= LEAST_INVERSIONS:
             return True
     return False
 

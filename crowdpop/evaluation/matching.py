@@ -1,6 +1,7 @@
 """Lists held against the judgments of one view: all that a metric is computed from."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple, Self
 
@@ -120,13 +121,6 @@ class TopK:
     judged: Slots  # of the users who count
     hits: Slots  # the relevant ones among them
 
-    @classmethod
-    def of(cls, view: View, users: Codes, lists: Lists, slots: Slots) -> Self:
-        judgments = view.judgments
-        judged = slots.where(judgments.rows.take(slots.row) & view.counted.take(slots.user))
-        hits = judged.where(judgments.data.relevant.take(judged.row))
-        return cls(lists.shape[1], view, users, lists, judged, hits)
-
     def cut(self, k: int) -> Self:
         if k == self.k:
             return self
@@ -148,3 +142,21 @@ class TopK:
     def weights(self, slots: Slots) -> Floats:
         assert self.view.judgments.weights is not None
         return self.view.judgments.weights.take(slots.row)
+
+
+@dataclass(frozen=True)
+class Recommended:
+    """Each system's lists for the same users. Views of the same pairs share one look-up."""
+
+    users: Codes
+    lists: Mapping[str, Lists]
+    _slots: dict[tuple[str, PairIndex], Slots] = field(default_factory=dict)
+
+    def against(self, view: View, system: str) -> TopK:
+        lists, data = self.lists[system], view.judgments.data
+        if (system, data.index) not in self._slots:
+            self._slots[system, data.index] = Slots.find(self.users, lists, data.index)
+        slots = self._slots[system, data.index]
+        judged = slots.where(view.judgments.rows.take(slots.row) & view.counted.take(slots.user))
+        hits = judged.where(data.relevant.take(judged.row))
+        return TopK(lists.shape[1], view, self.users, lists, judged, hits)

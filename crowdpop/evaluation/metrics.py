@@ -1,4 +1,4 @@
-"""The metrics: one function each, declared in `KINDS`.
+"""The metrics: one function each, declared in `METRICS`.
 
 A user who counts but has no list, or nothing to find, scores 0.
 """
@@ -108,7 +108,7 @@ def _weighted(top: TopK, found: Slots, size: Floats) -> WeightedSums:
 
 
 @dataclass(frozen=True)
-class Kind:
+class MetricKind:
     """A metric without its cut-off."""
 
     name: str
@@ -120,16 +120,16 @@ class Kind:
     is_share: bool = True  # it lies between 0 and 1
 
 
-KINDS = (
-    Kind("P", precision, true_precision),
-    Kind("Recall", recall, true_recall),
-    Kind("nDCG", ndcg),
-    Kind("HR", hit_rate),
-    Kind("MRR", reciprocal_rank),
-    Kind("MAP", average_precision),
-    Kind("anti-precision", anti_precision, true_anti_precision, better=-1, counts_hits=False),
-    Kind("coverage", coverage, better=0, counts_hits=False, needs_judgments=False),
-    Kind(
+METRICS = (
+    MetricKind("P", precision, true_precision),
+    MetricKind("Recall", recall, true_recall),
+    MetricKind("nDCG", ndcg),
+    MetricKind("HR", hit_rate),
+    MetricKind("MRR", reciprocal_rank),
+    MetricKind("MAP", average_precision),
+    MetricKind("anti-precision", anti_precision, true_anti_precision, better=-1, counts_hits=False),
+    MetricKind("coverage", coverage, better=0, counts_hits=False, needs_judgments=False),
+    MetricKind(
         "ARP",
         average_popularity,
         better=0,
@@ -141,16 +141,16 @@ KINDS = (
 
 
 class Metric(NamedTuple):
-    kind: Kind
+    kind: MetricKind
     k: int
 
     @classmethod
     def parse(cls, name: str) -> Self:
         match = re.fullmatch(r"(.+)@(\d{1,4})", name.strip().lower())
-        for kind in KINDS:
+        for kind in METRICS:
             if match and match[1] == kind.name.lower() and 1 <= int(match[2]) <= LONGEST_LIST:
                 return cls(kind, int(match[2]))
-        choices = ", ".join(f"{kind.name}@k" for kind in KINDS)
+        choices = ", ".join(f"{kind.name}@k" for kind in METRICS)
         raise CrowdpopError(
             f"Unknown metric {name!r}: use {choices}, with k from 1 to {LONGEST_LIST}."
         )

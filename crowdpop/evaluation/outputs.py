@@ -13,9 +13,13 @@ import numpy as np
 import pandas as pd
 from pandas.api.types import is_list_like
 
+from crowdpop.data.lists import NAMES
+from crowdpop.data.names import fit
 from crowdpop.data.ratings import Ratings
 from crowdpop.evaluation.arrays import NONE, Codes, Floats
 from crowdpop.evaluation.ranking import ItemScores, MatrixScores, PairScores, Scores
+
+WIDEST_TABLE = 30  # columns; a wider DataFrame is a matrix
 
 
 def read_output(output: Any, ratings: Ratings) -> Scores:
@@ -60,35 +64,44 @@ def _ranking(ranking: Any) -> tuple[list[Any], list[Any]]:
 
 def _from_frame(frame: pd.DataFrame, ratings: Ratings) -> Scores:
     """A column that has no role might hold the users or the scores, so it is never passed over."""
-    if any(_role(name) for name in frame.index.names):
-        as_table = frame.reset_index(allow_duplicates=True)
-        if any(_role(name) == "item" for name in as_table.columns):
-            frame = as_table
-    columns = {_role(name): frame.iloc[:, place] for place, name in enumerate(frame.columns)}
     if frame.empty:
         return _scores(None, [], [], ratings)
+    table = frame
+    if len(frame.columns) <= WIDEST_TABLE and any(frame.index.names):
+        table = frame.reset_index(allow_duplicates=True)
+    columns = _columns(table)
     if "item" not in columns:
         user = _codes(frame.index, ratings.user_ids, "user")
         item = _codes(frame.columns, ratings.item_ids, "item")
         return MatrixScores(user, item, frame.to_numpy(float, na_value=np.nan))
-    other = columns[None].name if None in columns else None
-    if "user" not in columns and other is not None and columns["item"].duplicated().any():
-        raise ValueError(f"it lists items again but has no user column; is that {other!r}?")
+    others = table.columns.drop([column.name for column in columns.values()])
+    if "user" not in columns and len(others) and columns["item"].duplicated().any():
+        raise ValueError(f"it lists items again but has no user column; is that {others[0]!r}?")
     if "score" in columns:
         scores = _numbers(columns["score"])
     elif "rank" in columns:
         scores = -_numbers(columns["rank"])
-    elif other is not None:
-        raise ValueError(f"it has no score or rank column; rename {other!r} if it is one")
+    elif len(others):
+        raise ValueError(f"it has no score or rank column; rename {others[0]!r} if it is one")
     else:
-        scores = -np.arange(len(frame), dtype=float)
+        scores = -np.arange(len(table), dtype=float)
     return _scores(columns.get("user"), columns["item"], scores, ratings)
 
 
-def _role(column: Any) -> str | None:
-    """user, item, score or rank, however the name is spelt: userId, user_id, User ID."""
-    name = str(column).lower().removesuffix("id").rstrip("_- ")
-    return name if name in ("user", "item", "score", "rank") else None
+def _columns(table: pd.DataFrame) -> dict[str, Any]:
+    """The column whose title fits each role best.
+
+    Only the plainest titles count: a matrix may have an item named "i", and a rating is no score.
+    """
+    columns = {}
+    for role, names in NAMES.items():
+        fits = {}
+        for place, title in enumerate(table.columns[:WIDEST_TABLE]):
+            fits[fit(str(title), role, names[:1])] = place
+        ranks = [rank for rank in fits if rank is not None]
+        if ranks:
+            columns[role] = table.iloc[:, fits[min(ranks)]]
+    return columns
 
 
 def _scores(users: Any, items: Any, scores: Any, ratings: Ratings) -> Scores:

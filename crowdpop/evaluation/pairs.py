@@ -37,7 +37,7 @@ class Bitmap:
         return rows
 
 
-class Search:
+class SortedKeys:
     """A binary search, for the sparsest ratings. A few flags for each user rule out most pairs."""
 
     def __init__(self, ratings: Ratings) -> None:
@@ -61,7 +61,7 @@ class Search:
         return rows
 
 
-PairIndex: TypeAlias = Bitmap | Search
+PairIndex: TypeAlias = Bitmap | SortedKeys
 
 
 @dataclass(frozen=True)
@@ -73,7 +73,7 @@ class IndexedRatings:
     @classmethod
     def of(cls, ratings: Ratings) -> Self:
         is_dense = ratings.n_users * ratings.n_items <= PAIRS_PER_ROW * len(ratings)
-        return cls(ratings, ratings.relevant, Bitmap(ratings) if is_dense else Search(ratings))
+        return cls(ratings, ratings.relevant, Bitmap(ratings) if is_dense else SortedKeys(ratings))
 
     def __len__(self) -> int:
         return len(self.ratings)

@@ -1,7 +1,7 @@
 """What is kept of scored lists: sums that add up over parts and repeats."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple, Self, TypeAlias, TypeVar
 
@@ -97,10 +97,3 @@ class Tally:
         self.trained = self.trained | other.trained
         self.faults.update(other.faults)
         self.lists += other.lists
-
-    @classmethod
-    def total(cls, tallies: Iterable[Self]) -> Self:
-        whole = cls()
-        for tally in tallies:
-            whole.include(tally)
-        return whole

@@ -18,7 +18,7 @@ from crowdpop.evaluation.results import Measurements, why_none_can_score
 from crowdpop.evaluation.runner import Runner
 from crowdpop.evaluation.sums import PartLists
 from crowdpop.evaluation.systems import SystemsLike
-from crowdpop.experiments.saved_runs import RunSummary, examine
+from crowdpop.experiments.saved_runs import RunSummary, run_summary
 from crowdpop.experiments.setup import Setup, prepare
 
 
@@ -148,7 +148,9 @@ def measure(
     runs = {}
     for name, saved in setup.runs.items():
         part, lists = first.lists[0]
-        runs[name] = examine(name, saved, lists[name], part, first.scored, generator(seed, name))
+        runs[name] = run_summary(
+            name, saved, lists[name], part, first.scored, generator(seed, name)
+        )
 
     no_true_view = []
     for metric in experiment.metrics:

@@ -9,8 +9,7 @@ from scipy.special import chdtrc
 from crowdpop.data.ratings import Ratings
 from crowdpop.errors import CrowdpopError
 from crowdpop.evaluation.arrays import Codes, Mask
-
-FALSE_ALARMS = 0.001
+from crowdpop.experiments.shape import FALSE_ALARMS
 
 
 class Joined(NamedTuple):
@@ -19,7 +18,7 @@ class Joined(NamedTuple):
     in_both: int  # pairs that were left out of the test, since they train
 
 
-def join(log: Ratings, test: Ratings) -> Joined:
+def one_table(log: Ratings, test: Ratings) -> Joined:
     """One table of both. A training item is never recommended, so it cannot stay in the test."""
     keys = np.concatenate([_keys(log), _keys(test)])
     order = np.argsort(keys, kind="stable")

@@ -27,7 +27,7 @@ class RunSummary:
     implausible: bool  # it finds so much of the test that it has probably seen it
 
 
-def examine(
+def run_summary(
     name: str,
     saved: SavedLists,
     lists: Lists,

@@ -80,7 +80,7 @@ def prepare(
         if source is None:
             ratings, is_test = held_out, np.ones(len(held_out), bool)
         else:
-            ratings, is_test, in_both = given_split.join(log, held_out)
+            ratings, is_test, in_both = given_split.one_table(log, held_out)
         share = None if propensities is None else given_split.training_share(ratings, is_test)
         division = fixed(is_test, share)
     obstacle = division.obstacle(ratings)
