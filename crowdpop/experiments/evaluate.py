@@ -53,6 +53,7 @@ class Evaluation(Measurements):
             "user_rule": self.user_rule,
             "users": {view: asdict(count) for view, count in self.users.items()},
             "test": None if self.test is None else self.test.to_dict(),
+            "sample": None if self.sample is None else self.sample.to_dict(),
             "pairs_in_both": self.in_both,
             "new_items": self.new_items,
             "runs": {name: asdict(run) for name, run in self.runs.items()},
