@@ -2,7 +2,7 @@
 
     python benchmarks/diagnosis.py [RUNS]
 
-prints the table of docs/assumption-tests.md. tests/test_audit_diagnosis.py runs a small version.
+prints the table of docs/audit-theory.md. tests/test_audit_diagnosis.py runs a small version.
 """
 
 import sys
@@ -84,4 +84,4 @@ def main(runs):
 
 
 if __name__ == "__main__":
-    main(int(sys.argv[1]) if len(sys.argv) > 1 else 500)
+    main(int(sys.argv[1]) if len(sys.argv) > 1 else 400)
