@@ -80,8 +80,9 @@ def likers(training):
 
 @pytest.mark.parametrize("test", [True, False])
 def test_judging_every_pair_gives_the_exact_precision(shop, test):
-    draw = shop.audit(test=test, to_judge=shop.file, budget=10**9).draw
-    assert draw.pairs == draw.recommended == len(shop.answer())
+    drawn = shop.audit(test=test, to_judge=shop.file, budget=10**9)
+    assert drawn.draw.pairs == drawn.draw.recommended == len(shop.answer())
+    assert "--judged ask.csv" in render(drawn) and json.loads(render(drawn, "json"))["draw"]
     result = shop.audit(test=test, judged=shop.file)
     for name in ("good", "bad"):
         assert true(result, name).value == pytest.approx(shop.precision[name])

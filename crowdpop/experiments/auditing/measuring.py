@@ -22,7 +22,7 @@ from crowdpop.experiments.setup import Setup
 from crowdpop.experiments.shape import self_selection
 
 REPEATS = 5
-HELD_OUT_SHUFFLES = 25  # over all folds and repeats
+SHUFFLES, FEW_SHUFFLES = 25, 5  # of the held-out ratings, over all folds and repeats
 NULL_SHUFFLES = 10
 # With more users or ratings than this, one repeat is precise enough, and so is a null test on
 # this many.
@@ -48,7 +48,7 @@ def scores(setup: Setup, **running: Any) -> Evaluation:
     repeats = REPEATS
     if is_large or parts == 1 or setup.experiment.systems.callables:
         repeats = 1
-    shuffles = 1 if is_large else ceil(HELD_OUT_SHUFFLES / parts / repeats)
+    shuffles = ceil((FEW_SHUFFLES if is_large else SHUFFLES) / parts / repeats)
     if nothing_to_shuffle(ratings):
         shuffles = 0
     return measure(setup, repeats=repeats, shuffles=shuffles, keep_lists=parts == 1, **running)

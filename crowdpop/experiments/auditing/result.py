@@ -55,6 +55,11 @@ class Audit(Evaluation):
     def metric(self) -> str:
         return f"P@{self.k}"
 
+    @property
+    def metrics(self) -> list[str]:
+        """Saved runs that await their judgments have no estimate to name a metric."""
+        return super().metrics or [self.metric]
+
     def gap(self, first: str, second: str, metric: str, view: str) -> Comparison | None:
         """Like `comparison`, but None where the data gives none."""
         for row in select(self.comparisons, metric=metric, view=view):

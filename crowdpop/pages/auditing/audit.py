@@ -25,11 +25,12 @@ def document(result: Audit) -> Document:
     title = shared.titled(f"Audit of {result.ratings.name}", result.ratings)
     bars = partial(precision_figure, result, title)
     shape = partial(shared.shape_figure, result.ratings)
+    figure = Figure("precision", "Each system's precision, with 95% intervals.", bars)
+    scores: list[Block] = [PageOnly([figure]), _scores(result)]
     blocks = [
         *verdict_blocks(result),
         *shared.simulated_notice(result.ratings),
-        PageOnly([Figure("precision", "Each system's precision, with 95% intervals.", bars)]),
-        _scores(result),
+        *(scores if result.views else []),
         Bullets([*_other_findings(result), *caveats(result), *_remarks(result)]),
         Heading("Data"),
         *data_blocks(result),
@@ -95,6 +96,8 @@ def _judgments(result: Audit) -> list[str]:
 
 
 def _all_metrics(result: Audit) -> list[Block]:
+    if not result.views:
+        return []
     blocks: list[Block] = [Heading("All metrics")]
     for metric in result.metrics:
         blocks.append(shared.metric_table(result, metric))

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 def precision_figure(result: Audit, title: str) -> "Figure":
     """What users like, and beside it the offline score with what a shuffle leaves of it."""
-    views = shared.views_of(result) or ["true"]
+    views = shared.views_of(result)
     drawn, grid = panels(1, len(views), width=4, title=title)
     for axes, view in zip(grid[0], views, strict=True):
         bars = []

@@ -104,7 +104,7 @@ def _obstacle(result: Audit, assumption: str) -> str:
         return "without a random sample"
     if result.log.relevant.all():
         return "from likes alone"
-    return "with too few ratings per item to tell: a log lacks the items that nobody rated"
+    return "here: there are too few ratings per item to tell, and a log lacks the unrated items"
 
 
 def _p_value(p: float) -> str:
