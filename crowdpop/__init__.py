@@ -18,15 +18,15 @@ if TYPE_CHECKING:
     from crowdpop.experiments.scenarios import scenarios
     from crowdpop.pages.display import plot, render, save
     from crowdpop.pages.report import report
+    from crowdpop.prover.atlas import atlas
+    from crowdpop.prover.check import check
     from crowdpop.prover.prove import prove
-    from crowdpop.theory.atlas import atlas
-    from crowdpop.theory.check import check
 
 _HOMES = {
     "CrowdpopError": "errors",
-    "atlas": "theory.atlas",
+    "atlas": "prover.atlas",
     "audit": "experiments.auditing.audit",
-    "check": "theory.check",
+    "check": "prover.check",
     "evaluate": "experiments.evaluate",
     "fairness": "experiments.fairness",
     "montecarlo": "experiments.random_worlds.montecarlo",

@@ -1,30 +1,15 @@
-from pathlib import Path
-from typing import Annotated
-
-import typer
-
-from crowdpop.cli.shared import Json, Smtlib, show
+from crowdpop.cli.goals import Exports
+from crowdpop.cli.shared import Json, Out, Smtlib
 
 EXAMPLES = ["crowdpop atlas --out atlas.md"]
 
 
-def atlas(
-    out: Annotated[Path | None, typer.Option(metavar="FILE", help="Write it as Markdown.")] = None,
-    smtlib: Smtlib = None,
-    as_json: Json = False,
-) -> None:
+def atlas(out: Out = None, smtlib: Smtlib = None, as_json: Json = False) -> None:
     """Table 1, for all 72 combinations of independence assumptions."""
-    from crowdpop.pages import files
-    from crowdpop.pages.proofs import atlas as presentation
-    from crowdpop.pages.proofs import exports
-    from crowdpop.theory.atlas import atlas as decide
+    from crowdpop.cli.output import Output, progress_bar
+    from crowdpop.prover.atlas import atlas as decide
 
-    result = decide()
-    if out:
-        files.write_page(out, presentation.page(result))
-    if smtlib:
-        for number, model in enumerate(result.models, 1):
-            for verdict in model.check.verdicts:
-                name = f"model-{number}-{verdict.ranker}-{verdict.target}"
-                exports.write_smtlib(smtlib, name, verdict.obligations)
-    show(result, presentation.summary, as_json)
+    output, exports = Output(out, as_json), Exports(smtlib=smtlib)
+    with progress_bar("Models") as progress:
+        result = decide(progress=progress)
+    output.deliver(result, also=exports.writes(result.decisions))

@@ -12,6 +12,7 @@ from crowdpop.errors import CrowdpopError
 COMMANDS = (
     "report",
     "verify",
+    "prove",
     "check",
     "atlas",
     "montecarlo",

@@ -21,9 +21,10 @@ if TYPE_CHECKING:
 # For each class of result, the module here whose `document(result)` describes it.
 # Both go by name, so that showing one kind of result imports no other.
 PAGES = {
-    "Atlas": "proofs.atlas",
+    "Answer": "prove",
+    "Atlas": "atlas",
     "Audit": "auditing.audit",
-    "Check": "proofs.check",
+    "Check": "check",
     "Evaluation": "evaluate",
     "Fairness": "fairness",
     "Finding": "proofs.finding",
@@ -31,6 +32,7 @@ PAGES = {
     "MonteCarlo": "experiments.montecarlo",
     "Report": "report",
     "Scenarios": "scenarios",
+    "Verdict": "verdict",
     "Study": "experiments.montecarlo",
 }
 SUFFIXES = (*formats.FORMATS, ".json")

@@ -11,13 +11,13 @@ from crowdpop.claims.runs import Runs
 from crowdpop.documents.joining import join
 from crowdpop.documents.tree import Document, PageOnly, Paragraph, TerminalOnly
 from crowdpop.evaluation.parallel import Progress
-from crowdpop.pages import display, evaluate, fairness, index, scenarios
+from crowdpop.pages import atlas, display, evaluate, fairness, index, scenarios
 from crowdpop.pages.experiments import montecarlo
 from crowdpop.pages.markdown import Page
-from crowdpop.pages.proofs import atlas, finding, foundations, table_1
+from crowdpop.pages.proofs import finding, foundations, table_1
 from crowdpop.pages.proofs.ledger import conclusion
 from crowdpop.pages.report_folder import ReportFolder
-from crowdpop.theory.atlas import atlas as decide_atlas
+from crowdpop.prover.atlas import atlas as decide_atlas
 from crowdpop.theory.verdicts import Status
 
 Pages = Mapping[str, Document | Page]  # by their paths within the folder
@@ -113,7 +113,7 @@ def report(
 _OVERVIEWS: dict[str, Callable[[Ledger], Document | Page]] = {
     "foundations.md": foundations.page,
     "table-1.md": table_1.page,
-    "atlas.md": lambda ledger: atlas.page(decide_atlas()),
+    "atlas.md": lambda ledger: atlas.document(decide_atlas()),
 }
 
 

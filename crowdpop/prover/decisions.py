@@ -73,7 +73,7 @@ def decide(assumption: Assumption, goal: Statement) -> Decision:
     """Raises a CrowdpopError if the goal has no value for some item that meets the givens."""
     with assumption.search.clock.share(), suppress(OutOfTime, TooLarge):
         require_defined(assumption, goal)
-        if example := _sampled(assumption, goal, (2,), is_thorough=False):
+        if example := sampled(assumption, goal, (2,)):
             return Decision(assumption, goal, counterexample=example)
         if theorem := theorem_of(assumption, goal):
             return Decision(assumption, goal, theorem)
@@ -102,8 +102,8 @@ def require_defined(assumption: Assumption, about: Statement | Expression) -> No
                 raise refusals.undefined(node, example_of(search.found[-1])) from None
 
 
-def _sampled(
-    assumption: Assumption, goal: Statement, sizes: tuple[int, ...], *, is_thorough: bool
+def sampled(
+    assumption: Assumption, goal: Statement, sizes: tuple[int, ...], *, is_thorough: bool = False
 ) -> Counterexample | None:
     for size in sizes if isinstance(goal, Comparison) and parts(goal, Term) else ():
         if example := assumption.catalogues.against(goal, size, is_thorough=is_thorough):
@@ -121,4 +121,4 @@ def _counterexample(assumption: Assumption, goal: Statement) -> Counterexample |
     for found in list(search.found):
         if example := from_point(setting, goal, found):
             return example
-    return _sampled(assumption, goal, (1, 2, 3), is_thorough=True)
+    return sampled(assumption, goal, (1, 2, 3), is_thorough=True)

@@ -8,8 +8,8 @@ import numpy as np
 from crowdpop.data.ratings import Ratings
 from crowdpop.experiments.auditing.diagnosis import ASSUMPTIONS, Diagnosis, Standing
 from crowdpop.experiments.discovery import TRAINING_SHARE
-from crowdpop.theory.check import Check, check
-from crowdpop.theory.verdicts import Status
+from crowdpop.prover.check import Check, check
+from crowdpop.prover.decisions import Status
 
 ONLY_LIKES = "p(rated|¬rel,i) = 0"
 

@@ -15,7 +15,7 @@ from crowdpop.language.tree import (
     Trend,
     parts,
 )
-from crowdpop.model.meaning import Condition, same_for_both, score_for, within
+from crowdpop.model.meaning import TRAINING, Condition, same_for_both, score_for, within
 from crowdpop.model.setting import Setting
 from crowdpop.model.world import World
 from crowdpop.prover.kernel.certificates import Invalid, Proof, check
@@ -111,7 +111,7 @@ class Kernel:
         return self._premises
 
     def definedness(self, about: Statement | Expression, search: Proposer) -> tuple[Closed, ...]:
-        """No item of the setting makes an expression divide by zero, or leave a function's domain."""
+        """No item of the setting makes an expression divide by zero, or leave a domain."""
         closed: list[Closed] = []
         for expression in dict.fromkeys(item_expressions(self.setting, about)):
             if expression not in self._defined:
@@ -164,6 +164,7 @@ def item_expressions(setting: Setting, about: Statement | Expression) -> Iterato
     for term in parts(about, Term):
         for group in setting.groups:
             yield within(term.metric, group)
+            yield within(TRAINING, group)
             if score := score_for(term.ranker, group):
                 yield score
             yield Probability((), (*group, ("train", False)), place=term.place)  # it can be shown

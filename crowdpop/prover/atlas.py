@@ -1,11 +1,15 @@
 """Table 1 for every combination of independence assumptions."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import product
 from typing import Any, NamedTuple
 
-from crowdpop.theory.check import Check, check
-from crowdpop.theory.verdicts import Status
+from crowdpop.prover.assumptions import assume
+from crowdpop.prover.check import Check, check_under
+from crowdpop.prover.decisions import Decision, Status
+from crowdpop.prover.search.clock import TIME_LIMIT, Clock
+from crowdpop.prover.search.search import Search
 
 
 class State(NamedTuple):
@@ -59,13 +63,22 @@ class Atlas:
         good = [m for m in self.models if m.check.verdict(ranker, target).status == Status.PROVED]
         return [m for m in good if not any(m is not other and m.implies(other) for other in good)]
 
+    @property
+    def decisions(self) -> dict[str, Decision]:
+        """Every verdict's decision, by a name that a file can have."""
+        named = {}
+        for number, model in enumerate(self.models, 1):
+            for verdict in model.check.verdicts:
+                named[f"model-{number}-{verdict.ranker}-{verdict.target}"] = verdict.decision
+        return named
+
     def to_dict(self) -> dict[str, Any]:
         return {
             "models": [
                 {
                     **dict(zip(STAGES, model.names, strict=True)),
                     "statements": list(model.check.assumption.texts),
-                    "verdicts": [verdict.to_dict() for verdict in model.check.verdicts],
+                    "verdicts": [each.to_dict(with_advice=False) for each in model.check.verdicts],
                 }
                 for model in self.models
             ]
@@ -75,11 +88,14 @@ class Atlas:
         return f"<Atlas of {len(self.models)} models>"
 
 
-def atlas() -> Atlas:
+def atlas(*, progress: Callable[[int, int], None] | None = None) -> Atlas:
     """Decide the five standard questions in each of the 72 models."""
-    return Atlas(
-        tuple(
-            Model(states, check(*(text for state in states for text in state.statements)))
-            for states in product(*STAGES.values())
-        )
-    )
+    combinations = list(product(*STAGES.values()))
+    search = Search(Clock(TIME_LIMIT * len(combinations)))  # one search remembers for all models
+    models = []
+    for done, states in enumerate(combinations):
+        if progress:
+            progress(done, len(combinations))
+        texts = [text for state in states for text in state.statements]
+        models.append(Model(states, check_under(assume(texts, search=search))))
+    return Atlas(tuple(models))

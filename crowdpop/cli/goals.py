@@ -1,0 +1,74 @@
+"""Options and exports that the commands on goals have in common."""
+
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from crowdpop.errors import CrowdpopError
+
+if TYPE_CHECKING:
+    from crowdpop.prover.decisions import Decision
+
+Rankers = Annotated[
+    list[str] | None,
+    typer.Option("--ranker", metavar="NAME=EXPR", help="A score of your own. Repeat it for more."),
+]
+TimeLimit = Annotated[
+    float | None, typer.Option(metavar="SECONDS", help="For all the work. [default: 30]")
+]
+EmitTest = Annotated[
+    Path | None, typer.Option(metavar="FILE", help="Write the verdicts as a new pytest module.")
+]
+
+
+def definitions(options: list[str] | None, kind: str) -> dict[str, str]:
+    """The values of a repeated NAME=EXPR option, by name."""
+    named = {}
+    for option in options or []:
+        name, has_name, expression = map(str.strip, option.partition("="))
+        if not has_name or "(" in name:
+            raise CrowdpopError(f"A {kind} needs a name, as in --{kind} {f'mine={option}'!r}.")
+        if name in named:
+            raise CrowdpopError(f"Two {kind}s are named {name!r}. Rename one.")
+        named[name] = expression
+    return named
+
+
+class Exports:
+    """Where proofs go beside the page. Make it before any work, which it may refuse."""
+
+    def __init__(self, *, smtlib: Path | None = None, emit_test: Path | None = None) -> None:
+        from crowdpop.documents.files import require_writable
+
+        self.smtlib = smtlib
+        self.emit_test = emit_test
+        if smtlib:
+            require_writable(smtlib, folder=True)
+        if emit_test:
+            require_writable(emit_test)
+            if emit_test.exists():
+                raise CrowdpopError(f"{emit_test} exists and is left as it is. Name a new file.")
+
+    def writes(self, decisions: Mapping[str, "Decision"]) -> list[Callable[[], object]]:
+        """For `Output.deliver`. The decisions are named as their files will be."""
+        writes: list[Callable[[], object]] = []
+        if self.smtlib:
+            writes.append(lambda: self._write_smtlib(decisions))
+        if self.emit_test:  # last, so that a run that fails can be repeated
+            writes.append(lambda: self._write_test(decisions))
+        return writes
+
+    def _write_smtlib(self, decisions: Mapping[str, "Decision"]) -> None:
+        from crowdpop.documents.files import write_folder
+        from crowdpop.prover.exports import smtlib_files
+
+        scripts: dict[str, str] = {}
+        for name, decision in decisions.items():
+            scripts |= smtlib_files(name, decision.theorem)
+        assert self.smtlib
+        write_folder(self.smtlib, scripts)
+
+    def _write_test(self, decisions: Mapping[str, "Decision"]) -> None:
+        raise NotImplementedError

@@ -1,0 +1,57 @@
+"""SymPy expressions as a page shows them."""
+
+from typing import Any
+
+from sympy import Add, Expr, Mul, Symbol
+from sympy.printing.latex import LatexPrinter
+from sympy.printing.str import StrPrinter
+
+from crowdpop.documents.tree import Formula, Math
+from crowdpop.pages.symbols import symbol_latex
+
+_RHO = Symbol("rho")
+_LONGEST_LINE = 80  # characters of plain text
+
+
+def math(expression: Expr) -> Math:
+    gathered = expression.replace(Add, _gathered)
+    return Math(_Latex().doprint(gathered), _Plain().doprint(gathered).replace("**", "^"))
+
+
+def chain(*sides: Math) -> Formula:
+    """first = second = third, without repeats, and on several lines if it is long."""
+    first, *rest = dict.fromkeys(sides)
+    if sum(len(side.text) for side in sides) < _LONGEST_LINE or len(rest) < 2:
+        return Formula(
+            " = ".join(side.latex for side in (first, *rest)),
+            " = ".join(side.text for side in (first, *rest)),
+        )
+    lines = r" \\ ".join(f"&= {side.latex}" for side in rest)
+    latex = rf"\begin{{aligned}} {first.latex} {lines} \end{{aligned}}"
+    return Formula(latex, f"{first.text} = " + "\n  = ".join(side.text for side in rest))
+
+
+def _gathered(*terms: Expr) -> Expr:
+    """Write 1 - ρu - ρv as 1 - ρ(u + v)."""
+    with_rho = [term for term in terms if term.has(_RHO)]
+    inside = Add(*(-term / _RHO for term in with_rho))
+    if len(with_rho) < 2 or inside.has(_RHO) or 1 not in terms:
+        return Add(*terms)
+    return Add(*(term for term in terms if term not in with_rho), Mul(-1, _RHO, inside))
+
+
+def _positive_terms_first(expression: Expr, order: Any = None) -> list[Expr]:
+    """1 - ρq reads better than SymPy's -ρq + 1."""
+    terms = expression.as_ordered_terms()
+    return sorted(terms, key=lambda term: (term.could_extract_minus_sign(), not term.is_number))
+
+
+class _Latex(LatexPrinter):
+    _as_ordered_terms = staticmethod(_positive_terms_first)
+
+    def _print_Symbol(self, symbol: Symbol, style: str = "plain") -> str:
+        return symbol_latex(symbol.name)
+
+
+class _Plain(StrPrinter):
+    _as_ordered_terms = staticmethod(_positive_terms_first)

@@ -1,0 +1,62 @@
+"""Names, probabilities and exact numbers as a page shows them. SymPy is not needed for these."""
+
+import re
+from fractions import Fraction
+
+from crowdpop.documents.tree import Math
+from crowdpop.model.meaning import Value
+from crowdpop.model.numbers import spelt_number, tidy
+
+_GREEK = "alpha beta gamma delta epsilon eta theta kappa lambda mu nu pi rho sigma tau phi omega"
+_GREEK_LETTERS = dict(zip("αβγδεηθκλμνπρστφω", _GREEK.split(), strict=True))
+_LONGEST_FRACTION = 16  # characters
+
+
+def symbol_latex(name: str) -> str:
+    r"""
+    >>> print(*map(symbol_latex, ["r_x", "s1_y", "rho", "f_hat", "a'", "clicked01"]))
+    r_{x} s_{1,y} \rho \hat f {a'} \mathrm{clicked}_{01}
+    """
+    if name == "f_hat":
+        return r"\hat f"
+    stem, _, label = name.partition("_")
+    primes = "'" * stem.count("'")
+    parts = re.fullmatch(r"([^\W\d_]+)(\d*)", stem.rstrip("'"))
+    if not parts or not re.fullmatch(r"[a-z0-9]*", label):
+        return upright(name)
+    word = _GREEK_LETTERS.get(parts[1], parts[1])
+    if word in _GREEK.split():
+        word = rf"\{word}"
+    elif len(word) > 1 or not word.isascii():
+        word = upright(word)
+    indices = [index if len(index) == 1 or index.isdigit() else upright(index) for index in (parts[2], label) if index]
+    latex = f"{word}_{{{','.join(indices)}}}" if indices else word
+    return f"{{{latex}{primes}}}" if primes else latex
+
+
+def upright(name: str) -> str:
+    """A name as a word in a formula. A letter that pdfLaTeX may lack is given by its number."""
+    spelling = {"_": r"\_", "-": r"\text{-}", ".": ".", "'": "'"}
+    letters = [c if c.isascii() and c.isalnum() else spelling.get(c, f"u{ord(c):x}") for c in name]
+    return r"\mathrm{" + "".join(letters) + "}"
+
+
+def symbol(name: str) -> Math:
+    return Math(symbol_latex(name), name)
+
+
+def probability(text: object) -> Math:
+    """A probability such as "p(rated|¬rel,i)", whose variables' names have been checked."""
+    latex = re.sub(r"(?<![\w])[a-z]\w+", lambda word: upright(word[0]), str(text))
+    return Math(latex.replace("|", r"\mid ").replace("¬", r"\neg "), str(text))
+
+
+def number(value: Value, digits: int = 6) -> str:
+    """A fraction as it is, with its decimal beside it where that helps; otherwise the decimal."""
+    decimal = f"{float(value):.{digits}g}"
+    exact = spelt_number(value)
+    if len(exact) > _LONGEST_FRACTION:
+        return f"≈ {decimal}"
+    value = tidy(value)
+    is_plain = isinstance(value, Fraction) and value.denominator <= 20
+    return exact if is_plain else f"{exact} ({decimal})"

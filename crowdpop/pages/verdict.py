@@ -1,0 +1,57 @@
+"""One verdict of `check`."""
+
+from collections.abc import Sequence
+from fractions import Fraction
+from math import floor
+
+from crowdpop.documents.tree import Block, Code, Document, Heading, Paragraph, Table, Text
+from crowdpop.pages.evidence import counterexample_blocks, evidence_blocks, told_apart
+from crowdpop.pages.givens import givens_blocks
+from crowdpop.prover.verdicts import Verdict
+
+
+def document(verdict: Verdict) -> Document:
+    blocks: list[Block] = [
+        Paragraph(["The goal ", Code(verdict.goal.text), f" is {verdict.status}."]),
+        *advice_blocks([verdict]),
+        *givens_blocks(verdict.decision.assumption),
+        *_evidence(verdict),
+    ]
+    return Document(f"Is {verdict.ranker} optimal in {verdict.target} precision?", blocks)
+
+
+def verdict_blocks(verdict: Verdict) -> list[Block]:
+    title = [Code(verdict.ranker), f" is optimal in {verdict.target} precision: {verdict.status}"]
+    return [Heading(title, level=3), *_evidence(verdict)]
+
+
+def _evidence(verdict: Verdict) -> list[Block]:
+    reversal = verdict.counterexample
+    if reversal is None:
+        return evidence_blocks(verdict.decision)
+    *blocks, comparison = counterexample_blocks(verdict.goal, reversal.example)
+    if list(reversal.example.orders.values()) != [[0, 1], [1, 0]]:
+        return [*blocks, comparison]
+    ranked, swapped = told_apart(reversal.example)
+    choice = "ties them, so it may put" if reversal.is_tie else "puts"
+    words = f" {choice} x first, for {verdict.target} precision {ranked}; y first gives {swapped}."
+    return [*blocks, Paragraph([Code(verdict.ranker), words])]
+
+
+def advice_blocks(verdicts: Sequence[Verdict]) -> list[Block]:
+    """What still holds for the rankers that are not optimal."""
+    rows: list[list[Text]] = []
+    for verdict in verdicts:
+        if verdict.counterexample is not None:
+            remedy = "none found" if verdict.remedy is None else Code(verdict.remedy)
+            rows.append([verdict.ranker, verdict.target, _share(verdict.share), remedy])
+    header = ["ranker", "not optimal in", "sure share of the best", "optimal if you add"]
+    return [Table(header, rows)] if rows else []
+
+
+def _share(share: str | None) -> Text:
+    if share is None:
+        return "none found"
+    if not share.replace("/", "").isdigit():
+        return Code(share)
+    return f"{share} ({floor(Fraction(share) * 1000) / 10:g}%)"

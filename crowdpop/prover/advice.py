@@ -1,0 +1,112 @@
+"""What still holds for a ranker that is not optimal. Each answer is a theorem of the kernel."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from fractions import Fraction
+
+from crowdpop.errors import CrowdpopError
+from crowdpop.language.statements import read_given
+from crowdpop.language.tree import (
+    Comparison,
+    Constant,
+    Expression,
+    Number,
+    Operation,
+    Place,
+    Statement,
+    Term,
+    parts,
+)
+from crowdpop.model.meaning import shared_probabilities
+from crowdpop.model.network import RHO, Network
+from crowdpop.prover.assumptions import Assumption
+from crowdpop.prover.bounds import WIDTH, bracket
+from crowdpop.prover.decisions import sampled, theorem_of
+from crowdpop.prover.search.clock import OutOfTime
+from crowdpop.prover.vacuity import is_shared
+
+_MOST_INDEPENDENCES = 12
+_SECONDS_FOR_A_SHARE = 2.0
+
+
+def sure_share(assumption: Assumption, optimal: Comparison) -> str | None:
+    """The share of the best that the ranker of `METRIC(R) >= METRIC(any)` is sure to reach.
+
+    It is the largest number to within 0.001 or, if no number above 0 will do, a simple formula.
+    """
+
+    def holds(share: Expression | Fraction) -> bool:
+        factor = Number(share) if isinstance(share, Fraction) else share
+        scaled = Operation("*", factor, optimal.sides[1])
+        return is_proved(assumption, Comparison((optimal.sides[0], scaled), (">=",)))
+
+    with assumption.search.clock.share(most=_SECONDS_FOR_A_SHARE):
+        if holds(WIDTH):
+            return str(bracket(lambda share: share < 1 and holds(share), is_maximum=True))
+        for text in _formulas(assumption):
+            if holds(assumption.vocabulary.expression(text)):
+                return text
+    return None
+
+
+def _formulas(assumption: Assumption) -> Iterator[str]:
+    if RHO in assumption.network.parameters and RHO not in dict(assumption.setting.pins):
+        yield "1 - rho"
+    for constant in parts(assumption.statements, Constant):
+        yield from (constant.name, f"1/{constant.name}")
+
+
+def is_proved(assumption: Assumption, goal: Statement) -> bool:
+    """With a small, fixed effort. Most side questions are false, which a sample shows sooner."""
+    with suppress(OutOfTime, CrowdpopError), assumption.search.briefly():
+        if sampled(assumption, goal, (2,)) is None:
+            return theorem_of(assumption, goal) is not None
+    return False
+
+
+def remedy(assumption: Assumption, optimal: Comparison) -> str | None:
+    """An independence with the fewest equations that proves the goal, without making orders tie."""
+    metric = parts(optimal, Term)[0].metric
+    for independence in _independences(assumption):
+        with suppress(OutOfTime, CrowdpopError), assumption.search.briefly():
+            stronger = assumption.with_statements([*assumption.statements, independence])
+            if is_proved(stronger, optimal) and not is_shared(stronger, metric):
+                return independence.text
+    return None
+
+
+def _independences(assumption: Assumption) -> list[Statement]:
+    texts = dict.fromkeys(_independence_texts(assumption.network))
+    statements = [read_given(text, assumption.vocabulary) for text in texts]
+    new = [statement for statement in statements if statement not in assumption.statements]
+    return sorted(new, key=_equations)[:_MOST_INDEPENDENCES]
+
+
+def _independence_texts(network: Network) -> Iterator[str]:
+    """The paper's cases and their halves, then the removal of each arrow."""
+    traits = "".join(f", {trait}" for trait in network.traits)
+    yield from (f"rated ⊥ i | rel={value}{traits}" for value in (1, 0))
+    yield f"rated ⊥ rel | i{traits}"
+    yield f"rated ⊥ i | rel{traits}"
+    for variable in network.variables:
+        gates = [f"{gate}=1" for gate in variable.gates]
+        given = ", ".join([*gates, *variable.parents])
+        if variable.by_item:
+            yield f"{variable.name} ⊥ i" + (f" | {given}" if given else "")
+        for parent in () if variable.is_trait else variable.parents:
+            others = [*gates, *(other for other in variable.parents if other != parent), "i"]
+            yield f"{variable.name} ⊥ {parent} | {', '.join(others)}"
+    yield "rated ⊥ i" + (f" | {traits[2:]}" if traits else "")
+    yield "rated ⊥ i, rel" + (f" | {traits[2:]}" if traits else "")
+
+
+def _equations(independence: Statement) -> int:
+    bare = [value for _, value in getattr(independence, "given", ()) if value is None]
+    within_items = 2 ** len(bare) if getattr(independence, "right", ()) else 0
+    return int(within_items + len(list(shared_probabilities(independence))))
+
+
+def goal_between(left: Term, right: Term) -> Comparison:
+    """`left >= right`, as if it had been typed."""
+    text = f"{left.name}({left.ranker.name}) >= {right.name}({right.ranker.name})"
+    return Comparison((left, right), (">=",), place=Place(text, 0, len(text)))

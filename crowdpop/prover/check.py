@@ -1,0 +1,227 @@
+"""`check`: the standard questions about an assumption."""
+
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from crowdpop.errors import CrowdpopError
+from crowdpop.language.english import listed
+from crowdpop.language.expressions import Vocabulary
+from crowdpop.language.names import METRICS, SCORES
+from crowdpop.language.tree import Comparison, Expression, Ranker, Term
+from crowdpop.prover.advice import goal_between
+from crowdpop.prover.assumptions import Assumption, assume
+from crowdpop.prover.decisions import Decision, Status, decide, require_defined
+from crowdpop.prover.kernel.polynomials import TooLarge
+from crowdpop.prover.refusals import question_hint
+from crowdpop.prover.search.clock import TIME_LIMIT, Clock
+from crowdpop.prover.search.search import Search
+from crowdpop.prover.vacuity import are_items_identical, vacuity_notes
+from crowdpop.prover.verdicts import Verdict
+
+if TYPE_CHECKING:
+    from sympy import Expr, Symbol
+
+    from crowdpop.prover.formulas import Algebra
+
+TARGETS = ("true", "observed")
+QUESTIONS = (
+    ("pop", "true"),
+    ("pop", "observed"),
+    ("avg", "true"),
+    ("avg", "observed"),
+    ("f_hat", "true"),
+)
+
+
+@dataclass(frozen=True, repr=False)
+class Check:
+    assumption: Assumption
+    verdicts: tuple[Verdict, ...]  # on QUESTIONS, then on the user's rankers
+
+    def verdict(self, ranker: str, target: str) -> Verdict:
+        for verdict in self.verdicts:
+            if (verdict.ranker, verdict.target) == (ranker, target):
+                return verdict
+        asked = ", ".join(f"({v.ranker!r}, {v.target!r})" for v in self.verdicts)
+        raise CrowdpopError(f"There is no verdict on {(ranker, target)}. There are: {asked}.")
+
+    @cached_property
+    def comparisons(self) -> tuple[Decision, ...]:
+        """Is popularity never worse than the average rating, or the other way, in each target?"""
+        decisions = []
+        for target in TARGETS:
+            pop, avg = (_term(self.assumption.vocabulary, name, target) for name in ("pop", "avg"))
+            for goal in (goal_between(pop, avg), goal_between(avg, pop)):
+                with self.assumption.search.briefly():
+                    decisions.append(decide(self.assumption, goal))
+        return tuple(decisions)
+
+    @cached_property
+    def scores(self) -> dict[str, Expression]:
+        """f, f_hat, pop, avg and the user's rankers."""
+        vocabulary = self.assumption.vocabulary
+        own = {name: vocabulary.ranker(name).score for name in vocabulary.rankers}
+        usual = {name: SCORES[name] for name in ("f", "f_hat", "pop", "avg")}
+        return usual | {name: score for name, score in own.items() if score is not None}
+
+    @cached_property
+    def algebra(self) -> "Algebra":
+        from crowdpop.prover.formulas import Algebra  # SymPy is slow to import
+
+        return Algebra(self.assumption, list(self.scores.values()))
+
+    @cached_property
+    def formulas(self) -> dict[str, "Expr"]:
+        """The scores under the assumption, as SymPy expressions, but for any too long to use."""
+        formulas = {}
+        for name, score in self.scores.items():
+            with suppress(TooLarge):
+                formulas[name] = self.algebra.solved(score)
+        return formulas
+
+    @property
+    def symbols(self) -> dict[str, "Symbol"]:
+        """The symbols in `formulas`, by name."""
+        symbols = [symbol for formula in self.formulas.values() for symbol in formula.free_symbols]
+        return {str(symbol): symbol for symbol in sorted(symbols, key=str)}
+
+    @cached_property
+    def items_are_identical(self) -> bool:
+        is_all_proved = all(verdict.status == Status.PROVED for verdict in self.verdicts)
+        return is_all_proved and are_items_identical(self.assumption)
+
+    @cached_property
+    def notes(self) -> list[str]:
+        """What a reader should know before relying on the verdicts."""
+        hints = [question_hint(statement) for statement in self.assumption.statements]
+        maybe_tied = {}
+        for target in TARGETS:
+            if all(v.status == Status.PROVED for v in self.verdicts if v.target == target):
+                maybe_tied[target] = SCORES[METRICS[target]]
+        return [*filter(None, hints), *vacuity_notes(self.assumption, maybe_tied)]
+
+    @property
+    def headline(self) -> str:
+        """The five standard verdicts in plain words."""
+        statuses = [self.verdict(*question).status for question in QUESTIONS]
+        if undecided := statuses.count(Status.UNKNOWN):
+            return f"{undecided} of the 5 main questions could not be decided in the time allowed."
+        if self.items_are_identical:
+            return "These statements leave all items identical, so every order is optimal."
+        pop, pop_offline, avg, avg_offline, agree = (s == Status.PROVED for s in statuses)
+        truth = {
+            (True, True): "Popularity and the average rating are both truly optimal",
+            (True, False): "Popularity is truly optimal and the average rating need not be",
+            (False, True): "The average rating is truly optimal",
+            (False, False): "Neither popularity nor the average rating is always truly optimal",
+        }[pop, avg]
+        if not self.assumption.setting.can_occur(SCORES["f_hat"].event):
+            return f"{truth}, and an offline test scores 0 for every order."
+        if self.assumption.network.traits and not (agree and pop and pop_offline):
+            # A pooled f_hat need not win an offline test, so its verdict says nothing of the winner.
+            offline = "is" if pop_offline else "need not be"
+            return f"{truth} among orders for all users, and popularity {offline} optimal offline."
+        if agree:
+            return f"{truth}, and the order that wins an offline test is truly the best."
+        if avg and not pop and not avg_offline:
+            return f"{truth}, but an offline test can prefer popularity."
+        if pop_offline and not pop:
+            return f"{truth}, yet popularity always wins an offline test among orders for all users."
+        return f"{truth}, {'but' if pop or avg else 'and'} an offline test can favour a worse order."
+
+    @property
+    def on_own_rankers(self) -> str:
+        """The verdicts on the user's rankers in plain words, or nothing if there are none."""
+        clauses = []
+        for name in self.assumption.vocabulary.rankers:
+            by_status: dict[Status, list[str]] = {}
+            for target in TARGETS:
+                by_status.setdefault(self.verdict(name, target).status, []).append(target)
+            words = {Status.PROVED: "optimal", Status.REFUTED: "not always optimal"}
+            phrases = []
+            for status, targets in by_status.items():
+                joint = " or " if status == Status.REFUTED else " and "
+                phrases.append(f"{words.get(status, 'undecided')} in {joint.join(targets)} precision")
+            clauses.append(f"{name} is {listed(phrases)}")
+        return f"Of your rankers, {'; '.join(clauses)}." if clauses else ""
+
+    @property
+    def sentence(self) -> str:
+        return f"{self.headline} {self.on_own_rankers}".strip()
+
+    def to_dict(self) -> dict[str, Any]:
+        equations = []
+        for statement in self.assumption.statements:
+            with suppress(TooLarge):
+                equations += map(str, self.algebra.meaning(statement))
+        return {
+            "statements": list(self.assumption.texts),
+            "equations": equations,
+            "formulas": {name: str(formula) for name, formula in self.formulas.items()},
+            "verdicts": [verdict.to_dict() for verdict in self.verdicts],
+            "comparisons": [{"goal": c.goal.text, "status": c.status} for c in self.comparisons],
+            "items_identical": self.items_are_identical,
+            "notes": self.notes,
+            "summary": self.sentence,
+        }
+
+    def __repr__(self) -> str:
+        return f"<Check: {self.sentence}>"
+
+
+def check(
+    *statements: str,
+    rankers: Mapping[str, str] | None = None,
+    time_limit: float = TIME_LIMIT,
+    progress: Callable[[int, int], None] | None = None,
+) -> Check:
+    """Decide when popularity, the average rating and your own rankers are optimal.
+
+    `rankers` maps names to expressions. `time_limit` bounds all the work, in seconds; a verdict
+    that is not reached by then is "unknown".
+
+    >>> check("rated _||_ rel | i")
+    <Check: The average rating is truly optimal, but an offline test can prefer popularity.>
+    """
+    assumption = assume(statements, rankers=rankers, search=Search(Clock(time_limit)))
+    return check_under(assumption, progress)
+
+
+def check_under(assumption: Assumption, progress: Callable[[int, int], None] | None = None) -> Check:
+    vocabulary = assumption.vocabulary
+    questions = [*QUESTIONS, *((name, target) for name in vocabulary.rankers for target in TARGETS)]
+    goals = []
+    for ranker, target in questions:
+        term = _term(vocabulary, ranker, target)
+        goals.append(goal_between(term, Term(target, term.metric, Ranker("any"))))
+    return Check(assumption, tuple(map(Verdict, _decided(assumption, goals, progress))))
+
+
+def _term(vocabulary: Vocabulary, ranker: str, target: str) -> Term:
+    return Term(target, vocabulary.metric(target), vocabulary.ranker(ranker))
+
+
+def _decided(
+    assumption: Assumption, goals: Sequence[Comparison], progress: Callable[[int, int], None] | None
+) -> list[Decision]:
+    """Each goal gets a fair share of the time. What is left over goes to those that ran out."""
+    clock = assumption.search.clock
+    with suppress(TooLarge), clock.share(1 / 2):
+        for goal in goals:  # a mistake in a ranker is reported at once
+            require_defined(assumption, goal)
+    decisions = [Decision(assumption, goal) for goal in goals]
+    pending = list(range(len(goals)))
+    for _ in range(2):
+        ran_out = []
+        for done, place in enumerate(pending):
+            if progress:
+                progress(len(goals) - len(pending) + done, len(goals))
+            with clock.share(1 / (len(pending) - done + 0.25)):
+                decisions[place] = decide(assumption, goals[place])
+                if decisions[place].status == Status.UNKNOWN and clock.left <= 0:
+                    ran_out.append(place)
+        pending = ran_out
+    return decisions

@@ -1,0 +1,90 @@
+"""Why a ranker is optimal, at a glance: the difference between two items' targets, factored."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import sympy
+
+from crowdpop.language.tree import Expression
+from crowdpop.prover.assumptions import Assumption
+from crowdpop.prover.formulas import Algebra
+from crowdpop.prover.kernel.polynomials import Polynomial, TooLarge
+from crowdpop.prover.kernel.questions import Fact, Sign, Source
+from crowdpop.prover.kernel.solver import ask
+from crowdpop.prover.search.clock import OutOfTime
+
+_MOST_READABLE_TERMS = 40
+
+
+class SignedFactor(NamedTuple):
+    factor: sympy.Expr
+    power: int
+    relation: str  # to zero: ">" or ">=", or "any" under an even power
+    reason: str  # "ranges", "statements" or "ranker": the least that it takes to know the sign
+
+
+@dataclass(frozen=True)
+class Differences:
+    """Whenever ranker_gap ≥ 0, target_gap = a positive number × Π factor^power is at least 0."""
+
+    ranker_gap: sympy.Expr
+    target_gap: sympy.Expr
+    factors: tuple[SignedFactor, ...]
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "ranker_difference": str(self.ranker_gap),
+            "target_difference": str(self.target_gap),
+            "factors": [each._asdict() | {"factor": str(each.factor)} for each in self.factors],
+        }
+
+
+def differences(assumption: Assumption, score: Expression, target: Expression) -> Differences | None:
+    """None where the factors are too long to read, or have no sign of their own."""
+    with suppress(OutOfTime, TooLarge), assumption.search.briefly():
+        algebra = Algebra(assumption, [score, target], count=2)
+        x, y = algebra.items
+        ranker_gap = algebra.with_solutions(x.value(score) - y.value(score))
+        preference = Sign(ranker_gap[0] * ranker_gap[1], ">=")
+        number, powers = algebra.factored(algebra.with_solutions(x.value(target) - y.value(target)))
+        factors = []
+        for factor, power in sorted(powers, key=lambda each: (len(each[0]), str(each[0]))):
+            found = _signed(algebra, factor, power, preference)
+            if found is None:
+                return None
+            turn, relation, reason = found
+            number *= turn ** abs(power)
+            factors.append(SignedFactor(algebra.polynomial(turn * factor), power, relation, reason))
+        if number >= 0:
+            parts = [each.factor**each.power for each in factors]
+            target_gap = sympy.Rational(int(number.p), int(number.q)) * sympy.Mul(*parts)
+            return Differences(algebra.expression(ranker_gap), target_gap, tuple(factors))
+    return None
+
+
+def _signed(
+    algebra: Algebra, factor: Polynomial, power: int, preference: Sign
+) -> tuple[int, str, str] | None:
+    """1 or -1 to make the factor not negative, its relation to zero, and the reason."""
+    work = algebra.work
+    if len(factor) > _MOST_READABLE_TERMS:
+        return None
+    for turn in (1, -1):
+        if (known := work.positive(turn * factor)) is not None:
+            return turn, ">", "statements" if known in work.live and not work.is_bound(known) else "ranges"
+    if power % 2 == 0:
+        return 1, "any", "ranges"
+    _, _, rest = signed = work.signed(preference.polynomial)
+    for turn in (1, -1):
+        if turn * factor == (rest if signed.number > 0 else -rest):
+            return turn, ">=", "ranker"
+    givens = [work.facts[number] for number in work.live]
+    preferred = [*givens, Fact((preference,), Source("ranker"))]
+    for reason, facts in [("statements", givens), ("ranker", preferred)]:
+        for relation, denial in [(">", ">="), (">=", ">")]:
+            for turn in (1, -1):
+                denied = Fact((Sign(-turn * factor, denial),), Source("goal"))
+                if ask([*facts, denied], 0, work.clock.left)[0] == "unsat":
+                    return turn, relation, reason
+    return None

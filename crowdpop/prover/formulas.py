@@ -1,0 +1,164 @@
+"""Scores under an assumption, as SymPy expressions: from the joint distribution, then solved."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import sympy
+from flint import fmpq
+
+from crowdpop.language.tree import Average, Expression, Statement, Trend
+from crowdpop.model.meaning import item_conditions, shared_probabilities
+from crowdpop.prover.assumptions import Assumption
+from crowdpop.prover.kernel.functions import Application
+from crowdpop.prover.kernel.polynomials import Polynomial, Ratio, TooLarge, product
+from crowdpop.prover.kernel.rules import with_givens
+from crowdpop.prover.naming import names_of, parameter_of
+from crowdpop.prover.search.algebra import factors, generators
+from crowdpop.prover.search.clock import OutOfTime
+from crowdpop.prover.search.derivation import Derivation, Quotient
+from crowdpop.prover.search.simplify import substituted_quotient
+
+MOST_TERMS = 400  # of one factor; nobody reads more, and SymPy is slow on it
+_FUNCTIONS = {"log": sympy.log, "exp": sympy.exp, "power": sympy.Pow}
+
+
+class Relation(NamedTuple):
+    """`right` is None for "is the same for all items"; "increases with" is a relation too."""
+
+    left: sympy.Expr
+    relation: str
+    right: sympy.Expr | None = None
+
+    def __str__(self) -> str:
+        return f"{self.left} {self.relation}" + ("" if self.right is None else f" {self.right}")
+
+
+@dataclass
+class Algebra:
+    """Some items that meet the givens, with the givens' equations solved."""
+
+    assumption: Assumption
+    expressions: Sequence[Expression]
+    count: int = 1
+
+    def __post_init__(self) -> None:
+        search = self.assumption.search
+        builder, self.items = with_givens(self.assumption.setting, self.count, tuple(self.expressions))
+        givens = len(builder.facts)
+        for item in self.items:
+            for expression in self.expressions:
+                with suppress(TooLarge):
+                    item.value(expression)
+        # A ranker's own roots are not there to be solved for.
+        later = [fact for fact in builder.facts[givens:] if fact.source.kind == "range"]
+        question = replace(builder.question("the givens hold"), facts=(*builder.facts[:givens], *later))
+        self.work = Derivation(question, search.clock)
+        self._arguments = dict(self.work.arguments)
+        with suppress(OutOfTime), search.briefly():
+            self.work = search.simplified(question)
+        names = names_of(self.work.unknowns, self.assumption.network, with_items=self.count > 1)
+        self.symbols = [sympy.Symbol(name) for name in names]
+
+    def general(self, expression: Expression) -> sympy.Expr:
+        """Its value for any item of the network, by the chain rule."""
+        return self.expression(self.quotient(self.items[0].value(expression)), is_solved=False)
+
+    def solved(self, expression: Expression) -> sympy.Expr:
+        """Its value under the givens. Raises TooLarge if it is too long to be of use."""
+        return self.expression(self.with_solutions(self.items[0].value(expression)))
+
+    def quotient(self, ratio: Ratio) -> Quotient:
+        denominator = product(self.work.one, ratio.denominators)
+        common = ratio.numerator.gcd(denominator)
+        return ratio.numerator / common, denominator / common
+
+    def with_solutions(self, ratio: Ratio) -> Quotient:
+        quotient = self.quotient(ratio)
+        for solution in self.work.solutions:
+            quotient = substituted_quotient(quotient, solution)
+        return quotient
+
+    def meaning(self, statement: Statement) -> list[Relation]:
+        """What a statement says of the parameters."""
+        relations = []
+        item = self.items[0]
+        for left, relation, right in item_conditions(statement, item):
+            sides = [left, right] if hasattr(statement, "sides") else [left - right, item.zero]
+            first, second = (self.expression(self.quotient(s), is_solved=False) for s in sides)
+            if first != second or hasattr(statement, "sides"):
+                relations.append(Relation(first, relation, second))
+        for average in shared_probabilities(statement):
+            if self.assumption.setting.can_occur(average.given):
+                relations.append(Relation(self.general(average.own), "is the same for all items"))
+        if isinstance(statement, Trend):
+            direction = "increases with" if statement.increases else "decreases with"
+            sides = [self.general(statement.follower), self.general(statement.driver)]
+            relations.append(Relation(sides[0], direction, sides[1]))
+        return list(dict.fromkeys(relations))
+
+    def solutions(self) -> list[Relation]:
+        """Each solved unknown in terms of the free ones, and the equations that stay unsolved."""
+        relations = []
+        for solution in self.work.solutions:
+            value = self.with_solutions(Ratio(self.work.question.ring.gen(solution.generator)))
+            relations.append(Relation(self.symbols[solution.generator], "=", self.expression(value)))
+        for equation in self.work.equations():
+            if self.work.live[equation].kind != "root":
+                polynomial = self.work.facts[equation].options[0].polynomial
+                relations.append(Relation(self.polynomial(polynomial), "=", sympy.S.Zero))
+        return [relation for relation in relations if relation.left != relation.right]
+
+    def introduced(self) -> dict[sympy.Symbol, str]:
+        """The symbols that name no parameter or constant, with the probability that each is."""
+        found = {}
+        for symbol, (meaning, _) in zip(self.symbols, self.work.unknowns, strict=True):
+            is_new = isinstance(meaning, Average) or hasattr(meaning, "event")
+            if is_new and parameter_of(meaning, self.assumption.network) is None:
+                found[symbol] = str(meaning)
+        return found
+
+    def expression(self, quotient: Quotient, *, is_solved: bool = True) -> sympy.Expr:
+        number, powers = self.factored(quotient)
+        parts = [self.polynomial(factor, is_solved=is_solved) ** power for factor, power in powers]
+        return sympy.Mul(_rational(number), *parts, evaluate=len(parts) != 1 or abs(number) == 1)
+
+    def factored(self, quotient: Quotient) -> tuple[fmpq, list[tuple[Polynomial, int]]]:
+        """A number and factors with powers. A factor is positive at a typical point: 1 - ρa."""
+        number, powers = fmpq(1), []
+        for part, side in zip(quotient, (1, -1), strict=True):
+            coefficient, found = factors(part)
+            number *= coefficient**side
+            for factor, power in found:
+                typical = {n: fmpq(1, 2) - fmpq(n, 1000) for n in generators(factor)}
+                turn = -1 if factor.subs(typical).leading_coefficient() < 0 else 1
+                number *= turn**power
+                powers.append((turn * factor, side * power))
+        return number, powers
+
+    def polynomial(self, polynomial: Polynomial, *, is_solved: bool = True) -> sympy.Expr:
+        if len(polynomial) > MOST_TERMS:
+            raise TooLarge
+        atoms = {number: self._atom(number, is_solved) for number in generators(polynomial)}
+        terms = []
+        for powers, coefficient in polynomial.terms():
+            monomial = [atom ** int(powers[number]) for number, atom in atoms.items()]
+            terms.append(sympy.Mul(_rational(coefficient), *monomial))
+        return sympy.Add(*terms)
+
+    def _atom(self, number: int, is_solved: bool) -> sympy.Expr:
+        meaning = self.work.unknowns[number].meaning
+        if not isinstance(meaning, Application):
+            return self.symbols[number]
+        quotients = (self.work.arguments if is_solved else self._arguments)[number]
+        if any(number in generators(part) for quotient in quotients for part in quotient):
+            return self.symbols[number]  # a root whose equation was solved for something else
+        arguments = [self.expression(quotient, is_solved=is_solved) for quotient in quotients]
+        if meaning.is_root:
+            return sympy.root(arguments[0], meaning.order)
+        return _FUNCTIONS[meaning.name](*arguments)
+
+
+def _rational(number: fmpq) -> sympy.Rational:
+    return sympy.Rational(int(number.p), int(number.q))
