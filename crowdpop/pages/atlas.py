@@ -90,7 +90,9 @@ def _models(result: Atlas) -> list[list[Text]]:
     for model in result.models:
         row: list[Text] = list(model.names)
         for verdict in model.check.verdicts:
-            row.append(Strong(verdict.status) if verdict.status == Status.PROVED else verdict.status)
+            row.append(
+                Strong(verdict.status) if verdict.status == Status.PROVED else verdict.status
+            )
         rows.append(row)
     return rows
 

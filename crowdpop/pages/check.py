@@ -65,7 +65,11 @@ def _comparisons(result: Check) -> list[Text]:
         if pop == avg == Status.PROVED:
             finding = "pop and avg always tie"
         elif Status.PROVED in (pop, avg):
-            finding = "pop is never worse than avg" if pop == Status.PROVED else "avg is never worse than pop"
+            finding = (
+                "pop is never worse than avg"
+                if pop == Status.PROVED
+                else "avg is never worse than pop"
+            )
         elif pop == avg == Status.REFUTED:
             finding = "either of pop and avg can beat the other"
         else:

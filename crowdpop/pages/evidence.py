@@ -68,7 +68,9 @@ def world_table(world: World, expressions: dict[str, Expression] | None = None) 
     columns: list[tuple[Text, list[str]]] = []
     if max(world.copies) > 1:
         columns.append(("copies", [f"{count:,}" for count in world.copies]))
-    own = {p.name: probability(p.probability) for p in world.network.parameters if p.variable.by_item}
+    own = {
+        p.name: probability(p.probability) for p in world.network.parameters if p.variable.by_item
+    }
     quantities = {name: Code(name) for name in world.items[0].others if name.endswith("_i")}
     for name, title in (own | quantities).items():
         columns.append((title, [number(getattr(item, name)) for item in world.items]))
@@ -115,7 +117,9 @@ def _orders(goal: Comparison, example: Counterexample) -> list[Text]:
         values = example.world.values(score) if (score := scores.get(name)) else []
         has_tie = any(sign(a - b) == 0 for n, a in enumerate(values) for b in values[:n])
         verb = "may show" if name in scores and not values else "shows"
-        lines.append([Code(name), " has a tie, so it may show " if has_tie else f" {verb} ", f"{listing}."])
+        lines.append(
+            [Code(name), " has a tie, so it may show " if has_tie else f" {verb} ", f"{listing}."]
+        )
     return [joined(" ", lines)] if lines else []
 
 

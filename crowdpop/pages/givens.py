@@ -31,8 +31,13 @@ def givens_blocks(assumption: Assumption) -> list[Block]:
     for statement in assumption.setting.statements:
         lines.append(["Given ", Code(statement.text), f": {in_words(statement)}."])
     if pins := assumption.setting.pins:
-        values = [[symbol("rho") if p == RHO else probability(p.probability), f" = {end}"] for p, end in pins]
-        lines.append(["That pins ", joined(", ", values), "; the rest lie strictly between 0 and 1."])
+        values = [
+            [symbol("rho") if p == RHO else probability(p.probability), f" = {end}"]
+            for p, end in pins
+        ]
+        lines.append(
+            ["That pins ", joined(", ", values), "; the rest lie strictly between 0 and 1."]
+        )
     lines += _definitions(assumption)
     diagram = _diagram_blocks(assumption.network) if parts(assumption.statements, Diagram) else []
     return [*diagram, Bullets(lines)] if diagram or lines else [Paragraph("Nothing is assumed.")]
@@ -58,7 +63,13 @@ def notation_blocks(network: Network) -> list[Block]:
     meanings: list[Text] = []
     for parameter in network.parameters[:_MOST_NAMED_PARAMETERS]:
         if parameter != RHO:
-            meanings.append([symbol(parameter.symbol), " = ", probability(_factor(parameter.variable, parameter.probability.given))])
+            meanings.append(
+                [
+                    symbol(parameter.symbol),
+                    " = ",
+                    probability(_factor(parameter.variable, parameter.probability.given)),
+                ]
+            )
     if len(network.parameters) > _MOST_NAMED_PARAMETERS:
         meanings.append("and so on, with a digit for each parent's value")
     if RHO in network.parameters:
@@ -76,7 +87,9 @@ def _diagram_blocks(network: Network) -> list[Block]:
     lines: list[Text] = []
     if implied := [Code(text) for text in _independences(network)]:
         lines.append(["It implies ", joined("; ", implied), "."])
-    gates = [Code(f"{each.name} requires {gate}") for each in network.variables for gate in each.gates]
+    gates = [
+        Code(f"{each.name} requires {gate}") for each in network.variables for gate in each.gates
+    ]
     lines.append(["Its gates are ", joined("; ", gates), "."])
     if network.traits:
         traits = listed(list(network.traits))
@@ -110,7 +123,11 @@ def _graph(network: Network) -> Graph:
         nodes.append(Node("u", "grey"))
     for variable in network.variables:
         is_central = variable.name in ("rel", "rated")
-        nodes.append(Node(variable.name, "green" if variable.is_trait else "orange" if is_central else "blue"))
+        nodes.append(
+            Node(
+                variable.name, "green" if variable.is_trait else "orange" if is_central else "blue"
+            )
+        )
         causes = ["u"] if variable.is_trait else list(variable.parents)
         for cause in [*(["i"] if variable.by_item else []), *variable.gates, *causes]:
             edges.append(Edge(cause, variable.name))

@@ -22,7 +22,9 @@ _USUAL = {name: SCORES[name] for name in ("f", "f_hat", "pop", "avg")}
 
 
 def score_blocks(
-    assumption: Assumption, scores: Mapping[str, Expression] = _USUAL, algebra: Algebra | None = None
+    assumption: Assumption,
+    scores: Mapping[str, Expression] = _USUAL,
+    algebra: Algebra | None = None,
 ) -> list[Block]:
     """The givens as equations, their solution, and each score before and after it."""
     algebra = algebra or Algebra(assumption, list(scores.values()))

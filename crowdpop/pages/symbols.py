@@ -29,7 +29,11 @@ def symbol_latex(name: str) -> str:
         word = rf"\{word}"
     elif len(word) > 1 or not word.isascii():
         word = upright(word)
-    indices = [index if len(index) == 1 or index.isdigit() else upright(index) for index in (parts[2], label) if index]
+    indices = [
+        index if len(index) == 1 or index.isdigit() else upright(index)
+        for index in (parts[2], label)
+        if index
+    ]
     latex = f"{word}_{{{','.join(indices)}}}" if indices else word
     return f"{{{latex}{primes}}}" if primes else latex
 

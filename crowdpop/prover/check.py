@@ -129,8 +129,12 @@ class Check:
         if avg and not pop and not avg_offline:
             return f"{truth}, but an offline test can prefer popularity."
         if pop_offline and not pop:
-            return f"{truth}, yet popularity always wins an offline test among orders for all users."
-        return f"{truth}, {'but' if pop or avg else 'and'} an offline test can favour a worse order."
+            return (
+                f"{truth}, yet popularity always wins an offline test among orders for all users."
+            )
+        return (
+            f"{truth}, {'but' if pop or avg else 'and'} an offline test can favour a worse order."
+        )
 
     @property
     def on_own_rankers(self) -> str:
@@ -144,7 +148,9 @@ class Check:
             phrases = []
             for status, targets in by_status.items():
                 joint = " or " if status == Status.REFUTED else " and "
-                phrases.append(f"{words.get(status, 'undecided')} in {joint.join(targets)} precision")
+                phrases.append(
+                    f"{words.get(status, 'undecided')} in {joint.join(targets)} precision"
+                )
             clauses.append(f"{name} is {listed(phrases)}")
         return f"Of your rankers, {'; '.join(clauses)}." if clauses else ""
 
@@ -190,7 +196,9 @@ def check(
     return check_under(assumption, progress)
 
 
-def check_under(assumption: Assumption, progress: Callable[[int, int], None] | None = None) -> Check:
+def check_under(
+    assumption: Assumption, progress: Callable[[int, int], None] | None = None
+) -> Check:
     vocabulary = assumption.vocabulary
     questions = [*QUESTIONS, *((name, target) for name in vocabulary.rankers for target in TARGETS)]
     goals = []

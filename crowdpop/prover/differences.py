@@ -40,7 +40,9 @@ class Differences:
         }
 
 
-def differences(assumption: Assumption, score: Expression, target: Expression) -> Differences | None:
+def differences(
+    assumption: Assumption, score: Expression, target: Expression
+) -> Differences | None:
     """None where the factors are too long to read, or have no sign of their own."""
     with suppress(OutOfTime, TooLarge), assumption.search.briefly():
         algebra = Algebra(assumption, [score, target], count=2)
@@ -72,7 +74,11 @@ def _signed(
         return None
     for turn in (1, -1):
         if (known := work.positive(turn * factor)) is not None:
-            return turn, ">", "statements" if known in work.live and not work.is_bound(known) else "ranges"
+            return (
+                turn,
+                ">",
+                "statements" if known in work.live and not work.is_bound(known) else "ranges",
+            )
     if power % 2 == 0:
         return 1, "any", "ranges"
     _, _, rest = signed = work.signed(preference.polynomial)

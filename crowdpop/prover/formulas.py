@@ -45,7 +45,9 @@ class Algebra:
 
     def __post_init__(self) -> None:
         search = self.assumption.search
-        builder, self.items = with_givens(self.assumption.setting, self.count, tuple(self.expressions))
+        builder, self.items = with_givens(
+            self.assumption.setting, self.count, tuple(self.expressions)
+        )
         givens = len(builder.facts)
         for item in self.items:
             for expression in self.expressions:
@@ -53,7 +55,9 @@ class Algebra:
                     item.value(expression)
         # A ranker's own roots are not there to be solved for.
         later = [fact for fact in builder.facts[givens:] if fact.source.kind == "range"]
-        question = replace(builder.question("the givens hold"), facts=(*builder.facts[:givens], *later))
+        question = replace(
+            builder.question("the givens hold"), facts=(*builder.facts[:givens], *later)
+        )
         self.work = Derivation(question, search.clock)
         self._arguments = dict(self.work.arguments)
         with suppress(OutOfTime), search.briefly():
@@ -103,7 +107,9 @@ class Algebra:
         relations = []
         for solution in self.work.solutions:
             value = self.with_solutions(Ratio(self.work.question.ring.gen(solution.generator)))
-            relations.append(Relation(self.symbols[solution.generator], "=", self.expression(value)))
+            relations.append(
+                Relation(self.symbols[solution.generator], "=", self.expression(value))
+            )
         for equation in self.work.equations():
             if self.work.live[equation].kind != "root":
                 polynomial = self.work.facts[equation].options[0].polynomial

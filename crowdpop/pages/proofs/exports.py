@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from crowdpop.pages.files import write_file
-from crowdpop.theory.check import Check
+from crowdpop.prover.check import Check
 from crowdpop.theory.formulas import OPTIMAL
 from crowdpop.theory.solver import Obligation
 from crowdpop.theory.verdicts import Status

@@ -4,7 +4,7 @@ from crowdpop.claims.ledger import Ledger
 from crowdpop.pages.markdown import Page, blocks, table, text
 from crowdpop.pages.proofs.finding import link
 from crowdpop.pages.proofs.notation import MARKDOWN
-from crowdpop.theory.check import QUESTIONS, check
+from crowdpop.prover.check import QUESTIONS, check
 from crowdpop.theory.syntax import NAMED_CASES
 from crowdpop.theory.verdicts import Status
 
