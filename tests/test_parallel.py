@@ -36,11 +36,11 @@ def test_an_error_in_a_task_comes_through():
 @pytest.mark.skipif(os.name != "posix", reason="sends a POSIX signal")
 def test_ctrl_c_stops_the_command_without_a_traceback(tmp_path):
     script = """
-import signal, time
+import signal, sys, time
 from crowdpop.cli.main import main
 from crowdpop.evaluation.experiment import Experiment
 signal.signal(signal.SIGINT, signal.default_int_handler)
-Experiment.measure = lambda *_: (print("working", flush=True), time.sleep(60))
+Experiment.measure = lambda *_: (print("working", file=sys.__stdout__, flush=True), time.sleep(60))
 main(["scenarios", "--jobs", "2"])
 """
     environment = {**os.environ, "CROWDPOP_DATA": "", "CROWDPOP_CACHE": str(tmp_path)}

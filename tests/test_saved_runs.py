@@ -189,6 +189,12 @@ def test_shuffling_leaves_the_base_rate_of_the_recommendations_that_were_rated(w
     assert result.estimate("mine", "P@5", "shuffled").value == pytest.approx(expected, rel=0.03)
 
 
+def test_making_lists_only_for_users_who_can_score_changes_nothing(world):
+    setup = prepare(world["train"], test=world["test"], users="all", metrics="P@5,nDCG@5")
+    for_everyone = measure(setup, shuffles=2, keep_lists=True)
+    assert measure(setup, shuffles=2).estimates == for_everyone.estimates
+
+
 def test_the_command_takes_a_trec_run_and_a_function(cli, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(sys, "path", list(sys.path))

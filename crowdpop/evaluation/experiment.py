@@ -85,11 +85,13 @@ class Experiment:
         """Who needs a list. Where only hits count, a user with nothing to find scores 0 anyway."""
         only_hits = all(metric.kind.counts_hits for metric in self.metrics)
         has_weights = any(view.is_weighted for view in views.values())
-        if self.keep_lists or self.shuffles or has_weights or not only_hits:
+        if self.keep_lists or has_weights or not only_hits:
             return np.arange(n_users)
         needed = np.zeros(n_users, bool)
         for view in views.values():
             needed |= view.counted & (view.relevant_targets > 0)
+            if self.shuffles:  # any held-out rating may then turn relevant
+                needed[view.ratings.user[view.judgments.rows]] = True
         return np.flatnonzero(needed)
 
     def _recommend(self, request: Request, tally: Tally) -> dict[str, list[Lists]]:
