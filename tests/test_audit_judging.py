@@ -132,6 +132,21 @@ def test_runs_for_some_users_are_judged_on_those_users(shop):
     assert true(shop.audit(["half"], False, judged=shop.file), "half").low > 0.6
 
 
+def test_items_that_nobody_has_rated_are_judged_like_any_other(shop):
+    for name in ("train", "test"):
+        rows = pd.read_csv(shop.folder / f"{name}.csv")
+        rows[~rows["item"].isin(shop.items[40:])].to_csv(shop.folder / f"{name}.csv", index=False)
+    lists = pd.read_csv(shop.folder / "good.csv")
+    lists.sample(frac=1, random_state=0).to_csv(shop.folder / "good.csv", index=False)
+    shop.audit(to_judge=shop.file, budget=10**6)
+    shop.answer()
+    result = shop.audit(judged=shop.file)
+    assert result.runs["good"].unknown_items == 20
+    assert true(result, "good").value == pytest.approx(shop.precision["good"])
+    firsts = pd.read_csv(shop.file).merge(lists[lists["rank"] == 1])["liked"]
+    assert result.estimate("good", "P@1", "true").value == pytest.approx(firsts.mean())
+
+
 def test_a_run_cannot_skip_users_whom_another_serves(shop):
     pd.read_csv(shop.folder / "good.csv")[:600].to_csv(shop.folder / "half.csv", index=False)
     shop.audit(["half", "bad"], False, to_judge=shop.file, budget=300)

@@ -34,6 +34,7 @@ class SavedLists:
     score: NDArray[np.float64] = field(repr=False)  # higher is better; a rank comes negated
     unknown_users: int  # how many users the ratings lack; their rows are dropped
     unknown_items: int
+    unknown_ids: NDArray[Any] = field(repr=False)  # the item of each row whose code is -1
     reading: Reading = field(repr=False)
 
 
@@ -66,14 +67,18 @@ def read_lists(source: TableSource, ratings: Ratings) -> SavedLists:
     user_codes, item_codes = ratings.user_codes(user_ids), ratings.item_codes(item_ids)
     _require_shared(table, ratings, "user", user_ids, user_codes)
     _require_shared(table, ratings, "item", item_ids, item_codes)
-    user, item = user_codes[user], item_codes[item]
+    user = user_codes[user]
     unknown_users = int(np.count_nonzero(user_codes < 0))
     if unknown_users:
         kept = user >= 0
         user, item, score = user[kept], item[kept], score[kept]
     unknown_items = int(np.count_nonzero(item_codes < 0))
+    codes = item_codes[item]
+    unknown_ids = item_ids[item[codes < 0]]
     reading = describe(table, places, examples)
-    return SavedLists(table.name, user, item, score, unknown_users, unknown_items, reading)
+    return SavedLists(
+        table.name, user, codes, score, unknown_users, unknown_items, unknown_ids, reading
+    )
 
 
 def _places(table: Table) -> dict[str, int]:

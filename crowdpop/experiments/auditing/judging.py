@@ -174,9 +174,7 @@ def answers_in(files: Sequence[JudgedFile], pool: Pool, k: int) -> tuple[Answers
     unused = 0
     for file in files:
         is_whole = file.require_drawn_from(pool, k)
-        pairs, rows = file.pairs, _rows_in(pool, file.pairs)
-        if is_whole:
-            _refuse(pairs, rows == NONE, "item", "is in none of that user's lists.")
+        pairs, rows = file.pairs, _rows_in(pool, file.pairs, is_whole)
         sizes |= {label: int(draw["size"]) for label, draw in file.draws.items()}
         liked, chance = pairs.values["liked"], pairs.values["chance"]
         unused += int(np.count_nonzero(~np.isnan(liked) & (rows == NONE)))
@@ -193,13 +191,16 @@ def answers_in(files: Sequence[JudgedFile], pool: Pool, k: int) -> tuple[Answers
     return answers, Response(names, sum(sizes.values()), used + unused, used, pool.without_list)
 
 
-def _rows_in(pool: Pool, pairs: Pairs) -> Codes:
+def _rows_in(pool: Pool, pairs: Pairs, is_whole: bool) -> Codes:
+    """Where each pair is in the pool. Only one that was drawn for another system may be NONE."""
     user = pool.ratings.user_codes([text.removeprefix("'") for text in pairs.user])
     item = pool.ratings.item_codes([text.removeprefix("'") for text in pairs.item])
-    problem = "is not in the ratings. Has a spreadsheet changed it?"
-    _refuse(pairs, user == NONE, "user", problem)
-    _refuse(pairs, item == NONE, "item", problem)
-    return pool.find(user, item)
+    rows = np.where(item == NONE, NONE, pool.find(user, item))
+    doubt = "Has a spreadsheet changed it?"
+    _refuse(pairs, user == NONE, "user", f"is not in the ratings. {doubt}")
+    if is_whole:
+        _refuse(pairs, rows == NONE, "item", f"is in none of that user's lists. {doubt}")
+    return rows
 
 
 def _refuse(pairs: Pairs, wrong: Mask, column: str, problem: str) -> None:

@@ -7,8 +7,10 @@ from typing import Any
 
 import numpy as np
 
+from crowdpop.data.lists import SavedLists
 from crowdpop.data.ratings import Ratings
-from crowdpop.evaluation.arrays import NONE, generator
+from crowdpop.evaluation.arrays import NONE, generator, places
+from crowdpop.evaluation.lists import UNKNOWN_ITEM, Lists
 from crowdpop.evaluation.pairs import IndexedRatings
 from crowdpop.evaluation.splits import FIVE_FOLDS, NO_TEST
 from crowdpop.evaluation.sums import PartLists
@@ -87,7 +89,25 @@ def pool_of(setup: Setup, made: PartLists, systems: Sequence[str], depth: int) -
     elif served and setup.experiment.users != "all":
         tested = np.bincount(ratings.user[test & ratings.relevant], minlength=ratings.n_users) > 0
         users = users & (tested | np.all(served, axis=0))
+    for system in systems:
+        if system in setup.runs and setup.runs[system].unknown_items:
+            ratings, lists[system] = _with_new_items(ratings, lists[system], setup.runs[system])
     return Pool.of(ratings, lists, users, depth)
+
+
+def _with_new_items(ratings: Ratings, lists: Lists, run: SavedLists) -> tuple[Ratings, Lists]:
+    """Give codes to a run's items that nobody has rated. Users can judge them like any other."""
+    ids = run.unknown_ids.astype(str)
+    new_ids = np.unique(ids[ratings.item_codes(ids) == NONE]).astype(object)
+    ratings = replace(ratings, item_ids=np.concatenate([ratings.item_ids, new_ids]))
+    # A user's unknown slots hold that user's best unknown items, in order.
+    owner, score = run.user[run.item == NONE], run.score[run.item == NONE]
+    order = np.lexsort((ids, -score, owner))
+    user, slot = np.nonzero(lists == UNKNOWN_ITEM)
+    rows = order[np.searchsorted(owner[order], user) + places(user)]
+    named = lists.copy()
+    named[user, slot] = ratings.item_codes(ids[rows])
+    return ratings, named
 
 
 def null_test_of_folds(setup: Setup, k: int, **running: Any) -> Fairness | None:
