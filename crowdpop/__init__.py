@@ -7,6 +7,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from crowdpop.claims.declaration import Claim, Goal
     from crowdpop.claims.ledger import verify
     from crowdpop.data.reading import read_ratings
     from crowdpop.data.simulate import simulate_crowd
@@ -23,7 +24,9 @@ if TYPE_CHECKING:
     from crowdpop.prover.prove import prove
 
 _HOMES = {
+    "Claim": "claims.declaration",
     "CrowdpopError": "errors",
+    "Goal": "claims.declaration",
     "atlas": "prover.atlas",
     "audit": "experiments.auditing.audit",
     "check": "prover.check",
@@ -41,7 +44,9 @@ _HOMES = {
     "verify": "claims.ledger",
 }
 __all__ = [
+    "Claim",
     "CrowdpopError",
+    "Goal",
     "atlas",
     "audit",
     "check",

@@ -1,0 +1,58 @@
+"""Evidence from outside the language of goals: numbers that were counted or measured."""
+
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from crowdpop.model.meaning import COMPARE
+from crowdpop.model.world import World
+
+
+class Fact(NamedTuple):
+    """A comparison of two numbers that were computed."""
+
+    about: str
+    left: Any
+    relation: str
+    right: Any
+
+    @property
+    def holds(self) -> bool:
+        return bool(COMPARE[self.relation](self.left, self.right))
+
+    def to_dict(self) -> dict[str, Any]:
+        fields: dict[str, Any] = {}
+        for name, value in self._asdict().items():
+            fields[name] = value if isinstance(value, float) else str(value)
+        return fields | {"holds": self.holds}
+
+
+@dataclass(frozen=True)
+class Facts:
+    text: str
+    facts: tuple[Fact, ...]
+
+    @property
+    def holds(self) -> bool:
+        return bool(self.facts) and all(fact.holds for fact in self.facts)
+
+    def to_dict(self) -> dict[str, Any]:
+        return {"about": self.text, "facts": [fact.to_dict() for fact in self.facts]}
+
+
+@dataclass(frozen=True)
+class Example(Facts):
+    """Facts in exact arithmetic. If it `refutes`, they show the claim false; none can prove it."""
+
+    worlds: tuple[World, ...] = ()
+    refutes: bool = False
+
+    def to_dict(self) -> dict[str, Any]:
+        return super().to_dict() | {"worlds": [world.to_dict() for world in self.worlds]}
+
+
+@dataclass(frozen=True)
+class Measurement(Facts):
+    source: str  # the data set and the seed
+
+    def to_dict(self) -> dict[str, Any]:
+        return super().to_dict() | {"source": self.source}

@@ -1,0 +1,148 @@
+"""A claim's status, computed from the prover's answers to its goals."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from crowdpop.claims.declaration import Claim, Goal
+from crowdpop.claims.facts import Example
+from crowdpop.errors import CrowdpopError
+from crowdpop.prover.decisions import Status
+from crowdpop.prover.prove import Answer, prove
+from crowdpop.prover.search.clock import TIME_LIMIT
+
+_STANDING = (Status.PROVED, Status.ARGUED)
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """The prover's answer to one goal of a claim."""
+
+    goal: Goal
+    answer: Answer
+    is_said_to_fail: bool
+
+    @property
+    def status(self) -> Status:
+        is_short = self.goal.at_every_cut_off and not self.answer.decision.carries_to_cut_offs
+        if self.answer.status == Status.PROVED and is_short:
+            return Status.UNKNOWN
+        return self.answer.status
+
+    @property
+    def supports(self) -> bool:
+        return self.status == (Status.REFUTED if self.is_said_to_fail else Status.PROVED)
+
+    @property
+    def contradicts(self) -> bool:
+        return self.status == (Status.PROVED if self.is_said_to_fail else Status.REFUTED)
+
+    @property
+    def reading(self) -> str:
+        """The goal in words, generated from its syntax tree."""
+        if self.goal.at_every_cut_off:
+            return f"{self.answer.reading}, for P@k at every k and for DCG"
+        return self.answer.reading
+
+    def to_dict(self) -> dict[str, Any]:
+        fields = self.goal.to_dict() | {"status": self.status.value, "reading": self.reading}
+        if self.goal.at_every_cut_off:
+            fields["at_every_cut_off"] = True
+        if self.status == Status.PROVED:
+            fields["certified"] = self.answer.decision.is_certified
+        if self.answer.counterexample is not None:
+            fields["counterexample"] = self.answer.counterexample.to_dict()
+        return fields
+
+
+@dataclass(frozen=True, repr=False)
+class Finding:
+    claim: Claim
+    outcomes: tuple[Outcome, ...]  # of its goals, then of those said to fail
+    examples: tuple[Example, ...]
+    premises: tuple["Finding", ...]  # on the claims that it uses
+
+    @property
+    def status(self) -> Status:
+        """The kernel proves each goal afresh, so only an argument rests on the claims it uses."""
+        if any(outcome.contradicts for outcome in self.outcomes):
+            return Status.REFUTED if self._examples_hold else Status.UNKNOWN
+        if not self._examples_hold:
+            return Status.UNKNOWN
+        if any(example.refutes for example in self.examples):
+            return Status.REFUTED
+        if not self.outcomes or not all(outcome.supports for outcome in self.outcomes):
+            return Status.UNKNOWN
+        if not self.claim.argument:
+            return Status.PROVED
+        if all(premise.status in _STANDING for premise in self.premises):
+            return Status.ARGUED
+        return Status.UNKNOWN
+
+    @property
+    def _examples_hold(self) -> bool:
+        return all(example.holds for example in self.examples)
+
+    @property
+    def is_surprise(self) -> bool:
+        return self.status != self.claim.expect
+
+    @property
+    def says(self) -> str:
+        """The claim's own paraphrase, or else the readings of its goals."""
+        sentences = []
+        for outcome in self.outcomes:
+            opening = "It is false that," if outcome.is_said_to_fail else "It holds that,"
+            sentences.append(f"{opening} {outcome.reading}.")
+        return self.claim.says or " ".join(sentences)
+
+    def to_dict(self) -> dict[str, Any]:
+        claim = self.claim
+        fields: dict[str, Any] = {
+            "id": claim.id,
+            "status": self.status.value,
+            "expected": claim.expect,
+            "claim": self.says,
+            "source": claim.source or None,
+            "uses": [used.id for used in claim.uses],
+            "instead": claim.instead.id if claim.instead else None,
+            "goals": [],
+            "fails": [],
+        }
+        for outcome in self.outcomes:
+            fields["fails" if outcome.is_said_to_fail else "goals"].append(outcome.to_dict())
+            if outcome.contradicts and outcome.answer.counterexample is not None:
+                fields.setdefault("counterexample", outcome.answer.counterexample.to_dict())
+        for example in self.examples:
+            if example.refutes and example.holds:
+                fields.setdefault("counterexample", example.to_dict())
+        if claim.argument:
+            fields["argument"] = claim.argument
+        return fields
+
+    def __repr__(self) -> str:
+        return f"<{self.claim.id}: {self.status}>"
+
+
+def examine(claim: Claim, known: dict[Claim, Finding] | None = None) -> Finding:
+    """Decide a claim, and those that it uses. `known` keeps the findings for later calls.
+
+    >>> examine(Claim("true(f) >= true(any)", fails="true(pop) >= true(any)")).status
+    'proved'
+    """
+    known = {} if known is None else known
+    if claim not in known:
+        outcomes = [_outcome(claim, goal, is_said_to_fail=False) for goal in claim.goals]
+        outcomes += [_outcome(claim, goal, is_said_to_fail=True) for goal in claim.fails]
+        examples = tuple(claim.examples()) if claim.examples else ()
+        premises = tuple(examine(used, known) for used in claim.uses)
+        known[claim] = Finding(claim, tuple(outcomes), examples, premises)
+    return known[claim]
+
+
+def _outcome(claim: Claim, goal: Goal, *, is_said_to_fail: bool) -> Outcome:
+    time_limit = TIME_LIMIT if claim.time_limit is None else claim.time_limit
+    try:
+        answer = prove(**goal.to_dict(), time_limit=time_limit)
+    except CrowdpopError as error:
+        raise CrowdpopError(f"In the claim {claim.id}: {error}") from None
+    return Outcome(goal, answer, is_said_to_fail)
