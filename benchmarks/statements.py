@@ -20,7 +20,7 @@ SETS: dict[str, tuple[str, dict[str, str]]] = {
     "rating ignores liking once seen": ("seen _||_ i | rel; rated _||_ rel | seen, i", {}),
     # Inequalities
     "likers rate more": ("p(rated|rel,i) > p(rated|~rel,i)", {}),
-    "likers rate more, on every item alike": ("p(rated|rel) > p(rated|~rel)", {}),
+    "likers rate more, on every item alike": ("item-independent; p(rated|rel) > p(rated|~rel)", {}),
     "bounded selection bias": (
         "p(rated|~rel,i) <= p(rated|rel,i) <= 2*p(rated|~rel,i); p(rated|rel,i) <= 0.05; rho = 0.8",
         {},
@@ -65,7 +65,7 @@ SETS: dict[str, tuple[str, dict[str, str]]] = {
     "implicit feedback": ("p(rated|~rel,i) = 0", {}),
     "everything seen is rated": ("p(rated|seen) = 1; seen _||_ rel | i", {}),
     "measured rates": (
-        "p(rated|seen,rel) = 0.4; p(rated|seen,~rel) = 0.1; seen _||_ rel | i; rho = 0.8",
+        "p(rated|seen,rel,i) = 0.4; p(rated|seen,~rel,i) = 0.1; seen _||_ rel | i; rho = 0.8",
         {},
     ),
     "equal exposure": ("p(seen|i) = 0.1; rated _||_ i | seen, rel", {}),

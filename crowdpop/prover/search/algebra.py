@@ -64,6 +64,22 @@ def substituted(
     return total, len(lower)
 
 
+def divided(
+    polynomial: Polynomial, divisor: Polynomial, generator: int
+) -> tuple[Polynomial, Polynomial, Polynomial]:
+    """Long division in one generator: scale × polynomial = quotient × divisor + remainder."""
+    variable = polynomial.context().gen(generator)
+    *lower, leading = coefficients(divisor, generator)
+    scale, quotient, remainder = variable**0, variable * 0, polynomial
+    while (excess := remainder.degrees()[generator] - len(lower)) >= 0:
+        top = coefficients(remainder, generator)[-1]
+        common = top.gcd(leading)
+        stretch, term = leading / common, top / common * variable**excess
+        scale, quotient = product(scale, [stretch]), product(quotient, [stretch]) + term
+        remainder = product(remainder, [stretch]) - product(term, [divisor])
+    return scale, quotient, remainder
+
+
 def evaluate(polynomial: Polynomial, values: dict[int, Value]) -> Value:
     """The exact value."""
     used = {number: exact(values[number]) for number in generators(polynomial)}

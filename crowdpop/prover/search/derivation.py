@@ -16,7 +16,7 @@ from crowdpop.prover.kernel.certificates import (
 )
 from crowdpop.prover.kernel.functions import Application
 from crowdpop.prover.kernel.polynomials import Polynomial, product
-from crowdpop.prover.kernel.questions import Question, Sign, Source
+from crowdpop.prover.kernel.questions import Fact, Question, Sign, Source
 from crowdpop.prover.search.algebra import bernstein_coefficients, coefficients, factors, generators
 from crowdpop.prover.search.clock import Clock
 
@@ -93,6 +93,14 @@ class Derivation:
         if self.contradiction is None:
             return Proof(tuple(self.steps), Solver(tuple(self.live)))
         return Proof(tuple(self.steps), Cases(self.contradiction, ()))
+
+    def case(self, number: int, option: Sign) -> "Derivation":
+        """A copy that assumes one option of a fact. Its steps are those of that branch alone."""
+        branch = self.copy()
+        branch.steps = []
+        branch.facts.append(Fact((option,), self.facts[number].source))
+        branch.live[len(self.facts)] = branch.live.pop(number, Source("step"))
+        return branch
 
     def only(self, number: int) -> Sign | None:
         """A fact's sign, unless it has several options."""

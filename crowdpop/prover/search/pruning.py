@@ -11,9 +11,10 @@ from crowdpop.prover.kernel.certificates import (
 )
 
 
-def pruned(proof: Proof, facts: int) -> Proof:
-    """`facts` is how many the question has."""
-    return _renumbered(proof, facts, {number: number for number in range(facts)})
+def pruned(proof: Proof, facts: int, *, without: int | None = None) -> Proof:
+    """`facts` is how many come before the proof. The one numbered `without` is taken away."""
+    kept = [number for number in range(facts) if number != without]
+    return _renumbered(proof, facts, {number: place for place, number in enumerate(kept)})
 
 
 def used(proof: Proof, start: int) -> set[int]:

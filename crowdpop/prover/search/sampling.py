@@ -4,12 +4,14 @@ from collections.abc import Iterable, Iterator
 from fractions import Fraction
 
 import numpy as np
+from numpy.typing import NDArray
 
 from crowdpop.prover.search.space import ROUNDING, Draws, Point, Space
 
 USUAL_RHO = Fraction(4, 5)
 _DRAWS, _SHORTLIST = 400, 4
-_WALKERS, _LEVELS, _MOVES = 300, 12, 4
+_FIRST_WALKERS, _WALKERS, _ENOUGH_WALKERS = 1000, 300, 100
+_LEVELS, _MOVES = 12, 4
 # Ever finer, so that the first point found is in small fractions. The last reaches the corners.
 GRIDS = (
     np.arange(1, 3) / 3,
@@ -39,45 +41,71 @@ def on_grid(space: Space, level: int) -> Draws:
     return draws[:, best_first[: np.count_nonzero(room > 0)]]
 
 
-def by_narrowing(space: Space) -> Draws:
-    """Reach regions too small for a grid, by subset simulation.
+class Walkers:
+    """Reaches regions too small for a grid, by subset simulation.
 
     Fact by fact, the walkers nearest to meeting it are copied and then scattered again, never
-    breaking a fact that is already met.
+    breaking a fact that is already met. A fact is named by its row in the space's margins.
     """
-    random = np.random.default_rng(0)
-    is_chance = np.array([space.is_chance(generator) for generator in space.free], bool)[:, None]
 
-    def placed(log_odds: Draws) -> Draws:
+    def __init__(self, space: Space) -> None:
+        self.space = space
+        self.random = np.random.default_rng(0)
+        self.met: list[int] = []
+        self._is_chance = np.array([space.is_chance(each) for each in space.free], bool)[:, None]
+        self._log_odds = self.random.normal(scale=2.5, size=(len(space.free), _FIRST_WALKERS))
+        self._margins = space.margins(self._placed(self._log_odds))
+
+    def meet(self, fact: int, levels: int) -> bool:
+        """Keep only walkers that meet the fact. If none gets there, they all stay as they were."""
+        before = self._log_odds, self._margins
+        for _ in range(levels):
+            if np.count_nonzero(self._margins[fact] > 0) >= _ENOUGH_WALKERS:
+                break
+            bar = min(np.quantile(self._margins[fact], 0.85, method="lower"), ROUNDING)
+            self._keep(self.random.choice(np.flatnonzero(self._margins[fact] >= bar), _WALKERS))
+            for _ in range(_MOVES):
+                self._scatter(fact, bar)
+        if self._margins[fact].max() <= 0:
+            self._log_odds, self._margins = before
+            return False
+        self._keep(np.flatnonzero(self._margins[fact] > 0))
+        self.met.append(fact)
+        return True
+
+    def draws(self) -> Draws:
+        """Where the walkers are, those with most room first."""
+        draws = self._placed(self._log_odds)
+        room = self.space.margins(draws).min(axis=0)
+        return draws[:, np.argsort(-room, kind="stable")]
+
+    def _keep(self, walkers: NDArray[np.intp]) -> None:
+        self._log_odds, self._margins = self._log_odds[:, walkers], self._margins[:, walkers]
+
+    def _scatter(self, fact: int, bar: float) -> None:
+        random, here = self.random, self._log_odds
+        spread = here - random.permuted(here, axis=1) + random.normal(scale=0.01, size=here.shape)
+        is_moving = random.random(here.shape) < 0.3
+        moved = here + spread * is_moving * random.random(_WALKERS)
+        after = self.space.margins(self._placed(moved))
+        is_allowed = (after[self.met] > 0).all(axis=0) & (after[fact] >= bar)
+        self._log_odds = np.where(is_allowed, moved, here)
+        self._margins = np.where(is_allowed, after, self._margins)
+
+    def _placed(self, log_odds: Draws) -> Draws:
         odds = np.exp(np.clip(log_odds, -12, 12))
-        draws = space.blank(_WALKERS)
-        draws[space.free] = np.where(is_chance, odds / (1 + odds), odds)
+        draws = self.space.blank(log_odds.shape[1])
+        draws[self.space.free] = np.where(self._is_chance, odds / (1 + odds), odds)
         return draws
 
-    walkers = random.normal(scale=2.5, size=(len(space.free), _WALKERS))
-    margins = space.margins(placed(walkers))
-    for fact in range(len(margins)):
-        for _ in range(_LEVELS):
-            if margins[fact].min() > 0:
-                break
-            bar = min(np.quantile(margins[fact], 0.85, method="lower"), ROUNDING)
-            kept = random.choice(np.flatnonzero(margins[fact] >= bar), _WALKERS)
-            walkers, margins = walkers[:, kept], margins[:, kept]
-            for _ in range(_MOVES):
-                spread = walkers - random.permuted(walkers, axis=1)
-                spread += random.normal(scale=0.01, size=walkers.shape)
-                is_moving = random.random(walkers.shape) < 0.3
-                moved = walkers + spread * is_moving * random.random(_WALKERS)
-                after = space.margins(placed(moved))
-                is_allowed = (after[:fact] > 0).all(axis=0) & (after[fact] >= bar)
-                walkers = np.where(is_allowed, moved, walkers)
-                margins = np.where(is_allowed, after, margins)
-        if margins[fact].max() <= 0:
+
+def by_narrowing(space: Space) -> Draws:
+    """Points that meet all the facts, if the walkers reach any."""
+    walkers = Walkers(space)
+    for fact in range(len(space.facts) + 1):
+        if not walkers.meet(fact, _LEVELS):
             return space.blank(0)
-        kept = random.choice(np.flatnonzero(margins[fact] > 0), _WALKERS)
-        walkers, margins = walkers[:, kept], margins[:, kept]
-    draws = placed(walkers)
-    return draws[:, np.argsort(-space.margins(draws).min(axis=0), kind="stable")]
+    return walkers.draws()
 
 
 def exact_points(space: Space, draws: Draws) -> Iterator[Point]:

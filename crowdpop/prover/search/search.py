@@ -13,6 +13,7 @@ from crowdpop.prover.kernel.polynomials import TooLarge
 from crowdpop.prover.kernel.questions import Question
 from crowdpop.prover.kernel.rules import Bridge, Exchange, Gap, Rule, TopItems
 from crowdpop.prover.kernel.solver import ask
+from crowdpop.prover.search.cases import certificate
 from crowdpop.prover.search.clock import Clock, OutOfTime
 from crowdpop.prover.search.derivation import Derivation
 from crowdpop.prover.search.points import by_guessing, point_of
@@ -105,14 +106,21 @@ class Search:
                 continue
             answer, model = ask(live, attempt, self.clock.left)
             if answer == "unsat":
-                return work.proof()
+                return self._certificate(work) or work.proof()
             if answer == "sat" and not _has_functions(space):
                 return Found(space, point_of(space, model))
             is_possible = answer == "sat"
             # Solving an equation can make a question harder, so the raw one gets its turn too.
             facts = work.question.facts
             if attempt % 3 == 2 and ask(facts, attempt - 2, self.clock.left)[0] == "unsat":
-                return Proof((), Solver(tuple(range(len(facts)))))
+                return self._certificate(work) or Proof((), Solver(tuple(range(len(facts)))))
+        return None
+
+    def _certificate(self, work: Derivation) -> Proof | None:
+        """It gets only part of the time, so that its failure cannot cost the verdict."""
+        if self._is_thorough:
+            with suppress(OutOfTime, TooLarge), self.clock.share(1 / 4):
+                return certificate(work)
         return None
 
 

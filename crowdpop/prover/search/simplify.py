@@ -1,6 +1,7 @@
 """Cancelling factors of known sign, and solving equations. Every move is a step of the proof."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 
 from crowdpop.language.tree import Average, Probability, Quantity
 from crowdpop.model.network import Parameter
@@ -208,7 +209,7 @@ def _with_new_unknown(work: Derivation) -> Derivation | None:
     """Feedback such as seen = 1 - (1 - pop)^10 is solved once `pop` is an unknown of its own."""
     for equation in work.equations():
         source = work.live[equation]
-        if source.kind != "given" or len(work.unknowns) == work.question.ring.nvars():
+        if source.kind != "given":
             continue
         item = work.question.items[source.items[0]]
         for event, mass in item.masses.items():
@@ -223,14 +224,26 @@ def _with_new_unknown(work: Derivation) -> Derivation | None:
 
 def _renamed(work: Derivation, unknown: Unknown, mass: Polynomial) -> Derivation | None:
     """A copy with the new unknown, if that leaves fewer equations unsolved."""
+    for trial in renamings(work, unknown, mass):
+        with suppress(TooLarge):
+            _solve_equations(trial)
+            if len(trial.equations()) < len(work.equations()):
+                return trial
+    return None
+
+
+def renamings(work: Derivation, unknown: Unknown, mass: Polynomial) -> Iterator[Derivation]:
+    """Copies in which a probability is a new unknown, each in place of another old one."""
     named, generator = work.copy(), len(work.unknowns)
-    variable = work.question.ring.gen(generator)
     bounds = [named.positive(mass), named.positive(1 - mass)]
+    if generator == work.question.ring.nvars():
+        return
+    variable = work.question.ring.gen(generator)
     named.unknowns.append(unknown)
     definition = named.take(Let(generator, mass))
     for bound, side, result in zip(bounds, (1, -1), (variable, 1 - variable), strict=True):
         if bound is None:
-            return None
+            return
         products = (Product(work.one, (bound,)), Product(side * work.one, (definition,)))
         named.remember(named.take(Deduce((Identity(result, (), products),))))
         named.live[len(named.facts) - 1] = Source("range", items=(str(unknown.item),))
@@ -241,9 +254,6 @@ def _renamed(work: Derivation, unknown: Unknown, mass: Polynomial) -> Derivation
         trial = named.copy()
         try:
             _eliminate(trial, solution)
-            _solve_equations(trial)
         except TooLarge:
             continue
-        if len(trial.equations()) < len(work.equations()):
-            return trial
-    return None
+        yield trial

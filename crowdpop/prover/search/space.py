@@ -88,17 +88,17 @@ class Space:
             for row, number in zip(rows, self.facts, strict=False):
                 self.work.clock.check()
                 options = self.work.facts[number].options
-                row[:] = np.max([self._margin(option, draws) for option in options], axis=0)
+                row[:] = np.max([self.margin(option, draws) for option in options], axis=0)
         rows[-1, ~np.isfinite(draws).all(axis=0)] = -1
         return np.nan_to_num(rows, nan=-1)
 
-    def _margin(self, sign: Sign, draws: Draws) -> Draws:
-        value, size = self._floats(sign.polynomial, draws)
+    def margin(self, sign: Sign, draws: Draws) -> Draws:
+        value, size = self.floats(sign.polynomial, draws)
         if sign.relation == "=":
             return np.where(abs(value) <= 1e3 * ROUNDING * size, 1, -abs(value) / size)
         return value / size + (ROUNDING if sign.relation == ">=" else -ROUNDING)
 
-    def _floats(self, polynomial: Polynomial, draws: Draws) -> tuple[Draws, Draws]:
+    def floats(self, polynomial: Polynomial, draws: Draws) -> tuple[Draws, Draws]:
         """The polynomial's values, and the sum of its terms' sizes, which bounds the rounding."""
         if id(polynomial) not in self._tables:
             powers = np.array([list(map(int, each)) for each in polynomial.monoms()], float)
@@ -123,7 +123,7 @@ class Space:
             odds = np.exp(log_odds)
             draws[generator] = odds / (1 + odds) if self.is_chance(generator) else odds
             self._compute(draws)
-            return self._floats(equation, draws)[0] > 0
+            return self.floats(equation, draws)[0] > 0
 
         trials = np.array([-14, -7, -4, -2, -1, 0.01, 1, 2, 4, 7, 14])
         signs = np.array([is_above(trial) for trial in trials])
@@ -152,7 +152,7 @@ class Space:
                 draws[number] = FUNCTIONS[application.name](*arguments)
 
     def _quotient(self, numerator: Polynomial, denominator: Polynomial, draws: Draws) -> Draws:
-        return self._floats(numerator, draws)[0] / self._floats(denominator, draws)[0]
+        return self.floats(numerator, draws)[0] / self.floats(denominator, draws)[0]
 
     def completed(self, draws: Draws) -> Draws:
         """Draws that have passed through `margins`, with the solved generators too."""
