@@ -1,0 +1,190 @@
+"""Whether a statement or a goal holds in a world, by counting on its table."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from fractions import Fraction
+from itertools import permutations, product
+from math import factorial
+
+from crowdpop.language import tree
+from crowdpop.language.expressions import OPERATORS
+from crowdpop.language.tree import Comparison, Event, Expression, Ranker, Statement, Term, parts
+from crowdpop.model.meaning import COMPARE, Value
+from crowdpop.model.numbers import exact, sign
+from crowdpop.model.world import Undefined, World
+from crowdpop.toy.lists import Blocks, Lists, Worth, tied_blocks
+from crowdpop.toy.tables import Table
+
+# To harm a relation, make left - right small (1) or large (-1).
+_DIRECTIONS = {">": [1], ">=": [1], "<": [-1], "<=": [-1], "=": [1, -1]}
+
+
+@dataclass(frozen=True)
+class Breach:
+    """A world that breaks a goal. For a comparison, `sides` are those of the link that fails."""
+
+    world: World
+    sides: Sequence[tuple[Expression, Value]] = ()
+    orders: Mapping[str, Blocks] = field(default_factory=dict)
+    discounts: Sequence[Value] = (1,)
+
+
+def meets(table: Table, statement: Statement) -> bool:
+    """A statement that has no value for some item is not met. Arrows hold by construction."""
+    try:
+        return all(_checks(table, statement))
+    except (ZeroDivisionError, Undefined):
+        return False
+
+
+def _checks(table: Table, statement: Statement) -> Iterator[bool]:
+    def column(expression: Expression) -> list[Value]:
+        return [table.value(expression, item) for item in table.items]
+
+    match statement:
+        case Comparison():
+            for left, relation, right in statement.links():
+                for first, second in zip(column(left), column(right), strict=True):
+                    yield _holds(first, relation, second)
+        case tree.Trend(follower, increases, driver):
+            for x, y in permutations(zip(column(driver), column(follower), strict=True), 2):
+                yield _holds(x[0], "<", y[0]) or _holds(x[1], ">=" if increases else "<=", y[1])
+        case tree.Spacing(expression, factor):
+            values = column(expression)
+            repeated = [values[item] for item in table.items if table.copies[item] > 1]
+            times = table.value(factor, 0)
+            for a, b in permutations(values + repeated, 2):
+                yield _holds(a, ">", times * b) or _holds(b, ">", times * a)
+        case tree.Independence(left, right, given, across_items):
+            # Among the users with z, the share with x is the same whatever else is known.
+            for x, z in product(_valued(left), _valued(given)):
+                shares: dict[int, Value] = {}
+                for item, y in product(table.items, [(), *_valued(right)]):
+                    if sign(table.count(item, y + z)) > 0:
+                        share = table.count(item, x + y + z) / table.count(item, y + z)
+                        first = shares.setdefault(0 if across_items else item, share)
+                        yield _holds(share, "=", first)
+
+
+def _valued(event: Event) -> list[Event]:
+    choices = []
+    for name, value in event:
+        choices.append([(name, True), (name, False)] if value is None else [(name, value)])
+    return list(product(*choices))
+
+
+def _holds(left: Value, relation: str, right: Value) -> bool:
+    return bool(COMPARE[relation](sign(left - right), 0))
+
+
+def breach(
+    world: World, goal: Statement, *, is_dealt: bool = False, discounts: Sequence[Value] = (1,)
+) -> Breach | None:
+    """How the world breaks the goal, with ties and `any` falling against it. None if it does not.
+
+    If relevance `is_dealt`, the sides are means over the deals, and ties fall at random. It raises
+    `Undecided` where irrational numbers cannot be told apart.
+    """
+    if not isinstance(goal, Comparison):
+        return None if meets(Table.of(world), goal) else Breach(world)
+    if not parts(goal, Term):
+        table = Table.of(world)
+        for item, (left, relation, right) in product(table.items, goal.links()):
+            first, second = table.value(left, item), table.value(right, item)
+            if not _holds(first, relation, second):
+                return Breach(world, [(left, first), (right, second)])
+        return None
+    tables = deals(world) if is_dealt else [(world, Fraction(1))]
+    counted = [(Lists(Table.of(deal), discounts), exact(chance)) for deal, chance in tables]
+    for left, relation, right in goal.links():
+        for direction in _DIRECTIONS[relation]:
+            gap = tree.Operation("-", *[left, right][::direction])
+            first, second = exact(0), exact(0)
+            for lists, chance in counted:
+                terms, orders = _worst_terms(lists, gap, is_dealt)
+                first += chance * _with_terms(lists.table, left, terms)
+                second += chance * _with_terms(lists.table, right, terms)
+            if not _holds(first, relation, second):
+                shown = {} if is_dealt else orders
+                return Breach(world, [(left, first), (right, second)], shown, discounts)
+    return None
+
+
+def _worst_terms(
+    lists: Lists, gap: Expression, is_dealt: bool
+) -> tuple[dict[Term, Value], dict[str, Blocks]]:
+    """The terms' values, and the rankers' orders, that make the gap smallest."""
+    table = lists.table
+    worths = {term: lists.worth(term.metric) for term in parts(gap, Term)}
+    values = dict.fromkeys(worths, exact(0))
+    orders: dict[str, Blocks] = {}
+    for ranker in dict.fromkeys(term.ranker for term in worths):
+        own = {term: worth for term, worth in worths.items() if term.ranker == ranker}
+        for traits, cohorts in _audiences(table, ranker).items():
+            scores = _scores(table, ranker, traits)
+            blocks = tied_blocks(scores)
+            if ranker.is_arbitrary or not (ranker.is_random or is_dealt):
+                order = lists.worst_order(_part_of_gap(table, gap, own, cohorts), scores)
+                blocks = [[item] for item in order]
+            for term, worth in own.items():
+                values[term] += lists.total({cohort: worth[cohort] for cohort in cohorts}, blocks)
+            name = f"{next(iter(own)).name}(best)" if ranker.is_best else ranker.name
+            orders[f"{name} for {tree.spelt(traits)}" if traits else name] = blocks
+    return values, orders
+
+
+def _audiences(table: Table, ranker: Ranker) -> dict[Event, list[int]]:
+    """The cohorts that get one order, by the traits that the ranker looks at."""
+    named = set()
+    for node in [*parts(ranker, tree.Probability), *parts(ranker, tree.Average)]:
+        named.update(node.event + node.given)
+    audiences: dict[Event, list[int]] = {}
+    for number, cohort in enumerate(table.cohorts):
+        seen = tuple(pair for pair in cohort.traits if ranker.is_best or (pair[0], None) in named)
+        audiences.setdefault(seen, []).append(number)
+    return audiences
+
+
+def _scores(table: Table, ranker: Ranker, traits: Event) -> list[Value]:
+    score = ranker.score or tree.Number(Fraction(0))
+    return [table.value(score, item, traits, is_pooled=not ranker.is_best) for item in table.items]
+
+
+def _part_of_gap(
+    table: Table, gap: Expression, worths: Mapping[Term, Worth], cohorts: list[int]
+) -> Worth:
+    """What showing each item to each of these cohorts adds to the gap, through some terms."""
+    part = {cohort: [exact(0)] * len(table.items) for cohort in cohorts}
+    for term, worth in worths.items():
+        coefficient = _with_terms(table, gap, {term: exact(1)}) - _with_terms(table, gap, {})
+        for cohort, item in product(cohorts, table.items):
+            part[cohort][item] += coefficient * worth[cohort][item]
+    return part
+
+
+def _with_terms(table: Table, expression: Expression, terms: Mapping[Term, Value]) -> Value:
+    """A term that is not listed counts as 0."""
+    if isinstance(expression, Term):
+        return terms.get(expression, exact(0))
+    if not isinstance(expression, tree.Operation):
+        return table.value(expression, 0)
+    left = _with_terms(table, expression.left, terms)
+    return OPERATORS[expression.operator](left, _with_terms(table, expression.right, terms))
+
+
+def deals(world: World) -> list[tuple[World, Fraction]]:
+    """Each distinct way to deal the values of p(rel|i) to the items, with its chance."""
+    hands = Counter[tuple[tuple[int, int], ...]]({(): 1})  # pairs of a receiver and a giver
+    for receiver in Counter(dict(enumerate(world.copies))).elements():
+        before, hands = hands, Counter()
+        for (hand, ways), giver in product(before.items(), range(len(world.items))):
+            if left := world.copies[giver] - sum(pair[1] == giver for pair in hand):
+                hands[tuple(sorted([*hand, (receiver, giver)]))] += ways * left
+    dealt = []
+    for hand, ways in hands.items():
+        pairs = Counter(hand)
+        items = tuple(replace(world.items[to], rel=world.items[by].rel) for to, by in pairs)
+        deal = replace(world, items=items, copies=tuple(pairs.values()))
+        dealt.append((deal, Fraction(ways, factorial(len(hand)))))
+    return dealt

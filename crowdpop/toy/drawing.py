@@ -1,0 +1,129 @@
+"""Drawing worlds that meet some givens. They shrink towards few items and halves."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from fractions import Fraction
+from functools import cache, cached_property
+
+import numpy as np
+from hypothesis import strategies as st
+
+from crowdpop.model.meaning import Value
+from crowdpop.model.setting import Setting
+from crowdpop.model.world import World
+from crowdpop.prover.kernel.polynomials import TooLarge
+from crowdpop.prover.search.clock import TIME_LIMIT, Clock, OutOfTime
+from crowdpop.prover.search.points import is_rational, settled, simplest
+from crowdpop.prover.search.refutation import Catalogues
+from crowdpop.prover.search.sampling import exact_points
+from crowdpop.prover.search.search import Found, Search
+from crowdpop.prover.search.space import Point
+
+
+def fractions(max_denominator: int) -> list[Fraction]:
+    """Those strictly between 0 and 1, simplest first."""
+    every = (Fraction(p, q) for q in range(2, max_denominator + 1) for p in range(1, q))
+    return list(dict.fromkeys(every))
+
+
+_CORNERS = list(map(Fraction, ["0.1", "0.9", "0.01", "0.99", "0.001", "0.999"]))
+_CHANCES = list(dict.fromkeys([*fractions(4), *_CORNERS, *fractions(20)]))
+_POSITIVES = [chance / (1 - chance) for chance in _CHANCES]
+# A world takes its values from the first few, which makes ties likely, from those and the
+# corners, or from all.
+_PALETTES = (len(fractions(4)), len(fractions(4) + _CORNERS), len(_CHANCES))
+
+
+class Shelf:
+    """The worlds of one size, with values also for the constants and quantities in `about`.
+
+    Nothing is filtered. Equations are solved, and a draw that misses an inequality is approached
+    from a world that meets it, which often ends near the edge of what the givens allow.
+    """
+
+    def __init__(self, setting: Setting, about: object, size: int) -> None:
+        self.setting = setting
+        self.search = Search(Clock(TIME_LIMIT))
+        self.starts: list[Point] = []
+        catalogues = Catalogues(setting, self.search)
+        with suppress(OutOfTime, TooLarge), self.search.clock.share(1 / 3):
+            self.space = catalogues.space(size, about)
+            for number, draws in enumerate(catalogues.batches(self.space, is_thorough=True)):
+                self.starts += filter(self._world, exact_points(self.space, draws))
+                if self.starts and number >= 3:
+                    break
+            if not self.starts and self._solved is not None:
+                self.starts.append(self._solved)
+
+    @cached_property
+    def _solved(self) -> Point | None:
+        """The solver's point, in fractions if they are within its reach."""
+        with self.search.briefly():
+            answer = self.search.answer(self.space.work.question)
+        if not isinstance(answer, Found):
+            return None
+        point = simplest(self.space, answer.point)
+        return point if self._world(point) else None
+
+    def worlds(self, *, prefers_fractions: bool = False) -> st.SearchStrategy[World]:
+        """Keeping to fractions where equations have other solutions too is slower."""
+
+        @st.composite
+        def worlds(draw: st.DrawFn) -> World:
+            places = st.integers(0, draw(st.sampled_from(_PALETTES)) - 1)
+            wished = {free: self._values(free)[draw(places)] for free in self.space.free}
+            start = draw(st.sampled_from(self.starts))
+            point = self.space.accepted(wished) or self.space.accepted(self._walk(start, wished))
+            if prefers_fractions and self.space.fitted and not self.space.computed:
+                point = self._in_fractions(wished) or point
+            world = self._world(point) or self._world(start)
+            assert world is not None
+            return world
+
+        return worlds()
+
+    def _values(self, generator: int) -> list[Fraction]:
+        return _CHANCES if self.space.is_chance(generator) else _POSITIVES
+
+    def _walk(self, start: Point, wished: Point) -> Point:
+        """Move one value at a time as near to its wish as the givens allow."""
+        point = {generator: start[generator] for generator in wished}
+        for generator, wish in wished.items():
+            candidates = [*self._values(generator), *_steps(point[generator], wish)]
+            draws = self.space.blank(len(candidates))
+            for other, value in point.items():
+                draws[other] = float(value)
+            draws[generator] = candidates
+            is_allowed = self.space.margins(draws).min(axis=0) > 0
+            distances = np.where(is_allowed, abs(draws[generator] - float(wish)), np.inf)
+            if is_allowed.any():
+                point[generator] = candidates[int(distances.argmin())]
+        return point
+
+    def _in_fractions(self, wished: Point) -> Point | None:
+        if self._solved is None or not is_rational(self._solved):
+            return None
+
+        def wishes(generator: int, value: Value) -> list[Fraction]:
+            return [wished[generator]] if generator in wished else []
+
+        return settled(self.space, self._solved, wishes)
+
+    def _world(self, point: Point | None) -> World | None:
+        with suppress(ArithmeticError):
+            world = None if point is None else self.space.world(point)
+            return world if world and world.belongs_to(self.setting) else None
+        return None
+
+
+def _steps(value: Value, wish: Fraction) -> Iterator[Fraction]:
+    """Ever shorter steps towards a wish, for regions too thin to hold a simple fraction."""
+    if isinstance(value, Fraction):
+        yield value
+        for digits in (2, 3, 4, 6, 8) if value not in _simple() else ():
+            yield round(value + (wish - value) / 10**digits, digits + 1)
+
+
+@cache
+def _simple() -> frozenset[Fraction]:
+    return frozenset(_CHANCES + _POSITIVES)

@@ -1,0 +1,162 @@
+"""Tables of users and items, on which every probability is a count.
+
+The prover is held against these, so they share none of its formulas.
+"""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from fractions import Fraction
+from typing import NamedTuple, Self, TypeAlias
+
+from crowdpop.language import tree
+from crowdpop.language.expressions import OPERATORS
+from crowdpop.language.tree import Event, Expression
+from crowdpop.model import numbers
+from crowdpop.model.meaning import Value
+from crowdpop.model.network import PAPER_WITH_DISCOVERY, Network, Parameter, Variable
+from crowdpop.model.numbers import exact, sign, spelt_number
+from crowdpop.model.world import Undefined, World
+
+Outcome: TypeAlias = frozenset[str]  # the variables that happen between one user and one item
+Column: TypeAlias = Mapping[Outcome, Value]  # the share of users with each outcome
+
+_ONE = exact(1)
+_SPLIT = Variable("train", gates=("rated",))
+
+
+class Cohort(NamedTuple):
+    """Users among whom items are independent: those with the same traits, or the same row."""
+
+    share: Value
+    traits: Event
+    columns: tuple[Column, ...]
+
+
+@dataclass(frozen=True, repr=False)
+class Table:
+    cohorts: tuple[Cohort, ...]
+    copies: tuple[int, ...]
+    named: tuple[Mapping[str, Value], ...]  # for each item: rho, the constants and its quantities
+    network: Network
+    _counts: dict[tuple[int, Event], Value] = field(default_factory=dict, compare=False)
+
+    @classmethod
+    def of(cls, world: World) -> Self:
+        """The table with exactly the world's frequencies."""
+        variables = world.network.variables
+        traits = [variable for variable in variables if variable.is_trait]
+        others = [variable for variable in variables if not variable.is_trait]
+        named = tuple({"rho": world.rho, **item.to_dict()} for item in world.items)
+        cohorts = []
+        for outcome, share in _column(frozenset(), traits, named[0]).items():
+            own = tuple((trait.name, trait.name in outcome) for trait in traits)
+            columns = tuple(_column(outcome, others, chances) for chances in named)
+            cohorts.append(Cohort(share, own, columns))
+        named = tuple({**chances, **world.constants} for chances in named)
+        return cls(tuple(cohorts), world.copies, named, world.network)
+
+    @classmethod
+    def of_users(cls, rows: Sequence[Sequence[Iterable[str]]], rho: Fraction) -> Self:
+        """One row for each user, which lists for each item those of rel, seen and rated that hold.
+
+        Each rating is in training with chance `rho`.
+        """
+        cohorts = []
+        for row in rows:
+            columns = tuple(
+                _column(frozenset(cell), [_SPLIT], {"train_rated": rho}) for cell in row
+            )
+            cohorts.append(Cohort(_ONE / len(rows), (), columns))
+        size = len(rows[0])
+        return cls(tuple(cohorts), (1,) * size, ({"rho": rho},) * size, PAPER_WITH_DISCOVERY)
+
+    @property
+    def items(self) -> range:
+        return range(len(self.copies))
+
+    def count(self, item: int, event: Event) -> Value:
+        """The share of all users for whom the event happens with this item."""
+        if (item, event) not in self._counts:
+            parts = [each.share * share_of(each.columns[item], event) for each in self.cohorts]
+            self._counts[item, event] = sum(parts)
+        return self._counts[item, event]
+
+    def value(
+        self, expression: Expression, item: int, traits: Event = (), *, is_pooled: bool = True
+    ) -> Value:
+        """The expression for one item, where a bare trait takes its value from `traits`.
+
+        Unless it `is_pooled`, only the users with those traits are counted.
+        """
+
+        def value(node: Expression) -> Value:
+            return self.value(node, item, traits, is_pooled=is_pooled)
+
+        match expression:
+            case tree.Number(number):
+                return exact(number)
+            case tree.Rho():
+                return exact(self.named[item]["rho"])
+            case tree.Constant(name) | tree.Quantity(name) if name in self.named[item]:
+                return exact(self.named[item][name])
+            case tree.Probability(event, given) | tree.Average(event, given):
+                event, given = filled(event, traits), filled(given, traits)
+                if not is_pooled:
+                    given += tuple(pair for pair in traits if pair[0] not in dict(given))
+                items = self.items if isinstance(expression, tree.Average) else [item]
+                joint = sum(self.copies[each] * self.count(each, event + given) for each in items)
+                return joint / sum(self.copies[each] * self.count(each, given) for each in items)
+            case tree.Operation(symbol, left, right):
+                return OPERATORS[symbol](value(left), value(right))
+            case tree.Power(base, exponent) if exponent.denominator == 1 or sign(value(base)) >= 0:
+                return numbers.power(value(base), exponent)
+            case tree.Function("power", (base, exponent)) if sign(value(base)) > 0:
+                return numbers.power(value(base), value(exponent))
+            case tree.Function(name, (argument,)) if name == "exp" or sign(value(argument)) > 0:
+                return numbers.elementary(name, value(argument))
+        raise Undefined(f"{expression.text} has no value in this table.")
+
+    def __repr__(self) -> str:
+        lines = [f"{type(self).__name__}: the share of users with each outcome, item by item"]
+        for cohort in self.cohorts:
+            if len(self.cohorts) > 1:
+                lines.append(f"{spelt_number(cohort.share)} of the users:")
+            for copies, column in zip(self.copies, cohort.columns, strict=True):
+                cells = []
+                for outcome, share in column.items():
+                    cells.append(f"{spelt_number(share)} {'+'.join(sorted(outcome)) or 'nothing'}")
+                lines.append(f"  {copies} × ({', '.join(cells)})")
+        return "\n".join(lines)
+
+
+def share_of(column: Column, event: Event) -> Value:
+    happens = {name for name, value in event if value}
+    fails = {name for name, value in event if not value}
+    total = exact(0)
+    for outcome, share in column.items():
+        if happens <= outcome and fails.isdisjoint(outcome):
+            total += share
+    return total
+
+
+def filled(event: Event, traits: Event) -> Event:
+    """The event with each bare trait at the user's own value. Without a user it is true."""
+    own = dict(traits)
+    return tuple((name, own.get(name, True) if value is None else value) for name, value in event)
+
+
+def _column(start: Outcome, variables: Sequence[Variable], chances: Mapping[str, Value]) -> Column:
+    """Divide the users by one variable after another."""
+    column = {start: _ONE}
+    for variable in variables:
+        for outcome in list(column):
+            if outcome.issuperset(variable.gates):
+                parents = tuple(parent in outcome for parent in variable.parents)
+                chance = exact(chances[Parameter(variable, parents).name])
+                share = column[outcome]
+                column[outcome | {variable.name}] = share * chance
+                column[outcome] = share * (1 - chance)
+    for outcome in list(column):
+        if "rated" in outcome and "train" not in outcome:
+            column[outcome | {"test"}] = column.pop(outcome)
+    return {outcome: share for outcome, share in column.items() if share != 0}
