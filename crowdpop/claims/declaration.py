@@ -56,7 +56,7 @@ class Goal:
 
 
 class Claim:
-    """Some goals that are all said to hold, and some, in `fails`, said to have a counterexample.
+    """One goal or a list of them, all said to hold. Those in `fails` are said to be false.
 
     `given`, `rankers` and `metrics` apply to every goal, beside what a `Goal` has of its own.
     `expect` is the status that tests and `verify` hold the computed one against.
@@ -75,7 +75,8 @@ class Claim:
 
     def __init__(
         self,
-        *goals: str | Goal,
+        goals: Iterable[str | Goal] | str | Goal = (),
+        *,
         given: Iterable[str] | str = (),
         fails: Iterable[str | Goal] | str | Goal = (),
         rankers: Mapping[str, str] | None = None,
@@ -92,7 +93,7 @@ class Claim:
         time_limit: float | None = None,
     ) -> None:
         shared = Goal("", given, rankers=rankers or {}, metrics=metrics or {})
-        self.goals = _completed(goals, shared)
+        self.goals = _completed(_several(goals, str | Goal, "goals"), shared)
         self.fails = _completed(_several(fails, str | Goal, "fails"), shared)
         if not (self.goals or self.fails or examples):
             raise CrowdpopError("A claim needs a goal, as in Claim('true(f) >= true(any)').")
