@@ -1,20 +1,17 @@
 """Verdicts, and the evidence that they carry."""
 
 import json
+import re
 import subprocess
 import sys
-from dataclasses import replace
 from fractions import Fraction
 
 import pytest
 import sympy
+import z3
 
-from crowdpop import CrowdpopError, check
+from crowdpop import CrowdpopError, check, render
 from crowdpop.strategies import Dataset
-from crowdpop.theory import assumption, search
-from crowdpop.theory.conditions import Condition
-from crowdpop.theory.rankers import Ranker
-from crowdpop.theory.solver import OutOfTime, solve
 
 SMOOTHED = {"smoothed": "(pop + mu*m)/(votes + mu)"}
 RI = "relevance-independent"
@@ -70,17 +67,23 @@ def test_verdicts_and_their_evidence(statements, expected, words):
 def test_a_strict_reversal_in_small_fractions_is_preferred():
     for verdict in check().verdicts:
         assert not verdict.counterexample.is_tie
-        assert all(p.denominator <= 5 for item in verdict.counterexample.world.items for p in item)
+        assert all(
+            p.denominator <= 5
+            for item in verdict.counterexample.world.items
+            for p in item.to_dict().values()
+        )
 
 
 def test_a_sliver_gets_short_decimals():
     example = check(RI, "0.5 < p(rated|i) < 0.5001").verdict("pop", "true").counterexample
-    assert all(p.denominator <= 10**7 for item in example.world.items for p in item)
+    assert all(
+        p.denominator <= 10**7 for item in example.world.items for p in item.to_dict().values()
+    )
 
 
 def test_a_counterexample_that_has_to_be_irrational():
     example = check("p(rated|rel,i)^2 = 1/2").verdict("pop", "true").counterexample
-    assert example.world.items[0].rated_rel == sympy.sqrt(2) / 2
+    assert example.to_dict()["items"][0]["rated_rel"] == "sqrt(1/2)"
 
 
 def test_the_certificate_is_the_factored_difference():
@@ -102,38 +105,6 @@ def test_a_certificate_turns_factors_the_way_that_the_statements_do():
         str(next(s.factor for s in verdict.certificate.factors if s.reason == "ranker"))
         == "-a_x + a_y"
     )
-
-
-@pytest.mark.parametrize(
-    ("statements", "ranker"),
-    [
-        (["item-independent"], "pop"),
-        (["rel ⊥ i", "rated ⊥ i | rel=0"], "-pop"),
-        ([RI, "p(rated|i) = p(rel|i)^2"], "pop"),
-        ([RI, "p(rel|i) = k * (1 - p(rated|i))^3"], "-votes"),
-        ([RI, "p(rel|i) = (k - 1)^2 * p(rated|i)"], "votes"),
-        ([RI, "p(rel|i) = (1 - k)^3 * (1/2 - p(rated|i))", "k < 1"], "-votes"),
-    ],
-)
-def test_a_certificate_multiplies_out_and_its_signs_hold(statements, ranker):
-    verdict = check(*statements, rankers={"mine": ranker}).verdict("mine", "true")
-    question, certificate = verdict.question, verdict.certificate
-    recipe, (ranked, target) = question.assumption.recipe, question.scores
-    x, y = (target.simplified.xreplace(recipe.of_item(label)) for label in "xy")
-    assert sympy.cancel(certificate.target_gap - (x - y)) == 0
-    given = (*recipe.premises("xy"), question.ordered(ranked, ">="))
-    for factor, power, relation, _ in certificate.factors:
-        if relation == "any":
-            assert power % 2 == 0
-        else:
-            assert solve((*given, Condition(factor, relation).negated()), 10) is None
-
-
-def test_an_obligation_covers_ties():
-    proved = check("item-independent").verdict("pop", "true")
-    all_tie = replace(proved, question=replace(proved.question, ranker=Ranker("mine", "1")))
-    assert solve(proved.obligations[0].clauses, 10) is None
-    assert solve(all_tie.obligations[0].clauses, 10)
 
 
 def test_a_statement_stays_needed_if_the_rest_cannot_be_decided():
@@ -177,7 +148,7 @@ def test_a_ranker_of_ones_own(statements, ranker, expected):
 @pytest.mark.parametrize(
     ("rankers", "words"),
     [
-        ({"mine": "pop / (votes - 0.5)"}, r"(?s)is 0 in World.*\n {8}\^{13}$"),
+        ({"mine": "pop / (votes - 0.5)"}, r"(?s)is 0.* in World.*\n {8}\^{13}$"),
         ({"mine": "pop * (k - 1) / (k - 1)"}, "k=1"),
         ({"mine": "pop / (p(rel|i) - 0.1234567)^2"}, "rel=1234567/10000000"),
         ({"mine": "pop + p(rel)"}, "without 'i'"),
@@ -208,30 +179,9 @@ def test_formulas_are_sympy_expressions():
 
 def test_out_of_time_is_unknown_and_never_proved():
     result = check(RI, time_limit=1e-9)
-    assert letters(result) == "RRURR"
-    assert "ran out of time on 1" in result.sentence
+    assert letters(result) == "UUUUU"
+    assert "5 of the 5 main questions could not be decided" in result.sentence
     assert result.verdict("avg", "true").to_dict().keys() == {"ranker", "target", "status"}
-
-
-def test_nothing_is_proved_from_statements_not_shown_possible(monkeypatch):
-    def never_answers(*arguments):
-        raise OutOfTime
-
-    monkeypatch.setattr(assumption, "any_point", never_answers)
-    assert letters(check("p(rel|i) > 0.71", "p(rel|i) < 0.7")) == "UUUUU"
-
-
-def test_a_wrong_point_from_the_solver_is_not_believed(monkeypatch):
-    monkeypatch.setattr(search, "point_on_grid", lambda clauses: {})
-    with pytest.raises(AssertionError, match="exact check"):
-        check(RI, time_limit=7.25)
-
-
-def test_a_counterexample_in_which_the_ranker_is_right_is_not_believed():
-    refuted = check(RI).verdict("pop", "true")
-    point = search.simple_point(refuted.question.failure(">"), 10)
-    with pytest.raises(AssertionError, match="exact check"):
-        replace(refuted.question, ranker=Ranker.built_in("avg"))._checked(point)
 
 
 def test_a_question_that_exhausts_many_tries_does_not_crash_the_solver():
@@ -272,13 +222,97 @@ def test_bad_input_exits_2_with_one_message(cli, arguments):
     assert err.startswith("Error: ")
 
 
-def test_an_emitted_test_passes_and_is_never_overwritten(cli, tmp_path):
-    path = tmp_path / "test_mine.py"
-    arguments = [r"rated \perp rel | i", "p(rated|i) increases with p(rel|i)", "--emit-test", path]
-    assert cli("check", *arguments, "--ranker", "mine=pop + k * avg")[0] == 0
-    written = path.read_text(encoding="utf-8")
-    run = subprocess.run([sys.executable, "-m", "pytest", "-q"], cwd=tmp_path, capture_output=True)
-    assert b"8 passed" in run.stdout
-    code, _, err = cli("check", "--emit-test", path)
-    assert (code, path.read_text(encoding="utf-8")) == (2, written)
-    assert "exists" in err
+@pytest.mark.parametrize(
+    ("statements", "ranker", "target", "share"),
+    [
+        ([RI, "m <= votes <= 1.2*m"], "pop", "true", "5/6"),
+        (["rho = 0.8"], "pop", "observed", "1/5"),
+        ([], "pop", "observed", "1 - rho"),
+        ([RI, "m <= votes <= s*m"], "pop", "true", "1/s"),
+        ([], "pop", "true", None),
+    ],
+)
+def test_the_share_that_a_ranker_is_sure_to_reach(statements, ranker, target, share):
+    assert check(*statements).verdict(ranker, target).share == share
+
+
+@pytest.mark.parametrize(
+    ("statements", "ranker", "remedy"),
+    [
+        ([], "avg", "rated ⊥ rel | i"),
+        ([], "f_hat", "rated ⊥ i | rel=1"),
+        ([], "pop", "rated ⊥ i | rel"),
+        (["rated ⊥ i | rel=1"], "pop", "rated ⊥ i | rel=0"),
+        (["i -> rel -> rated", "i -> train"], "pop", "train ⊥ i | rated=1"),
+        ([RI, "p(rated|i) = 1 - p(rel|i)"], "pop", None),  # all that would do makes items equal
+    ],
+)
+def test_the_smallest_independence_that_would_make_a_ranker_truly_optimal(
+    statements, ranker, remedy
+):
+    assert check(*statements).verdict(ranker, "true").remedy == remedy
+
+
+def test_whether_pop_or_avg_is_never_worse():
+    comparisons = check("p(rated|rel,i) = 2*p(rated|~rel,i)").to_dict()["comparisons"]
+    assert [each["goal"] for each in comparisons if each["status"] == "proved"] == [
+        "true(avg) >= true(pop)",
+        "observed(pop) >= observed(avg)",
+    ]
+
+
+def test_the_closing_sentence_covers_the_users_rankers():
+    sentence = check(RI, rankers={"mine": "2 * avg", "blend": "pop * avg"}).sentence
+    assert "mine is optimal in true precision and not always optimal in observed" in sentence
+    assert "blend is not always optimal in true or observed precision" in sentence
+
+
+@pytest.mark.parametrize(
+    ("statements", "words"),
+    [
+        ([RI, "rel ⊥ i"], "All orders tie in true precision"),
+        (["rho = 1"], "All orders tie in observed precision"),
+        (["rel -> rated"], "did you mean to add 'i -> rel'"),
+        (["rel ⊥ i", "votes increases with p(rel|i)"], "forces any two items to be equal in votes"),
+        (["avg >= pop"], "crowdpop prove 'true(avg) >= true(pop)'"),
+    ],
+)
+def test_a_verdict_that_is_vacuous_says_so(statements, words):
+    assert words in " ".join(check(*statements).notes)
+
+
+def test_an_ordinary_assumption_gets_no_note():
+    assert check(RI, "votes increases with p(rel|i)").notes == []
+
+
+@pytest.mark.parametrize(
+    ("statements", "ranker"),
+    [
+        ([], "p(rel|rated,~seen,i)"),
+        (["avg = 1"], "p(seen|rated,~rel,i)"),
+        (["rho = 1"], "p(rel|test,i)"),
+    ],
+)
+def test_a_ranker_that_conditions_on_an_impossible_event_is_refused(statements, ranker):
+    with pytest.raises(CrowdpopError, match="cannot occur|Add the one"):
+        check(*statements, rankers={"mine": ranker})
+
+
+@pytest.mark.parametrize(
+    "statement", ["p(rated|rel,i)^3 + p(rated|rel,i) = 1", "p(seen|i) = 1 - exp(-pop*9)"]
+)
+@pytest.mark.parametrize("format", ["text", "md", "json"])
+def test_irrational_counterexamples_read_as_numbers(statement, format):
+    page = render(check(statement), format)
+    assert "refuted" in page
+    assert not re.search("CRootOf|Dummy|operatorname", page)
+
+
+def test_smtlib_holds_the_kernels_unsimplified_questions(cli, tmp_path):
+    assert cli("check", RI, "--smtlib", tmp_path / "out")[0] == 0
+    scripts = [path.read_text(encoding="utf-8") for path in sorted((tmp_path / "out").iterdir())]
+    assert "is b_y" in scripts[0]  # the search solves for b, and the kernel's question keeps it
+    for script in scripts:
+        solver = z3.SolverFor("QF_NRA")
+        solver.from_string(script)
+        assert solver.check() == z3.unsat

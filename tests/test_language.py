@@ -7,14 +7,29 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from crowdpop import CrowdpopError, check
-from crowdpop.theory.assumption import assume
+from crowdpop.prover import assumptions
+from crowdpop.prover.formulas import Algebra
+from crowdpop.prover.search.clock import Clock
+from crowdpop.prover.search.search import Search
+
+
+def assume(*statements, time_limit=10):
+    return assumptions.assume(statements, search=Search(Clock(time_limit)))
 
 
 def meaning(*statements):
     """(what is solved, what is shared), as text."""
-    recipe = assume(*statements).recipe
-    solved = {str(symbol): str(value) for symbol, value in recipe.solved.items()}
-    return solved, {str(symbol) for symbol in recipe.shared} - {"rho"}
+    assumption = assume(*statements)
+    algebra = Algebra(assumption, [])
+    solved = {parameter.symbol: str(end) for parameter, end in assumption.setting.pins}
+    solved |= {str(each.left): str(each.right) for each in algebra.solutions()}
+    eliminated = {solution.generator for solution in algebra.work.solutions}
+    shared = {
+        str(algebra.symbols[number])
+        for number, unknown in enumerate(algebra.work.unknowns)
+        if unknown.item is None and number not in eliminated
+    }
+    return solved, shared - {"rho"}
 
 
 @pytest.mark.parametrize(
@@ -29,6 +44,7 @@ def meaning(*statements):
         r"rated \perp i \mid rel",
         "  rated\t⊥ i | rel ",
         "Item-Independent",
+        "(rated _|_ i | rel)",
         "item independent",
         "rated ⊥ i | rel=1; rated ⊥ i | rel=0",
         "rated ⊥ i | rel = true\nrated ⊥ i | not rel",
@@ -92,7 +108,13 @@ def test_meaning(statement, solved, shared):
     ("statement", "words", "marked"),
     [
         ("rated _||_ i | relv", "Did you mean 'rel'", "relv"),
-        ("train ⊥ i", "rho * p(rated|i)", "train"),
+        ("clicked ⊥ i", "comes from an arrow", "clicked"),
+        ("rated ⊥ u | i", "Users differ by traits", "u"),
+        ("p(seen|i) = e_u", "ends in '_i'", "e_u"),
+        ("p(seen|i) = e(i)", "ends in '_i'", "e"),
+        ("p(seen|i) = k * pop_i", "Did you mean 'pop'", "pop_i"),
+        ("p(seen|i) ∝ pop", "write '= k *'", "∝"),
+        ("true(pop) >= true(avg)", "crowdpop prove", "true(pop)"),
         ("rated ⊥ rated | i", "stands twice", "rated"),
         ("rated ⊥ i | rel=2", "only be 0 or 1", "2"),
         ("rated ⊥ ~i", "takes no value", "~i"),
@@ -103,25 +125,22 @@ def test_meaning(statement, solved, shared):
         ("0.5 < (p(rel|i)", "')' is missing", ""),
         ("p(rel|i) >", "ends too soon", ""),
         ("p(rel|i) > 0,5", "decimals with a point", ","),
-        ("log(k) > 1", "only function", "("),
+        ("sin(k) > 1", "no function", "sin"),
         ("2p(rel|i) > 1", "For a product", "p"),
         ("p(rel|i) ~ 0.5", "write '='", "~"),
         ("pop / vots > 0.5", "Did you mean 'votes'", "vots"),
         ("pop = relevance / 2", "Did you mean 'p(rel|i)'", "relevance"),
-        ("f_hat = pop", "rankers only", "f_hat"),
         ("p(rated|i) increases with r", "one constant for all items", "r"),
         ("rel > 0.5", "Did you mean p(rel|i)", "rel"),
         ("p(i|rel) > 0.5", "after the bar", "i"),
-        ("p(rel|rated,~seen,i) > 0.5", "cannot occur", "rated,~seen,i"),
+        ("p(rel|rated,~seen,i) > 0.5", "cannot occur", "p(rel|rated,~seen,i)"),
         ("p(rel|i) > 1/(k - k)", "Division by zero", "(k - k)"),
         ("p(rel|i) > 0^-1", "Division by zero", "0"),
-        ("p(rel|i)^1000 > 0", "whole number", "1000"),
-        ("p(rel|i)^0.5 > 0", "whole number", "0.5"),
+        ("p(rel|i)^1000 > 0", "from -20 to 20", "1000"),
         ("p(rel|i) < 9^9^9", "power of a power", "^"),
         ("p(rel|i) < (9^20)^20", "digits", "(9^20)^20"),
         ("p(rel|i) < 1e999999999", "digits", "1e999999999"),
         ("(k^20)^3 > 1", "degree 40", "(k^20)^3"),
-        ("(u+v+w+x+y+z)^9 > 1", "300 terms", "(u+v+w+x+y+z)^9"),
         ("(" * 21 + "k" + ")" * 21 + "> 1", "nest more than 20", "("),
         ("__import__('os') > 1", "not expected", "_"),
     ],
@@ -142,6 +161,8 @@ def test_a_mistake_is_named_and_marked(statement, words, marked):
         (["k > " + "1+" * 300 + "1"], "limit is 500"),
         ([f"k > {n}" for n in range(21)], "limit is 20"),
         (["p(rel|i)/(k - 1) > 1", "k = 1"], "Division by zero: this is 0 given k = 1"),
+        (["(g+h+j+k+l+m+n+o+t+u+v+w+x+y+z)^20 > 1"], "expand to more than"),
+        (["pop >= avg"], r"crowdpop prove 'true\(pop\) >= true\(avg\)'"),
         (["a = b"], "says nothing about items"),
         (["pop + a = pop + b"], "says nothing about items"),
         (["p(rated|i) = p(seen|i)"], r"as in 'p\(rated\|seen,¬rel,i\) = 1; p"),
@@ -165,7 +186,6 @@ def test_other_refusals(statements, words):
         ["rated ⊥ rel | i", "p(rated|rel,i) > p(rated|~rel,i)"],
         ["p(rel|i) >= 1"],
         ["p(rel|i) = 2 * p(rel|i)"],
-        ["p(rel|i) > p(rel)"],
         ["rated ⊥ seen | i"],
         ["k = 0"],
         ["p(rel|i) = 2 * p(rated|rel,i) - 1", "p(rated|rel,i) <= 0.5"],
@@ -180,6 +200,33 @@ def test_a_contradiction_names_only_the_conflict(conflict):
     with pytest.raises(CrowdpopError, match="Contradiction") as error:
         assume("rho < 0.9", *conflict, "m < 2")
     assert [line.strip() for line in str(error.value).split("\n")[1:-1]] == conflict
+
+
+@pytest.mark.parametrize(
+    ("statements", "offered"),
+    [
+        (["rated _||_ rel | i", "p(rated) < 0.05"], "'p(rated|i) < 0.05'"),
+        (["item-independent", "p(rated) < 0.05"], "'rated ⊥ i'"),
+        (["p(rated|rel) > p(rated|~rel)"], "'rated ⊥ i | rel=1'"),
+        (["p(rel|i) >= p(rel)"], "'c <= p(rel|i) <= 2*c'"),
+        (["p(rated|rel,i) = p(rated|rel)", "p(rated|~rel) = k"], "'rated ⊥ i | rel=0'"),
+    ],
+)
+def test_an_average_of_items_that_may_differ_is_refused(statements, offered):
+    with pytest.raises(CrowdpopError, match="catalogue's average") as error:
+        check(*statements)
+    assert offered in str(error.value)
+
+
+def test_an_average_is_accepted_once_other_statements_make_the_items_equal_in_it():
+    assert meaning("item-independent", "p(rated|rel) > p(rated|~rel)") == ({}, {"a", "b"})
+    assert meaning("p(rated) < 0.05", "rated ⊥ i")[1] == {"theta1"}
+
+
+def test_a_name_that_ends_in_i_varies_by_item():
+    assert meaning("p(rated|rel,i) = e_i") == ({"e_i": "a"}, set())
+    result = check("relevance-independent", "p(seen|i) = e_i")
+    assert result.verdict("pop", "true").status == "refuted"
 
 
 WORDS = ["p(", *")(|,~=<⊥+-*/^012ik", ">=", ".5", "rel", "seen", "rated", "rho", "pop"]
@@ -201,7 +248,7 @@ RELATIONS = st.tuples(FORMULAS, st.sampled_from(["=", "<", " decreases with "]),
 @given(st.text() | SOUP | RELATIONS)
 def test_any_text_gives_an_assumption_or_our_own_error(text):
     with suppress(CrowdpopError):
-        assert assume(text, time_limit=0.2).recipe.item
+        assert assume(text, time_limit=0.2).texts
 
 
 @given(st.text() | SOUP | FORMULAS)

@@ -88,10 +88,10 @@ def side_in_words(expression: Expression) -> str:
     if isinstance(expression, Term):
         metric = _METRICS.get(expression.name, f"mean {expression.name}")
         return f"the {metric} of {ranker_in_words(expression.ranker)}"
+    if isinstance(expression, Number) and not expression.text:
+        return str(expression.value)
     if not isinstance(expression, Operation) or not parts(expression, Term):
-        # A number may stand where a constant was typed, as in the search for a sharp bound.
-        is_bare_number = isinstance(expression, Number) and not expression.text[:1].isdigit()
-        return str(expression.value) if is_bare_number else expression.text  # type: ignore[attr-defined]
+        return expression.text
     sides = []
     for side in (expression.left, expression.right):
         is_sum = isinstance(side, Operation) and side.operator in "+-" and parts(side, Term)

@@ -19,11 +19,14 @@ from crowdpop.language.names import (
     suggestion,
 )
 from crowdpop.language.tree import (
+    ONE,
+    ZERO,
     Average,
     Constant,
     Event,
     Expression,
     Function,
+    Node,
     Number,
     Operation,
     Place,
@@ -81,9 +84,9 @@ class Listed(NamedTuple):
     has_item: bool
 
 
-def varies(expression: Expression) -> bool:
+def varies(node: Node) -> bool:
     """Does it name anything that can differ between items?"""
-    return bool(parts(expression, Probability) or parts(expression, Quantity))
+    return bool(parts(node, Probability) or parts(node, Quantity))
 
 
 @dataclass
@@ -266,7 +269,7 @@ class Reader:
         if power.value.denominator > HIGHEST_ROOT:
             return Function("power", (value, power))
         if power.value < 0:
-            value = _operation("/", Number(Fraction(1)), value)
+            value = _operation("/", ONE, value)
         if isinstance(value, Number) and power.value.denominator == 1:
             return Number(value.value ** abs(power.value.numerator))
         return Power(value, abs(power.value))
@@ -274,7 +277,7 @@ class Reader:
 
 def _operation(symbol: str, left: Expression, right: Expression) -> Expression:
     """Numbers are worked out at once, so that an exponent such as (1/2) is a number."""
-    if symbol == "/" and right == Number(Fraction(0)):
+    if symbol == "/" and right == ZERO:
         raise right.place.mistake("Division by zero: this is always 0. Change it.")
     if isinstance(left, Number) and isinstance(right, Number):
         return Number(OPERATORS[symbol](left.value, right.value))

@@ -108,10 +108,11 @@ def _read(text: str, vocabulary: Vocabulary) -> Statement:
         return Dealt(place=whole)
     if is_diagram(text):
         return read_diagram(text)
-    if re.fullmatch(r"[a-z]+(-[a-z]+)*", name) and name not in NAMED_CASES:
-        if not re.search("(in|de)creases-with|is-spaced-by", name):
-            advice = suggestion(name, [*NAMED_CASES, DEALT])
-            raise whole.mistake(f"This is no named case. {advice} {EXAMPLES['relation']}")
+    is_only_words = re.fullmatch(r"[a-z]+(-[a-z]+)*", name)
+    is_relation = re.search("(in|de)creases-with|is-spaced-by", name)
+    if is_only_words and not is_relation and name not in NAMED_CASES:
+        advice = suggestion(name, [*NAMED_CASES, DEALT])
+        raise whole.mistake(f"This is no named case. {advice} {EXAMPLES['relation']}")
     spelt_out = NAMED_CASES.get(name, text)
     reader = Reader(spelt_out, vocabulary)
     if re.search(PERP, spelt_out, re.IGNORECASE):

@@ -47,6 +47,9 @@ class Number(Expression):
     value: Fraction
 
 
+ZERO, ONE = Number(Fraction(0)), Number(Fraction(1))
+
+
 @dataclass(frozen=True)
 class Rho(Expression):
     """The training share of an even split."""
@@ -213,6 +216,11 @@ N = TypeVar("N", bound=Node)
 def parts(root: Any, kind: type[N]) -> list[N]:
     """The distinct nodes of a kind within a node or a tuple of nodes, innermost first."""
     return list(dict.fromkeys(node for node in _walk(root) if isinstance(node, kind)))
+
+
+def probabilities(root: Any) -> list[Probability | Average]:
+    """Every probability within some nodes, with `i` or without."""
+    return [node for node in parts(root, Expression) if isinstance(node, Probability | Average)]
 
 
 def _walk(part: Any) -> Iterator[Node]:

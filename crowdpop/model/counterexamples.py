@@ -217,4 +217,7 @@ def _listed(orders: Orders, goal: Statement) -> dict[str, list[int]]:
     return listed
 
 
-_exactly = cmp_to_key(lambda first, second: sign(first - second))
+@cmp_to_key
+def _exactly(first: Value, second: Value) -> int:
+    """A sort key under which numbers compare exactly."""
+    return sign(first - second)

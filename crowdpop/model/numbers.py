@@ -127,7 +127,7 @@ def elementary(name: str, argument: Value) -> Value:
 
 def zero_near(coefficients: list[Value], near: Fraction) -> Value:
     """The real zero of a polynomial that is nearest to a number. Coefficients start at degree 0."""
-    zeros = []
+    zeros: list[Value] = []
     with ctx.workprec(_BITS):
         for factor, _ in fmpq_poly(list(map(exact, coefficients))).factor()[1]:
             if factor.degree() == 1:
@@ -137,7 +137,8 @@ def zero_near(coefficients: list[Value], near: Fraction) -> Value:
                 root = _root(-factor[0] / factor[2], 2)
                 zeros += [root, -root]
                 continue
-            for zero, _ in factor.complex_roots():
+            with_multiplicities: Any = factor.complex_roots()
+            for zero, _ in with_multiplicities:
                 if zero.imag.is_zero():
                     zeros.append(Irrational("zero", (factor,), zero.real))
         if not zeros:
@@ -164,7 +165,7 @@ def _combined(symbol: str, left: Value, right: Value) -> Value:
 
 
 def _is_zero(value: Irrational) -> bool:
-    """Write it as a ratio of polynomials in its atoms, and reduce by the equations that they meet."""
+    """Write it as a ratio of polynomials in its atoms, and reduce that by their equations."""
     atoms: list[Irrational] = []
     places: dict[Irrational, int | None] = {}
     _collect(value, atoms, places)
@@ -174,8 +175,8 @@ def _is_zero(value: Irrational) -> bool:
     def ratio(number: Value) -> tuple[Any, Any]:
         if not isinstance(number, Irrational):
             return ring.constant(number), ring.constant(1)
-        if places[number] is not None:
-            return ring.gen(places[number]), ring.constant(1)
+        if (place := places[number]) is not None:
+            return ring.gen(place), ring.constant(1)
         if number not in ratios:
             ratios[number] = _operated(number, ratio)
         return ratios[number]

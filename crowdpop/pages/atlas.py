@@ -43,7 +43,7 @@ def document(result: Atlas) -> Document:
         f"For independent items, the five guarantees have {len(weakest)} weakest assumptions among "
         f"the {len(result.models)} models, and {new} of those are not in the paper."
     )
-    states = []
+    states: list[list[Text]] = []
     for stage, choices in STAGES.items():
         for state in choices[1:]:
             states.append([stage, state.name, Code("; ".join(state.statements))])

@@ -19,11 +19,10 @@ from crowdpop.language.tree import (
 )
 from crowdpop.model.counterexamples import Counterexample
 from crowdpop.model.meaning import outcomes, score_for, shared_probabilities, within
-from crowdpop.model.network import RHO
 from crowdpop.model.numbers import sign
 from crowdpop.model.world import World
 from crowdpop.pages.proof import proof_blocks
-from crowdpop.pages.symbols import number, probability, symbol
+from crowdpop.pages.symbols import number, parameter_name
 from crowdpop.prover.decisions import Decision
 from crowdpop.prover.kernel.rules import LABELS
 
@@ -52,15 +51,11 @@ def shared_values(world: World) -> list[Text]:
     values: list[Text] = []
     for parameter in world.network.parameters:
         if not parameter.variable.by_item:
-            name = symbol("rho") if parameter == RHO else _shared_name(parameter.probability)
-            values.append([name, f" = {number(world.valuations[0].named(parameter))}"])
+            value = number(world.valuations[0].named(parameter))
+            values.append([parameter_name(parameter), f" = {value}"])
     for constant, value in world.constants.items():
         values.append([Code(constant), f" = {number(value)}"])
     return values
-
-
-def _shared_name(own: Probability) -> Text:
-    return probability(str(own).replace("|i)", ")").replace(",i)", ")"))
 
 
 def world_table(world: World, expressions: dict[str, Expression] | None = None) -> Table:
@@ -68,9 +63,7 @@ def world_table(world: World, expressions: dict[str, Expression] | None = None) 
     columns: list[tuple[Text, list[str]]] = []
     if max(world.copies) > 1:
         columns.append(("copies", [f"{count:,}" for count in world.copies]))
-    own = {
-        p.name: probability(p.probability) for p in world.network.parameters if p.variable.by_item
-    }
+    own = {p.name: parameter_name(p) for p in world.network.parameters if p.variable.by_item}
     quantities = {name: Code(name) for name in world.items[0].others if name.endswith("_i")}
     for name, title in (own | quantities).items():
         columns.append((title, [number(getattr(item, name)) for item in world.items]))

@@ -19,7 +19,7 @@ from crowdpop.language.english import in_words, listed
 from crowdpop.language.tree import Diagram, Ranker, parts
 from crowdpop.model.meaning import score_for
 from crowdpop.model.network import RHO, Network, Variable
-from crowdpop.pages.symbols import probability, symbol
+from crowdpop.pages.symbols import parameter_name, probability, symbol
 from crowdpop.prover.assumptions import Assumption
 
 _MOST_NAMED_PARAMETERS = 24
@@ -30,14 +30,11 @@ def givens_blocks(assumption: Assumption) -> list[Block]:
     lines: list[Text] = []
     for statement in assumption.setting.statements:
         lines.append(["Given ", Code(statement.text), f": {in_words(statement)}."])
-    if pins := assumption.setting.pins:
-        values = [
-            [symbol("rho") if p == RHO else probability(p.probability), f" = {end}"]
-            for p, end in pins
-        ]
-        lines.append(
-            ["That pins ", joined(", ", values), "; the rest lie strictly between 0 and 1."]
-        )
+    pins: list[Text] = []
+    for parameter, end in assumption.setting.pins:
+        pins.append([parameter_name(parameter), f" = {end}"])
+    if pins:
+        lines.append(["That pins ", joined(", ", pins), "; the rest lie strictly between 0 and 1."])
     lines += _definitions(assumption)
     diagram = _diagram_blocks(assumption.network) if parts(assumption.statements, Diagram) else []
     return [*diagram, Bullets(lines)] if diagram or lines else [Paragraph("Nothing is assumed.")]
@@ -63,13 +60,7 @@ def notation_blocks(network: Network) -> list[Block]:
     meanings: list[Text] = []
     for parameter in network.parameters[:_MOST_NAMED_PARAMETERS]:
         if parameter != RHO:
-            meanings.append(
-                [
-                    symbol(parameter.symbol),
-                    " = ",
-                    probability(_factor(parameter.variable, parameter.probability.given)),
-                ]
-            )
+            meanings.append([symbol(parameter.symbol), " = ", parameter_name(parameter)])
     if len(network.parameters) > _MOST_NAMED_PARAMETERS:
         meanings.append("and so on, with a digit for each parent's value")
     if RHO in network.parameters:
@@ -98,19 +89,19 @@ def _diagram_blocks(network: Network) -> list[Block]:
     return [PageOnly([_graph(network)]), opening, factorisation, Bullets(lines)]
 
 
-def _factor(variable: Variable, given: object = None) -> str:
-    """The variable's probability given its causes, or given these values of them."""
-    causes = [*variable.gates, *variable.parents]
-    if isinstance(given, tuple):
-        causes = [name if value else f"¬{name}" for name, value in given]
-    causes += ["i"] if variable.by_item else []
-    return f"p({variable.name}|{','.join(causes)})" if causes else f"p({variable.name})"
+def _causes(variable: Variable) -> list[str]:
+    return [*variable.gates, *variable.parents, *(["i"] if variable.by_item else [])]
+
+
+def _factor(variable: Variable) -> str:
+    causes = ",".join(_causes(variable))
+    return f"p({variable.name}|{causes})" if causes else f"p({variable.name})"
 
 
 def _independences(network: Network) -> Iterator[str]:
     """Given its causes, a variable is independent of all that comes before. The rest follows."""
     for depth, variable in enumerate(network.variables):
-        causes = [*variable.gates, *variable.parents, *(["i"] if variable.by_item else [])]
+        causes = _causes(variable)
         earlier = [*(other.name for other in network.variables[:depth]), "i"]
         if others := [name for name in earlier if name not in causes]:
             condition = f" | {', '.join(causes)}" if causes else ""
@@ -128,7 +119,6 @@ def _graph(network: Network) -> Graph:
                 variable.name, "green" if variable.is_trait else "orange" if is_central else "blue"
             )
         )
-        causes = ["u"] if variable.is_trait else list(variable.parents)
-        for cause in [*(["i"] if variable.by_item else []), *variable.gates, *causes]:
+        for cause in ["u"] if variable.is_trait else _causes(variable):
             edges.append(Edge(cause, variable.name))
     return Graph("diagram", nodes, edges)

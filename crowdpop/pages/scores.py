@@ -39,8 +39,8 @@ def score_blocks(
 
 def _solution(algebra: Algebra) -> Paragraph:
     parts: list[Text] = []
-    for introduced, meaning in algebra.introduced().items():
-        parts.append([math(introduced), " is ", probability(meaning)])
+    for introduced, name in algebra.introduced().items():
+        parts.append([math(introduced), " is ", probability(name)])
     with suppress(TooLarge):
         parts += map(_relation, algebra.solutions())
     solved = {solution.generator for solution in algebra.work.solutions}

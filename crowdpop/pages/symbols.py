@@ -4,7 +4,9 @@ import re
 from fractions import Fraction
 
 from crowdpop.documents.tree import Math
+from crowdpop.language.tree import Average
 from crowdpop.model.meaning import Value
+from crowdpop.model.network import RHO, Parameter
 from crowdpop.model.numbers import spelt_number, tidy
 
 _GREEK = "alpha beta gamma delta epsilon eta theta kappa lambda mu nu pi rho sigma tau phi omega"
@@ -53,6 +55,14 @@ def probability(text: object) -> Math:
     """A probability such as "p(rated|¬rel,i)", whose variables' names have been checked."""
     latex = re.sub(r"(?<![\w])[a-z]\w+", lambda word: upright(word[0]), str(text))
     return Math(latex.replace("|", r"\mid ").replace("¬", r"\neg "), str(text))
+
+
+def parameter_name(parameter: Parameter) -> Math:
+    """A parameter as the probability that it is, with `i` only if items differ in it."""
+    own = parameter.probability
+    if parameter == RHO:
+        return symbol("rho")
+    return probability(own if parameter.variable.by_item else Average(own.event, own.given))
 
 
 def number(value: Value, digits: int = 6) -> str:

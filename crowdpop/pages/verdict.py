@@ -21,7 +21,7 @@ def document(verdict: Verdict) -> Document:
 
 
 def verdict_blocks(verdict: Verdict) -> list[Block]:
-    title = [Code(verdict.ranker), f" is optimal in {verdict.target} precision: {verdict.status}"]
+    title: Text = [Code(verdict.ranker), f" is optimal in {verdict.target} precision: {verdict.status}"]
     return [Heading(title, level=3), *_evidence(verdict)]
 
 

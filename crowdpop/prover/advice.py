@@ -10,6 +10,7 @@ from crowdpop.language.tree import (
     Comparison,
     Constant,
     Expression,
+    Independence,
     Number,
     Operation,
     Place,
@@ -17,7 +18,7 @@ from crowdpop.language.tree import (
     Term,
     parts,
 )
-from crowdpop.model.meaning import shared_probabilities
+from crowdpop.model.meaning import outcomes, shared_probabilities
 from crowdpop.model.network import RHO, Network
 from crowdpop.prover.assumptions import Assumption
 from crowdpop.prover.bounds import WIDTH, bracket
@@ -101,9 +102,9 @@ def _independence_texts(network: Network) -> Iterator[str]:
 
 
 def _equations(independence: Statement) -> int:
-    bare = [value for _, value in getattr(independence, "given", ()) if value is None]
-    within_items = 2 ** len(bare) if getattr(independence, "right", ()) else 0
-    return int(within_items + len(list(shared_probabilities(independence))))
+    assert isinstance(independence, Independence)
+    within_items = len(outcomes(independence.given)) if independence.right else 0
+    return within_items + len(list(shared_probabilities(independence)))
 
 
 def goal_between(left: Term, right: Term) -> Comparison:

@@ -16,10 +16,10 @@ from crowdpop.language.tree import (
     Diagram,
     Independence,
     Node,
-    Probability,
     Statement,
     Term,
     parts,
+    probabilities,
 )
 from crowdpop.model.declaration import declare, is_own_model
 from crowdpop.model.network import Network
@@ -143,11 +143,12 @@ def _definitions(definitions: Mapping[str, str] | None, kind: str) -> dict[str, 
 
 
 def _mentions(variable: str, nodes: object) -> bool:
-    events = [
-        (*each.event, *each.given) for each in parts(nodes, Probability) + parts(nodes, Average)
-    ]
-    events += [(*each.left, *each.right, *each.given) for each in parts(nodes, Independence)]
-    return any(variable in dict(event) for event in events)
+    named: list[tuple[str, bool | None]] = []
+    for probability in probabilities(nodes):
+        named += [*probability.event, *probability.given]
+    for independence in parts(nodes, Independence):
+        named += [*independence.left, *independence.right, *independence.given]
+    return variable in dict(named)
 
 
 def _placed(

@@ -72,8 +72,8 @@ def sharpest(assumption: Assumption, goal: Statement, name: str, *, is_maximum: 
             proofs[value] = None
             with suppress(Contradiction), assumption.search.clock.share(1 / 8):
                 placed, fixed = at(value)
-                theorem = theorem_of(placed, fixed)
-                proofs[value] = theorem and Decision(placed, fixed, theorem)
+                if theorem := theorem_of(placed, fixed):
+                    proofs[value] = Decision(placed, fixed, theorem)
         return proofs[value] is not None
 
     proved = bracket(holds, is_maximum=is_maximum)

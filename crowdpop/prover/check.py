@@ -121,7 +121,7 @@ class Check:
         if not self.assumption.setting.can_occur(SCORES["f_hat"].event):
             return f"{truth}, and an offline test scores 0 for every order."
         if self.assumption.network.traits and not (agree and pop and pop_offline):
-            # A pooled f_hat need not win an offline test, so its verdict says nothing of the winner.
+            # A pooled f_hat need not win an offline test, so it says nothing of the winner.
             offline = "is" if pop_offline else "need not be"
             return f"{truth} among orders for all users, and popularity {offline} optimal offline."
         if agree:
@@ -159,7 +159,7 @@ class Check:
         return f"{self.headline} {self.on_own_rankers}".strip()
 
     def to_dict(self) -> dict[str, Any]:
-        equations = []
+        equations: list[str] = []
         for statement in self.assumption.statements:
             with suppress(TooLarge):
                 equations += map(str, self.algebra.meaning(statement))

@@ -105,7 +105,10 @@ def require_defined(assumption: Assumption, about: Statement | Expression) -> No
 def sampled(
     assumption: Assumption, goal: Statement, sizes: tuple[int, ...], *, is_thorough: bool = False
 ) -> Counterexample | None:
-    for size in sizes if isinstance(goal, Comparison) and parts(goal, Term) else ():
+    """A counterexample among small random catalogues of these sizes, for a goal with terms."""
+    if not isinstance(goal, Comparison) or not parts(goal, Term):
+        return None
+    for size in sizes:
         if example := assumption.catalogues.against(goal, size, is_thorough=is_thorough):
             return example
     return None

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import sympy
 from flint import fmpq
 
-from crowdpop.language.tree import Average, Expression, Statement, Trend
+from crowdpop.language.tree import Average, Comparison, Expression, Probability, Statement, Trend
 from crowdpop.model.meaning import item_conditions, shared_probabilities
 from crowdpop.prover.assumptions import Assumption
 from crowdpop.prover.kernel.functions import Application
@@ -87,11 +87,11 @@ class Algebra:
     def meaning(self, statement: Statement) -> list[Relation]:
         """What a statement says of the parameters."""
         relations = []
-        item = self.items[0]
+        item, is_typed = self.items[0], isinstance(statement, Comparison)
         for left, relation, right in item_conditions(statement, item):
-            sides = [left, right] if hasattr(statement, "sides") else [left - right, item.zero]
+            sides = [left, right] if is_typed else [left - right, item.zero]
             first, second = (self.expression(self.quotient(s), is_solved=False) for s in sides)
-            if first != second or hasattr(statement, "sides"):
+            if first != second or is_typed:
                 relations.append(Relation(first, relation, second))
         for average in shared_probabilities(statement):
             if self.assumption.setting.can_occur(average.given):
@@ -120,7 +120,7 @@ class Algebra:
         """The symbols that name no parameter or constant, with the probability that each is."""
         found = {}
         for symbol, (meaning, _) in zip(self.symbols, self.work.unknowns, strict=True):
-            is_new = isinstance(meaning, Average) or hasattr(meaning, "event")
+            is_new = isinstance(meaning, Average | Probability)
             if is_new and parameter_of(meaning, self.assumption.network) is None:
                 found[symbol] = str(meaning)
         return found

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from crowdpop.language.names import SCORES, is_model_symbol
 from crowdpop.language.tree import Average, Constant, Probability, Quantity
 from crowdpop.model.network import Network, Parameter
+from crowdpop.prover.kernel.functions import Application
 from crowdpop.prover.kernel.questions import Unknown
 
 _LETTERS_OF_FUNCTIONS = {"log": "L", "exp": "E", "power": "P"}
@@ -23,7 +24,8 @@ def names_of(
     stems: dict[object, str] = {}
     names = []
     for meaning, item in unknowns:
-        key = getattr(meaning, "node", meaning)  # one function has one stem for all items
+        # One function has one stem for all items.
+        key = meaning.node if isinstance(meaning, Application) else meaning
         if key not in stems:
             stem = _stem(meaning, network, counts)
             is_parameter = isinstance(meaning, Parameter) or parameter_of(meaning, network)
@@ -53,15 +55,14 @@ def _stem(meaning: object, network: Network, counts: Counter[str]) -> str:
         return parameter.symbol
     if isinstance(meaning, Constant | Quantity):
         return meaning.name
-    for name, score in SCORES.items():
-        if (
-            isinstance(meaning, Probability)
-            and not score.given
-            and set(score.event) == set(meaning.event)
-        ):
-            return name
-    letter = {Average: "theta", Probability: "w"}.get(type(meaning))  # type: ignore[call-overload]
-    letter = letter or _LETTERS_OF_FUNCTIONS.get(getattr(meaning, "name", ""), "R")
+    if isinstance(meaning, Probability):
+        for name, score in SCORES.items():
+            if not score.given and set(score.event) == set(meaning.event):
+                return name
+    if isinstance(meaning, Application):
+        letter = "R" if meaning.is_root else _LETTERS_OF_FUNCTIONS[meaning.name]
+    else:
+        letter = "theta" if isinstance(meaning, Average) else "w"
     counts[letter] += 1
     return f"{letter}{counts[letter]}"
 

@@ -19,6 +19,7 @@ from crowdpop.language.tree import (
     Statement,
     Term,
     parts,
+    probabilities,
     spelt,
 )
 from crowdpop.model.network import RHO, Network
@@ -51,7 +52,7 @@ def require_meaningful(
         raise rho.place.mistake(
             "This split has no single training share. Write it out, as in p(train|rated,i)."
         )
-    for probability in [*parts(nodes, Probability), *parts(nodes, Average)]:
+    for probability in probabilities(nodes):
         if not Setting(network, ()).can_occur(probability.given):
             raise probability.place.mistake(
                 f"The condition {spelt(probability.given)} cannot occur in this model. Change it."

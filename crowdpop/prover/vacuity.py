@@ -1,6 +1,6 @@
 """Proofs that hold for a reason that their reader would not expect: there is nothing to rank."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 
 from crowdpop.errors import CrowdpopError
@@ -48,7 +48,7 @@ def goal_notes(decision: Decision) -> list[str]:
     return list(vacuity_notes(decision.assumption, metrics if is_comparing else {}))
 
 
-def vacuity_notes(assumption: Assumption, metrics: dict[str, Expression]) -> Iterator[str]:
+def vacuity_notes(assumption: Assumption, metrics: Mapping[str, Expression]) -> Iterator[str]:
     with suppress(CrowdpopError):
         yield from _forced_by_trends(assumption)
         tied = [name for name, metric in metrics.items() if is_shared(assumption, metric)]
@@ -59,7 +59,7 @@ def vacuity_notes(assumption: Assumption, metrics: dict[str, Expression]) -> Ite
             return
         for name in tied:
             measure = f"{name} precision" if name in ("true", "observed") else name
-            yield f"All orders tie in {measure} under these statements, so no ranker can lose in it."
+            yield f"All orders tie in {measure} under these statements, so no ranker can lose."
 
 
 def _forced_by_trends(assumption: Assumption) -> Iterator[str]:

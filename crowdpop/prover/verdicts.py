@@ -115,7 +115,7 @@ class Verdict:
 
     @cached_property
     def share(self) -> str | None:
-        """If it is not optimal: the share of the best that it is sure to reach, if any was found."""
+        """If it is not optimal: the share of the best that it is sure to reach."""
         is_refuted = self.status == Status.REFUTED
         return sure_share(self.decision.assumption, self.goal) if is_refuted else None
 

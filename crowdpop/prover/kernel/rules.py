@@ -26,6 +26,7 @@ from crowdpop.language.tree import (
 )
 from crowdpop.model.meaning import (
     TRAINING,
+    Clause,
     Condition,
     Named,
     item_conditions,
@@ -259,7 +260,7 @@ def deal_questions(setting: Setting) -> Iterator[Question]:
     needs: list[Question] = []
     builder.needs = needs
     for statement in setting.statements:
-        clauses = [(condition,) for condition in item_conditions(statement, first)]
+        clauses: list[Clause] = [(condition,) for condition in item_conditions(statement, first)]
         if isinstance(statement, Spacing):
             before, after = x.value(statement.expression), first.value(statement.expression)
             clauses.append((Condition(after, "=", before),))

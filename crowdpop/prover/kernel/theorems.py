@@ -9,6 +9,7 @@ from crowdpop.language.tree import (
     Comparison,
     Expression,
     Independence,
+    Node,
     Probability,
     Statement,
     Term,
@@ -159,7 +160,7 @@ def _close(questions: Iterable[Question], search: Proposer) -> tuple[Closed, ...
     return tuple(closed)
 
 
-def item_expressions(setting: Setting, about: Statement | Expression) -> Iterator[Expression]:
+def item_expressions(setting: Setting, about: Node) -> Iterator[Expression]:
     """All that the rules evaluate, for any item."""
     for term in parts(about, Term):
         for group in setting.groups:

@@ -6,11 +6,12 @@ from typing import TypeAlias
 from crowdpop.errors import CrowdpopError
 from crowdpop.language.names import SCORES
 from crowdpop.language.tree import (
+    ONE,
+    ZERO,
     Average,
     Comparison,
     Expression,
     Node,
-    Number,
     Operation,
     Probability,
     Rho,
@@ -75,7 +76,7 @@ class Pinning:
         return pins
 
     def ways(self, polynomial: Polynomial, pins: Pins) -> list[Pins]:
-        """If it vanishes only at 0 or 1: the further pins that make it vanish, the last stage first."""
+        """If it vanishes only at 0 or 1: the further pins that do that, the last stage first."""
         rest = self._put(polynomial, pins)
         if rest.is_constant() or not self.work.signed(rest).rest.is_constant():
             return []
@@ -149,8 +150,8 @@ def _as_own(node: Node) -> Node:
 def _is_pin(left: Expression, right: Expression) -> bool:
     """Is this "a probability, or one minus it, equals 0 or 1"?"""
     for side, other in [(left, right), (right, left)]:
-        if isinstance(side, Operation) and (side.operator, side.left) == ("-", Number(1)):
+        if isinstance(side, Operation) and (side.operator, side.left) == ("-", ONE):
             side = side.right
-        if isinstance(side, Probability | Rho) and other in (Number(0), Number(1)):
+        if isinstance(side, Probability | Rho) and other in (ZERO, ONE):
             return True
     return False
