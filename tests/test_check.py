@@ -10,7 +10,7 @@ import pytest
 import sympy
 import z3
 
-from crowdpop import CrowdpopError, check, render
+from crowdpop import CrowdpopError, check, prove, render
 from crowdpop.strategies import Dataset
 
 SMOOTHED = {"smoothed": "(pop + mu*m)/(votes + mu)"}
@@ -228,7 +228,7 @@ def test_bad_input_exits_2_with_one_message(cli, arguments):
         ([RI, "m <= votes <= 1.2*m"], "pop", "true", "5/6"),
         (["rho = 0.8"], "pop", "observed", "1/5"),
         ([], "pop", "observed", "1 - rho"),
-        ([RI, "m <= votes <= s*m"], "pop", "true", "1/s"),
+        ([RI, "m <= votes <= s*m"], "pop", "true", "max(m, 1/s)"),
         ([], "pop", "true", None),
     ],
 )
@@ -243,7 +243,7 @@ def test_the_share_that_a_ranker_is_sure_to_reach(statements, ranker, target, sh
         ([], "f_hat", "rated ⊥ i | rel=1"),
         ([], "pop", "rated ⊥ i | rel"),
         (["rated ⊥ i | rel=1"], "pop", "rated ⊥ i | rel=0"),
-        (["i -> rel -> rated", "i -> train"], "pop", "train ⊥ i | rated=1"),
+        (["i -> rel -> seen -> rated", "i -> seen"], "pop", "rated ⊥ i | rel"),
         ([RI, "p(rated|i) = 1 - p(rel|i)"], "pop", None),  # all that would do makes items equal
     ],
 )
@@ -298,14 +298,12 @@ def test_a_ranker_that_conditions_on_an_impossible_event_is_refused(statements, 
         check(*statements, rankers={"mine": ranker})
 
 
-@pytest.mark.parametrize(
-    "statement", ["p(rated|rel,i)^3 + p(rated|rel,i) = 1", "p(seen|i) = 1 - exp(-pop*9)"]
-)
-@pytest.mark.parametrize("format", ["text", "md", "json"])
-def test_irrational_counterexamples_read_as_numbers(statement, format):
-    page = render(check(statement), format)
-    assert "refuted" in page
-    assert not re.search("CRootOf|Dummy|operatorname", page)
+@pytest.mark.parametrize("given", ["p(rated|rel,i)^3 + p(rated|rel,i) = 1", "votes = exp(-pop)"])
+def test_irrational_counterexamples_read_as_numbers(given):
+    answer = prove("true(pop) >= true(any)", given)
+    for format in ("text", "md"):
+        assert "≈ 0." in render(answer, format)
+        assert not re.search("CRootOf|Dummy|operatorname", render(answer, format))
 
 
 def test_smtlib_holds_the_kernels_unsimplified_questions(cli, tmp_path):

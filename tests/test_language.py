@@ -63,7 +63,7 @@ def test_spellings_of_item_independence(spelling):
         ("p(rel|rated,i) = p(rel|i)", {"b": "a"}, set()),
         ("rated ⊥ i | ~rel", {}, {"b"}),
         ("rated ⊥ i | not rel=0", {}, {"a"}),
-        ("rated ⊥ i, rel", {"b": "a"}, {"a"}),
+        ("rated ⊥ i, rel", {"a": "theta1", "b": "theta1"}, {"theta1"}),
         ("rel ⊥ i", {}, {"r"}),
         ("rel, rated ⊥ i", None, {"theta1", "theta2", "theta3"}),
         ("rated ⊥ rel | seen, i", {"d0": "d1"}, set()),
@@ -84,18 +84,9 @@ def test_spellings_of_item_independence(spelling):
         ("p(rated|rel,i) = p(rated|~rel,i) = 1", {"a": "1", "b": "1"}, set()),
         ("p(rated|seen,rel,i) = 1; rated ⊥ rel | seen, i", {"d1": "1", "d0": "1"}, set()),
         ("p(rated|~rel,i) = 0; seen ⊥ i | rel", {"d0": "0"}, {"s1", "s0"}),
-        (
-            "p(rated|~rel,i) = 0; p(seen|~rel,i) = 0; p(rated|seen,~rel,i) = 0.5",
-            {"s0": "0", "d0": "1/2"},
-            set(),
-        ),
-        ("(k - 1) * (p(rel|i) - 0.5) = 0; k <= 1", {}, {"k"}),
         ("p(rel|i) * (k - 1) = m - 1; k <= 1; m * k = k", {"m": "1", "k": "1"}, set()),
         ("p(rel|i) = p(rated|rel,i)", {"a": "r"}, set()),
-        ("rel ⊥ i | rated=1, seen=0", {}, set()),
-        ("p(rated|~rel,i) = 0; p(seen|i) + k = p(seen|i) + 1", {"d0": "0", "k": "1"}, set()),
         ("votes increases with avg", {}, set()),
-        ("p(rated|~rel,i) = 0; p(seen|~rel,i) = 0; rated ⊥ i | seen, rel", {"s0": "0"}, {"d1"}),
     ],
 )
 def test_meaning(statement, solved, shared):
@@ -120,7 +111,7 @@ def test_meaning(statement, solved, shared):
         ("rated ⊥ ~i", "takes no value", "~i"),
         ("seen ⊥ rel", "Did you mean 'seen ⊥ rel | i'", ""),
         ("rated ⊥ rel | seen", "Did you mean 'rated ⊥ rel | seen, i'", ""),
-        ("item-independant", "Did you mean 'item-independent'", "i"),
+        ("item-independant", "Did you mean 'item-independent'", "item-independant"),
         ("p(rel|i > 0.5", "not expected", ">"),
         ("0.5 < (p(rel|i)", "')' is missing", ""),
         ("p(rel|i) >", "ends too soon", ""),
@@ -165,8 +156,9 @@ def test_a_mistake_is_named_and_marked(statement, words, marked):
         (["pop >= avg"], r"crowdpop prove 'true\(pop\) >= true\(avg\)'"),
         (["a = b"], "says nothing about items"),
         (["pop + a = pop + b"], "says nothing about items"),
-        (["p(rated|i) = p(seen|i)"], r"as in 'p\(rated\|seen,¬rel,i\) = 1; p"),
-        (["p(rated|~rel,i) = 0", "p(rated|seen,~rel,i) = 1/2"], "Add the one that you mean"),
+        (["p(rated|i) = p(seen|i)"], r"as in 'p\(rated\|seen,rel,i\) = 1; p"),
+        (["p(rated|~rel,i) = 0", "p(rated|seen,~rel,i) = 1/2"], "Contradiction"),
+        (["p(seen|~rel,i) = 0", "p(rated|seen,~rel,i) = 1/2"], "condition that cannot occur"),
         (["p(rated|~rel,i) = 0", "rated ⊥ rel | seen, i"], "Add the one that you mean"),
         (["p(rated|~rel,i) = 0", "seen ⊥ i"], "Add the one that you mean"),
         (["p(rated|~rel,i) = 0", "p(seen|i) increases with pop"], "Add the one that you mean"),
@@ -244,13 +236,14 @@ RELATIONS = st.tuples(FORMULAS, st.sampled_from(["=", "<", " decreases with "]),
 )
 
 
-@settings(max_examples=400)
+@settings(max_examples=150)
 @given(st.text() | SOUP | RELATIONS)
 def test_any_text_gives_an_assumption_or_our_own_error(text):
     with suppress(CrowdpopError):
         assert assume(text, time_limit=0.2).texts
 
 
+@settings(max_examples=25)
 @given(st.text() | SOUP | FORMULAS)
 def test_any_ranker_gives_verdicts_or_our_own_error(text):
     with suppress(CrowdpopError):

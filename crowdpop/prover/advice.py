@@ -27,7 +27,7 @@ from crowdpop.prover.search.clock import OutOfTime
 from crowdpop.prover.vacuity import is_shared
 
 _MOST_INDEPENDENCES = 12
-_SECONDS_FOR_A_SHARE = 2.0
+_SECONDS_FOR_ADVICE = 2.0  # a backstop, for each share and each remedy
 
 
 def sure_share(assumption: Assumption, optimal: Comparison) -> str | None:
@@ -41,13 +41,12 @@ def sure_share(assumption: Assumption, optimal: Comparison) -> str | None:
         scaled = Operation("*", factor, optimal.sides[1])
         return is_proved(assumption, Comparison((optimal.sides[0], scaled), (">=",)))
 
-    with assumption.search.clock.share(most=_SECONDS_FOR_A_SHARE):
+    with assumption.search.clock.share(most=_SECONDS_FOR_ADVICE):
         if holds(WIDTH):
             return str(bracket(lambda share: share < 1 and holds(share), is_maximum=True))
-        for text in _formulas(assumption):
-            if holds(assumption.vocabulary.expression(text)):
-                return text
-    return None
+        read = assumption.vocabulary.expression
+        proved = [text for text in _formulas(assumption) if holds(read(text))]
+    return f"max({', '.join(proved)})" if len(proved) > 1 else next(iter(proved), None)
 
 
 def _formulas(assumption: Assumption) -> Iterator[str]:
@@ -68,11 +67,13 @@ def is_proved(assumption: Assumption, goal: Statement) -> bool:
 def remedy(assumption: Assumption, optimal: Comparison) -> str | None:
     """An independence with the fewest equations that proves the goal, without making orders tie."""
     metric = parts(optimal, Term)[0].metric
-    for independence in _independences(assumption):
-        with suppress(OutOfTime, CrowdpopError), assumption.search.briefly():
-            stronger = assumption.with_statements([*assumption.statements, independence])
-            if is_proved(stronger, optimal) and not is_shared(stronger, metric):
-                return independence.text
+    with assumption.search.clock.share(most=_SECONDS_FOR_ADVICE):
+        for independence in _independences(assumption):
+            with suppress(OutOfTime, CrowdpopError), assumption.search.briefly():
+                assumption.search.clock.check()
+                stronger = assumption.with_statements([*assumption.statements, independence])
+                if is_proved(stronger, optimal) and not is_shared(stronger, metric):
+                    return independence.text
     return None
 
 

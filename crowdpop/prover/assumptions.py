@@ -27,6 +27,7 @@ from crowdpop.model.setting import Setting
 from crowdpop.model.world import World, vocabulary_of
 from crowdpop.prover import refusals
 from crowdpop.prover.kernel.certificates import Proof
+from crowdpop.prover.kernel.rules import with_givens
 from crowdpop.prover.kernel.theorems import Kernel, Open, average_question, item_expressions
 from crowdpop.prover.search.clock import TIME_LIMIT, Clock, OutOfTime
 from crowdpop.prover.search.pins import Pinning
@@ -72,12 +73,11 @@ class Assumption:
         """Other givens in the same network. It raises a CrowdpopError if they cannot be used."""
         texts = tuple(statement.text for statement in statements)
         key = (self.network, tuple(statements), texts, self.others)
-        if key not in self.search.memory:
-            self.search.memory[key] = _placed(
-                self.network, tuple(statements), self.vocabulary, self.others, self.search
-            )
-        assumption: Assumption = self.search.memory[key]
-        return assumption
+        known: Assumption | None = self.search.memory.get(key)
+        if known is None or known.witness is None:  # with more time, it may get one
+            known = _placed(self.network, key[1], self.vocabulary, self.others, self.search)
+            self.search.memory[key] = known
+        return known
 
     def __repr__(self) -> str:
         return f"assume({', '.join(map(repr, self.texts))})"
@@ -184,6 +184,7 @@ def _with_averages(setting: Setting, others: tuple[Node, ...], search: Search) -
             answers[average] = search.answer(average_question(setting, average))
             if isinstance(answers[average], Proof):
                 setting = replace(setting, averages=(*setting.averages, average))
+        search.clock.check()
         if not any(isinstance(answer, Proof) for answer in answers.values()):
             raise refusals.unequal_average(pending[0])
         pending = [average for average in pending if average not in setting.averages]
@@ -191,8 +192,7 @@ def _with_averages(setting: Setting, others: tuple[Node, ...], search: Search) -
 
 
 def _witness(setting: Setting, search: Search) -> World | None:
-    space = Catalogues(setting, search).space(1)
-    answer = search.answer(space.work.question)
+    answer = search.answer(with_givens(setting, 1)[0].question("the givens hold"))
     if isinstance(answer, Proof):
         raise Contradiction
     with suppress(ArithmeticError):

@@ -106,6 +106,8 @@ class Algebra:
         """Each solved unknown in terms of the free ones, and the equations that stay unsolved."""
         relations = []
         for solution in self.work.solutions:
+            if self._is_introduced(solution.generator):
+                continue
             value = self.with_solutions(Ratio(self.work.question.ring.gen(solution.generator)))
             relations.append(
                 Relation(self.symbols[solution.generator], "=", self.expression(value))
@@ -118,12 +120,17 @@ class Algebra:
 
     def introduced(self) -> dict[sympy.Symbol, str]:
         """The symbols that name no parameter or constant, with the probability that each is."""
+        solved = {solution.generator for solution in self.work.solutions}
         found = {}
-        for symbol, (meaning, _) in zip(self.symbols, self.work.unknowns, strict=True):
-            is_new = isinstance(meaning, Average | Probability)
-            if is_new and parameter_of(meaning, self.assumption.network) is None:
-                found[symbol] = str(meaning)
+        for number, unknown in enumerate(self.work.unknowns):
+            if self._is_introduced(number) and number not in solved:
+                found[self.symbols[number]] = str(unknown.meaning)
         return found
+
+    def _is_introduced(self, number: int) -> bool:
+        meaning = self.work.unknowns[number].meaning
+        is_parameter = parameter_of(meaning, self.assumption.network) is not None
+        return isinstance(meaning, Average | Probability) and not is_parameter
 
     def expression(self, quotient: Quotient, *, is_solved: bool = True) -> sympy.Expr:
         number, powers = self.factored(quotient)

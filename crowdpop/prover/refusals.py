@@ -12,7 +12,6 @@ from crowdpop.language.tree import (
     Constant,
     Diagram,
     Node,
-    Operation,
     Probability,
     Ranker,
     Rho,
@@ -172,13 +171,16 @@ def _division_by_zero(setting: Setting, search: Search) -> CrowdpopError | None:
     proof = search.answer(question)
     if not isinstance(proof, Proof) or not proof.is_certificate:
         return None
-    divisors = [each.right for each in parts(setting.statements, Operation) if each.operator == "/"]
     needed = used(proof, len(question.facts))
-    sources = [fact.source for number, fact in enumerate(question.facts) if number in needed]
-    for kind, node, _ in sources:
-        if kind == "defined" and node in divisors:
-            given = [s.text for s in setting.statements if s.place.line != node.place.line]
-            reason = f"given {'; '.join(given)}" if given else "always"
+    for number, (options, (kind, node, _)) in enumerate(question.facts):
+        is_divisor = kind == "defined" and (len(options) == 2 or options[0].polynomial.is_zero())
+        if number in needed and is_divisor and node is not None:
+            others = [
+                each.text for each in setting.statements if each.place.line != node.place.line
+            ]
+            reason = f"given {'; '.join(others)}" if others else "always"
+            if options[0].polynomial.is_zero() and len(options) == 1:
+                return node.place.mistake(f"This has a condition that cannot occur, {reason}.")
             return node.place.mistake(f"Division by zero: this is 0 {reason}.")
     return None
 

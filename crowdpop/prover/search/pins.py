@@ -62,12 +62,10 @@ class Pinning:
         if pending:
             pending += [self.work.signed(each).rest for each in self.equations if each]
         pins: Pins = {}
-        while ways := next(filter(None, (self.ways(each, pins) for each in pending)), None):
+        while ways := self._next_ways(pending, pins):
             at_stake = {parameter for way in ways for parameter in way}
-            if any(
-                self._remains(pins | way, at_stake) != self._remains(pins | ways[0], at_stake)
-                for way in ways
-            ):
+            meanings = [self._remains(pins | way, at_stake) for way in ways]
+            if any(meaning != meanings[0] for meaning in meanings):
                 raise CrowdpopError(
                     f"The statements can mean {' or '.join(map(spelt_pins, ways))}, and the answer "
                     "may depend on which. Add the one that you mean."
@@ -75,14 +73,18 @@ class Pinning:
             pins |= ways[0]
         return pins
 
+    def _next_ways(self, equations: list[Polynomial], pins: Pins) -> list[Pins]:
+        for equation in equations:
+            if ways := self.ways(equation, pins):
+                return ways
+        return []
+
     def ways(self, polynomial: Polynomial, pins: Pins) -> list[Pins]:
         """If it vanishes only at 0 or 1: the further pins that do that, the last stage first."""
         rest = self._put(polynomial, pins)
         if rest.is_constant() or not self.work.signed(rest).rest.is_constant():
             return []
-        variables = {
-            self.parameters[n].variable.name for n in generators(polynomial) if n in self.parameters
-        }
+        variables = {parameter.variable.name for parameter in self._used(polynomial)}
         ways = []
         for factor, _ in factors(rest)[1]:
             for way in self._vanishing(factor):
@@ -95,9 +97,7 @@ class Pinning:
         return [way for way in ways if self._keeps_conditions(pins | way)] or ways[:1]
 
     def _vanishing(self, factor: Polynomial) -> Iterator[Pins]:
-        used = [
-            self.parameters[number] for number in generators(factor) if number in self.parameters
-        ]
+        used = self._used(factor)
         for variable in dict.fromkeys(parameter.variable for parameter in used):
             for end in (0, 1):
                 way = {parameter: end for parameter in used if parameter.variable == variable}
@@ -113,9 +113,8 @@ class Pinning:
     def _remains(self, pins: Pins, at_stake: set[Parameter]) -> list[Polynomial]:
         """All that the statements, scores and goals still say under some pins."""
         stakes = [self.item.named(parameter) for parameter in at_stake]
-        typed = parts(
-            (self.statements, rewritten(self.others, _as_own), *SCORES.values()), Probability
-        )
+        others = rewritten(self.others, _as_own)
+        typed = parts((self.statements, others, *SCORES.values()), Probability)
         for statement in self.statements:
             typed += [average.own for average in shared_probabilities(statement)]
         remains = [self._put(equation, pins) for equation in self.equations]
@@ -131,10 +130,11 @@ class Pinning:
         return remains
 
     def _put(self, polynomial: Polynomial, pins: Pins) -> Polynomial:
-        values = {
-            n: pins[parameter] for n, parameter in self.parameters.items() if parameter in pins
-        }
-        return polynomial.subs(values)
+        ends = {number: pins[each] for number, each in self.parameters.items() if each in pins}
+        return polynomial.subs(ends)
+
+    def _used(self, polynomial: Polynomial) -> list[Parameter]:
+        return [self.parameters[n] for n in generators(polynomial) if n in self.parameters]
 
 
 def spelt_pins(pins: Pins) -> str:
