@@ -27,20 +27,23 @@ class Pool:
     @classmethod
     def of(cls, ratings: Ratings, lists: Mapping[str, Codes], users: Mask, depth: int) -> Self:
         """`lists` holds a users × slots array of items for each system."""
-        entries, without_list = {}, {}
+        user = np.flatnonzero(users)
+        first_keys = user[:, None] * ratings.n_items
+        # Each user's row is sorted on its own, which is quicker and smaller than one long sort.
+        pooled = np.sort(np.hstack([items[user, :depth] for items in lists.values()]))
+        is_new = np.diff(pooled, prepend=NONE) > 0
+        keys = (first_keys + pooled)[is_new & (pooled >= 0)]
+        ranks, without_list = {}, {}
         for system, items in lists.items():
-            user, slot = np.nonzero((items[:, :depth] >= 0) & users[:, None])
-            entries[system] = user * ratings.n_items + items[user, slot], slot + 1
-            unserved = int(np.count_nonzero(users & (items[:, 0] == NONE)))
+            ranks[system] = np.zeros(len(keys), np.int16)
+            for slot in range(depth):
+                item = items[user, slot]
+                listed = (first_keys[:, 0] + item)[item >= 0]
+                ranks[system][np.searchsorted(keys, listed)] = slot + 1
+            unserved = int(np.count_nonzero(items[user, 0] == NONE))
             if unserved:
                 without_list[system] = unserved
-        keys = np.sort(np.concatenate([listed for listed, _ in entries.values()]))
-        keys = keys[np.diff(keys, prepend=NONE) > 0]
-        ranks = {}
-        for system, (listed, rank) in entries.items():
-            ranks[system] = np.zeros(len(keys), np.int16)
-            ranks[system][np.searchsorted(keys, listed)] = rank
-        return cls(ratings, int(np.count_nonzero(users)), without_list, depth, keys, ranks)
+        return cls(ratings, len(user), without_list, depth, keys, ranks)
 
     def listed(self, system: str, k: int) -> Mask:
         """Which pairs are among the system's first k."""
