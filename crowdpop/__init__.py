@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from crowdpop.claims.declaration import Claim, Goal
     from crowdpop.claims.ledger import verify
+    from crowdpop.coq.project import export_coq
     from crowdpop.data.reading import read_ratings
     from crowdpop.data.simulate import simulate_crowd
     from crowdpop.errors import CrowdpopError
@@ -31,6 +32,7 @@ _HOMES = {
     "audit": "experiments.auditing.audit",
     "check": "prover.check",
     "evaluate": "experiments.evaluate",
+    "export_coq": "coq.project",
     "fairness": "experiments.fairness",
     "montecarlo": "experiments.random_worlds.montecarlo",
     "plot": "pages.display",
@@ -51,6 +53,7 @@ __all__ = [
     "audit",
     "check",
     "evaluate",
+    "export_coq",
     "fairness",
     "montecarlo",
     "plot",

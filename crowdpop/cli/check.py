@@ -1,4 +1,4 @@
-from crowdpop.cli.goals import EmitTest, Exports, Rankers, TimeLimit, definitions
+from crowdpop.cli.goals import Coq, EmitTest, Exports, Rankers, TimeLimit, definitions
 from crowdpop.cli.shared import Json, Out, Smtlib, Statements
 
 EXAMPLES = [
@@ -12,6 +12,7 @@ def check(
     ranker: Rankers = None,
     out: Out = None,
     smtlib: Smtlib = None,
+    coq: Coq = None,
     emit_test: EmitTest = None,
     time_limit: TimeLimit = None,
     as_json: Json = False,
@@ -22,11 +23,10 @@ def check(
     from crowdpop.prover.check import check as decide
     from crowdpop.prover.search.clock import TIME_LIMIT
 
-    output, exports = Output(out, as_json), Exports(smtlib=smtlib, emit_test=emit_test)
+    output, exports = Output(out, as_json), Exports(smtlib=smtlib, coq=coq, emit_test=emit_test)
     rankers = definitions(ranker, "ranker")
     limit = TIME_LIMIT if time_limit is None else time_limit
     with progress_bar("Verdicts") as progress:
         result = decide(*statements or [], rankers=rankers, time_limit=limit, progress=progress)
         page = document(result)
-    decisions = {f"{each.ranker}-{each.target}": each.decision for each in result.verdicts}
-    output.deliver(result, document=page, also=exports.writes(decisions))
+    output.deliver(result, document=page, also=exports.writes(result.decisions))

@@ -18,6 +18,9 @@ Rankers = Annotated[
 TimeLimit = Annotated[
     float | None, typer.Option(metavar="SECONDS", help="For all the work. [default: 30]")
 ]
+Coq = Annotated[
+    Path | None, typer.Option(metavar="DIR", help="Export the proved goals as a Coq project.")
+]
 EmitTest = Annotated[
     Path | None, typer.Option(metavar="FILE", help="Write the verdicts as a new pytest module.")
 ]
@@ -39,13 +42,19 @@ def definitions(options: list[str] | None, kind: str) -> dict[str, str]:
 class Exports:
     """Where proofs go beside the page. Make it before any work, which it may refuse."""
 
-    def __init__(self, *, smtlib: Path | None = None, emit_test: Path | None = None) -> None:
-        from crowdpop.documents.files import require_writable
+    def __init__(
+        self, *, smtlib: Path | None = None, coq: Path | None = None, emit_test: Path | None = None
+    ) -> None:
+        from crowdpop.documents.files import require_ours, require_writable
 
         self.smtlib = smtlib
+        self.coq = coq and coq.expanduser()
         self.emit_test = emit_test
         if smtlib:
             require_writable(smtlib, folder=True)
+        if self.coq:
+            require_writable(self.coq, folder=True)
+            require_ours(self.coq, ["_CoqProject"])
         if emit_test:
             require_writable(emit_test)
             if emit_test.exists():
@@ -56,6 +65,8 @@ class Exports:
         writes: list[Callable[[], object]] = []
         if self.smtlib:
             writes.append(lambda: self._write_smtlib(decisions))
+        if self.coq:
+            writes.append(lambda: self._write_coq(decisions))
         if self.emit_test:  # last, so that a run that fails can be repeated
             writes.append(lambda: self._write_test(decisions))
         return writes
@@ -69,6 +80,19 @@ class Exports:
             scripts |= smtlib_files(name, decision.theorem)
         assert self.smtlib
         write_folder(self.smtlib, scripts)
+
+    def _write_coq(self, decisions: Mapping[str, "Decision"]) -> None:
+        from crowdpop.coq.project import CONTENTS, project_of
+        from crowdpop.documents.files import write_folder
+
+        assert self.coq
+        project = project_of(decisions)
+        write_folder(self.coq, project.files)
+        share = f"{len(project.theorems)} of {len(decisions)}"
+        typer.echo(f"Goals with a Coq theorem: {share}. See {self.coq / CONTENTS}.", err=True)
+        for name, reason in project.left_out.items():
+            if decisions[name].theorem is not None:
+                typer.echo(f"{name} is proved, but not exported: {reason}.", err=True)
 
     def _write_test(self, decisions: Mapping[str, "Decision"]) -> None:
         raise NotImplementedError

@@ -2,7 +2,7 @@ from typing import Annotated
 
 import typer
 
-from crowdpop.cli.goals import EmitTest, Exports, Rankers, TimeLimit, definitions
+from crowdpop.cli.goals import Coq, EmitTest, Exports, Rankers, TimeLimit, definitions
 from crowdpop.cli.shared import Json, Out, Smtlib
 
 EXAMPLES = [
@@ -30,6 +30,7 @@ def prove(
     ] = None,
     out: Out = None,
     smtlib: Smtlib = None,
+    coq: Coq = None,
     emit_test: EmitTest = None,
     time_limit: TimeLimit = None,
     as_json: Json = False,
@@ -39,7 +40,7 @@ def prove(
     from crowdpop.prover.prove import prove as decide
     from crowdpop.prover.search.clock import TIME_LIMIT
 
-    output, exports = Output(out, as_json), Exports(smtlib=smtlib, emit_test=emit_test)
+    output, exports = Output(out, as_json), Exports(smtlib=smtlib, coq=coq, emit_test=emit_test)
     with progress_bar("Proving"):
         answer = decide(
             goal,
@@ -50,4 +51,4 @@ def prove(
             minimize=minimize,
             time_limit=TIME_LIMIT if time_limit is None else time_limit,
         )
-    output.deliver(answer, also=exports.writes({"goal": answer.decision}))
+    output.deliver(answer, also=exports.writes(answer.decisions))

@@ -48,6 +48,11 @@ class Check:
         asked = ", ".join(f"({v.ranker!r}, {v.target!r})" for v in self.verdicts)
         raise CrowdpopError(f"There is no verdict on {(ranker, target)}. There are: {asked}.")
 
+    @property
+    def decisions(self) -> dict[str, Decision]:
+        """Every verdict's decision, by a name that a file can have."""
+        return {f"{each.ranker}-{each.target}": each.decision for each in self.verdicts}
+
     @cached_property
     def comparisons(self) -> tuple[Decision, ...]:
         """Is popularity never worse than the average rating, or the other way, in each target?"""

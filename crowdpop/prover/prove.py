@@ -33,6 +33,11 @@ class Answer:
         return self.decision.status
 
     @property
+    def decisions(self) -> dict[str, Decision]:
+        """The decision, by a name that a file can have."""
+        return {"goal": self.decision}
+
+    @property
     def counterexample(self) -> Counterexample | None:
         """With a bound, the one at its refuted end."""
         if self.bound is None or self.bound.refutation is None:

@@ -29,8 +29,28 @@ Definition dealt {item} (mix : item -> item -> item) (C : catalogue item) (deal 
 Definition mean_over_deals {item} (C : catalogue item) (value : list nat -> R) : R :=
   expect (uniform (permutations (ids C))) value.
 
-Definition every_deal {item} (C : catalogue item) (P : list nat -> Prop) : Prop :=
-  forall deal, Permutation (ids C) deal -> P deal.
+(** [P] holds of every item that a deal can make. *)
+Definition every_dealt_item {item} mix (C : catalogue item) (P : item -> Prop) : Prop :=
+  every_pair C (fun i j => P (mix i j)).
+
+(** [P] holds of every two such items, where one receiver has one giver. *)
+Definition every_dealt_pair {item} mix (C : catalogue item) (P : item -> item -> Prop) : Prop :=
+  forall a, In a (ids C) -> forall x, In x (ids C) ->
+  forall b, In b (ids C) -> forall y, In y (ids C) ->
+  (x = y -> a = b) -> P (mix (C a) (C x)) (mix (C b) (C y)).
+
+(** A ranker sees the catalogue as dealt. An arbitrary order may be another in each deal. *)
+Notation dealt_ranker item := (list nat -> catalogue item -> ranker).
+
+Definition by_score {item} (score : item -> R) : dealt_ranker item :=
+  fun _ D => ties_at_random D score.
+
+Definition in_orders {item} (order : list nat -> list nat) : dealt_ranker item :=
+  fun deal _ => in_order (order deal).
+
+(** METRIC(RANKER), when relevance is dealt at random. *)
+Definition dealt_expected {item} mix (C : catalogue item) t metric (shows : dealt_ranker item) :=
+  mean_over_deals C (fun deal => let D := dealt mix C deal in expected D t metric (shows deal D)).
 
 Lemma in_permutations l m : In m (permutations l) <-> Permutation l m.
 Proof.
@@ -104,14 +124,4 @@ Proof.
   - apply involution_permutes; [|apply NoDup_nodup|].
     + intros l; rewrite map_map, (map_ext _ _ (swap_twice x z)); apply map_id.
     + intros l; rewrite !in_permutations; intros <-; auto using swap_permutes, ids_distinct.
-Qed.
-
-(** Any item can receive the p(rel|i) of any other. *)
-Lemma survives {item} mix (C : catalogue item) P :
-  every_deal C (fun deal => every_item (dealt mix C deal) P) -> every_pair C (fun i j => P (mix i j)).
-Proof.
-  intros All y x Y X. specialize (All _ (swap_permutes x y _ (ids_distinct C) X Y) x X).
-  cbn in All; rewrite giver_swap, swap_first in All.
-  replace (giver (ids C) (ids C) y) with y in All; [easy|].
-  clear - Y; induction (ids C); simpl in *; [easy|]. destruct Nat.eq_dec; intuition.
 Qed.

@@ -44,7 +44,8 @@ Lemma total_only T y value : NoDup T -> In y T -> total (fun x => only x (value 
 Proof.
   intros N (l & m & ->)%in_split. apply NoDup_remove_2 in N. rewrite total_middle.
   unfold only at 1; destruct Nat.eq_dec; [|easy].
-  induction (l ++ m); simpl in *; [lra|]. unfold only at 1; destruct Nat.eq_dec; [now destruct N; left|].
+  induction (l ++ m); simpl in *; [lra|].
+  unfold only at 1; destruct Nat.eq_dec; [now destruct N; left|].
   rewrite Rplus_0_l; tauto.
 Qed.
 
@@ -72,7 +73,8 @@ Section Halves.
     mean (fun g => at_best T score (fun x => value (g x) x))
     = mean (fun g => at_best T score (fun x => value (g z) x)).
   Proof.
-    intros Z; unfold mean, mean_over_deals, at_best; rewrite !(expect_swap (uniform (permutations _))).
+    intros Z; unfold mean, mean_over_deals, at_best.
+    rewrite !(expect_swap (uniform (permutations _))).
     apply (expect_eq (ties_distribution score T Some)); intros x [X _].
     pose proof (deals_exchangeable C x z (fun g => value (g x) x) (Inside x X) (Inside z Z)) as E.
     cbn beta in E; now rewrite swap_first in E.
@@ -101,7 +103,37 @@ Section Halves.
   Qed.
 End Halves.
 
-(** * The rule *)
+(** * The rules *)
+
+Definition dealt_gap {item} mix (C : catalogue item) t c0 terms : R :=
+  let value '(u, shows) := expect (metrics_of u) (fun m => dealt_expected mix C t m shows) in
+  c0 + total value terms.
+
+Definition in_deal {item} deal D (terms : list (term item * dealt_ranker item)) :=
+  map (fun us => (fst us, snd us deal D)) terms.
+
+Lemma dealt_gap_by_deal {item} mix (C : catalogue item) t c0 terms :
+  dealt_gap mix C t c0 terms
+  = mean_over_deals C
+      (fun deal => let D := dealt mix C deal in gap D t c0 (in_deal deal D terms)).
+Proof.
+  unfold dealt_gap, mean_over_deals, gap, in_deal.
+  rewrite (expect_shift (deals_distribution _)), (expect_ext _ _ _ (fun _ => total_map _ _ _)).
+  rewrite expect_total; f_equal; apply total_ext; intros [u shows] _; apply expect_swap.
+Qed.
+
+(** The top-item rule holds in each deal, and so for their mean. *)
+Theorem top_item_rule_in_each_deal {item} strict mix (C : catalogue item) t c0 terms :
+  every_dealt_item mix C (fun i => 0 <= t i <= 1) ->
+  (forall deal, all_obey (dealt mix C deal) (in_deal deal (dealt mix C deal) terms)) ->
+  (forall deal, questions strict (dealt mix C deal) t c0 (map fst terms)) ->
+  above_zero strict (dealt_gap mix C t c0 terms).
+Proof.
+  intros Chance Obey Questions; rewrite dealt_gap_by_deal.
+  apply (expect_above_zero (deals_distribution _)); intros deal _. apply top_item_rule; auto.
+  - intros x X; now apply (Chance _ (giver_in_ids C deal x)).
+  - unfold in_deal; rewrite map_map; apply Questions.
+Qed.
 
 Section Rule.
   Context {item : Type} (strict : bool) (mix : item -> item -> item) (C : catalogue item).
@@ -117,10 +149,9 @@ Section Rule.
     forall a b x, In a (ids C) -> In b (ids C) -> In x (ids C) ->
     f (mix (C x) (C a)) = f (mix (C x) (C b)).
 
-  Definition dealt_gap : R :=
-    mean_over_deals C (fun deal => gap (dealt mix C deal) t c0 (shuffled (dealt mix C deal) terms)).
+  Let the_gap := dealt_gap mix C t c0 (map (fun u => (u, by_score (score_of u))) terms).
 
-  Hypothesis Chance : every_pair C (fun i j => 0 <= t (mix i j) <= 1).
+  Hypothesis Chance : every_dealt_item mix C (fun i => 0 <= t i <= 1).
   Hypothesis Unmoved : ignores_relevance t.
 
   Let earned T u (D : nat -> item) :=
@@ -133,18 +164,20 @@ Section Rule.
        mean_over_deals C (fun deal => earned T u (dealt mix C deal))
        = expect (uniform T) (fun z => mean_over_deals C (fun deal => earned T u (flat deal z)))) ->
     (forall deal z, In z (ids C) -> questions strict (with_items C (flat deal z)) t c0 terms) ->
-    above_zero strict dealt_gap.
+    above_zero strict the_gap.
   Proof.
     intros Diagonal Exchanged Questions. pose proof (deals_distribution (ids C)) as Deals.
     set (user D T := gap_at (item := item) (item_at D) c0 (shuffled D terms) T).
     assert (Earned : forall D T, user D T = c0 + total (fun u => earned T u D) terms).
     { intros; unfold user, gap_at, shuffled; now rewrite total_map. }
-    replace dealt_gap with (expect (targets (fun x => t (mix (C x) (C x))) (ids C))
+    replace the_gap with (expect (targets (fun x => t (mix (C x) (C x))) (ids C))
       (fun T => mean_over_deals C (fun deal => user (dealt mix C deal) T))).
-    2: { unfold mean_over_deals; rewrite expect_swap; apply expect_ext; intros deal.
-      rewrite gap_by_user by (intros x X; apply Chance; auto using giver_in_ids).
+    2: { unfold the_gap; rewrite dealt_gap_by_deal; unfold mean_over_deals; rewrite expect_swap.
+      apply expect_ext; intros deal. unfold in_deal; rewrite map_map.
+      rewrite gap_by_user by (intros x X; now apply (Chance _ (giver_in_ids C deal x))).
       f_equal; apply targets_ext; intros x X; apply Unmoved; auto using giver_in_ids. }
     apply mean_over_targets; auto using ids_inhabited, ids_distinct.
+    - intros x X; now apply (Chance x X).
     - intros T Some N I. pose proof (uniform_distribution T Some) as Targets.
       replace (mean_over_deals _ _) with (expect (uniform T)
         (fun z => mean_over_deals C (fun deal => user (with_items C (flat deal z)) T))).
@@ -153,8 +186,10 @@ Section Rule.
         apply gap_at_many; auto using shuffled_obey. rewrite shuffled_terms.
         apply Questions; auto.
       + unfold mean_over_deals in *. erewrite expect_ext.
-        2: { intros z. now rewrite (expect_ext _ _ _ (fun _ => Earned _ T)), (expect_shift Deals), expect_total. }
-        rewrite (expect_ext _ _ _ (fun _ => Earned _ T)), (expect_shift Deals), (expect_shift Targets).
+        2: { intros z; rewrite (expect_ext _ _ _ (fun _ => Earned _ T)).
+          now rewrite (expect_shift Deals), expect_total. }
+        rewrite (expect_ext _ _ _ (fun _ => Earned _ T)).
+        rewrite (expect_shift Deals), (expect_shift Targets).
         rewrite !expect_total; f_equal; apply total_ext; intros u U; symmetry; now apply Exchanged.
     - intros x X.
       assert (One : forall deal, at_one_item strict t c0 terms (dealt mix C deal x)).
@@ -171,8 +206,9 @@ Section Rule.
   (** If every ranker ignores p(rel|i), ask only about top items that share it. *)
   Theorem exchange_rule_same_relevance :
     Forall (fun u => ignores_relevance (score_of u)) terms ->
-    (forall y, In y (ids C) -> questions strict (with_items C (fun x => mix (C y) (C x))) t c0 terms) ->
-    above_zero strict dealt_gap.
+    (forall y, In y (ids C) ->
+       questions strict (with_items C (fun x => mix (C y) (C x))) t c0 terms) ->
+    above_zero strict the_gap.
   Proof.
     rewrite Forall_forall; intros Ignores Questions.
     apply (by_flat_catalogues (fun deal z x => mix (C (giver deal (ids C) z)) (C x)));
@@ -191,7 +227,7 @@ Section Rule.
     Forall (fun u => follows_relevance (score_of u)) terms ->
     (forall z from, In z (ids C) -> (forall x, In (from x) (ids C)) ->
        questions strict (with_items C (fun x => mix (C (from x)) (C z))) t c0 terms) ->
-    above_zero strict dealt_gap.
+    above_zero strict the_gap.
   Proof.
     rewrite Forall_forall; intros Follows Questions.
     apply (by_flat_catalogues (fun deal z x => mix (C (giver deal (ids C) x)) (C z)));

@@ -54,7 +54,8 @@ Proof.
 Qed.
 
 Lemma joint_distribution {A} (laws : list (law A)) :
-  Forall (fun L => distribution L (fun _ => True)) laws -> distribution (joint laws) (fun _ => True).
+  Forall (fun L => distribution L (fun _ => True)) laws ->
+  distribution (joint laws) (fun _ => True).
 Proof.
   induction 1 as [|L rest D _ IH]; [now apply certain_distribution|].
   apply (bind_distribution D); intros a _. apply (bind_distribution IH); intros.
@@ -68,30 +69,31 @@ Section Equations.
       in [hit]: the item is relevant (1), or relevant and in the test data (2). *)
   Context {item outcome : Type} (model : item -> law outcome) (train hit : outcome -> bool).
 
-  Definition p_train (i : item) : R := chance (model i) train.
-  Definition p_hit (i : item) : R := chance (model i) (fun o => hit o && negb (train o)).
+  Definition skip_chance (i : item) : R := chance (model i) train.
+  Definition hit_chance (i : item) : R := chance (model i) (fun o => hit o && negb (train o)).
 
   (** One user's score: skip the training data, and count the hits among the rest. *)
   Definition counted (discount : nat -> R) (outcomes : list outcome) : R :=
-    discounted discount (fun o => if hit o then 1 else 0) (filter (fun o => negb (train o)) outcomes).
+    let shown := filter (fun o => negb (train o)) outcomes in
+    discounted discount (fun o => if hit o then 1 else 0) shown.
 
   (** The paper's sum: an item counts if it is a hit and all those above it are skipped. *)
   Fixpoint paper_sum (ranking : list item) : R :=
-    match ranking with [] => 0 | i :: rest => p_hit i + p_train i * paper_sum rest end.
+    match ranking with [] => 0 | i :: rest => hit_chance i + skip_chance i * paper_sum rest end.
 
   Variables (C : catalogue item) (metric : item -> R) (order : list nat).
   Hypothesis Model : every_item C (fun i => distribution (model i) (fun _ => True)).
   (** The metric is p(hit | ~train, i): f in equation 3, and f_hat in equation 4. *)
-  Hypothesis Metric : every_item C (fun i => (1 - p_train i) * metric i = p_hit i).
+  Hypothesis Metric : every_item C (fun i => (1 - skip_chance i) * metric i = hit_chance i).
   Hypothesis Order : Permutation (ids C) order.
 
   Let on_targets discount l :=
-    expect (targets (fun x => p_train (C x)) l) (discounted discount (fun x => metric (C x))).
+    expect (targets (fun x => skip_chance (C x)) l) (discounted discount (fun x => metric (C x))).
 
   Lemma on_targets_cons discount x l : incl (x :: l) (ids C) -> NoDup l ->
     on_targets discount (x :: l)
-    = discount O * p_hit (C x) + p_train (C x) * on_targets discount l
-      + (1 - p_train (C x)) * on_targets (fun n => discount (S n)) l.
+    = discount O * hit_chance (C x) + skip_chance (C x) * on_targets discount l
+      + (1 - skip_chance (C x)) * on_targets (fun n => discount (S n)) l.
   Proof.
     intros [X I]%incl_cons_inv N; unfold on_targets; rewrite expect_targets; cbn [discounted].
     erewrite expect_shift, <- (Metric x X); [ring|].
@@ -110,7 +112,7 @@ Section Equations.
     rewrite (expect_ext _ _ (fun o => shown + ((skipped - shown) * (if train o then 1 else 0)
       + discount O * (if hit o && negb (train o) then 1 else 0)))).
     - rewrite (expect_shift (Model x X)), expect_plus, !expect_times.
-      unfold p_hit, p_train, chance; ring.
+      unfold hit_chance, skip_chance, chance; ring.
     - intros o; unfold skipped, shown; rewrite <- !(IH I); unfold counted; cbn [filter].
       destruct (train o); cbn [negb discounted].
       + rewrite andb_false_r; ring.
@@ -123,7 +125,7 @@ Section Equations.
   (** At any cut-off, the mean of what is counted over all joint outcomes is [expected_at]. *)
   Theorem counted_is_expected_at discount :
     expect (joint (map (fun x => model (C x)) order)) (counted discount)
-    = expected_at discount C p_train metric order.
+    = expected_at discount C skip_chance metric order.
   Proof.
     rewrite counted_on_targets by apply order_is_catalogue. symmetry.
     apply targets_in_order; auto using ids_distinct. intros x X; apply (chance_between (Model x X)).
@@ -132,7 +134,8 @@ Section Equations.
   (** Expected P@1 is the paper's sum, and is the METRIC(RANKER) of which goals speak. *)
   Theorem equations_1_and_2 :
     let precision := expect (joint (map (fun x => model (C x)) order)) (counted (cut_off 1)) in
-    precision = paper_sum (map C order) /\ precision = expected C p_train metric (in_order order).
+    precision = paper_sum (map C order) /\
+    precision = expected C skip_chance metric (in_order order).
   Proof.
     split; [|now rewrite counted_is_expected_at, expected_at_1].
     destruct order_is_catalogue as [N I]. rewrite counted_on_targets by easy. clear Order.
@@ -219,8 +222,11 @@ Proof.
   apply by_cut_offs_from_zero; auto using Permutation_length. intros k.
   apply pair_off; auto using firstn_distinct.
   { now rewrite !firstn_length, (Permutation_length P). }
-  intros x y X Y Partner. pose proof (in_firstn _ _ _ X) as X1; pose proof (in_firstn _ _ _ Y) as Y2.
-  apply Pairs; [now apply I, (in_among T order1)|now apply I, (in_among T order2)| |].
-  - destruct Partner as [->|[_ Out]]; [lra|]. apply (firstn_before _ _ Sorted1 k); now rewrite ?P.
-  - destruct Partner as [->|[Out _]]; [lra|]. apply (firstn_before _ _ Sorted2 k); now rewrite <- ?P.
+  intros x y X Y Partner.
+  pose proof (in_firstn _ _ _ X) as X1; pose proof (in_firstn _ _ _ Y) as Y2.
+  apply (Pairs x); [now apply I, (in_among T order1)|now apply I, (in_among T order2)| |].
+  - destruct Partner as [->|[_ Out]]; [lra|].
+    apply (firstn_before _ _ Sorted1 k); now rewrite ?P.
+  - destruct Partner as [->|[Out _]]; [lra|].
+    apply (firstn_before _ _ Sorted2 k); now rewrite <- ?P.
 Qed.

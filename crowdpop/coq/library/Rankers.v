@@ -14,7 +14,7 @@ Definition every_item {item} (C : catalogue item) (P : item -> Prop) : Prop :=
   forall x, In x (ids C) -> P (C x).
 
 Definition every_pair {item} (C : catalogue item) (P : item -> item -> Prop) : Prop :=
-  forall x y, In x (ids C) -> In y (ids C) -> P (C x) (C y).
+  every_item C (fun i => every_item C (P i)).
 
 (** The law of a user's targets: the items outside that user's training data.
     Item x is in the training data with chance [t x], independently of the others. *)
@@ -94,7 +94,9 @@ Proof. unfold among; rewrite filter_In; destruct in_dec; intuition easy. Qed.
 
 Lemma among_ext T U order :
   (forall x, In x order -> In x T <-> In x U) -> among T order = among U order.
-Proof. intros E; apply filter_ext_in; intros x X; specialize (E x X); do 2 destruct in_dec; tauto. Qed.
+Proof.
+  intros E; apply filter_ext_in; intros x X; specialize (E x X); do 2 destruct in_dec; tauto.
+Qed.
 
 Lemma targets_permutation t l m : Permutation l m ->
   forall F, (forall T U, Permutation T U -> F T = F U) ->

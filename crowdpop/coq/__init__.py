@@ -1,0 +1,1 @@
+"""Proved goals as a Coq project: a library of rules, and a file of theorems for each setting."""
