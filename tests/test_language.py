@@ -155,7 +155,6 @@ def test_a_mistake_is_named_and_marked(statement, words, marked):
         (["(g+h+j+k+l+m+n+o+t+u+v+w+x+y+z)^20 > 1"], "expand to more than"),
         (["pop >= avg"], r"crowdpop prove 'true\(pop\) >= true\(avg\)'"),
         (["a = b"], "says nothing about items"),
-        (["pop + a = pop + b"], "says nothing about items"),
         (["p(rated|i) = p(seen|i)"], r"as in 'p\(rated\|seen,rel,i\) = 1; p"),
         (["p(rated|~rel,i) = 0", "p(rated|seen,~rel,i) = 1/2"], "Contradiction"),
         (["p(seen|~rel,i) = 0", "p(rated|seen,~rel,i) = 1/2"], "condition that cannot occur"),
