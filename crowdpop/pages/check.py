@@ -13,7 +13,7 @@ from crowdpop.documents.tree import (
     Text,
     joined,
 )
-from crowdpop.pages.givens import givens_blocks
+from crowdpop.pages.givens import diagram_blocks, givens_blocks, pins_and_definitions
 from crowdpop.pages.scores import score_blocks
 from crowdpop.pages.verdict import advice_blocks, verdict_blocks
 from crowdpop.prover.check import TARGETS, Check
@@ -35,14 +35,14 @@ def document(result: Check) -> Document:
         Bullets(_comparisons(result)),
         Paragraph(_SCOPE),
     ]
-    notation, *scores = score_blocks(result.assumption, result.scores, result.algebra)
+    scores = score_blocks(result.assumption, result.scores, result.algebra)
     blocks: list[Block] = [
         PageOnly([Paragraph(result.headline), Paragraph(result.on_own_rankers), *notes, *findings]),
-        PageOnly([Heading("The assumption")]),
-        notation,
-        *givens_blocks(result.assumption),
+        PageOnly([Heading("The assumption"), *givens_blocks(result.assumption)]),
+        TerminalOnly(diagram_blocks(result.assumption)),
         PageOnly([Heading("The scores under it")]),
         *scores,
+        TerminalOnly([Bullets(list(pins_and_definitions(result.assumption)))]),
         PageOnly([Heading("The evidence")]),
     ]
     for verdict in result.verdicts:

@@ -30,17 +30,18 @@ def givens_blocks(assumption: Assumption) -> list[Block]:
     lines: list[Text] = []
     for statement in assumption.setting.statements:
         lines.append(["Given ", Code(statement.text), f": {in_words(statement)}."])
+    lines += pins_and_definitions(assumption)
+    if not lines and not assumption.statements:
+        return [Paragraph("Nothing is assumed.")]
+    return [*diagram_blocks(assumption), Bullets(lines)]
+
+
+def pins_and_definitions(assumption: Assumption) -> Iterator[Text]:
     pins: list[Text] = []
     for parameter, end in assumption.setting.pins:
         pins.append([parameter_name(parameter), f" = {end}"])
     if pins:
-        lines.append(["That pins ", joined(", ", pins), "; the rest lie strictly between 0 and 1."])
-    lines += _definitions(assumption)
-    diagram = _diagram_blocks(assumption.network) if parts(assumption.statements, Diagram) else []
-    return [*diagram, Bullets(lines)] if diagram or lines else [Paragraph("Nothing is assumed.")]
-
-
-def _definitions(assumption: Assumption) -> Iterator[Text]:
+        yield ["That pins ", joined(", ", pins), "; the rest lie strictly between 0 and 1."]
     vocabulary = assumption.vocabulary
     for kind, definitions in [("Ranker", vocabulary.rankers), ("Metric", vocabulary.metrics)]:
         for name, text in definitions.items():
@@ -68,7 +69,10 @@ def notation_blocks(network: Network) -> list[Block]:
     return [Paragraph(["Notation: ", joined("; ", meanings), "."])]
 
 
-def _diagram_blocks(network: Network) -> list[Block]:
+def diagram_blocks(assumption: Assumption) -> list[Block]:
+    if not parts(assumption.statements, Diagram):
+        return []
+    network = assumption.network
     factors = [probability(_factor(variable)) for variable in network.variables]
     whole = probability(f"p({','.join(variable.name for variable in network.variables)}|i)")
     factorisation = Formula(
