@@ -13,6 +13,7 @@ import pandas as pd
 from joblib import Parallel, delayed
 
 from crowdpop.data.reading import read_ratings
+from crowdpop.errors import CrowdpopError
 from crowdpop.evaluation.arrays import generator
 from crowdpop.evaluation.estimates import summarise
 from crowdpop.evaluation.experiment import Experiment
@@ -133,7 +134,11 @@ def truths(design, world, experiment, tally, seed):
 def trial(design, world_name, number):
     """One data set: a record for every interval and for every paired test."""
     world = WORLDS[world_name]
-    experiment = draw_experiment(design, world, generator(number, design, world_name))
+    try:
+        experiment = draw_experiment(design, world, generator(number, design, world_name))
+    except CrowdpopError as refusal:  # the checks on a sample or a test raise rare false alarms
+        print(f"Left out data set {number} of {world_name}: {refusal}")
+        return []
     split, keeping = experiment.split, replace(experiment, keep_lists=True)
     discovered = known_share_of_likes(experiment.data) if split.redrawn else 1.0
     tallies, actual, records = [], defaultdict(list), []

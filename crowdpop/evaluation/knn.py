@@ -106,4 +106,5 @@ def _product(weights: Weights, matrix: Sparse) -> Floats:
     terms = matrix[weights.indices]
     terms.data *= np.repeat(weights.data, n_terms)
     by_row = terms.data, terms.indices, terms.indptr[weights.indptr]
-    return csr_array(by_row, (n_rows, matrix.shape[1])).toarray()
+    product: Sparse = csr_array(by_row, (n_rows, matrix.shape[1]))
+    return product.toarray()
