@@ -9,6 +9,7 @@ import typer
 from crowdpop.errors import CrowdpopError
 
 if TYPE_CHECKING:
+    from crowdpop.prover.bounds import Bound
     from crowdpop.prover.decisions import Decision
 
 Rankers = Annotated[
@@ -60,7 +61,9 @@ class Exports:
             if emit_test.exists():
                 raise CrowdpopError(f"{emit_test} exists and is left as it is. Name a new file.")
 
-    def writes(self, decisions: Mapping[str, "Decision"]) -> list[Callable[[], object]]:
+    def writes(
+        self, decisions: Mapping[str, "Decision"], bound: "Bound | None" = None
+    ) -> list[Callable[[], object]]:
         """For `Output.deliver`. The decisions are named as their files will be."""
         writes: list[Callable[[], object]] = []
         if self.smtlib:
@@ -68,7 +71,7 @@ class Exports:
         if self.coq:
             writes.append(lambda: self._write_coq(decisions))
         if self.emit_test:  # last, so that a run that fails can be repeated
-            writes.append(lambda: self._write_test(decisions))
+            writes.append(lambda: self._write_test(decisions, bound))
         return writes
 
     def _write_smtlib(self, decisions: Mapping[str, "Decision"]) -> None:
@@ -94,5 +97,9 @@ class Exports:
             if decisions[name].theorem is not None:
                 typer.echo(f"{name} is proved, but not exported: {reason}.", err=True)
 
-    def _write_test(self, decisions: Mapping[str, "Decision"]) -> None:
-        raise NotImplementedError
+    def _write_test(self, decisions: Mapping[str, "Decision"], bound: "Bound | None") -> None:
+        from crowdpop.documents.files import write_named
+        from crowdpop.testing.emit import claims_module
+
+        assert self.emit_test
+        write_named(self.emit_test, claims_module(decisions, bound))

@@ -51,4 +51,4 @@ def prove(
             minimize=minimize,
             time_limit=TIME_LIMIT if time_limit is None else time_limit,
         )
-    output.deliver(answer, also=exports.writes(answer.decisions))
+    output.deliver(answer, also=exports.writes(answer.decisions, answer.bound))

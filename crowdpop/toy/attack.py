@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import lru_cache
 from random import Random
+from typing import Any
 
 from hypothesis import HealthCheck, Phase, find, settings
 from hypothesis import strategies as st
@@ -23,8 +24,9 @@ from crowdpop.toy.tables import Table
 MOST_ITEMS = 5
 _COPIES = (1, 2, 5, 40)
 _MOST_DEALT_WITH_COPIES = 3  # distinct items: every deal is counted
+_MOST_FITTED = 3  # distinct items, where each needs a numerical solution of an equation
 _DCG = tuple(map(Fraction, ["1", "0.63", "0.5", "0.43", "0.39"]))
-CUT_OFFS = {"P@1": (1,), "P@2": (1, 1), "P@3": (1, 1, 1), "DCG@5": _DCG}
+CUT_OFFS = ((1,), (1, 1), (1, 1, 1), _DCG)  # the discounts of P@1, P@2, P@3 and DCG@5
 
 
 @dataclass(frozen=True)
@@ -41,25 +43,24 @@ def attack(
     *,
     at_cut_offs: bool = False,
     examples: int | None = None,
-    seed: int = 0,
+    seed: int | str = 0,
 ) -> Attack:
     """Count the goal on catalogues that meet the givens, however ties and `any` fall.
 
     There are as many `examples` as the Hypothesis profile asks for, unless it is given.
     """
-    cut_offs = list(CUT_OFFS.values()) if at_cut_offs else [(1,)]
-    counted = 0
+    cut_offs = CUT_OFFS if at_cut_offs else CUT_OFFS[:1]
+    counted: list[Breach | None] = []
 
-    def broken(world: World) -> Breach | None:
-        nonlocal counted
-        with suppress(Undecided):
-            counted += 1
+    def is_broken(world: World) -> bool:
+        try:
             for discounts in cut_offs:
                 if found := breach(world, goal, is_dealt=setting.is_dealt, discounts=discounts):
-                    return found
-            return None
-        counted -= 1
-        return None
+                    break
+        except Undecided:
+            return False
+        counted.append(found)
+        return found is not None
 
     options = settings(
         max_examples=examples or settings().max_examples,
@@ -70,21 +71,23 @@ def attack(
         suppress_health_check=list(HealthCheck),
     )
     strategy = catalogues(setting, goal)
-    if not strategy.is_empty:
-        with suppress(NoSuchExample):
-            world = find(strategy, lambda w: bool(broken(w)), settings=options, random=Random(seed))
-            found = broken(world)
-            return Attack(counted, found)
-    return Attack(counted, None)
+    if strategy.is_empty:
+        return Attack(0, None)
+    with suppress(NoSuchExample):
+        # Hypothesis ends by trying the smallest example again.
+        find(strategy, is_broken, settings=options, random=Random(seed))
+        return Attack(len(counted), counted[-1])
+    return Attack(len(counted), None)
 
 
 def catalogues(setting: Setting, goal: Statement) -> st.SearchStrategy[World]:
     """Up to 5 distinct items, with copies where a goal can tell them and the givens allow them."""
     names = (*parts(goal, Constant), *parts(goal, Quantity))
+    fields = (setting.network, setting.statements, setting.pins, setting.averages)
     has_terms = bool(parts(goal, Term))
     by_size = []
     for size in range(1, (MOST_ITEMS if has_terms else 2) + 1):
-        shelf = _shelf(setting, names, size)
+        shelf = _shelf(fields, names, size)
         counts: Sequence[int] = _COPIES
         if setting.is_dealt:
             counts = (1, 2) if size <= _MOST_DEALT_WITH_COPIES else (1,)
@@ -93,10 +96,15 @@ def catalogues(setting: Setting, goal: Statement) -> st.SearchStrategy[World]:
         if shelf.starts:
             copies = st.tuples(*[st.sampled_from(counts)] * size)
             by_size.append(st.builds(replace, shelf.worlds(), copies=copies))
+        if shelf.starts and shelf.space.fitted and size == _MOST_FITTED:
+            break
     return st.one_of(by_size)
 
 
-_shelf = lru_cache(maxsize=4 * MOST_ITEMS)(Shelf)  # the goals of one check share their givens
+@lru_cache(maxsize=10 * MOST_ITEMS)
+def _shelf(fields: tuple[Any, ...], names: tuple[Constant | Quantity, ...], size: int) -> Shelf:
+    """Kept by the fields of the setting, since the claims of a module often share their givens."""
+    return Shelf(Setting(*fields), names, size)
 
 
 def is_confirmed(decision: Decision) -> bool:

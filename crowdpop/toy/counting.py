@@ -13,7 +13,7 @@ from crowdpop.language.tree import Comparison, Event, Expression, Ranker, Statem
 from crowdpop.model.meaning import COMPARE, Value
 from crowdpop.model.numbers import exact, sign
 from crowdpop.model.world import Undefined, World
-from crowdpop.toy.lists import Blocks, Lists, Worth, tied_blocks
+from crowdpop.toy.lists import Lists, Worth, tied_blocks
 from crowdpop.toy.tables import Table
 
 # To harm a relation, make left - right small (1) or large (-1).
@@ -25,8 +25,9 @@ class Breach:
     """A world that breaks a goal. For a comparison, `sides` are those of the link that fails."""
 
     world: World
-    sides: Sequence[tuple[Expression, Value]] = ()
-    orders: Mapping[str, Blocks] = field(default_factory=dict)
+    sides: tuple[Value, ...] = ()
+    link: int = 0
+    orders: Mapping[str, list[int]] = field(default_factory=dict)
     discounts: Sequence[Value] = (1,)
 
 
@@ -90,14 +91,14 @@ def breach(
         return None if meets(Table.of(world), goal) else Breach(world)
     if not parts(goal, Term):
         table = Table.of(world)
-        for item, (left, relation, right) in product(table.items, goal.links()):
+        for item, (link, (left, relation, right)) in product(table.items, enumerate(goal.links())):
             first, second = table.value(left, item), table.value(right, item)
             if not _holds(first, relation, second):
-                return Breach(world, [(left, first), (right, second)])
+                return Breach(world, (first, second), link)
         return None
     tables = deals(world) if is_dealt else [(world, Fraction(1))]
     counted = [(Lists(Table.of(deal), discounts), exact(chance)) for deal, chance in tables]
-    for left, relation, right in goal.links():
+    for link, (left, relation, right) in enumerate(goal.links()):
         for direction in _DIRECTIONS[relation]:
             gap = tree.Operation("-", *[left, right][::direction])
             first, second = exact(0), exact(0)
@@ -107,18 +108,18 @@ def breach(
                 second += chance * _with_terms(lists.table, right, terms)
             if not _holds(first, relation, second):
                 shown = {} if is_dealt else orders
-                return Breach(world, [(left, first), (right, second)], shown, discounts)
+                return Breach(world, (first, second), link, shown, discounts)
     return None
 
 
 def _worst_terms(
     lists: Lists, gap: Expression, is_dealt: bool
-) -> tuple[dict[Term, Value], dict[str, Blocks]]:
+) -> tuple[dict[Term, Value], dict[str, list[int]]]:
     """The terms' values, and the rankers' orders, that make the gap smallest."""
     table = lists.table
     worths = {term: lists.worth(term.metric) for term in parts(gap, Term)}
     values = dict.fromkeys(worths, exact(0))
-    orders: dict[str, Blocks] = {}
+    orders: dict[str, list[int]] = {}
     for ranker in dict.fromkeys(term.ranker for term in worths):
         own = {term: worth for term, worth in worths.items() if term.ranker == ranker}
         for traits, cohorts in _audiences(table, ranker).items():
@@ -127,10 +128,10 @@ def _worst_terms(
             if ranker.is_arbitrary or not (ranker.is_random or is_dealt):
                 order = lists.worst_order(_part_of_gap(table, gap, own, cohorts), scores)
                 blocks = [[item] for item in order]
+                name = f"{next(iter(own)).name}(best)" if ranker.is_best else ranker.name
+                orders[f"{name} for {tree.spelt(traits)}" if traits else name] = order
             for term, worth in own.items():
                 values[term] += lists.total({cohort: worth[cohort] for cohort in cohorts}, blocks)
-            name = f"{next(iter(own)).name}(best)" if ranker.is_best else ranker.name
-            orders[f"{name} for {tree.spelt(traits)}" if traits else name] = blocks
     return values, orders
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from fractions import Fraction
-from functools import cache, cached_property
+from functools import cached_property
 
 import numpy as np
 from hypothesis import strategies as st
@@ -32,6 +32,8 @@ _POSITIVES = [chance / (1 - chance) for chance in _CHANCES]
 # A world takes its values from the first few, which makes ties likely, from those and the
 # corners, or from all.
 _PALETTES = (len(fractions(4)), len(fractions(4) + _CORNERS), len(_CHANCES))
+_GRIDS_OF_STARTS = 3
+_BLENDS = 40
 
 
 class Shelf:
@@ -50,7 +52,7 @@ class Shelf:
             self.space = catalogues.space(size, about)
             for number, draws in enumerate(catalogues.batches(self.space, is_thorough=True)):
                 self.starts += filter(self._world, exact_points(self.space, draws))
-                if self.starts and number >= 3:
+                if self.starts and (number >= _GRIDS_OF_STARTS or self.space.fitted):
                     break
             if not self.starts and self._solved is not None:
                 self.starts.append(self._solved)
@@ -73,7 +75,8 @@ class Shelf:
             places = st.integers(0, draw(st.sampled_from(_PALETTES)) - 1)
             wished = {free: self._values(free)[draw(places)] for free in self.space.free}
             start = draw(st.sampled_from(self.starts))
-            point = self.space.accepted(wished) or self.space.accepted(self._walk(start, wished))
+            approach = self._blend if self.space.fitted else self._walk
+            point = self.space.accepted(wished) or self.space.accepted(approach(start, wished))
             if prefers_fractions and self.space.fitted and not self.space.computed:
                 point = self._in_fractions(wished) or point
             world = self._world(point) or self._world(start)
@@ -93,11 +96,24 @@ class Shelf:
             draws = self.space.blank(len(candidates))
             for other, value in point.items():
                 draws[other] = float(value)
-            draws[generator] = candidates
+            draws[generator] = list(map(float, candidates))
             is_allowed = self.space.margins(draws).min(axis=0) > 0
             distances = np.where(is_allowed, abs(draws[generator] - float(wish)), np.inf)
             if is_allowed.any():
                 point[generator] = candidates[int(distances.argmin())]
+        return point
+
+    def _blend(self, start: Point, wished: Point) -> Point:
+        """Grant as many wishes as possible in one try, since fitting equations is slow."""
+        density = np.linspace(1, 0, _BLENDS)
+        is_granted = np.random.default_rng(0).random((len(wished), _BLENDS)) < density
+        draws = self.space.blank(_BLENDS)
+        for generator, row in zip(wished, is_granted, strict=True):
+            draws[generator] = np.where(row, float(wished[generator]), float(start[generator]))
+        best = np.argmax(self.space.margins(draws).min(axis=0) > 0)
+        point = {}
+        for generator, row in zip(wished, is_granted, strict=True):
+            point[generator] = wished[generator] if row[best] else start[generator]
         return point
 
     def _in_fractions(self, wished: Point) -> Point | None:
@@ -116,14 +132,9 @@ class Shelf:
         return None
 
 
-def _steps(value: Value, wish: Fraction) -> Iterator[Fraction]:
+def _steps(value: Value, wish: Fraction) -> Iterator[Value]:
     """Ever shorter steps towards a wish, for regions too thin to hold a simple fraction."""
-    if isinstance(value, Fraction):
-        yield value
-        for digits in (2, 3, 4, 6, 8) if value not in _simple() else ():
+    yield value
+    if isinstance(value, Fraction) and value.denominator > _CORNERS[-1].denominator:
+        for digits in (2, 4, 6, 8, 10):
             yield round(value + (wish - value) / 10**digits, digits + 1)
-
-
-@cache
-def _simple() -> frozenset[Fraction]:
-    return frozenset(_CHANCES + _POSITIVES)

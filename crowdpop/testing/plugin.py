@@ -1,0 +1,79 @@
+"""The pytest plugin, which collects each `Claim` of a test module.
+
+pytest loads it in every project, so it imports nothing of crowdpop until a claim is run.
+"""
+
+import sys
+from collections.abc import Iterator
+from fnmatch import fnmatch
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import pytest
+
+from crowdpop.errors import CrowdpopError
+
+if TYPE_CHECKING:
+    from crowdpop.claims.declaration import Claim
+    from crowdpop.claims.findings import Finding
+
+_COLLECTORS = pytest.StashKey[dict["Claim", str]]()  # the node id under which each claim runs
+_FINDINGS = pytest.StashKey[dict["Claim", "Finding"]]()
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_pycollect_makeitem(
+    collector: pytest.Module | pytest.Class, name: str, obj: object
+) -> list["ClaimTest"] | None:
+    declaration = sys.modules.get("crowdpop.claims.declaration")
+    if declaration is None:  # so no claim has been made
+        return None
+    claims = dict(_claims_in(name, obj, declaration.Claim))
+    if not claims:
+        return None
+    tests = []
+    collectors = collector.config.stash.setdefault(_COLLECTORS, {})
+    for label, claim in claims.items():
+        node = f"{collector.nodeid}::{label}"
+        if not _runs_elsewhere(claim, collector) and collectors.setdefault(claim, node) == node:
+            tests.append(ClaimTest.from_parent(collector, name=label, claim=claim))
+    return tests
+
+
+def _claims_in(name: str, value: object, kind: type["Claim"]) -> Iterator[tuple[str, "Claim"]]:
+    if type(value) is dict or type(value) is list or type(value) is tuple:
+        for key, member in value.items() if type(value) is dict else enumerate(value):
+            if issubclass(type(member), kind):
+                yield f"{name}[{key}]", member
+    elif issubclass(type(value), kind):  # `isinstance` would wake a lazy object
+        assert isinstance(value, kind)
+        yield name, value
+
+
+def _runs_elsewhere(claim: "Claim", collector: pytest.Collector) -> bool:
+    """Was it imported from another test module? One from a plain module runs where first met."""
+    home = Path(claim.home.get("__file__", ""))
+    patterns = collector.config.getini("python_files")
+    is_test_module = any(fnmatch(home.name, pattern) for pattern in patterns)
+    return is_test_module and home.resolve() != collector.path.resolve()
+
+
+class ClaimTest(pytest.Item):
+    def __init__(self, *, claim: "Claim", **options: Any) -> None:
+        super().__init__(**options)
+        self.claim = claim
+
+    def runtest(self) -> None:
+        from crowdpop.claims.findings import examine
+        from crowdpop.testing.trial import faults
+
+        try:
+            finding = examine(self.claim, self.config.stash.setdefault(_FINDINGS, {}))
+            messages = faults(finding, seed=self.config.getoption("hypothesis_seed", None) or 0)
+        except CrowdpopError as error:
+            messages = [str(error)]
+        if messages:
+            pytest.fail("\n\n".join(messages), pytrace=False)
+
+    def reportinfo(self) -> tuple[Path, int, str]:
+        return self.path, 0, self.name
