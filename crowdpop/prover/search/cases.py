@@ -20,7 +20,7 @@ from crowdpop.prover.search.space import Space
 
 _EFFORT = 300_000
 _EFFORT_OF_A_CASE = 2000
-_DEPTHS = (1, 2, 3, 5, 8)
+_DEPTHS = (2, 3, 5, 8)
 _LEVELS = 3
 _MOST_COMPARISONS = 4
 _MOST_TERMS_OF_A_NAMED_SCORE = 30
@@ -36,7 +36,7 @@ def certificate(work: Derivation) -> Proof | None:
 
 
 def _with_scores(work: Derivation) -> Derivation | None:
-    """A copy that speaks of pop and votes, if that makes the hypotheses and the goal shorter."""
+    """A copy that speaks of pop and votes, if the goal needs no more and the facts get shorter."""
     named: Derivation | None = work
     for name in ("pop", "votes"):
         for label, item in work.question.items.items():
@@ -47,7 +47,11 @@ def _with_scores(work: Derivation) -> Derivation | None:
     if named is None:
         return None
     reduce_all(named)
-    return named if 2 * _length(named) <= _length(work) else None
+    for number, source in named.live.items():
+        for option in named.facts[number].options if source.kind == "goal" else ():
+            if any(n < len(work.unknowns) and work.unknowns[n].item for n in generators(option[0])):
+                return None
+    return named if _length(named) < _length(work) else None
 
 
 def _length(work: Derivation) -> int:

@@ -62,6 +62,7 @@ class Derivation:
         self.arguments: dict[int, list[Quotient]] = {}  # of each root and function, as they now are
         self._known: dict[str, int] = {}  # polynomials that are not negative, with their facts
         self._not_evident: set[str] = set()
+        self._weakly_evident: set[str] = set()
         for number, fact in enumerate(self.facts):
             if fact.source.kind == "range":
                 self.remember(number)
@@ -126,6 +127,7 @@ class Derivation:
         if relation == "=" or (key in self._known and relation == ">="):
             return
         self._known[key] = number
+        self._weakly_evident.discard(key)
         used = generators(polynomial) if len(polynomial) <= 2 else []
         if len(used) == 1:
             variable = self.question.ring.gen(used[0])
@@ -133,6 +135,8 @@ class Derivation:
                 if polynomial == bound:
                     bounds[used[0]] = number
                     self._not_evident.clear()
+                    while self._weakly_evident:  # with a strict bound, they may be strict too
+                        self._known.pop(self._weakly_evident.pop(), None)
 
     def not_negative(self, polynomial: Polynomial) -> int | None:
         """A fact that the polynomial is at least 0, if that is known or evident from the bounds."""
@@ -142,6 +146,8 @@ class Derivation:
             if self._expand(polynomial, (), products) and products:
                 identity = Identity(polynomial, (), tuple(products))
                 self._known[key] = self.take(Deduce((identity,)))
+                if self.facts[-1].options[0].relation != ">":
+                    self._weakly_evident.add(key)
             else:
                 self._not_evident.add(key)
         return self._known.get(key)

@@ -13,6 +13,7 @@ from crowdpop.prover.search.algebra import coefficients, generators, substituted
 from crowdpop.prover.search.derivation import Derivation, Quotient, Solution
 
 _MOST_TERMS_OF_A_RENAMED_PROBABILITY = 4
+_SHORT, _LONGER_THAN_ANY = 12, 10**9  # terms
 
 
 def simplify(work: Derivation) -> Derivation:
@@ -26,17 +27,26 @@ def simplify(work: Derivation) -> Derivation:
 
 def _solve_equations(work: Derivation) -> None:
     while work.contradiction is None:
-        # Small facts first: they may fix a sign, or be an equation that makes the large ones short.
-        reduce_all(work, longest=12)
+        for equation in work.equations():
+            if (
+                len(work.facts[equation].options[0].polynomial) <= _SHORT
+                and work.contradiction is None
+            ):
+                _reduce(work, equation)
+        if _solve_one(work, longest=2):
+            continue
+        # Small facts next: they may fix a sign, or be an equation that makes the large ones short.
+        reduce_all(work, longest=_SHORT)
         if not _solve_one(work):
             reduce_all(work)
             if not _solve_one(work):
                 return
 
 
-def _solve_one(work: Derivation) -> bool:
+def _solve_one(work: Derivation, longest: float = float("inf")) -> bool:
     for equation in work.equations() if work.contradiction is None else ():
-        for solution in _solutions(work, equation):
+        is_short = len(work.facts[equation].options[0].polynomial) <= longest
+        for solution in _solutions(work, equation) if is_short else ():
             _eliminate(work, solution)
             return True
     return False
@@ -48,6 +58,9 @@ def reduce_all(work: Derivation, longest: float = float("inf")) -> None:
     while has_changed and work.contradiction is None:
         has_changed = False
         lengths = {n: sum(len(s.polynomial) for s in work.facts[n].options) for n in work.live}
+        for number, source in work.live.items():
+            if source.kind == "goal":  # last, so that a proof is direct where it can be
+                lengths[number] += _LONGER_THAN_ANY
         for number in sorted(lengths, key=lengths.__getitem__):
             if lengths[number] <= longest and number in work.live and work.contradiction is None:
                 has_changed |= not work.is_bound(number) and _reduce(work, number)

@@ -1,0 +1,177 @@
+"""Polynomials as a page shows them: factored and grouped. The terminal's form can be typed again."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from flint import fmpq
+
+from crowdpop.documents.tree import Math
+from crowdpop.pages.symbols import symbol_latex
+from crowdpop.prover.kernel.polynomials import Polynomial
+from crowdpop.prover.kernel.questions import Sign
+from crowdpop.prover.search.algebra import factors, generators
+
+_MOST_TERMS = 80  # of one factor
+_MOST_TERMS_SEARCHED = 8  # for the shortest way to group them at every depth
+_RELATIONS = {"=": "=", ">": r"\gt", ">=": r"\ge", "<": r"\lt", "<=": r"\le"}
+ZERO = Math("0", "0")
+
+
+class TooLong(Exception):
+    """A formula is too long to be of use on a page."""
+
+
+def related(left: Math, relation: str, right: Math) -> Math:
+    latex = f"{left.latex} {_RELATIONS[relation]} {right.latex}"
+    return Math(latex, f"{left.text} {relation} {right.text}")
+
+
+def added(terms: Iterable[Math]) -> Math:
+    """The sum, with the terms that are subtracted last."""
+    ordered = sorted(terms, key=lambda term: term.text.startswith("-")) or [ZERO]
+    latex = " + ".join(term.latex for term in ordered)
+    text = " + ".join(term.text for term in ordered)
+    return Math(latex.replace("+ -", "- "), text.replace("+ -", "- "))
+
+
+class Printer:
+    """`positive` lists the factors to show as they are, and not with the opposite sign."""
+
+    def __init__(self, names: Sequence[str]) -> None:
+        self.names = dict(enumerate(names))
+        self.positive: list[Polynomial] = []
+        self.shown: set[int] = set()
+        self._ways: dict[str, tuple[int, list[Polynomial]]] = {}
+
+    def name(self, generator: int) -> Math:
+        self.shown.add(generator)
+        name = self.names[generator]
+        # GitHub counts a page's braces.
+        return Math(re.sub(r"_\{(\w)\}", r"_\1", symbol_latex(name)), name)
+
+    def sign(self, sign: Sign) -> Math:
+        """An inequality between the terms that are added and those that are subtracted."""
+        polynomial, relation, _ = sign
+        if len(polynomial) > _MOST_TERMS or sum(n for _, n in factors(polynomial)[1]) != 1:
+            return related(self.factored(polynomial), relation, ZERO)
+        above, below = [], []
+        for term in self._terms(polynomial)[1]:
+            number, pieces = self._pieces(term, may_turn=False)
+            (above if number > 0 else below).append(self.product(abs(number), pieces))
+        if polynomial.coeffs()[-1] > 0 and _has_constant(polynomial) and len(above) == 1 and below:
+            return related(added(below), relation.replace(">", "<"), added(above))
+        return related(added(above), relation, added(below))
+
+    def quotient(self, numerator: Polynomial, denominator: Polynomial) -> Math:
+        if numerator.is_zero():
+            return ZERO
+        common = numerator.gcd(denominator)
+        number, above = self._pieces(numerator / common)
+        divisor, below = self._pieces(denominator / common)
+        ratio = number / divisor
+        if not below:
+            return self.product(ratio, above)
+        top, bottom = self.product(fmpq(ratio.p), above), self.product(fmpq(ratio.q), below)
+        is_one_factor = len(below) == 1 and ratio.q == 1 and len(below[0]) == 1
+        upper = (
+            f"({top.text})" if len(above) == 1 and len(above[0]) > 1 and ratio.p == 1 else top.text
+        )
+        lower = bottom.text if is_one_factor else f"({bottom.text})"
+        return Math(rf"\frac{{{top.latex}}}{{{bottom.latex}}}", f"{upper}/{lower}")
+
+    def factored(self, polynomial: Polynomial) -> Math:
+        return ZERO if polynomial.is_zero() else self.product(*self._pieces(polynomial))
+
+    def product(self, number: Any, pieces: Sequence[Polynomial], *, is_term: bool = False) -> Math:
+        """A number times polynomials as they are. A term keeps even its only factor in brackets."""
+        if number == 1 and len(pieces) == 1 and not is_term:
+            return self._grouped(pieces[0])
+        parts = []
+        if abs(number) != 1 or not pieces:
+            size = abs(number)
+            latex = str(size) if size.q == 1 else rf"\tfrac{{{size.p}}}{{{size.q}}}"
+            parts.append(Math(latex, str(size)))
+        by_text = {str(piece): piece for piece in sorted(pieces, key=self._place)}
+        powers = Counter(map(str, pieces))
+        for key, piece in by_text.items():
+            latex, text = vars(self._grouped(piece)).values()
+            if len(piece) > 1 or (powers[key] > 1 and piece.total_degree() > 1):
+                latex, text = f"({latex})", f"({text})"
+            if powers[key] > 1:
+                latex, text = f"{latex}^{{{powers[key]}}}", f"{text}^{powers[key]}"
+            parts.append(Math(latex, text))
+        minus = "-" if number < 0 else ""
+        latex = r"\, ".join(part.latex for part in parts)
+        return Math(minus + latex, minus + "*".join(part.text for part in parts))
+
+    def _place(self, piece: Polynomial) -> tuple[int, list[tuple[bool, str, bool, str]]]:
+        """Short factors first; then the split, shared unknowns, and each item's in turn."""
+        keys = []
+        for generator in generators(piece):
+            stem, _, label = self.names[generator].partition("_")
+            keys.append((stem != "rho", label, stem != "r", stem))
+        return len(piece), sorted(keys)
+
+    def _pieces(self, polynomial: Polynomial, *, may_turn: bool = True) -> tuple[Any, list[Any]]:
+        """A number and the factors, each turned to the side on which it seems positive."""
+        number, found = factors(polynomial)
+        pieces = []
+        for factor, power in found:
+            is_known = factor in self.positive or -factor in self.positive
+            is_turned = factor not in self.positive if is_known else factor.coeffs()[-1] < 0
+            number = number * (-1) ** (power * is_turned)
+            pieces += [-factor if is_turned else factor] * int(power)
+        for place, piece in enumerate(pieces if number < 0 and may_turn else ()):
+            if piece not in self.positive and min(piece.coeffs()) < 0 and not _has_constant(piece):
+                return -number, [*pieces[:place], -piece, *pieces[place + 1 :]]
+        return number, pieces
+
+    def _grouped(self, polynomial: Polynomial) -> Math:
+        if len(polynomial) > _MOST_TERMS:
+            raise TooLong
+        if polynomial in polynomial.context().gens():
+            return self.name(generators(polynomial)[0])
+        terms = self._terms(polynomial)[1]
+        return added(self.product(*self._pieces(term, may_turn=False)) for term in terms)
+
+    def _terms(self, polynomial: Polynomial) -> tuple[int, list[Polynomial]]:
+        """The shortest way to write a sum, such as v A + B or v A + (1 - v) B, with its length."""
+        key, ring = str(polynomial), polynomial.context()
+        if key not in self._ways:
+            monomials = [ring.from_dict({powers: number}) for powers, number in polynomial.terms()]
+            ways = [sorted(monomials, key=self._place)]
+            if len(polynomial) > 2 and _has_constant(polynomial):
+                ways.append([monomials[-1], polynomial - monomials[-1]])
+            variables = [ring.gen(each) for each in generators(polynomial)]
+            for variable in sorted(variables, key=self._place) if len(polynomial) > 2 else ():
+                without = polynomial % variable
+                for part in (without * (1 - variable), without):
+                    if not part.is_zero() and len(polynomial - part) < len(polynomial):
+                        ways.append([polynomial - part, part])
+            is_deep = len(polynomial) <= _MOST_TERMS_SEARCHED
+            lengths = [self._length(way, is_deep=is_deep) for way in ways]
+            self._ways[key] = min(lengths), ways[lengths.index(min(lengths))]
+        return self._ways[key]
+
+    def _length(self, terms: list[Polynomial], *, is_deep: bool) -> int:
+        """In symbols. A difference counts for more, unless it is a number minus the rest."""
+        length = 0
+        for term in terms:
+            number, found = factors(term)
+            for factor, power in found:
+                is_sum = is_deep and len(factor) > 1
+                length += self._terms(factor)[0] if is_sum else _symbols(factor)
+                number = number * factor.coeffs()[-1] ** power
+            length += number < 0 and not any(each.is_constant() for each in terms)
+            length += len(found) == 1 and len(term) > 1  # a bracket for nothing
+        return length
+
+
+def _has_constant(polynomial: Polynomial) -> bool:
+    return not any(polynomial.monoms()[-1])
+
+
+def _symbols(polynomial: Polynomial) -> int:
+    return sum(sum(map(bool, powers)) for powers in polynomial.monoms())

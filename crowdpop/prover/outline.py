@@ -1,0 +1,139 @@
+"""Which steps of a proof a reader needs to see. The others fold into the step that uses them."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from crowdpop.language.tree import Average, Probability
+from crowdpop.model.network import Parameter
+from crowdpop.prover.kernel.certificates import Deduce, Identity, Let, Square, Step, consequence
+from crowdpop.prover.kernel.questions import Fact, Question, Sign, Unknown
+from crowdpop.prover.search.algebra import coefficients, generators
+from crowdpop.prover.search.derivation import Solution
+from crowdpop.prover.search.pruning import cited
+
+
+class Entry(NamedTuple):
+    """A fact, which is its `origin` after substituting and cancelling by the facts in `uses`."""
+
+    fact: Fact
+    origin: int
+    uses: frozenset[int] = frozenset()
+    is_plain: bool = False  # it follows from the ranges alone, so no step cites it
+    step: Step | None = None
+
+
+class Outline:
+    """The facts of one branch of a proof, with the equations that it solves."""
+
+    def __init__(self, question: Question) -> None:
+        self.question = question
+        self.entries: list[Entry] = []
+        self.unknowns = dict(enumerate(question.unknowns))
+        self.solutions: dict[int, Solution] = {}  # by the number of the equation
+        for fact in question.facts:
+            self.entries.append(
+                Entry(fact, len(self.entries), is_plain=fact.source.kind == "range")
+            )
+
+    def case(self, option: Sign) -> "Outline":
+        branch = Outline(self.question)
+        fact = Fact((option,), self.entries[0].fact.source._replace(kind="case", items=()))
+        branch.entries = [*self.entries, Entry(fact, len(self.entries))]
+        branch.unknowns, branch.solutions = dict(self.unknowns), dict(self.solutions)
+        return branch
+
+    def sign(self, number: int) -> Sign:
+        return self.entries[number].fact.options[0]
+
+    def origin(self, number: int) -> Entry:
+        return self.entries[self.entries[number].origin]
+
+    def is_supposed(self, number: int) -> bool:
+        """Does a fact rest on supposing that the claim fails?"""
+        needed = {number}
+        for each in range(number, -1, -1):
+            if each in needed:
+                needed |= {self.entries[each].origin, *self.entries[each].uses}
+        return any(self.entries[each].fact.source.kind == "goal" for each in needed)
+
+    def sole_item(self, number: int) -> str | None:
+        """The one item that a fact and its origin speak of, if there is just one."""
+        labels = set()
+        for sign in (*self.entries[number].fact.options, *self.origin(number).fact.options):
+            labels |= {self.unknowns[each].item for each in generators(sign.polynomial)} - {None}
+        return labels.pop() if len(labels) == 1 else None
+
+    def take(self, steps: Sequence[Step]) -> None:
+        substitutions: dict[int, list[Identity]] = {}
+        for step in steps:
+            if isinstance(step, Let):
+                self.unknowns[step.generator] = self._named(step)
+            self.entries.append(self._entry(step))
+            if isinstance(step, Deduce) and not self._is_about_a_name(step):
+                for identity in filter(self._is_substitution, step.identities):
+                    substitutions.setdefault(identity.products[1].facts[0], []).append(identity)
+        for equation, identities in substitutions.items():
+            self._solve(equation, identities)
+
+    def _entry(self, step: Step) -> Entry:
+        fact = consequence([entry.fact for entry in self.entries], step)
+        uses = frozenset(n for n in cited(step) if not self.entries[n].is_plain)
+        if not isinstance(step, Deduce):
+            return Entry(fact, len(self.entries), uses, isinstance(step, Square), step)
+        is_plain = len(fact.options) == 1 and (not uses or self._is_range(fact.options[0]))
+        subject, identity = step.cases, step.identities[0]
+        is_cancelling = len(identity.products) == 1 and len(identity.products[0].facts) == 1
+        if subject is None and (is_cancelling or self._is_substitution(identity)):
+            subject = identity.products[0].facts[0]
+        if subject is None:
+            return Entry(fact, len(self.entries), uses, is_plain, step)
+        before = self.entries[subject]
+        earlier = before.uses if before.origin != subject else frozenset()
+        return Entry(fact, before.origin, (uses - {subject}) | earlier, is_plain, step)
+
+    def _is_substitution(self, identity: Identity) -> bool:
+        if identity.times or len(identity.products) != 2 or len(identity.products[1].facts) != 1:
+            return False
+        options = self.entries[identity.products[1].facts[0]].fact.options
+        return len(options) == 1 and options[0].relation == "="
+
+    def _is_about_a_name(self, step: Deduce) -> bool:
+        """Does the step only give a new name the range of what it names?"""
+        identity = step.identities[0]
+        if not self._is_substitution(identity):
+            return False
+        definition = self.entries[identity.products[1].facts[0]].step
+        return isinstance(definition, Let) and generators(identity.result) == [definition.generator]
+
+    def _is_range(self, sign: Sign) -> bool:
+        """Is this only that one probability is above 0, or below 1?"""
+        for generator in generators(sign.polynomial)[:1]:
+            variable = self.question.ring.gen(generator)
+            if isinstance(self.unknowns[generator].meaning, Parameter | Average | Probability):
+                return sign.relation != "=" and sign.polynomial in (variable, 1 - variable)
+        return False
+
+    def _solve(self, equation: int, identities: list[Identity]) -> None:
+        """The equation was solved for a generator that its substitutions left no trace of."""
+        polynomial = self.sign(equation).polynomial
+        left = {each for identity in identities for each in generators(identity.result)}
+        cleared = self.question.ring.constant(1)
+        for number in set(identities[0].products[0].facts[1:]):
+            cleared *= self.sign(number).polynomial
+        for generator in sorted(generators(polynomial), key=self._reluctance):
+            rest, slope, *higher = coefficients(polynomial, generator)
+            is_nonzero = (cleared ** int(slope.total_degree()) % slope).is_zero()
+            if not higher and generator not in left and is_nonzero:
+                self.solutions[equation] = Solution(generator, -rest, slope, equation, ())
+                return
+
+    def _reluctance(self, generator: int) -> tuple[bool, int]:
+        return self.unknowns[generator].item is None, -generator
+
+    def _named(self, step: Let) -> Unknown:
+        for label, item in self.question.items.items():
+            for event, mass in item.masses.items():
+                unknown = Unknown(Probability(event), label)
+                if mass.numerator == step.polynomial and unknown not in self.unknowns.values():
+                    return unknown
+        return Unknown(Probability((("named", True),) * step.generator), None)
