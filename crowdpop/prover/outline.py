@@ -122,8 +122,9 @@ class Outline:
             cleared *= self.sign(number).polynomial
         for generator in sorted(generators(polynomial), key=self._reluctance):
             rest, slope, *higher = coefficients(polynomial, generator)
-            is_nonzero = (cleared ** int(slope.total_degree()) % slope).is_zero()
-            if not higher and generator not in left and is_nonzero:
+            if higher or generator in left:
+                continue
+            if (cleared ** int(slope.total_degree()) % slope).is_zero():  # so the slope is not 0
                 self.solutions[equation] = Solution(generator, -rest, slope, equation, ())
                 return
 
