@@ -32,6 +32,9 @@ def summary(ratings):
     ("header", "chosen"),
     [
         ("user track_name artist_id rating", "user track_name rating"),
+        ("rating asin parent_asin user_id", "user_id asin rating"),
+        ("user_id:token item_id:token label:float rating", "user_id:token item_id:token rating"),
+        ("id user_id item_id", "user_id item_id"),
         ("user artist rating", "user artist rating"),
         ("username movie_title movie_id stars", "username movie_id stars"),
         ("rating_id user_id video_id rating event_time", "user_id video_id rating event_time"),
@@ -49,7 +52,6 @@ def test_the_best_fitting_title_wins(header, chosen):
     ("header", "answer", "chosen"),
     [
         ("user item rating user_rating", "rating=user_rating", "user item user_rating"),
-        ("user asin parent_asin rating", "item=parent_asin", "user parent_asin rating"),
         ("user_id customer_id item rating", "user=user_id", "user_id item rating"),
         ("user item rating date time", "timestamp=-", "user item rating"),
     ],

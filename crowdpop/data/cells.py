@@ -15,7 +15,6 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import DTypeLike, NDArray
 
-from crowdpop.data.dates import date_reader
 from crowdpop.data.table import Table
 
 WORDS_FOR_1 = ("true", "yes", "y", "like", "up", "positive")
@@ -27,6 +26,7 @@ _PLAIN_ID = r"^[\w.:/@#-]+( [\w.:/@#-]+)*$"  # in ASCII
 _SCIENTIFIC = re.compile(r"\d(?:[.,](?P<digits>\d+))?[Ee]\+(?P<power>\d\d)")
 _ROUND_IN_R = re.compile(r"\de\+0\d")  # R writes 100000 as 1e+05
 _TEXT_FORMULA = re.compile(r'="(.*)"')  # how a spreadsheet is told to keep 007 as text
+_PADDED_QUOTES = re.compile(r' +"(.*)" *')
 _EXACT_BELOW = {pa.float16(): 2**11, pa.float32(): 2**24, pa.float64(): 2**53}
 _TICKS_PER_SECOND = {"s": 1, "ms": 1e3, "us": 1e6, "ns": 1e9}
 
@@ -38,7 +38,10 @@ def as_text(cell: object) -> str:
         return ""
     if isinstance(cell, float) and cell.is_integer():
         cell = int(cell)
-    return str(cell).strip().replace("\N{NO-BREAK SPACE}", " ")
+    text = str(cell)
+    if text.startswith(" ") and (padded := _PADDED_QUOTES.fullmatch(text)):
+        text = padded[1]
+    return text.strip().replace("\N{NO-BREAK SPACE}", " ")
 
 
 def as_number(text: str) -> float | None:
@@ -62,7 +65,7 @@ def as_value(text: str) -> float | None:
 
 
 def distinct(column: pa.ChunkedArray) -> tuple[NDArray[np.int32], pa.Array]:
-    """Each row's code, and each code's cell. Text comes as bytes, since it may not be UTF-8."""
+    """Each row's code, and each code's cell."""
     if pa.types.is_dictionary(column.type):
         column = column.cast(column.type.value_type)
     if isinstance(column.type, pa.BaseExtensionType):  # such as UUIDs
@@ -71,15 +74,10 @@ def distinct(column: pa.ChunkedArray) -> tuple[NDArray[np.int32], pa.Array]:
         return np.zeros(len(column), np.int32), pa.nulls(1)
     chunks = pc.dictionary_encode(column, null_encoding="encode").chunks
     codes = np.concatenate([np.from_dlpack(chunk.indices) for chunk in chunks], dtype=np.int32)
-    cells = chunks[-1].dictionary
-    if cells.type in (pa.string(), pa.large_string()):
-        cells = cells.cast(pa.binary())
-    return codes, cells
+    return codes, chunks[-1].dictionary
 
 
 def texts_of(cells: pa.Array | pa.ChunkedArray) -> list[str]:
-    if cells.type == pa.string():
-        cells = cells.cast(pa.binary())
     return [as_text(cell) for cell in cells.to_pylist()]
 
 
@@ -134,6 +132,8 @@ def times(table: Table, place: int, role: str) -> NDArray[np.float64] | None:
     filled = list(filter(None, texts_of(cells)))
     if not filled:
         return None
+    from crowdpop.data.dates import date_reader
+
     parse = date_reader(filled) if as_number(filled[0]) is None else _number
     return np.array(_parse_each(table, place, role, codes, cells, parse), np.float64)[codes]
 
@@ -180,7 +180,7 @@ def _parse_each(
 def _are_plain_ids(cells: pa.Array) -> bool:
     if cells.null_count:
         return False
-    if cells.type == pa.binary():
+    if cells.type in (pa.string(), pa.large_string()):
         return bool(pc.all(pc.match_substring_regex(cells, _PLAIN_ID)).as_py())
     return bool(pa.types.is_integer(cells.type))
 

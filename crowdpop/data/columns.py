@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from crowdpop.data import cells
-from crowdpop.data.names import EVENT_NAMES, USUAL_NAMES, fit, is_row_number, role_of
+from crowdpop.data.names import EVENT_NAMES, USUAL_NAMES, fit, is_row_number, plain, role_of
 from crowdpop.data.options import Columns
 from crowdpop.data.ratings import ROW_FIELDS
 from crowdpop.data.table import MATRIX_TITLES, Table
@@ -192,6 +192,8 @@ def _by_position(table: Table) -> dict[str, int | None]:
 
 def _may_be_rating(table: Table, place: int, id_places: list[int]) -> bool:
     """Numbers may. So may a few words, unless they describe the user or the item, as genres do."""
+    if plain(table.title(place)) == "id":
+        return False
     codes, values = cells.distinct(table.column(place))
     for text in cells.texts_of(values[:MOST_KINDS]):
         if cells.as_number(text) is not None or _STARS.fullmatch(text):

@@ -1,52 +1,47 @@
-"""Dates written as text, in any form that pandas reads."""
+"""Dates written as text, in any form that dateutil reads."""
 
-import math
 import re
-import warnings
 from collections.abc import Callable
+from datetime import UTC, datetime
+from functools import cache
 
-import numpy as np
-from numpy.typing import NDArray
+from dateutil import parser
 
 _ADVICE = "Write dates as 2024-01-31, or leave the column out with --columns"
 _DAY_AND_MONTH = re.compile(r"\D*(\d\d?)[/.-] ?(\d\d?)[/.-] ?\d\d")  # in either order
-_NO_CLEAR_YEAR = re.compile(r"\d\d?:\d\d[\d:. apm]*|\d\d-\d\d-\d\d\b.*", re.IGNORECASE)
-_YEAR_1000 = -3e10  # pandas gives the year 1 to a date with none
+_YEAR_FIRST_OR_LAST = re.compile(r"\d\d-\d\d-\d\d\b")
+_CLOCK = re.compile(r"(?<=[ T])(\d\d?):([0-5]\d)(?::([0-5]\d(?:\.\d+)?))?(?![\d:.,])")
+_NO_YEAR = datetime(4, 1, 1, tzinfo=UTC)  # what fills in the parts that a text lacks
 
 
 def date_reader(texts: list[str]) -> Callable[[str], float]:
     """Seconds since 1970. Where day and month are both numbers, one above 12 tells their order."""
-    leading = {}
-    for text in texts:
+    leading = set()
+    for found in filter(None, map(_DAY_AND_MONTH.match, texts)):
+        leading.add((int(found[1]), int(found[2])))
+    day_first = any(first > 12 for first, _ in leading)
+    month_first = any(second > 12 for _, second in leading)
+
+    @cache
+    def parse(text: str) -> float:
         found = _DAY_AND_MONTH.match(text)
-        if found:
-            leading[text] = int(found[1]), int(found[2])
-    day_first = any(first > 12 for first, _ in leading.values())
-    month_first = any(second > 12 for _, second in leading.values())
-    seconds = dict(zip(texts, _seconds(texts, day_first), strict=True))
+        if found and day_first == month_first and int(found[1]) != int(found[2]):
+            raise ValueError(f"may have the day or the month first. {_ADVICE}")
+        try:
+            date = parser.parse(text, default=_NO_YEAR, dayfirst=bool(found) and day_first)
+        except (ValueError, OverflowError):
+            date = _NO_YEAR
+        if date.year < 1000 or _YEAR_FIRST_OR_LAST.match(text):
+            raise ValueError(f"is not a date with a clear year. {_ADVICE}")
+        return date.timestamp()
 
     def read(text: str) -> float:
-        if not seconds.get(text, math.nan) > _YEAR_1000 or _NO_CLEAR_YEAR.fullmatch(text):
-            raise ValueError(f"is not a date with a clear year. {_ADVICE}")
-        first, second = leading.get(text, (0, 0))
-        if day_first == month_first and first != second:
-            raise ValueError(f"may have the day or the month first. {_ADVICE}")
-        return float(seconds[text])
+        # dateutil is slow, so it gets each half of a day once, and the clock is added here.
+        clock = _CLOCK.search(text)
+        if not clock:
+            return parse(text)
+        half_day, hours = divmod(int(clock[1]), 12)
+        start = f"{text[: clock.start()]}{12 * half_day}:00{text[clock.end() :]}"
+        return parse(start) + 3600 * hours + 60 * int(clock[2]) + float(clock[3] or 0)
 
     return read
-
-
-def _seconds(texts: list[str], day_first: bool) -> NDArray[np.float64]:
-    import pandas as pd
-
-    cells = np.array(texts, object)
-    seconds = np.full(len(cells), np.nan)
-    # One format for all is ten times faster than "mixed", which takes the cells that are left.
-    for form in (None, "mixed"):
-        left = np.isnan(seconds)
-        with warnings.catch_warnings(action="ignore"):
-            dates = pd.to_datetime(
-                cells[left], format=form, dayfirst=day_first, errors="coerce", utc=True
-            )
-        seconds[left] = (dates.to_numpy("M8[us]") - np.datetime64(0, "us")) / np.timedelta64(1, "s")
-    return seconds

@@ -2,6 +2,8 @@
 
 import bz2
 import gzip
+import io
+import json
 import lzma
 import os
 import re
@@ -9,6 +11,7 @@ import zipfile
 from collections.abc import Callable
 from typing import IO, Any
 
+import numpy as np
 import pyarrow as pa
 
 from crowdpop.data.memory import require_memory
@@ -58,6 +61,25 @@ def piped(name: str, stream: IO[bytes]) -> pa.BufferReader:
     while data.write(stream.read(CHUNK)):
         require_memory(name, data.tell() * BYTES_PER_TEXT_BYTE)
     return pa.BufferReader(data.getvalue())
+
+
+def as_utf8(data: pa.Buffer) -> pa.Buffer:
+    """Text without its byte-order mark, and with an escape for each byte that has no meaning."""
+    encoding = json.detect_encoding(data[:4].to_pybytes())
+    if encoding == "utf-8" and np.frombuffer(data, np.uint8).max(initial=0) < 128:
+        return data
+    text = pa.BufferOutputStream()
+    reader = io.TextIOWrapper(pa.BufferReader(data), encoding, "backslashreplace")
+    while part := reader.read(CHUNK):
+        text.write(part.encode())
+    return text.getvalue()
+
+
+def arrow_copy(data: bytes) -> pa.Buffer:
+    """Arrow's threads abort the process if they release a Python object while Python exits."""
+    copy = pa.BufferOutputStream()
+    copy.write(data)
+    return copy.getvalue()
 
 
 def _unpacked(name: str, stream: IO[bytes], packed: IO[bytes], size: int) -> pa.Buffer:

@@ -17,7 +17,7 @@ import numpy as np
 import pyarrow as pa
 
 from crowdpop.data import cells, files
-from crowdpop.data.delimited import arrow_copy, delimited_table
+from crowdpop.data.delimited import delimited_table
 from crowdpop.data.memory import require_memory
 from crowdpop.data.table import MATRIX_TITLES, Table, TableSource
 from crowdpop.errors import CrowdpopError
@@ -53,14 +53,10 @@ def open_table(source: TableSource) -> Table:
 
 def _file_table(name: str, file: IO[bytes]) -> Table:
     data = files.content(name, file)
-    start = data[:4096].to_pybytes()
-    if start.startswith(b"PAR1"):
+    if data[:4].to_pybytes() == b"PAR1":
         return _parquet_table(name, data)
-    encoding = json.detect_encoding(start)
-    if not encoding.startswith("utf-8"):
-        data = arrow_copy(str(data, encoding, "backslashreplace").encode())
-        start = data[:4096].to_pybytes()
-    start = start.removeprefix(b"\xef\xbb\xbf")
+    data = files.as_utf8(data)
+    start = data[:4096].to_pybytes()
     if b"\0" in start:
         raise CrowdpopError(f"{name} holds NUL bytes, as a workbook does. Save it as CSV text.")
     if re.match(rb'([#/`].*)?[\s\[]*\{\s*"', start):
@@ -155,7 +151,7 @@ def _json_table(name: str, data: pa.Buffer, *, lines: bool) -> Table:
     import pandas as pd
 
     require_memory(name, len(data) * BYTES_PER_JSON_BYTE)
-    text = str(data, "utf-8-sig", "backslashreplace")
+    text = str(data, "utf-8")
     if lines:
         text = "[" + re.sub(r"\}(?=[ \t]*[\r\n]\s*\{)", "},", text) + "]"
     try:

@@ -9,13 +9,13 @@ from itertools import product
 USUAL_NAMES = {
     "user": ["user uid userno customer member reviewer visitor person", "u qid query"],
     "item": [
-        "item iid itemno movie product track song book asin parentasin isbn business anime game "
+        "item iid itemno movie product track song book asin isbn business anime game "
         "video article recipe",
-        "i artist doc",
+        "i artist doc parentasin",
     ],
     "rating": [
-        "rating ratings userrating myrating bookrating starrating stars score overall rate label "
-        "relevance rel liked",
+        "rating ratings userrating myrating bookrating starrating stars",
+        "score overall rate label relevance rel liked",
         "r",
     ],
     "known": ["known seen"],
