@@ -49,6 +49,8 @@ METRICS = {
         ("observed(avg) >= observed(random)", [RI, DEALT], "proved"),
         ("observed(avg) >= observed(random)", [RI], "refuted"),
         ("observed(avg) = observed(random)", [RI, DEALT], "refuted"),
+        ("observed(avg) <= 3*observed(random)", [RI, DEALT], "refuted"),  # from five items on
+        ("true(random) >= 0.201*true(best)", [RI, "avg >= 0.2"], "refuted"),  # from 800 copies on
         ("true(pop) >= true(random)", [RI, DEALT], "proved"),
         ("true(pop) >= true(any)", [RI, DEALT], "refuted"),
         ("true(votes) = true(random)", [RI, DEALT], "proved"),
@@ -114,10 +116,10 @@ def test_a_goal_that_fails_only_with_copies():
 
 
 def test_a_random_order_of_copies_is_counted_exactly():
-    given = [RI, "rho = 0.5", "votes = 0.1", "avg >= 0.1"]
-    example = prove("true(random) >= 0.45*true(best)", given).to_dict()["counterexample"]
+    given = [RI, "rho = 0.5", "votes = 0.1", "avg <= 0.1", "avg >= 0.001"]
+    example = prove("true(random) >= 0.38*true(best)", given).to_dict()["counterexample"]
     items, _ = copies_of(example)
-    assert 2 < len(items) < 6
+    assert 2 < len(items) < 8
     every = permutations(range(len(items)))
     assert Fraction(example["left"]) == shown(items, every, Fraction(1, 2))
 

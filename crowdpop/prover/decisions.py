@@ -12,7 +12,7 @@ from crowdpop.prover.kernel.polynomials import TooLarge
 from crowdpop.prover.kernel.rules import TopItems, gaps_of, top_item_questions
 from crowdpop.prover.kernel.theorems import Open, Theorem
 from crowdpop.prover.search.clock import OutOfTime
-from crowdpop.prover.search.refutation import from_point
+from crowdpop.prover.search.copies import from_point
 
 
 class Status(StrEnum):
@@ -115,13 +115,17 @@ def sampled(
 
 
 def _counterexample(assumption: Assumption, goal: Statement) -> Counterexample | None:
+    """From the points at which the kernel's questions failed, or else from a longer sampling."""
     setting, search = assumption.setting, assumption.search
-    if setting.network.traits and isinstance(goal, Comparison) and parts(goal, Term):
+    gaps = list(gaps_of(goal)) if isinstance(goal, Comparison) and parts(goal, Term) else []
+    for gap in gaps if setting.network.traits else ():
         # With many copies all groups are shown the same items, however they rate.
-        for gap in gaps_of(goal):
-            with search.briefly():
-                search.proof(next(top_item_questions(setting, gap, setting.groups, {})))
-    for found in list(search.found):
-        if example := from_point(setting, goal, found):
+        with search.briefly():
+            search.proof(next(top_item_questions(setting, gap, setting.groups, {})))
+    about_the_goal = [goal, *(gap.expression for gap in gaps)]
+    # The last rule that was tried knows most, so its points come first.
+    for found in search.found[::-1]:
+        is_relevant = found.space.work.question.facts[-1].source.node in about_the_goal
+        if is_relevant and (example := from_point(setting, goal, found, search)):
             return example
     return sampled(assumption, goal, (1, 2, 3), is_thorough=True)

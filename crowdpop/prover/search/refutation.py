@@ -1,11 +1,9 @@
 """Looking for small counterexamples. `model.counterexamples` checks each one exactly."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import replace
-from fractions import Fraction
 from functools import partial
-from itertools import combinations, permutations
+from itertools import permutations
 
 import numpy as np
 
@@ -15,7 +13,6 @@ from crowdpop.language.tree import (
     Event,
     Quantity,
     Ranker,
-    Statement,
     Term,
     parts,
 )
@@ -24,18 +21,14 @@ from crowdpop.model.counterexamples import Counterexample, refute
 from crowdpop.model.meaning import TRAINING, Named, score_for, within
 from crowdpop.model.means import Kind, mean_shown
 from crowdpop.model.setting import Setting
-from crowdpop.model.world import World
 from crowdpop.prover.kernel.rules import Gap, gaps_of, with_givens
 from crowdpop.prover.search.algebra import generators
-from crowdpop.prover.search.points import simplest
+from crowdpop.prover.search.copies import smallest
 from crowdpop.prover.search.sampling import GRIDS, by_narrowing, exact_points, on_grid
-from crowdpop.prover.search.search import Found, Search
+from crowdpop.prover.search.search import Search
 from crowdpop.prover.search.space import Draws, Space
 
 _MARGIN = 1e-9
-_MOST_COPIES = 2**15
-_MOST_COPIES_BESIDE_RANDOM = 2**7  # a random order multiplies out all kinds but the largest
-_MOST_DEALT = {1: 1, 2: 16, 3: 3, 4: 1}  # copies, by the number of kinds: all deals are listed
 
 
 class Catalogues:
@@ -78,7 +71,7 @@ class Catalogues:
                 for point in exact_points(space, draws[:, worst_first]):
                     with suppress(ArithmeticError):
                         if example := refute(self.setting, goal, space.world(point)):
-                            return _smallest(example, partial(refute, self.setting, goal))
+                            return smallest(example, partial(refute, self.setting, goal))
         return None
 
 
@@ -128,72 +121,3 @@ def _order(valuation: Floats, ranker: Ranker, group: Event, shape: tuple[int, in
     scores = np.broadcast_to(valuation.value(score), shape)
     has_tie = (np.diff(np.sort(scores, axis=0), axis=0) < _MARGIN).any(axis=0)
     return np.where(has_tie, -1, np.argsort(-scores, axis=0))
-
-
-def from_point(setting: Setting, goal: Statement, found: Found) -> Counterexample | None:
-    """The top items at which a goal fails, with as many copies as it takes to show that."""
-    space, check = found.space, partial(refute, setting, goal)
-    for point in (simplest(space, found.point), found.point):
-        with suppress(ArithmeticError):
-            world = _with_all_names(space.world(point), goal)
-            for catalogue in _with_copies(setting, goal, world, space):
-                space.work.clock.check()
-                if example := check(catalogue):
-                    return _smallest(example, check)
-    return None
-
-
-def _with_all_names(world: World, goal: Statement) -> World:
-    """Constants and quantities of another part of the goal can be anything."""
-    constants = {name.name: Fraction(1) for name in parts(goal, Constant)} | dict(world.constants)
-    quantities = {name.name: Fraction(1) for name in parts(goal, Quantity)}
-    items = tuple(replace(item, others=quantities | dict(item.others)) for item in world.items)
-    return replace(world, items=items, constants=constants)
-
-
-def _with_copies(setting: Setting, goal: Statement, world: World, space: Space) -> Iterator[World]:
-    """With many copies, S almost surely holds every item. `random` needs far more of its own."""
-    count = len(world.items)
-    for size in range(1, count + 1):
-        for items in combinations(world.items, size):
-            yield replace(world, items=items, copies=())
-    terms = parts(goal, Term)
-    if not terms or count > max(_MOST_DEALT):
-        return
-    has_random = any(term.ranker.is_random for term in terms)
-    most = _MOST_DEALT[count] if setting.is_dealt else _MOST_COPIES
-    copies = 1
-    while copies <= most:
-        if not has_random or copies <= _MOST_COPIES_BESIDE_RANDOM:
-            yield replace(world, copies=(copies,) * count)
-        for place in range(count if has_random or setting.is_dealt else 0):
-            for few in sorted({1, round(copies**0.25), min(round(copies**0.5), 64)}):
-                counts = [few] * count
-                counts[place] = copies
-                yield replace(world, copies=tuple(counts))
-        copies *= 2
-
-
-def _smallest(
-    example: Counterexample, check: Callable[[World], Counterexample | None]
-) -> Counterexample:
-    """Drop the items that are not needed, and halve the range of each count of copies."""
-    for place in reversed(range(len(example.world.items))):
-        world = example.world
-        items, copies = list(world.items), list(world.copies)
-        low, high = 0 if len(items) > 1 else 1, copies[place]
-        while low < high and high - low > high // 20:
-            middle = (low + high) // 2
-            kept = [
-                (i, middle if n == place else c)
-                for n, (i, c) in enumerate(zip(items, copies, strict=True))
-            ]
-            kept = [(item, count) for item, count in kept if count]
-            fewer = replace(
-                world, items=tuple(i for i, _ in kept), copies=tuple(c for _, c in kept)
-            )
-            if smaller := check(fewer):
-                example, high = smaller, middle
-            else:
-                low = middle + 1
-    return example

@@ -1,0 +1,129 @@
+"""From top items at which a goal fails to a catalogue in which it does, by adding copies."""
+
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import replace
+from fractions import Fraction
+from functools import partial
+from itertools import combinations
+
+from flint import fmpq
+
+from crowdpop.language.tree import Constant, Quantity, Statement, Term, parts
+from crowdpop.model.counterexamples import Counterexample, refute
+from crowdpop.model.meaning import TRAINING
+from crowdpop.model.setting import Setting
+from crowdpop.model.world import World
+from crowdpop.prover.kernel.polynomials import product
+from crowdpop.prover.kernel.questions import Fact, Sign, Source
+from crowdpop.prover.search.points import simplest
+from crowdpop.prover.search.search import Found, Search
+
+MOST_COPIES = 2**16
+_FEW_COPIES = 256  # beyond them, items that fail by more are worth looking for
+_MOST_SHUFFLED = 64  # a random order multiplies out all kinds but the largest
+_MOST_DEALT = {1: 1, 2: 8, 3: 2, 4: 1}  # by the number of kinds, since all deals are listed
+_MARGINS = [fmpq(1, 4**power) for power in range(1, 10)]
+
+
+def from_point(
+    setting: Setting, goal: Statement, found: Found, search: Search
+) -> Counterexample | None:
+    example = _with_copies(setting, goal, found, _FEW_COPIES)
+    if example is None and parts(goal, Term):
+        example = _with_copies(setting, goal, _roomiest(found, search), MOST_COPIES)
+    return example and smallest(example, partial(refute, setting, goal))
+
+
+def _roomiest(found: Found, search: Search) -> Found:
+    """Items that need the fewest copies: they fail by most, and are seldom in training."""
+    question = found.space.work.question
+    *others, denial = question.facts
+
+    def meeting(*facts: Fact) -> Found | None:
+        with search.briefly():
+            answer = search.answer(replace(question, facts=(*others, *facts)))
+        return answer if isinstance(answer, Found) else None
+
+    for margin in _MARGINS:
+        options = []
+        for sign in denial.options:
+            required = product(question.ring.constant(margin), sign.denominators)
+            options.append(sign._replace(polynomial=sign.polynomial - required))
+        wider = denial._replace(options=tuple(options))
+        if failing := meeting(wider):
+            seldom = []
+            for item in question.items.values():
+                room = margin - item.value(TRAINING).numerator
+                seldom.append(Fact((Sign(room, ">"),), Source("step")))
+            return meeting(*seldom, wider) or failing
+    return found
+
+
+def _with_copies(
+    setting: Setting, goal: Statement, found: Found, most: int
+) -> Counterexample | None:
+    space = found.space
+    with suppress(ArithmeticError):
+        world = _with_all_names(space.world(simplest(space, found.point)), goal)
+        for catalogue in _catalogues(setting, goal, world, most):
+            space.work.clock.check()
+            if example := refute(setting, goal, catalogue):
+                return example
+    return None
+
+
+def _with_all_names(world: World, goal: Statement) -> World:
+    """Constants and quantities of another part of the goal can be anything."""
+    constants = {name.name: Fraction(1) for name in parts(goal, Constant)} | dict(world.constants)
+    quantities = {name.name: Fraction(1) for name in parts(goal, Quantity)}
+    items = tuple(replace(item, others=quantities | dict(item.others)) for item in world.items)
+    return replace(world, items=items, constants=constants)
+
+
+def _catalogues(setting: Setting, goal: Statement, world: World, most: int) -> Iterator[World]:
+    """With many copies, S almost surely holds every item. `random` needs far more of its own."""
+    count, terms = len(world.items), parts(goal, Term)
+    for size in range(1, count + 1):
+        for items in combinations(world.items, size):
+            yield replace(world, items=items, copies=())
+    if not terms or count > max(_MOST_DEALT):
+        return
+    is_shuffled = setting.is_dealt or any(term.ranker.is_random for term in terms)
+    most_of_each = _MOST_SHUFFLED if is_shuffled else most
+    if setting.is_dealt:
+        most_of_each = _MOST_DEALT[count]
+    copies = 2
+    while copies <= most:
+        if copies <= most_of_each:
+            yield replace(world, copies=(copies,) * count)
+        for place in range(count if is_shuffled else 0):
+            for few in sorted({1, min(copies.bit_length(), most_of_each)}):
+                counts = [few] * count
+                counts[place] = copies
+                yield replace(world, copies=tuple(counts))
+        copies *= 2
+
+
+def smallest(
+    example: Counterexample, check: Callable[[World], Counterexample | None]
+) -> Counterexample:
+    """Drop the items that are not needed, and bisect each count of copies to within a twentieth."""
+    for place in reversed(range(len(example.world.items))):
+        world = example.world
+        low, high = 0 if len(world.items) > 1 else 1, world.copies[place]
+        while high - low > high // 20:
+            middle = (low + high) // 2
+            if smaller := check(_with_count(world, place, middle)):
+                example, high = smaller, middle
+            else:
+                low = middle + 1
+    return example
+
+
+def _with_count(world: World, place: int, count: int) -> World:
+    items, copies = list(world.items), list(world.copies)
+    copies[place] = count
+    if count == 0:
+        del items[place], copies[place]
+    return replace(world, items=tuple(items), copies=tuple(copies))
