@@ -143,6 +143,9 @@ class Reader:
         if name in ("u", "user"):
             advice = "Users differ by traits: declare one with 'u -> active', and name it here."
             raise self.place(word).mistake(advice)
+        if name in SCORES:
+            advice = f"'{word}' is a score. Its precision is true({name}), or observed({name})."
+            raise self.place(word).mistake(advice)
         if name not in known:
             advice = suggestion(name, known)
             if not advice.startswith("Did you"):

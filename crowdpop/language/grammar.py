@@ -57,7 +57,8 @@ NUMBER: /([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?/
 EXAMPLES = {
     "independence": "An independence reads like 'rated _||_ i | rel'.",
     "relation": "A statement reads like 'rated _||_ i | rel', 'p(rated|~rel,i) = k * "
-    "p(rated|rel,i)' or 'p(rated|i) increases with p(rel|i)'.",
+    "p(rated|rel,i)' or 'p(rated|i) increases with p(rel|i)', and a goal also like "
+    "'true(pop) >= true(any)'.",
     "sum": "An expression reads like '(pop + mu*m)/(votes + mu)'.",
 }
 

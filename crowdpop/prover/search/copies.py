@@ -16,11 +16,13 @@ from crowdpop.model.setting import Setting
 from crowdpop.model.world import World
 from crowdpop.prover.kernel.polynomials import product
 from crowdpop.prover.kernel.questions import Fact, Sign, Source
+from crowdpop.prover.search.clock import OutOfTime
 from crowdpop.prover.search.points import simplest
 from crowdpop.prover.search.search import Found, Search
 
 MOST_COPIES = 2**16
-_FEW_COPIES = 256  # beyond them, items that fail by more are worth looking for
+_MOST_AT_FIRST = 256
+_FEW_COPIES = 24  # beyond them, items that fail by more are worth looking for
 _MOST_SHUFFLED = 64  # a random order multiplies out all kinds but the largest
 _MOST_DEALT = {1: 1, 2: 8, 3: 2, 4: 1}  # by the number of kinds, since all deals are listed
 _MARGINS = [fmpq(1, 4**power) for power in range(1, 10)]
@@ -29,10 +31,17 @@ _MARGINS = [fmpq(1, 4**power) for power in range(1, 10)]
 def from_point(
     setting: Setting, goal: Statement, found: Found, search: Search
 ) -> Counterexample | None:
-    example = _with_copies(setting, goal, found, _FEW_COPIES)
-    if example is None and parts(goal, Term):
-        example = _with_copies(setting, goal, _roomiest(found, search), MOST_COPIES)
-    return example and smallest(example, partial(refute, setting, goal))
+    example = _with_copies(setting, goal, found, _MOST_AT_FIRST)
+    if parts(goal, Term) and (example is None or _size(example) > _FEW_COPIES):
+        most = MOST_COPIES if example is None else _size(example)
+        with suppress(OutOfTime):
+            other = _with_copies(setting, goal, _roomiest(found, search), most)
+            example = min(filter(None, [example, other]), key=_size, default=None)
+    return example
+
+
+def _size(example: Counterexample) -> int:
+    return sum(example.world.copies)
 
 
 def _roomiest(found: Found, search: Search) -> Found:
@@ -69,7 +78,7 @@ def _with_copies(
         for catalogue in _catalogues(setting, goal, world, most):
             space.work.clock.check()
             if example := refute(setting, goal, catalogue):
-                return example
+                return smallest(example, partial(refute, setting, goal))
     return None
 
 
