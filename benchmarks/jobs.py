@@ -1,19 +1,6 @@
-"""What is timed: each job as a command and as a Python call, and the inputs that they name."""
+"""What is timed: each job as a command and as a Python call."""
 
 from typing import NamedTuple
-
-# File -> the code that writes it to `path`.
-_LOG = "write_large_log(path, ratings={}, users={}, items={}, seed=1)"
-_CROWD = "simulate_crowd(users={}, seed=1).ratings.to_frame().to_csv(path, index=False)"
-INPUTS = {
-    "log-100k.csv": _LOG.format(10**5, 1000, 1700),
-    "log-1m.csv": _LOG.format(10**6, 6040, 3700),
-    "log-10m.parquet": _LOG.format(10**7, 70_000, 10_700),
-    "log-100m.parquet": _LOG.format(10**8, 480_000, 17_770),
-    "crowd-100k.csv": _CROWD.format(1054),
-    "crowd-1m.csv": _CROWD.format(10_540),
-    "crowd-10m.csv": _CROWD.format(105_400),
-}
 
 
 class Job(NamedTuple):
@@ -34,9 +21,34 @@ _SMOOTHED = "(pop + mu*m)/(votes + mu)"
 _HARDER = ("seen ⊥ rel | i", "rated ⊥ rel | seen, i", "p(rated|i) increases with p(rel|i)")
 _SHARED = "rated ⊥ i | seen, rel"
 
+_GOAL, _BOUND = "observed(pop) >= observed(avg)", "true(pop) >= c*true(best)"
+_FLAT = "relevance-independent; m <= votes <= 1.2*m"
+_FUNNEL = "i -> rel -> clicked -> bought -> rated; i -> shown -> clicked; clicked requires shown"
+_FIVE_METRICS = "P@10,Recall@10,nDCG@10,MAP@10,MRR@10"
+_SHAPES = {
+    "light-users.csv": "light users",
+    "rare-items.csv": "rare items",
+    "huge-user.csv": "one huge user",
+}
+
 USUAL = [
     Job("`--help`", "--help", None),
-    Job("`check`, one statement", "check item-independent", "check('item-independent')"),
+    Job("`prove`", f"prove {_GOAL!r}", f"prove({_GOAL!r})"),
+    Job(
+        "`prove --maximize`",
+        f"prove {_BOUND!r} --given {_FLAT!r} --maximize c",
+        f"prove({_BOUND!r}, {_FLAT!r}, maximize='c')",
+    ),
+    Job(
+        "`check` with bounds",
+        "check relevance-independent",
+        "check('relevance-independent').to_dict()",
+    ),
+    Job(
+        "`check`, a diagram of five variables",
+        f"check {_FUNNEL!r}",
+        f"check({_FUNNEL!r}).to_dict()",
+    ),
     Job(
         "`check`, three and a ranker",
         f"check {' '.join(map(repr, _HARDER))} --ranker 's={_SMOOTHED}'",
@@ -59,6 +71,21 @@ USUAL = [
     on_file("`fairness`, 1M", "fairness", "log-1m.csv"),
     on_file("`audit`, 100k", "audit", "log-100k.csv"),
     on_file("`audit`, 1M", "audit", "log-1m.csv"),
+    Job(
+        "Saved lists",
+        f"evaluate --test test.csv --run mine=lists.csv --metrics {_FIVE_METRICS}",
+        f"evaluate(test='test.csv', runs={{'mine': 'lists.csv'}}, metrics={_FIVE_METRICS!r})",
+    ),
+    Job(
+        "`audit` of saved lists",
+        "audit train.csv --test test.csv --run mine=lists.csv",
+        "audit('train.csv', test='test.csv', runs={'mine': 'lists.csv'})",
+    ),
+]
+USUAL += [
+    on_file(f"`{command}`, {shape}", command, file)
+    for file, shape in _SHAPES.items()
+    for command in ("evaluate", "fairness", "audit")
 ]
 AT_SCALE = [
     *(
@@ -72,3 +99,8 @@ AT_SCALE = [
     on_file("Non-personalised, 100M", "evaluate", "log-100m.parquet", systems=_SIMPLE),
     on_file("Both kNNs, 10M", "evaluate", "log-10m.parquet", systems=_KNN),
 ]
+# A script for a Python that has RecTools, and its inputs.
+PEERS = {
+    "RecTools, `pop`, 1M": ("rectools_pop.py", "log-1m.csv"),
+    "RecTools, saved lists": ("rectools_lists.py", "test.csv", "lists.csv"),
+}

@@ -14,13 +14,15 @@ import tempfile
 import time
 from pathlib import Path
 
-from jobs import AT_SCALE, INPUTS, USUAL, Job
+from inputs import INPUTS
+from jobs import AT_SCALE, PEERS, USUAL, Job
 
 TIMED = "import time\n{}\nstart = time.perf_counter()\n{}\nprint(time.perf_counter() - start)"
 YARDSTICK = TIMED.format(
     "import numpy as np; rng, buffer = np.random.default_rng(0), np.empty(10**6, np.float32)",
     "for _ in range(185): rng.random(out=buffer, dtype=np.float32)",
 )
+HERE = Path(__file__).resolve().parent
 BYTES_PER_RSS_UNIT = 1 if sys.platform == "darwin" else 1024
 
 
@@ -41,10 +43,10 @@ def self_timed(arguments: list[str], repeats: int) -> tuple[float, int]:
 
 
 def prepare(command: str) -> None:
-    for name, code in INPUTS.items():
+    """Write the inputs in a process of their own, so that no job inherits its peak memory."""
+    for name in INPUTS:
         if name in command and not Path(name).exists():
-            setup = "from pathlib import Path; from crowdpop.data.simulate import *"
-            run([sys.executable, "-c", f"{setup}; path = Path({name!r}); {code}"])
+            run([sys.executable, str(HERE / "inputs.py"), name])
 
 
 def row(job: Job, crowd: str, repeats: int, with_call: bool) -> list[str]:
@@ -73,7 +75,6 @@ def main() -> None:
     parser.add_argument("--only", default="", help="jobs whose name has this in it")
     parser.add_argument("--repeats", type=int, default=3, help="the median of how many runs")
     options = parser.parse_args()
-    peer = str(Path(__file__).resolve().with_name("rectools_pop.py"))
     os.environ.pop("CROWDPOP_DATA", None)
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
@@ -83,10 +84,10 @@ def main() -> None:
         jobs, repeats = (AT_SCALE, 1) if options.scale else (USUAL, options.repeats)
         for job in (job for job in jobs if options.only in job.name):
             show(row(job, options.cm100k or "crowd-100k.csv", repeats, with_call=not options.scale))
-        if options.rectools:
-            prepare("log-1m.csv")
-            seconds, peak = self_timed([options.rectools, peer, "log-1m.csv"], repeats)
-            show(["RecTools, `pop`, 1M", "", "", f"{seconds:.2f}", f"{peak / 1e6:,.0f}"])
+        for name, (script, *files) in PEERS.items() if options.rectools else ():
+            prepare(" ".join(files))
+            seconds, peak = self_timed([options.rectools, str(HERE / script), *files], repeats)
+            show([name, "", "", f"{seconds:.2f}", f"{peak / 1e6:,.0f}"])
 
 
 if __name__ == "__main__":

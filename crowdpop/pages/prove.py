@@ -32,11 +32,6 @@ def _verdict(answer: Answer) -> list[Block]:
     sentences = [answer.sentence]
     if answer.decision.carries_to_cut_offs:
         sentences.append("The same holds for P@k and DCG at every cut-off.")
-    if answer.status == Status.PROVED:
-        is_certified = answer.decision.is_certified
-        sentences.append(
-            "The proof is certified." if is_certified else "The proof rests on Z3 alone."
-        )
     return [Paragraph(" ".join(sentences)), *blocks]
 
 
