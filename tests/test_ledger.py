@@ -1,108 +1,148 @@
-"""A status is computed, and any gap in an argument shows."""
+"""A status is computed from the goals, for the paper's claims and for a user's."""
 
 import json
+import re
+import shutil
 from dataclasses import replace
 from pathlib import Path
 
 import pytest
-from sympy import Symbol
 
-from crowdpop import atlas, verify
-from crowdpop.claims import ledger, steps
-from crowdpop.claims.ledger import CLAIMS, Finding
-from crowdpop.claims.notation import world
-from crowdpop.claims.steps import (
-    Decision,
-    Example,
-    Fact,
-    Measurement,
-    NotOptimal,
-    Refutation,
-    equal,
-    implies,
-)
-from crowdpop.theory.algebra import Chance
-from crowdpop.theory.assumption import assume
-from crowdpop.theory.solver import solve
-from crowdpop.theory.verdicts import decide
+import crowdpop
+from crowdpop import Claim, CrowdpopError, Goal, verify
+from crowdpop.claims import empirical
+from crowdpop.claims.facts import Example, Fact, Measurement
+from crowdpop.claims.findings import EmpiricalFinding, examine
+from crowdpop.documents import terminal
+from crowdpop.documents.tree import Document
+from crowdpop.pages.crowd_answer import answer_blocks
 
-x, y, real = Chance("x"), Chance("y"), Symbol("z")
-TRUE, FALSE = Fact("", 1, "<", 2), Fact("", 1, ">", 2)
+TRUE, FALSE = "true(f) >= true(any)", "true(pop) >= true(any)"
+HOLDS, FAILS = Fact("", 1, "<", 2), Fact("", 1, ">", 2)
+OPPOSITES = {">=": "<", "<=": ">", "=": ">", "increases": "decreases", "decreases": "increases"}
+MODULE = """\
+from crowdpop import Claim
+from neighbour import base
+
+print("a line of my own")
+likes_only = Claim("observed(pop) >= observed(any)", given=["avg = 1"], uses=[base], says="$x_1$ *")
+too_good = Claim("true(pop) >= true(any)", expect="refuted", source="My <b>paper</b>")
+bounds = {"../half": Claim("observed(pop) >= observed(best)/2", given="rho = 1/2")}
+"""
+
+
+@pytest.fixture(scope="module")
+def ledger():
+    return verify(empirical=False)
+
+
+@pytest.fixture
+def module(tmp_path):
+    (tmp_path / "neighbour.py").write_text(f"import crowdpop\nbase = crowdpop.Claim({TRUE!r})")
+    (tmp_path / "test_mine.py").write_text(MODULE)
+    return tmp_path / "test_mine.py"
+
+
+def counted(*facts, refutes=False):
+    return lambda: [Example("", facts, refutes=refutes)]
 
 
 @pytest.mark.parametrize(
-    "step",
+    ("arguments", "status"),
     [
-        equal("false", x + y, x * y),
-        equal("only the first two agree", x, x, y),
-        equal("a pole", (real**2 - 1) / (real - 1), real + 1),
-        implies("false", [(x, ">=", y)], [(x, ">", y)]),
-        implies("half false", [], [(x, ">", 0), (x, ">", y)]),
-        implies("vacuous", [(x, ">", 1)], [(x, ">", 2)]),
-        implies("a pole", [], [(1 / real**2, ">", 0)]),
-        implies("a pole among sound conditions", [(x, ">", 0)], [(1 / real**2, ">", 0)]),
-        Example("no facts", ()),
-        Refutation("one false fact", (TRUE, FALSE)),
-        Example("a world outside", (TRUE,), (world("1/2 1/2 1/3"),), assume("rated ⊥ rel | i")),
-        Example("one on the edge", (TRUE,), (world("1/2 1/2 1/3"), world("1 1/2 1/3")), assume()),
-        NotOptimal("but it is", decide(assume("item-independent"), "pop", "true")),
-        Decision("undecided", decide(assume("item-independent"), "pop", "true", time_limit=1e-9)),
+        ({"goals": TRUE, "fails": FALSE}, "proved"),
+        ({"goals": [TRUE, FALSE]}, "refuted"),
+        ({"goals": TRUE, "fails": TRUE}, "refuted"),
+        ({"goals": Goal(FALSE, "item-independent")}, "proved"),
+        ({"goals": FALSE, "expect": "proved", "says": "This is proved."}, "refuted"),
+        ({"goals": TRUE, "time_limit": 1e-9}, "unknown"),
+        ({"fails": TRUE, "time_limit": 1e-9}, "unknown"),
+        ({"goals": Goal("true(any) <= 1", at_every_cut_off=True)}, "unknown"),
+        ({"goals": TRUE, "argument": "Hence."}, "argued"),
+        ({"goals": FALSE, "argument": "Hence."}, "refuted"),
+        ({"goals": TRUE, "argument": "Hence.", "uses": Claim(FALSE)}, "unknown"),
+        ({"examples": counted(HOLDS)}, "unknown"),
+        ({"examples": counted(HOLDS, refutes=True)}, "refuted"),
+        ({"examples": counted(HOLDS, FAILS, refutes=True)}, "unknown"),
+        ({"examples": counted(refutes=True)}, "unknown"),
+        ({"goals": TRUE, "examples": counted(FAILS)}, "unknown"),
     ],
-    ids=lambda step: step.text,
 )
-def test_a_broken_step_makes_its_claim_unknown(step):
-    finding = verify("swap")["swap"]
-    assert replace(finding, steps=(*finding.steps, step)).status == "unknown"
+def test_a_status_comes_from_the_evidence(arguments, status):
+    assert examine(Claim(**arguments)).status == status
 
 
-def test_an_implication_that_runs_out_of_time_does_not_hold(monkeypatch):
-    monkeypatch.setattr(steps, "TIME_LIMIT", 1e-9)
-    assert not implies("true", [(x, ">", y)], [(x * x, ">", y * y)]).holds
+def falsified(goal):
+    """The opposite relation or, for an independence, the same without its givens."""
+    if "⊥" in goal.text:
+        return replace(goal, given=())
+    pattern = "|".join(OPPOSITES)
+    return replace(goal, text=re.sub(pattern, lambda word: OPPOSITES[word[0]], goal.text, count=1))
 
 
-def test_the_obligation_of_a_false_identity_has_a_solution():
-    true, false = (equal("", x * (1 + y), form) for form in (x + x * y, x + y))
-    assert true.forms == (x * (1 + y), x + x * y)
-    assert solve(true.obligations[0].clauses, 10) is None
-    assert solve(false.obligations[0].clauses, 10)
+def test_making_any_goal_false_turns_its_claim_red(ledger):
+    standing = [finding for finding in ledger.findings if finding.status in ("proved", "argued")]
+    for finding in standing:
+        assert finding.claim.goals, finding
+        for place, goal in enumerate(finding.claim.goals):
+            outcomes = list(finding.outcomes)
+            (outcomes[place],) = examine(Claim(falsified(goal))).outcomes
+            broken = replace(finding, outcomes=tuple(outcomes))
+            assert (broken.status, broken.is_surprise) == ("refuted", True), goal
+
+
+def test_the_ledger_is_as_expected_and_little_of_it_is_in_words(ledger):
+    assert ledger.surprises == []
+    argued = [finding.claim.id for finding in ledger.findings if finding.status == "argued"]
+    assert argued == ["expected-precision", "fairness-condition", "interleaving-fair"]
+
+
+def test_the_ids_of_version_0_1_stay(ledger):
+    front = (Path(__file__).parent / "version-0.1/report/README.md").read_text("utf-8")
+    released = set(re.findall(r"\(claims/([\w-]+)\.md\)", front))
+    measured = {name.replace("_", "-") for name in vars(empirical)}
+    assert len(released) == 61
+    assert released <= {finding.claim.id for finding in ledger.findings} | measured
+
+
+def test_json_has_the_goals_and_the_evidence_of_every_refutation(ledger):
+    claims = {claim["id"]: claim for claim in json.loads(crowdpop.render(ledger, "json"))["claims"]}
+    for claim in claims.values():
+        assert ("counterexample" in claim) == (claim["status"] == "refuted")
+        if claim["status"] == "refuted":
+            assert claims[claim["instead"]]["status"] == "proved"
+    (goal,) = claims["sandwich"]["goals"]
+    arguments = {name: goal[name] for name in ("goal", "given", "rankers", "metrics")}
+    assert crowdpop.prove(**arguments).reading == goal["reading"]
+
+
+def test_a_page_states_the_goal_before_the_paraphrase():
+    claim = Claim("true(f) <= true(any)", says="Sorting by f is best.", quote="maximizes")
+    page = crowdpop.render(examine(claim))
+    parts = ["**Refuted.**", "> maximizes", "by f is at most", "not itself checked: Sorting"]
+    assert sorted(parts, key=page.index) == parts
+
+
+def test_the_answer_says_only_what_the_statuses_bear_out(ledger):
+    statuses = {finding.claim.id: finding.status for finding in ledger.findings}
+    whole = terminal.write(Document("", answer_blocks(statuses)))
+    less = terminal.write(Document("", answer_blocks(statuses | {"conclusion-1": "unknown"})))
+    assert "follow the crowd" in whole
+    assert "follow the crowd" not in less
+    assert "music ratings" not in whole
 
 
 @pytest.mark.parametrize(
     ("facts", "status"),
-    [((TRUE,), "reproduced"), ((TRUE, FALSE), "not-reproduced"), ((), "not-reproduced")],
+    [((HOLDS,), "reproduced"), ((HOLDS, FAILS), "not-reproduced"), ((), "not-reproduced")],
 )
 def test_a_measurement_needs_all_its_facts(facts, status):
-    assert Finding(CLAIMS["figure-5"], (Measurement("", facts, ""),), ()).status == status
+    measurements = (Measurement("", facts, ""),)
+    assert EmpiricalFinding(empirical.figure_5, (), (), (), measurements).status == status
 
 
-def test_which_claims_are_examined(monkeypatch):
-    monkeypatch.setattr(ledger, "CLAIMS", {name: CLAIMS[name] for name in ("swap", "figure-5")})
-    assert verify().tally == "1 proved, 1 skipped"
-    assert verify(empirical=False).tally == "1 proved"
-    assert verify("figure-5", empirical=False).tally == "1 skipped"
-
-
-def test_a_claim_trusts_what_it_names_and_what_its_premises_trust():
-    (finding,) = verify("lemma-1-true").findings
-    inherited = {trusted for premise in finding.premises for trusted in premise.trusts}
-    assert inherited and set(finding.trusts) == inherited | set(finding.claim.trusts)
-    assert replace(finding, premises=(), claim=replace(finding.claim, trusts=())).trusts == []
-
-
-def test_no_steps_prove_nothing():
-    assert replace(verify("swap")["swap"], steps=()).status == "unknown"
-
-
-def test_a_claim_falls_with_what_it_uses():
-    finding, refuted = verify("conclusion-1", "conclusion-2-pop").findings
-    assert replace(finding, premises=(*finding.premises, refuted)).status == "unknown"
-
-
-def test_an_unexpected_verdict_exits_1(cli, monkeypatch):
-    monkeypatch.setitem(CLAIMS, "swap", replace(CLAIMS["swap"], expect="refuted"))
-    code, out, _ = cli("verify", "swap")
-    assert code == 1
-    assert "swap is proved, not refuted" in out
+def test_a_named_claim_is_examined_even_if_empirical():
+    assert verify("swap", "figure-5", empirical=False).tally == "1 proved, 1 skipped"
 
 
 def test_an_unknown_id_gets_a_suggestion(cli):
@@ -111,30 +151,53 @@ def test_an_unknown_id_gets_a_suggestion(cli):
     assert "lemma-1-true" in err
 
 
-def test_every_refutation_has_a_counterexample_and_a_proved_claim_beside_it(cli):
-    code, out, _ = cli("verify", "--no-empirical", "--json")
-    claims = {claim["id"]: claim for claim in json.loads(out)["claims"]}
-    assert code == 0
-    for claim in claims.values():
-        assert ("counterexample" in claim) == (claim["status"] == "refuted")
-        if claim["status"] == "refuted":
-            assert claims[claim["instead"]]["status"] == "proved"
+def test_a_users_module_is_verified(cli, module, tmp_path):
+    code, out, _ = cli("verify", module, "--json", "--smtlib", tmp_path / "smt")
+    statuses = {claim["id"]: claim["status"] for claim in json.loads(out)["claims"]}
+    proved = dict.fromkeys(["base", "likes-only", "bounds-half"], "proved")
+    assert (code, statuses) == (0, proved | {"too-good": "refuted"})
+    assert list((tmp_path / "smt").glob("likes-only-1-*.smt2"))
+    assert verify(module, "too-good").tally == "1 refuted"
 
 
-def test_every_claim_has_a_proof_module():
-    proofs = "".join(p.read_text("utf-8") for p in Path(__file__).parents[1].glob("proofs/*.py"))
-    assert [claim_id for claim_id in CLAIMS if f'"{claim_id}"' not in proofs] == []
+def test_an_unexpected_verdict_exits_1_with_its_counterexample(cli, module):
+    module.write_text(MODULE.replace('expect="refuted", ', ""))
+    code, out, _ = cli("verify", module)
+    assert code == 1
+    assert "Counterexample" in out
+    assert "too-good is refuted, not proved" in out
 
 
-def test_the_atlas():
-    result = atlas()
-    assert len({model.check.assumption.texts for model in result.models}) == 72
-    assert {v.status for m in result.models for v in m.check.verdicts} == {"proved", "refuted"}
-    assert [model.names for model in result.weakest("avg", "true")] == [
-        ("free", "shared", "shared"),
-        ("free", "independent of relevance", "independent of relevance"),
-    ]
-    for strong in result.models:
-        for weak in filter(strong.implies, result.models):
-            for kept, had in zip(strong.check.verdicts, weak.check.verdicts, strict=True):
-                assert kept.status == "proved" or had.status == "refuted"
+@pytest.mark.parametrize(
+    ("source", "message"),
+    [
+        ("x = 1", "has no claims"),
+        ("x = (", "SyntaxError"),
+        ("\nimport no_such_module", "line 2: ModuleNotFoundError"),
+        ("import crowdpop\nx = crowdpop.Claim('f > 0', expect='yes')", "line 2: expect is one of"),
+        ("import crowdpop\nmy_x = crowdpop.Claim('true(pop) >')", "In the claim my-x"),
+    ],
+)
+def test_a_faulty_module_gets_a_message(cli, module, source, message):
+    module.write_text(source)
+    code, _, err = cli("verify", module)
+    assert code == 2
+    assert message in err
+
+
+def test_a_users_module_gets_a_report(cli, module, tmp_path):
+    assert cli("report", "--claims", module, "--out", tmp_path / "mine")[0] == 0
+    front = (tmp_path / "mine/README.md").read_text("utf-8")
+    assert "observed(pop) >= observed(any)" in front
+    assert "Cañamares" not in front
+    for target in re.findall(r"\]\(([^)]+)\)", front):
+        assert (tmp_path / "mine" / target).exists()
+    page = crowdpop.render(verify(module), "html")
+    assert "$x_1$ *" in page
+    assert "<b>" not in page
+
+
+def test_a_users_report_does_not_replace_the_papers(module, tmp_path):
+    folder = shutil.copytree(Path(__file__).parent / "version-0.1/report", tmp_path / "reports")
+    with pytest.raises(CrowdpopError, match="holds the report on the paper"):
+        crowdpop.report(folder, claims=module)

@@ -8,10 +8,14 @@ import pytest
 from markdown_it import MarkdownIt
 
 import crowdpop
+from crowdpop.claims import empirical
+from crowdpop.claims.findings import EmpiricalFinding
+from crowdpop.claims.ledger import Ledger
+from crowdpop.claims.modules import claims_in
 from crowdpop.documents import formats
-from crowdpop.documents.tree import Document
 from crowdpop.pages import index
 from crowdpop.pages.report import symbolic_pages
+from crowdpop.pages.report_folder import ReportFolder
 
 ROOT = Path(__file__).parents[1]
 COMMITTED = ROOT / "reports"
@@ -86,17 +90,18 @@ def test_users_text_stays_text():
     assert "$$f = " in page._repr_markdown_()
 
 
-def markdown_of(page):
-    return formats.source(page, ".md") if isinstance(page, Document) else page.markdown
-
-
 def test_the_committed_symbolic_pages_are_fresh():
-    ledger = crowdpop.verify(empirical=False)
-    fresh = {index.NAME: index.symbolic_part(ledger), **symbolic_pages(ledger)}
+    """The front page takes the experiments' statuses from the folder."""
+    unmeasured = [EmpiricalFinding(claim, (), (), (), ()) for claim in claims_in(vars(empirical))]
+    ledger = Ledger((*crowdpop.verify(empirical=False).findings, *unmeasured))
+    fresh = {index.NAME: index.document(ledger, [], ReportFolder(COMMITTED))}
+    fresh |= symbolic_pages(ledger)
     for name, page in fresh.items():
-        committed = (COMMITTED / name).read_text("utf-8")
-        assert committed.startswith(markdown_of(page)), f"{name} is stale: run `crowdpop report`"
-    assert {page.stem for page in COMMITTED.glob("claims/*")} == set(index.CLAIMS)
+        committed = re.sub(r"!\[.*\n\n", "", (COMMITTED / name).read_text("utf-8"))
+        is_fresh = committed.startswith(formats.source(page, ".md"))
+        assert is_fresh, f"{name} is stale: run `crowdpop report`"
+    ids = {finding.claim.id for finding in ledger.findings}
+    assert {page.stem for page in COMMITTED.glob("claims/*")} == ids
 
 
 @pytest.fixture(scope="module")

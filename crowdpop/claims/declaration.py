@@ -4,7 +4,8 @@ A test module makes its claims while pytest collects it, so nothing here imports
 """
 
 import inspect
-from collections.abc import Callable, Iterable, Mapping
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import KW_ONLY, dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
@@ -116,14 +117,32 @@ class Claim:
     @property
     def id(self) -> str:
         """The name that it is assigned to, with hyphens for underscores."""
-        for name, value in self.home.items():
-            if value is self and name != "_":
-                return name.replace("_", "-")
+        for name, claim in named_claims(self.home):
+            if claim is self:
+                return re.sub(r"[\W_]+", "-", name).strip("-") or "claim"
         return "claim"
 
     def __repr__(self) -> str:
         texts = [repr(goal.text) for goal in self.goals]
         return f"<Claim {self.id}: {', '.join(texts) or self.says}>"
+
+
+def named_claims(namespace: Mapping[str, object]) -> Iterator[tuple[str, Claim]]:
+    """Those assigned to a name, then those in a list, tuple, dict or class that is."""
+    for name, value in namespace.items():
+        if isinstance(value, Claim):
+            yield name, value
+    for name, value in namespace.items():
+        members: Iterable[tuple[object, object]] = ()
+        if isinstance(value, list | tuple):
+            members = enumerate(value)
+        elif isinstance(value, dict):
+            members = value.items()
+        elif isinstance(value, type):
+            members = vars(value).items()
+        for key, member in members:
+            if isinstance(member, Claim):
+                yield f"{name}_{key}", member
 
 
 def _completed(goals: Iterable[str | Goal], shared: Goal) -> tuple[Goal, ...]:
@@ -141,12 +160,12 @@ def _several(values: Any, kind: Any, argument: str) -> tuple[Any, ...]:
     """One value may stand for a list of one."""
     if isinstance(values, str) or not isinstance(values, Iterable):
         values = [values]
-    values = tuple(values)
-    for value in values:
+    members = tuple(values)
+    for value in members:
         if not isinstance(value, kind):
             wanted = "claims" if kind is Claim else "statements, as text"
             raise CrowdpopError(f"{argument} takes {wanted}, not {value!r}.")
-    return values
+    return members
 
 
 def _on_one_line(text: str) -> str:

@@ -1,14 +1,29 @@
-"""Claims about experiments. Each needs its own data, and is skipped without it."""
+"""Claims about experiments.
+
+Each needs its own data, and is skipped without it.
+"""
 
 from collections.abc import Iterator
+from itertools import pairwise
 
-from crowdpop.claims.claim import claim
-from crowdpop.claims.measuring import WITHIN_NOISE, beats, gap_of, matches, near, source_of
+from crowdpop.claims.facts import Fact, Measurement
+from crowdpop.claims.measuring import (
+    WITHIN_NOISE,
+    beats,
+    empirical,
+    gap_of,
+    matches,
+    near,
+    source_of,
+)
 from crowdpop.claims.published import FIGURE_3, FIGURE_5, FIGURE_6
 from crowdpop.claims.runs import Runs
-from crowdpop.claims.steps import Fact, Measurement, Step
 from crowdpop.experiments.random_worlds.montecarlo import MonteCarlo
-from crowdpop.theory.verdicts import Status
+
+_ORDERS = (
+    "This is P@10 over 50 repeats, and truth is the weighted `true` view. P@1 rests on a tenth as "
+    "many judged recommendations, so at the paper's 10 repeats its verdicts turn on the seed."
+)
 
 
 def _contradiction(result: MonteCarlo) -> list[Fact]:
@@ -24,12 +39,8 @@ def _worlds(result: MonteCarlo) -> str:
     return f"{result.samples:,} random worlds, seed {result.seed}"
 
 
-@claim(
-    "§2, Figure 1",
-    "a typical observation in line with those findings",
-    expect=Status.REPRODUCED,
-)
-def figure_1(runs: Runs) -> Iterator[Step]:
+@empirical("§2, Figure 1", "a typical observation in line with those findings")
+def figure_1(runs: Runs) -> Iterator[Measurement]:
     """In an ordinary experiment, kNN beats popularity, which beats the average rating, which
     beats random.
 
@@ -37,23 +48,23 @@ def figure_1(runs: Runs) -> Iterator[Step]:
     MovieLens file: `--movielens FILE`, or `ml-latest-small/ratings.csv` in `CROWDPOP_DATA`.
     """
     if runs.movielens:
-        result, pairs = runs.figure_1, [("knn", "pop"), ("pop", "avg"), ("avg", "random")]
-        facts = [fact for pair in pairs for fact in beats(result, *pair, "observed")]
+        result, facts = runs.figure_1, []
+        for first, second in pairwise(["knn", "pop", "avg", "random"]):
+            facts += beats(result, first, second, "observed")
         yield Measurement("Five folds, with users as the unit.", tuple(facts), source_of(result))
 
 
-@claim(
+@empirical(
     "§5.3, Conclusion 4 and Figure 3",
     "popularity can be expected to be in truth just better than random, and the average rating to "
     "be better than popularity",
-    expect=Status.REPRODUCED,
 )
-def conclusion_4(runs: Runs) -> Iterator[Step]:
+def conclusion_4(runs: Runs) -> Iterator[Measurement]:
     """Averaged over uniformly random worlds, popularity wins in observed precision and the
     average rating in true precision.
 
     As in the paper's text, all five probabilities are drawn for each item, and true precision has
-    $ρ = 1$. The figure's caption writes the decision probabilities without the item.
+    `rho = 1`. The figure's caption writes the decision probabilities without the item.
     """
     result, shared = runs.figure_3.figure_3, runs.figure_3.shared_decisions
     facts = []
@@ -79,22 +90,22 @@ def conclusion_4(runs: Runs) -> Iterator[Step]:
     lead = Fact(
         "avg's true lead, and at ρ = 1", -same.gaps["true"].value, "<", -result.gaps["true"].value
     )
-    text = "So does the split. With $ρ = 0.8$ in true precision too, the average's lead shrinks."
+    text = "So does the split. With `rho = 0.8` in true precision too, the average's lead shrinks."
     yield Measurement(text, (lead,), _worlds(same))
 
 
-@claim("§5.3", "the results do not qualitatively depend on |I|", expect=Status.REPRODUCED)
-def conclusion_4_any_size(runs: Runs) -> Iterator[Step]:
+@empirical("§5.3", "the results do not qualitatively depend on |I|")
+def conclusion_4_any_size(runs: Runs) -> Iterator[Measurement]:
     """Conclusion 4's disagreement holds for small and large catalogues alike."""
-    facts = [fact for result in runs.figure_3.by_size for fact in _contradiction(result)]
+    facts = []
+    for result in runs.figure_3.by_size:
+        facts += _contradiction(result)
     source = f"random worlds, seed {runs.seed}"
     yield Measurement("Each size has its own worlds, and 95% intervals.", tuple(facts), source)
 
 
-@claim(
-    "§6.2, Figure 5", "Empirical confirmation of the analytical results", expect=Status.REPRODUCED
-)
-def figure_5(runs: Runs) -> Iterator[Step]:
+@empirical("§6.2, Figure 5", "Empirical confirmation of the analytical results")
+def figure_5(runs: Runs) -> Iterator[Measurement]:
     """The published values of Figure 5 come out again on CM100k.
 
     The paper's "true" values are the `judged` view here. It needs `crowdpop fetch cm100k`.
@@ -103,12 +114,10 @@ def figure_5(runs: Runs) -> Iterator[Step]:
         yield matches(runs.figure_5, FIGURE_5)
 
 
-@claim(
-    "§6.2a",
-    "the accuracy of popularity and the average rating become statistically equivalent",
-    expect=Status.REPRODUCED,
+@empirical(
+    "§6.2a", "the accuracy of popularity and the average rating become statistically equivalent"
 )
-def scenario_a_tie(runs: Runs) -> Iterator[Step]:
+def scenario_a_tie(runs: Runs) -> Iterator[Measurement]:
     """On ratings assigned at random, popularity and the average rating both beat random, and no
     difference between them is detected.
 
@@ -116,20 +125,19 @@ def scenario_a_tie(runs: Runs) -> Iterator[Step]:
     """
     if runs.has_cm100k:
         result = runs.figure_5
-        facts = [
-            f for s in ("pop", "avg") for f in beats(result, s, "random", "observed", scenario="a")
-        ]
+        facts = beats(result, "pop", "random", "observed", scenario="a")
+        facts += beats(result, "avg", "random", "observed", scenario="a")
         test = result.comparison("pop", "avg", "P@1", "observed", scenario="a")
         facts.append(Fact(f"{gap_of(test)}: the corrected p-value", test.p_value, ">=", 0.05))
         yield Measurement("Scenario a.", tuple(facts), source_of(result))
 
 
-@claim(
+@empirical(
     "§6.2b and §7",
     "a below random performance for popularity",
-    expect=Status.NOT_REPRODUCED,
+    expect="not-reproduced",
 )
-def pop_below_random(runs: Runs) -> Iterator[Step]:
+def pop_below_random(runs: Runs) -> Iterator[Measurement]:
     """With discovery as users declared it, popularity is truly worse than random.
 
     The paper's numbers do come out, in the `judged` view: see `figure-5`. That view is biased
@@ -141,67 +149,62 @@ def pop_below_random(runs: Runs) -> Iterator[Step]:
         yield Measurement("Scenario b.", tuple(facts), source_of(runs.figure_5))
 
 
-@claim(
+@empirical(
     "§6.2c",
     "The contradiction between observed and true accuracy is most striking in this scenario",
-    expect=Status.REPRODUCED,
 )
-def scenario_c_reversal(runs: Runs) -> Iterator[Step]:
+def scenario_c_reversal(runs: Runs) -> Iterator[Measurement]:
     """When discovery ignores relevance, an offline test prefers popularity although the average
     rating is truly better.
 
     It needs `crowdpop fetch cm100k`.
     """
     if runs.has_cm100k:
-        result = runs.figure_5
+        result = runs.scenario_orders
         facts = beats(result, "pop", "avg", "observed", scenario="c")
         facts += beats(result, "avg", "pop", "true", scenario="c")
         facts += beats(result, "pop", "random", "true", scenario="c")
-        yield Measurement(
-            "Scenario c, in the weighted `true` view.", tuple(facts), source_of(result)
-        )
+        yield Measurement(f"Scenario c. {_ORDERS}", tuple(facts), source_of(result))
 
 
-@claim("§6.2d", "the results in Fig. 5d match the analytical prediction", expect=Status.REPRODUCED)
-def scenario_d_agreement(runs: Runs) -> Iterator[Step]:
+@empirical("§6.2d", "the results in Fig. 5d match the analytical prediction")
+def scenario_d_agreement(runs: Runs) -> Iterator[Measurement]:
     """When discovery ignores the item, observed and true precision give the same order.
 
     Conclusion 1 also predicts a tie between popularity and the average rating. Their scores come
-    from a sample, and as the authors note, popularity is ahead. It needs `crowdpop fetch cm100k`.
+    from a sample, and as the authors note, popularity is ahead. In observed P@1 the two do tie, as
+    published. It needs `crowdpop fetch cm100k`.
     """
     if runs.has_cm100k:
-        result = runs.figure_5
-        facts = [
-            fact
-            for view in ("observed", "true")
-            for pair in [("pop", "avg"), ("avg", "random")]
-            for fact in beats(result, *pair, view, scenario="d")
-        ]
-        yield Measurement("Scenario d.", tuple(facts), source_of(result))
+        result, facts = runs.scenario_orders, []
+        for view in ("observed", "true"):
+            facts += beats(result, "pop", "avg", view, scenario="d")
+            facts += beats(result, "avg", "random", view, scenario="d")
+        yield Measurement(f"Scenario d. {_ORDERS}", tuple(facts), source_of(result))
 
 
-@claim(
+@empirical(
     "§7",
     "the latter actually outperforms –or at worst is not far from– the former in true accuracy",
-    expect=Status.NOT_REPRODUCED,
+    expect="not-reproduced",
 )
-def avg_is_safer(runs: Runs) -> Iterator[Step]:
+def avg_is_safer(runs: Runs) -> Iterator[Measurement]:
     """In none of the four scenarios is popularity truly better than the average rating.
 
-    "Not far from" is read as no detectable lead in the weighted `true` view. The leads are shown,
-    so that a looser reading can be judged too. It needs `crowdpop fetch cm100k`.
+    The authors say this of "many cases", and grant popularity a slight advantage in scenario d.
+    Here "not far from" is read strictly, as no detectable lead in the weighted `true` view. The
+    leads are shown, so that a looser reading can be judged too. It needs `crowdpop fetch cm100k`.
     """
     if runs.has_cm100k:
-        result = runs.figure_5
-        tests = [
-            result.comparison("pop", "avg", "P@1", "true", scenario=s) for s in result.scenarios
-        ]
-        facts = [Fact(f"{t.scenario}: {gap_of(t)}: its lower end", t.low, "<=", 0) for t in tests]
-        yield Measurement("Scenarios a to d.", tuple(facts), source_of(result))
+        result, facts = runs.scenario_orders, []
+        for scenario in result.scenarios:
+            test = result.comparison("pop", "avg", "P@10", "true", scenario=scenario)
+            facts.append(Fact(f"{scenario}: {gap_of(test)}: its lower end", test.low, "<=", 0))
+        yield Measurement(f"Scenarios a to d. {_ORDERS}", tuple(facts), source_of(result))
 
 
-@claim("§6.3, Figure 6", "User-based kNN", expect=Status.REPRODUCED)
-def figure_6(runs: Runs) -> Iterator[Step]:
+@empirical("§6.3, Figure 6", "User-based kNN")
+def figure_6(runs: Runs) -> Iterator[Measurement]:
     """The published values of Figure 6 come out again on CM100k.
 
     The paper's "true" values are the `judged` view here. Its text calls the mixed scenario c; it
@@ -211,12 +214,12 @@ def figure_6(runs: Runs) -> Iterator[Step]:
         yield matches(runs.figure_6, FIGURE_6)
 
 
-@claim(
+@empirical(
     "§6.3",
     "the true values reveal rather the opposite is the case",
-    expect=Status.NOT_REPRODUCED,
+    expect="not-reproduced",
 )
-def knn_reversal(runs: Runs) -> Iterator[Step]:
+def knn_reversal(runs: Runs) -> Iterator[Measurement]:
     """Normalised kNN is truly better than plain kNN, although an offline test says otherwise.
 
     That is so in the biased `judged` view: see `figure-6`. This tests the weighted `true` view.
@@ -229,12 +232,8 @@ def knn_reversal(runs: Runs) -> Iterator[Step]:
         yield Measurement("Scenario b.", tuple(facts), source_of(result))
 
 
-@claim(
-    "Poster, conclusions",
-    "Temporal split can be usually expected to be still biased",
-    expect=Status.REPRODUCED,
-)
-def temporal_biased(runs: Runs) -> Iterator[Step]:
+@empirical("Poster, conclusions", "Temporal split can be usually expected to be still biased")
+def temporal_biased(runs: Runs) -> Iterator[Measurement]:
     """A temporal split fails the null test.
 
     One data set cannot show "usually". It needs a MovieLens file with timestamps:
@@ -247,12 +246,11 @@ def temporal_biased(runs: Runs) -> Iterator[Step]:
         yield Measurement(text, tuple(facts), source_of(result))
 
 
-@claim(
+@empirical(
     "Poster, conclusions",
     "Empirical fairness test is consistent with analytical fairness condition",
-    expect=Status.REPRODUCED,
 )
-def null_test_matches_theory(runs: Runs) -> Iterator[Step]:
+def null_test_matches_theory(runs: Runs) -> Iterator[Measurement]:
     """The null test fails the three protocols that are proved biased, and passes the two that are
     proved fair.
 
@@ -268,13 +266,8 @@ def null_test_matches_theory(runs: Runs) -> Iterator[Step]:
             "randomized": "=",
             "test-only": "=",
         }
-        facts = [
-            Fact(
-                f"{name}: systems that differ from random",
-                len(result.verdict(name).differing),
-                sign,
-                0,
-            )
-            for name, sign in theory.items()
-        ]
+        facts = []
+        for name, relation in theory.items():
+            differing = len(result.verdict(name).differing)
+            facts.append(Fact(f"{name}: systems that differ from random", differing, relation, 0))
         yield Measurement(f"With {result.shuffles} shuffles.", tuple(facts), source_of(result))

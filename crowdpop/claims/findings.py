@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from crowdpop.claims.declaration import Claim, Goal
-from crowdpop.claims.facts import Example
+from crowdpop.claims.facts import Example, Measurement
 from crowdpop.errors import CrowdpopError
 from crowdpop.prover.decisions import Status
 from crowdpop.prover.prove import Answer, prove
@@ -64,10 +64,10 @@ class Finding:
     @property
     def status(self) -> Status:
         """The kernel proves each goal afresh, so only an argument rests on the claims it uses."""
-        if any(outcome.contradicts for outcome in self.outcomes):
-            return Status.REFUTED if self._examples_hold else Status.UNKNOWN
-        if not self._examples_hold:
+        if not all(example.holds for example in self.examples):
             return Status.UNKNOWN
+        if any(outcome.contradicts for outcome in self.outcomes):
+            return Status.REFUTED
         if any(example.refutes for example in self.examples):
             return Status.REFUTED
         if not self.outcomes or not all(outcome.supports for outcome in self.outcomes):
@@ -79,12 +79,8 @@ class Finding:
         return Status.UNKNOWN
 
     @property
-    def _examples_hold(self) -> bool:
-        return all(example.holds for example in self.examples)
-
-    @property
     def is_surprise(self) -> bool:
-        return self.status != self.claim.expect
+        return self.status not in (self.claim.expect, Status.SKIPPED)
 
     @property
     def says(self) -> str:
@@ -112,15 +108,34 @@ class Finding:
             fields["fails" if outcome.is_said_to_fail else "goals"].append(outcome.to_dict())
             if outcome.contradicts and outcome.answer.counterexample is not None:
                 fields.setdefault("counterexample", outcome.answer.counterexample.to_dict())
-        for example in self.examples:
-            if example.refutes and example.holds:
-                fields.setdefault("counterexample", example.to_dict())
+        if self.examples:
+            fields["examples"] = [example.to_dict() for example in self.examples]
+        if self.examples and self.status == Status.REFUTED:
+            fields.setdefault("counterexample", self.examples[0].to_dict())
         if claim.argument:
             fields["argument"] = claim.argument
         return fields
 
     def __repr__(self) -> str:
         return f"<{self.claim.id}: {self.status}>"
+
+
+@dataclass(frozen=True, repr=False)
+class EmpiricalFinding(Finding):
+    measurements: tuple[Measurement, ...]  # none if the data is absent
+
+    @property
+    def status(self) -> Status:
+        if not self.measurements:
+            return Status.SKIPPED
+        holds = all(measurement.holds for measurement in self.measurements)
+        return Status.REPRODUCED if holds else Status.NOT_REPRODUCED
+
+    def to_dict(self) -> dict[str, Any]:
+        fields = super().to_dict()
+        if self.measurements:
+            fields["measurements"] = [measurement.to_dict() for measurement in self.measurements]
+        return fields
 
 
 def examine(claim: Claim, known: dict[Claim, Finding] | None = None) -> Finding:

@@ -1,104 +1,19 @@
-"""Running the arguments, and working out each claim's status."""
+"""`verify`: the status of each of some claims."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
-from functools import cache
-from typing import Any
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
-from crowdpop.claims import (
-    any_size,
-    empirical,
-    poster,
-    protocols,
-    section_3,
-    section_4_1,
-    section_4_2,
-    section_4_2_steepness,
-    section_4_3,
-    section_5,
-    section_6,
-)
-from crowdpop.claims.claim import Claim, Trusted
-from crowdpop.claims.runs import Runs
-from crowdpop.claims.steps import Decision, Example, Measurement, Step
+from crowdpop.claims.declaration import Claim
+from crowdpop.claims.findings import Finding, examine
+from crowdpop.claims.modules import claims_in, claims_of_file, papers_claims
 from crowdpop.errors import CrowdpopError
-from crowdpop.theory.solver import Obligation
-from crowdpop.theory.verdicts import Status
+from crowdpop.prover.decisions import Decision, Status
 
-_MODULES = (
-    any_size,
-    section_3,
-    section_4_1,
-    section_4_2,
-    section_4_2_steepness,
-    section_4_3,
-    section_5,
-    section_6,
-    poster,
-    protocols,
-    empirical,
-)
-CLAIMS = {
-    declared.id: declared
-    for module in _MODULES
-    for declared in vars(module).values()
-    if isinstance(declared, Claim)
-}
-
-
-@dataclass(frozen=True, repr=False)
-class Finding:
-    claim: Claim
-    steps: tuple[Step, ...]
-    premises: tuple["Finding", ...]  # on the claims that it uses
-
-    @property
-    def status(self) -> Status:
-        stands = all(step.holds for step in self.steps)
-        if self.claim.is_empirical:
-            outcome = Status.REPRODUCED if stands else Status.NOT_REPRODUCED
-            return outcome if self.steps else Status.SKIPPED
-        if not (self.steps and stands and all(p.status == Status.PROVED for p in self.premises)):
-            return Status.UNKNOWN
-        return Status.REFUTED if any(step.refutes for step in self.steps) else Status.PROVED
-
-    @property
-    def is_surprise(self) -> bool:
-        return self.status not in (self.claim.expect, Status.SKIPPED)
-
-    @property
-    def trusts(self) -> list[Trusted]:
-        """The trusted steps that it rests on, itself or through the claims that it uses."""
-        used = {*self.claim.trusts, *(each for premise in self.premises for each in premise.trusts)}
-        return [trusted for trusted in Trusted if trusted in used]
-
-    @property
-    def obligations(self) -> list[Obligation]:
-        return [obligation for step in self.steps for obligation in step.obligations]
-
-    def to_dict(self) -> dict[str, Any]:
-        claim = self.claim
-        fields: dict[str, Any] = {
-            "id": claim.id,
-            "status": self.status.value,
-            "expected": claim.expect.value,
-            "claim": claim.says,
-            "source": claim.source or None,
-            "uses": [used.id for used in claim.uses],
-            "instead": claim.instead and claim.instead.id,
-        }
-        for step in self.steps:
-            if isinstance(step, Decision) and step.verdict.counterexample:
-                fields["counterexample"] = step.verdict.counterexample.to_dict()
-            elif isinstance(step, Example) and step.refutes:
-                fields["counterexample"] = step.to_dict()
-            elif isinstance(step, Measurement):
-                fields.setdefault("measurements", []).append(step.to_dict())
-        return fields
-
-    def __repr__(self) -> str:
-        return f"<{self.claim.id}: {self.status}>"
+if TYPE_CHECKING:
+    from crowdpop.claims.runs import Runs
 
 
 @dataclass(frozen=True, repr=False)
@@ -118,6 +33,15 @@ class Ledger:
         statuses = [finding.status for finding in self.findings]
         return ", ".join(f"{statuses.count(s)} {s}" for s in Status if s in statuses)
 
+    @property
+    def decisions(self) -> dict[str, Decision]:
+        """Those on all the goals, each named by its claim and its place there."""
+        decisions = {}
+        for finding in self.findings:
+            for number, outcome in enumerate(finding.outcomes, 1):
+                decisions[f"{finding.claim.id}-{number}"] = outcome.answer.decision
+        return decisions
+
     def to_dict(self) -> dict[str, Any]:
         return {"claims": [finding.to_dict() for finding in self.findings]}
 
@@ -126,33 +50,86 @@ class Ledger:
 
 
 def verify(
-    *ids: str, empirical: bool = True, data: Any = None, movielens: Any = None, seed: int = 0
+    *wanted: str | Path | Claim,
+    empirical: bool = True,
+    data: Any = None,
+    movielens: Any = None,
+    seed: int = 0,
 ) -> Ledger:
-    """Decide the claims with these ids, or all of them.
+    """Decide the paper's claims, or your own: a `Claim`, or the path of a module that has some.
 
-    The empirical claims need CM100k (`data`, or a fetched copy) or MovieLens ratings. Without
-    their data they are skipped; `empirical=False` leaves out those not named.
+    Any ids pick among them. The paper's empirical claims need CM100k (`data`, or a fetched copy)
+    or MovieLens ratings. Without their data they are skipped; `empirical=False` leaves out those
+    not named.
 
     >>> verify("conclusion-2-avg", "conclusion-2-pop").findings
     (<conclusion-2-avg: proved>, <conclusion-2-pop: refuted>)
     """
-    chosen = [CLAIMS[_known(claim_id, CLAIMS)] for claim_id in dict.fromkeys(ids or CLAIMS)]
-    wanted = [claim for claim in chosen if ids or empirical or not claim.is_empirical]
-    return examine(wanted, Runs(data, movielens, seed))
+    own, ids = [], []
+    for each in wanted:
+        if isinstance(each, Claim):
+            own.append(each)
+        elif names_module(each):
+            own += claims_of_file(each)
+        else:
+            ids.append(str(each))
+    claims = _with_related(own) if own else list(papers_claims())
+    is_enough = set(ids) <= {claim.id for claim in claims} if ids else not empirical
+    if own or is_enough:
+        known: dict[Claim, Finding] = {}
+        return Ledger(tuple(examine(claim, known) for claim in _picked(claims, ids)))
+
+    from crowdpop.claims.runs import Runs  # the experiments are slow to import
+
+    return papers_ledger(Runs(data, movielens, seed), ids)
 
 
-def examine(claims: Iterable[Claim], runs: Runs) -> Ledger:
-    @cache
-    def found(claim: Claim) -> Finding:
-        steps = claim.argue(runs) if claim.is_empirical else claim.argue()
-        return Finding(claim, tuple(steps), tuple(map(found, claim.uses)))
+def papers_ledger(runs: "Runs", ids: Sequence[str] = ()) -> Ledger:
+    """The claims of the paper and the poster, with the empirical ones measured on these runs."""
+    from crowdpop.claims import empirical, measuring
 
-    return Ledger(tuple(map(found, claims)))
+    known: dict[Claim, Finding] = {}
+    findings: list[Finding] = []
+    for claim in _picked([*papers_claims(), *claims_in(vars(empirical))], ids):
+        if isinstance(claim, measuring.EmpiricalClaim):
+            findings.append(claim.measured(runs))
+        else:
+            findings.append(examine(claim, known))
+    return Ledger(tuple(findings))
+
+
+def names_module(argument: object) -> bool:
+    """No id has a dot or a slash."""
+    is_path = isinstance(argument, str) and not set(argument).isdisjoint("./\\")
+    return is_path or isinstance(argument, Path)
+
+
+def _with_related(claims: list[Claim]) -> list[Claim]:
+    """With all that they use or point to, so that every link leads to a page."""
+    found = list(dict.fromkeys(claims))
+    for claim in found:  # it grows as it is read
+        for other in [*claim.uses, claim.instead]:
+            if other is not None and other not in found:
+                found.append(other)
+    # The pages of ids that differ only in case would be one file on some systems.
+    ids = [claim.id.lower() for claim in found]
+    for claim in found:
+        if ids.count(claim.id.lower()) > 1:
+            raise CrowdpopError(
+                f"Several claims have the id {claim.id!r}. Assign each to a name of its own, at "
+                "the top level of a module."
+            )
+    return found
+
+
+def _picked(claims: list[Claim], ids: Sequence[str]) -> list[Claim]:
+    by_id = {claim.id: claim for claim in claims}
+    return [by_id[_known(claim_id, by_id)] for claim_id in dict.fromkeys(ids or by_id)]
 
 
 def _known(claim_id: str, ids: Collection[str]) -> str:
     if claim_id not in ids:
         close = get_close_matches(str(claim_id), ids, cutoff=0.5)
-        advice = f"Did you mean {' or '.join(close)}?" if close else "`verify` alone lists all."
+        advice = f"Did you mean {' or '.join(close)}?" if close else "Give no id to list them all."
         raise CrowdpopError(f"No claim here has the id {claim_id!r}. {advice}")
     return claim_id

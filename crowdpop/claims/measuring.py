@@ -1,11 +1,16 @@
-"""How measured values are held against published ones, and against each other."""
+"""Claims about experiments, and how measured values are compared."""
 
-from collections.abc import Mapping
+import inspect
+from collections.abc import Callable, Iterator, Mapping
 from math import sqrt
+from typing import TypeAlias
 
 from scipy.special import stdtrit
 
-from crowdpop.claims.steps import Fact, Measurement
+from crowdpop.claims.declaration import Claim
+from crowdpop.claims.facts import Fact, Measurement
+from crowdpop.claims.findings import EmpiricalFinding
+from crowdpop.claims.runs import Runs
 from crowdpop.evaluation.estimates import Comparison
 from crowdpop.evaluation.results import Measurements
 from crowdpop.experiments.scenarios import Scenarios
@@ -16,6 +21,26 @@ WITHIN_NOISE = (
     "Ours is as near to the published value as two runs are to each other: Student's bound for "
     "the difference of two runs with our standard error, at 5% over the whole table."
 )
+
+
+Measure: TypeAlias = Callable[[Runs], Iterator[Measurement]]
+
+
+class EmpiricalClaim(Claim):
+    """A function's measurements decide it. Its docstring is the paraphrase, then the reading."""
+
+    def __init__(self, measure: Measure, source: str, quote: str, expect: str) -> None:
+        says, _, reading = inspect.cleandoc(measure.__doc__ or "").partition("\n\n")
+        super().__init__(source=source, quote=quote, says=says, reading=reading, examples=list)
+        self.expect = expect
+        self.measure = measure
+
+    def measured(self, runs: Runs) -> EmpiricalFinding:
+        return EmpiricalFinding(self, (), (), (), tuple(self.measure(runs)))
+
+
+def empirical(source: str, quote: str, expect: str = "reproduced") -> Callable[[Measure], Claim]:
+    return lambda measure: EmpiricalClaim(measure, source, quote, expect)
 
 
 def near(name: str, ours: float, theirs: float, error: float, units: int, cells: int) -> Fact:
@@ -39,6 +64,7 @@ def matches(result: Scenarios, table: Mapping[tuple[str, str, str, str], float])
 
 
 def beats(result: Measurements, first: str, second: str, view: str, **where: str) -> list[Fact]:
+    """In the result's first metric."""
     metric = result.metrics[0]
     test = result.comparison(first, second, metric, view, **where)
     return [

@@ -57,6 +57,18 @@ class Runs:
         return scenarios(self.crowd, seed=self.seed, jobs=self.jobs)
 
     @cached_property
+    def scenario_orders(self) -> Scenarios:
+        """Who beats whom. At P@1 and the paper's 10 repeats, that can turn on the seed."""
+        return scenarios(
+            self.crowd,
+            systems=["random", "pop", "avg"],
+            metrics="P@10",
+            repeats=50,
+            seed=self.seed,
+            jobs=self.jobs,
+        )
+
+    @cached_property
     def figure_6(self) -> Scenarios:
         systems = ["random", "knn", "knn-normalized"]
         return scenarios(self.crowd, scenarios="b", systems=systems, seed=self.seed, jobs=self.jobs)

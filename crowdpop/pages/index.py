@@ -1,11 +1,10 @@
 """The report's first page, and the links between theory and experiments."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Literal
 
-from crowdpop.claims.claim import Claim
-from crowdpop.claims.ledger import CLAIMS, Finding, Ledger, examine
-from crowdpop.claims.runs import Runs
+from crowdpop.claims.findings import EmpiricalFinding, Finding
+from crowdpop.claims.ledger import Ledger, verify
 from crowdpop.documents.tree import (
     Block,
     Bullets,
@@ -22,16 +21,41 @@ from crowdpop.documents.tree import (
     Text,
 )
 from crowdpop.pages import report_0_1
-from crowdpop.pages.proofs.notation import prose
+from crowdpop.pages.crowd_answer import answer_blocks
+from crowdpop.pages.finding import formal, page_of, prose
+from crowdpop.pages.ledger import conclusion
 from crowdpop.pages.report_folder import ReportFolder
-from crowdpop.theory.verdicts import Status
+from crowdpop.prover.decisions import Status
 
 NAME = "README.md"
 SIMULATED_FOLDER = "simulated/"
 SIMULATED = (
     "Simulated data: these numbers are not the paper's. For its data run `crowdpop fetch cm100k`."
 )
-_COLUMNS = ["claim", "status", "source", "statement"]
+_FOUNDATIONS = Link("The model, and what is trusted", "foundations.md")
+_MAIN_RESULTS = [
+    "lemma-1-true",
+    "lemma-1-observed",
+    "conclusion-1",
+    "conclusion-2-avg",
+    "conclusion-2-pop",
+    "conclusion-2-pop-bound",
+    "conclusion-3a",
+    "conclusion-3b-pop",
+    "conclusion-3b-avg",
+    "conclusion-3c",
+    "conclusion-4",
+    "figure-5",
+    "scenario-a-tie",
+    "pop-below-random",
+    "scenario-c-reversal",
+    "scenario-d-agreement",
+]
+_STATUSES = (
+    "A claim is proved if the kernel proved all its formal goals, and argued if a step from those "
+    "to the claim is in words. It is refuted by an exact counterexample, or by a proof of the "
+    "opposite. A table shows a claim's first goal; its page has them all, with their readings."
+)
 _COLOURS: dict[Status, Literal["blue", "orange"]] = {
     Status.PROVED: "blue",
     Status.REFUTED: "orange",
@@ -53,21 +77,74 @@ _PREDICTING = {
 }
 
 
-def page_of(claim: Claim) -> str:
-    return f"claims/{claim.id}.md"
-
-
 def document(ledger: Ledger, pages: Collection[str], folder: ReportFolder | None) -> Document:
     """It describes this run's `pages`, and those in the folder that earlier runs made from data."""
-    rows = []
-    for finding in ledger.findings:
-        page = page_of(finding.claim)
-        if folder and page not in pages:
-            status = folder.statuses.get(page, "not run now; see its earlier page")
-            rows.append(_row(finding.claim, status))
-        elif finding.claim.is_empirical:
-            rows.append(_row(finding.claim, finding.status))
-    links: list[Text] = []
+    statuses = {}
+    sections: dict[str, list[Finding]] = {}
+    for found in ledger.findings:
+        claim, page = found.claim, page_of(found.claim)
+        statuses[claim.id] = str(found.status)
+        if folder and isinstance(found, EmpiricalFinding) and page not in pages:
+            statuses[claim.id] = folder.statuses.get(page, "not run now; see its earlier page")
+        if claim.id not in _MAIN_RESULTS:
+            title = claim.home["__doc__"].splitlines()[0].removesuffix(".")
+            sections.setdefault(title, []).append(found)
+    theory = Ledger(tuple(f for f in ledger.findings if not isinstance(f, EmpiricalFinding)))
+    sources: Text = [
+        "The claims are from Cañamares and Castells, ",
+        Emphasis("Should I Follow the Crowd?"),
+        " (SIGIR 2018), and their poster ",
+        Emphasis("Characterization of Fair Experiments for Recommender System Evaluation"),
+        f". Those marked new are in neither. The mathematics comes to {theory.tally}. {_STATUSES}",
+    ]
+    blocks: list[Block] = [
+        *answer_blocks(statuses),
+        Heading("The main results"),
+        Paragraph(sources),
+        _table([ledger[claim_id] for claim_id in _MAIN_RESULTS], statuses),
+        Heading("Overviews and experiments"),
+        Bullets(_links(pages, folder)),
+        Heading("The other claims"),
+    ]
+    for title, findings in sections.items():
+        blocks += [Heading(title, 3), _table(findings, statuses)]
+    return Document("Should I follow the crowd?", [*blocks, *_dependencies(theory.findings)])
+
+
+def document_of_own(ledger: Ledger, name: str) -> Document:
+    """The first page for the claims of a user's module."""
+    statuses = {found.claim.id: str(found.status) for found in ledger.findings}
+    blocks: list[Block] = [
+        *conclusion(ledger),
+        _table(ledger.findings, statuses),
+        Paragraph([_STATUSES, " ", _FOUNDATIONS, " has the model behind them."]),
+        *_dependencies(ledger.findings),
+    ]
+    return Document(f"The claims of {name}", blocks)
+
+
+def predictions(root: str) -> dict[str, list[Block]]:
+    """For each scenario, what the ledger says of its assumptions. `root` leads to the index."""
+    caveat = Paragraph(
+        "The ledger's prediction is about independent items and the population's scores. The "
+        "systems below estimate those from a sample, and avg is smoothed, so they can fall short."
+    )
+    blocks: dict[str, list[Block]] = {}
+    for scenario, ids in _PREDICTING.items():
+        entries: list[Text] = []
+        for found in verify(*ids).findings:
+            link = Link(found.claim.id, root + page_of(found.claim))
+            entries.append([link, f", {found.status}: ", prose(found.says)])
+        blocks[scenario] = [caveat, Bullets(entries)]
+    return blocks
+
+
+def _links(pages: Collection[str], folder: ReportFolder | None) -> list[Text]:
+    links: list[Text] = [
+        _FOUNDATIONS,
+        Link("Table 1, computed", "table-1.md"),
+        Link("The atlas of independence assumptions", "atlas.md"),
+    ]
     for name, title in _EXPERIMENTS.items():
         if name in pages or (folder and folder.has(name)):
             links.append(Link(title, name))
@@ -75,75 +152,39 @@ def document(ledger: Ledger, pages: Collection[str], folder: ReportFolder | None
             links.append([Link(title, SIMULATED_FOLDER + name), ". ", SIMULATED])
     if folder and folder.has_copy_of_0_1:
         links.append(Link("The report as crowdpop 0.1 left it", f"{report_0_1.COPY}/{NAME}"))
-    theory = symbolic_part(ledger)
-    experiments: list[Block] = [Heading("Experiments"), Bullets(links), Table(_COLUMNS, rows)]
-    return Document(theory.title, [*theory.blocks, *experiments])
+    return links
 
 
-def symbolic_part(ledger: Ledger) -> Document:
-    theory = Ledger(tuple(f for f in ledger.findings if not f.claim.is_empirical))
-    sources: Text = [
-        "The claims are from Cañamares and Castells, ",
-        Emphasis("Should I Follow the Crowd?"),
-        " (SIGIR 2018), and their poster ",
-        Emphasis("Characterization of Fair Experiments for Recommender System Evaluation"),
-        ". Those marked new are in neither.",
-    ]
-    overviews = [
-        Link("The model, and what is trusted", "foundations.md"),
-        Link("Table 1, computed", "table-1.md"),
-        Link("The atlas of independence assumptions", "atlas.md"),
-    ]
-    blocks: list[Block] = [
-        Paragraph(f"The mathematics comes to {theory.tally}; the experiments follow it."),
-        Paragraph(sources),
-        Bullets(overviews),
-        Heading("Claims"),
-        Table(_COLUMNS, [_row(finding.claim, finding.status) for finding in theory.findings]),
-        Heading("What depends on what"),
-        Paragraph(
-            "An arrow leads to a claim from one that it uses. A dotted line joins a refuted claim "
-            "to what holds instead."
-        ),
-        _dependencies(theory.findings),
-    ]
-    return Document("Should I follow the crowd? The claims, checked", blocks)
+def _table(findings: Sequence[Finding], statuses: Mapping[str, str]) -> Table:
+    rows: list[list[Text]] = []
+    for found in findings:
+        claim, status = found.claim, statuses[found.claim.id]
+        stands_out = status in (Status.REFUTED, Status.UNKNOWN, Status.NOT_REPRODUCED)
+        name, shown = Link(claim.id, page_of(claim)), Strong(status) if stands_out else status
+        statement: list[Text] = [f"({claim.source or 'new'}) ", prose(found.says)]
+        if claim.goals:
+            more = len(found.outcomes) - 1
+            statement += [" Goal: ", formal(claim.goals[0]), f", and {more} more." if more else "."]
+        rows.append([name, shown, statement])
+    return Table(["claim", "status", "source, paraphrase and first goal"], rows)
 
 
-def predictions(root: str) -> dict[str, list[Block]]:
-    """For each scenario, what the ledger says of its assumptions. `root` leads to the index."""
-    caveat = Paragraph(
-        "The ledger's prediction is about the population's scores. The systems below estimate "
-        "those from a sample, and avg is smoothed, so they can fall short of it."
-    )
-    blocks: dict[str, list[Block]] = {}
-    for scenario, ids in _PREDICTING.items():
-        entries: list[Text] = []
-        for finding in examine([CLAIMS[claim_id] for claim_id in ids], Runs()).findings:
-            link = Link(finding.claim.id, root + page_of(finding.claim))
-            entries.append([link, f", {finding.status}: ", prose(finding.claim.says)])
-        blocks[scenario] = [caveat, Bullets(entries)]
-    return blocks
-
-
-def _row(claim: Claim, status: str) -> list[Text]:
-    stands_out = status in (Status.REFUTED, Status.UNKNOWN, Status.NOT_REPRODUCED)
-    shown = Strong(status) if stands_out else str(status)
-    return [Link(claim.id, page_of(claim)), shown, claim.source or "new", prose(claim.says)]
-
-
-def _dependencies(findings: Sequence[Finding]) -> Graph:
+def _dependencies(findings: Sequence[Finding]) -> list[Block]:
     nodes = {}
-    for finding in findings:
-        label = finding.claim.id
-        if finding.status != Status.PROVED:
-            label += f": {finding.status}"
-        nodes[finding.claim.id] = Node(label, _COLOURS.get(finding.status, "grey"))
+    for found in findings:
+        label = found.claim.id
+        if found.status != Status.PROVED:
+            label += f": {found.status}"
+        nodes[found.claim] = Node(label, _COLOURS.get(found.status, "grey"))
     edges = []
-    for finding in findings:
-        claim = finding.claim
+    for claim, node in nodes.items():
         for used in claim.uses:
-            edges.append(Edge(nodes[used.id].label, nodes[claim.id].label))
+            edges.append(Edge(nodes[used].label, node.label))
         if claim.instead and claim.instead not in claim.uses:
-            edges.append(Edge(nodes[claim.instead.id].label, nodes[claim.id].label, dotted=True))
-    return Graph("dependencies", list(nodes.values()), edges)
+            edges.append(Edge(nodes[claim.instead].label, node.label, dotted=True))
+    legend = Paragraph(
+        "An arrow leads to a claim from one that it builds on. A dotted line joins a refuted claim "
+        "to what holds instead."
+    )
+    graph = Graph("dependencies", list(nodes.values()), edges)
+    return [Heading("What builds on what"), legend, graph] if edges else []

@@ -6,19 +6,31 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from crowdpop.claims.ledger import CLAIMS, Ledger, examine
+from crowdpop.claims.findings import EmpiricalFinding
+from crowdpop.claims.ledger import Ledger, papers_ledger, verify
+from crowdpop.claims.modules import papers_claims
 from crowdpop.claims.runs import Runs
 from crowdpop.documents.joining import join
 from crowdpop.documents.tree import Document, PageOnly, Paragraph, TerminalOnly
+from crowdpop.errors import CrowdpopError
 from crowdpop.evaluation.parallel import Progress
-from crowdpop.pages import atlas, display, evaluate, fairness, index, scenarios
+from crowdpop.pages import (
+    atlas,
+    display,
+    evaluate,
+    fairness,
+    finding,
+    foundations,
+    index,
+    scenarios,
+    table_1,
+)
 from crowdpop.pages.experiments import montecarlo
+from crowdpop.pages.ledger import conclusion
 from crowdpop.pages.markdown import Page
-from crowdpop.pages.proofs import finding, foundations, table_1
-from crowdpop.pages.proofs.ledger import conclusion
 from crowdpop.pages.report_folder import ReportFolder
 from crowdpop.prover.atlas import atlas as decide_atlas
-from crowdpop.theory.verdicts import Status
+from crowdpop.prover.decisions import Status
 
 Pages = Mapping[str, Document | Page]  # by their paths within the folder
 
@@ -28,8 +40,8 @@ class Report:
     out: Path
     documents: Pages  # those of this run, the front page first
     ledger: Ledger
-    data: str
-    simulated: bool
+    data: str | None = None  # None for a user's claims, which need none
+    simulated: bool = False
 
     @property
     def pages(self) -> tuple[str, ...]:
@@ -45,21 +57,25 @@ class Report:
 
 def document(result: Report) -> Document:
     """A summary in the terminal, and all the pages in a file."""
-    lines = conclusion(result.ledger).splitlines()
-    lines.append(index.SIMULATED if result.simulated else f"The scenarios ran on {result.data}.")
+    lines = []
+    if result.simulated:
+        lines.append(index.SIMULATED)
+    elif result.data:
+        lines.append(f"The scenarios ran on {result.data}.")
     if display.names_folder(result.out):
         lines.append(f"Wrote {len(result.pages)} pages. Start at {result.out / index.NAME}")
     else:
         lines.append(f"Wrote {result.out}")
     pages = result.documents.items()
     whole = join({name: page for name, page in pages if isinstance(page, Document)})
-    summary = TerminalOnly([Paragraph(line) for line in lines])
+    summary = TerminalOnly([*conclusion(result.ledger), *map(Paragraph, lines)])
     return Document(whole.title, [summary, PageOnly(whole.blocks)])
 
 
 def report(
     out: str | Path = "reports",
     *,
+    claims: str | Path | None = None,
     data: Any = None,
     movielens: Any = None,
     seed: int = 0,
@@ -70,14 +86,19 @@ def report(
 
     `data` is ratings with a `known` column: by default CM100k if it has been fetched, else a
     simulated crowd. Pages made from real data stay as they are when that data is absent.
+    With `claims`, a Python module, the report is on that module's claims alone.
     """
     out = Path(out).expanduser()
+    if claims is not None:
+        if data is not None or movielens is not None:
+            raise CrowdpopError("Ratings serve the paper's claims. Leave them out for your own.")
+        return _report_on_own(out, Path(claims))
     runs = Runs(data, movielens, seed, jobs)
     experiments = _experiments(runs)
     folder = None
     if display.names_folder(out):
         folder = ReportFolder(out)
-        proofs = [index.page_of(claim) for claim in CLAIMS.values() if not claim.is_empirical]
+        proofs = [finding.page_of(claim) for claim in papers_claims()]
         folder.require_free([index.NAME, *_OVERVIEWS, *proofs, *experiments])
     else:
         display.require_file(out, [data, movielens])
@@ -91,14 +112,14 @@ def report(
         pages[name] = make()
     if progress:
         progress(len(experiments), len(experiments) + 1)
-    ledger = examine(CLAIMS.values(), runs)
+    ledger = papers_ledger(runs)
     pages |= symbolic_pages(ledger)
 
     statuses = {}
     for found in ledger.findings:
-        name = index.page_of(found.claim)
+        name = finding.page_of(found.claim)
         is_kept = found.status == Status.SKIPPED and folder and folder.has_measurements(name)
-        if found.claim.is_empirical and not is_kept:
+        if isinstance(found, EmpiricalFinding) and not is_kept:
             pages[name] = finding.page(found)
             statuses[name] = found.status.value
     pages = {index.NAME: index.document(ledger, pages, folder), **pages}
@@ -110,9 +131,31 @@ def report(
     return result
 
 
+def _report_on_own(out: Path, module: Path) -> Report:
+    folder = ReportFolder(out) if display.names_folder(out) else None
+    if folder is None:
+        display.require_file(out)
+    elif folder.statuses or folder.has_copy_of_0_1:
+        raise CrowdpopError(
+            f"{out} holds the report on the paper, and was kept. Name another folder for your "
+            f"claims, as in --out {out / module.stem}."
+        )
+    ledger = verify(module)
+    pages = {index.NAME: index.document_of_own(ledger, module.name)}
+    for found in ledger.findings:
+        pages[finding.page_of(found.claim)] = finding.page(found)
+    pages["foundations.md"] = foundations.document(ledger)
+    result = Report(out, pages, ledger)
+    if folder:
+        folder.write(pages, {})
+    else:
+        display.save(result, out)
+    return result
+
+
 _OVERVIEWS: dict[str, Callable[[Ledger], Document | Page]] = {
-    "foundations.md": foundations.page,
-    "table-1.md": table_1.page,
+    "foundations.md": foundations.document,
+    "table-1.md": table_1.document,
     "atlas.md": lambda ledger: atlas.document(decide_atlas()),
 }
 
@@ -121,8 +164,8 @@ def symbolic_pages(ledger: Ledger) -> Pages:
     """The pages that depend on no data."""
     pages = {name: make(ledger) for name, make in _OVERVIEWS.items()}
     for found in ledger.findings:
-        if not found.claim.is_empirical:
-            pages[index.page_of(found.claim)] = finding.page(found)
+        if not isinstance(found, EmpiricalFinding):
+            pages[finding.page_of(found.claim)] = finding.page(found)
     return pages
 
 

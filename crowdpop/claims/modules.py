@@ -1,0 +1,62 @@
+"""Finding the claims that a Python module declares: a user's, or those in proofs/."""
+
+import runpy
+import sys
+import traceback
+from collections.abc import Mapping
+from contextlib import redirect_stdout
+from functools import cache
+from importlib import import_module
+from importlib.util import module_from_spec, spec_from_file_location
+from pathlib import Path
+
+from crowdpop.claims.declaration import Claim, named_claims
+from crowdpop.errors import CrowdpopError
+
+_PROOFS = "crowdpop.proofs"
+
+
+def claims_in(namespace: Mapping[str, object]) -> list[Claim]:
+    return [claim for _, claim in named_claims(namespace)]
+
+
+@cache
+def papers_claims() -> tuple[Claim, ...]:
+    """A wheel has proofs/ inside the package, and a checkout has it beside the package."""
+    package = Path(__file__).parents[1]
+    folder = package / "proofs" if (package / "proofs").is_dir() else package.parent / "proofs"
+    spec = spec_from_file_location(_PROOFS, folder / "__init__.py")
+    assert spec is not None
+    sys.modules[_PROOFS] = module_from_spec(spec)
+    claims = []
+    for file in sorted(folder.glob("test_*.py")):
+        claims += claims_in(vars(import_module(f"{_PROOFS}.{file.stem}")))
+    return tuple(dict.fromkeys(claims))
+
+
+def claims_of_file(file: str | Path) -> list[Claim]:
+    """Run the module as pytest would import it, so that it can import its neighbours."""
+    path = Path(file).expanduser().resolve()
+    if not path.is_file() or path.suffix != ".py":
+        raise CrowdpopError(f"{file} is not a Python file. Name a module that assigns claims.")
+    root, names = path.parent, [path.stem]
+    while (root / "__init__.py").is_file():
+        root, names = root.parent, [root.name, *names]
+    sys.path.insert(0, str(root))
+    try:
+        with redirect_stdout(sys.stderr):  # its prints would spoil JSON
+            namespace = runpy.run_path(str(path), run_name=".".join(names))
+    except (Exception, SystemExit) as error:
+        frames = traceback.extract_tb(error.__traceback__)
+        lines = [f", line {frame.lineno}" for frame in frames if frame.filename == str(path)]
+        cause = error if isinstance(error, CrowdpopError) else f"{type(error).__name__}: {error}"
+        raise CrowdpopError(f"{file}{lines[-1] if lines else ''}: {cause}") from error
+    finally:
+        sys.path.remove(str(root))
+    claims = claims_in(namespace)
+    if not claims:
+        raise CrowdpopError(
+            f"{file} has no claims. Assign each to a name at the top level, as in "
+            "`optimal = crowdpop.Claim('true(f) >= true(any)')`."
+        )
+    return claims

@@ -1,0 +1,188 @@
+"""One claim: its status, the authors' words, its goals, and the evidence for each."""
+
+from collections.abc import Sequence
+from fractions import Fraction
+
+from crowdpop.claims.declaration import Claim, Goal
+from crowdpop.claims.facts import Facts
+from crowdpop.claims.findings import EmpiricalFinding, Finding, Outcome
+from crowdpop.documents.joining import join
+from crowdpop.documents.tree import (
+    Block,
+    Bullets,
+    Code,
+    Document,
+    Heading,
+    Link,
+    Numbered,
+    PageOnly,
+    Paragraph,
+    Quotation,
+    Strong,
+    Table,
+    TerminalOnly,
+    Text,
+    joined,
+)
+from crowdpop.language.names import SCORES
+from crowdpop.language.tree import Probability, parts
+from crowdpop.pages.evidence import evidence_blocks, shared_values, world_table
+from crowdpop.pages.givens import givens_blocks
+from crowdpop.pages.symbols import number
+from crowdpop.prover.decisions import Status
+
+_OPENINGS = {
+    Status.PROVED: "The kernel proved every goal that is stated below, for any number of items.",
+    Status.ARGUED: "The goals below are proved, but a step from them to the claim is in words.",
+    Status.REFUTED: "The claim is false in the reading below.",
+    Status.UNKNOWN: "The evidence below neither proves nor refutes the claim.",
+    Status.REPRODUCED: "The measurements bear this out.",
+    Status.NOT_REPRODUCED: "The measurements do not bear this out.",
+    Status.SKIPPED: "The data is absent, so this was not tested.",
+}
+_SIGNS = {"<=": "≤", ">=": "≥", "!=": "≠"}
+
+
+def page_of(claim: Claim) -> str:
+    """Its path within a report."""
+    return f"claims/{claim.id}.md"
+
+
+def prose(words: str) -> list[Text]:
+    """A claim's own words. What stands between backticks is code, and the rest is plain text."""
+    pieces: list[Text] = []
+    for place, part in enumerate(words.split("`")):
+        pieces.append(Code(part) if place % 2 and part else part)
+    return pieces
+
+
+def formal(goal: Goal) -> Text:
+    """The goal with all that it needs: its givens, rankers and metrics."""
+    pieces: list[Text] = [Code(" ".join(goal.text.split()))]
+    if givens := [Code(text) for text in goal.given]:
+        pieces += [", given ", joined("; ", givens)]
+    definitions = {**goal.rankers, **goal.metrics}
+    if defined := [Code(f"{name} = {text}") for name, text in definitions.items()]:
+        pieces += [", with ", joined("; ", defined)]
+    return pieces
+
+
+def document(finding: Finding) -> Document:
+    """On its own, with no other page to link to."""
+    linked = page(finding)
+    alone = join({page_of(finding.claim): linked})
+    return Document(linked.title, [TerminalOnly(linked.blocks), PageOnly(alone.blocks)])
+
+
+def page(finding: Finding) -> Document:
+    claim, status = finding.claim, finding.status
+    title = f"{claim.id}: {status}"
+    verdict = Strong(f"{status.replace('-', ' ').capitalize()}.")
+    blocks: list[Block] = [
+        TerminalOnly([Paragraph(title)]),
+        PageOnly([Paragraph([verdict, " ", _OPENINGS[status]])]),
+        *_origin(claim),
+        Numbered([_statement(outcome) for outcome in finding.outcomes]),
+    ]
+    if claim.says:
+        label = "In short, as a paraphrase that is not itself checked: "
+        blocks.append(Paragraph([label if finding.outcomes else "The claim: ", prose(claim.says)]))
+    blocks.append(Paragraph(prose(claim.reading) if claim.reading else ""))
+    if claim.argument:
+        blocks.append(Paragraph([Strong("The step in words."), " ", prose(claim.argument)]))
+    if claim.instead:
+        nearest = Link(claim.instead.id, f"{claim.instead.id}.md")
+        blocks.append(Paragraph(["What holds instead: ", nearest]))
+    blocks += _evidence(finding.outcomes)
+    blocks += _numbers(finding)
+    used: list[Text] = [
+        [Link(p.claim.id, f"{p.claim.id}.md"), f", {p.status}"] for p in finding.premises
+    ]
+    if used:
+        blocks.append(PageOnly([Heading("What it builds on"), Bullets(used)]))
+    trusted = Link("the model and what is trusted", "../foundations.md")
+    blocks.append(
+        PageOnly([Paragraph(["See ", Link("all claims", "../README.md"), ", and ", trusted, "."])])
+    )
+    return Document(title, blocks)
+
+
+def _origin(claim: Claim) -> list[Block]:
+    blocks: list[Block] = []
+    if claim.source:
+        blocks.append(Paragraph(f"{claim.source}:" if claim.quote else f"From {claim.source}."))
+    if claim.quote:
+        blocks.append(Quotation(claim.quote))
+    return blocks
+
+
+def _statement(outcome: Outcome) -> Text:
+    """What was decided, in words that are generated from the goal."""
+    verdict = outcome.status.capitalize()
+    if outcome.is_said_to_fail:
+        verdict += ", as the claim says" if outcome.supports else ", but claimed to be false"
+    lead = {Status.PROVED: "That is,", Status.REFUTED: "It is not so that,"}
+    reading = f"{lead.get(outcome.status, 'It is open whether,')} {outcome.reading}."
+    note = [" ", prose(outcome.goal.note)] if outcome.goal.note else []
+    return [Strong(f"{verdict}:"), " ", formal(outcome.goal), ". ", reading, note]
+
+
+def _evidence(outcomes: Sequence[Outcome]) -> list[Block]:
+    blocks: list[Block] = []
+    settings_shown, derived = set(), set()
+    for place, outcome in enumerate(outcomes, 1):
+        answer, goal = outcome.answer, outcome.goal
+        blocks.append(Heading([f"Goal {place}: ", Code(answer.goal.text)]))
+        setting = (goal.given, *goal.rankers.items(), *goal.metrics.items())
+        if setting not in settings_shown:
+            settings_shown.add(setting)
+            blocks += givens_blocks(answer.assumption)
+        if goal.given not in derived and _can_derive_scores(outcome):
+            from crowdpop.pages.scores import score_blocks  # SymPy is slow to import
+
+            derived.add(goal.given)
+            blocks += score_blocks(answer.assumption)
+        blocks += evidence_blocks(answer.decision)
+        blocks += [Paragraph(note) for note in answer.notes]
+        if outcome.status != answer.status:
+            blocks.append(Paragraph("That proof is for P@1, and does not carry to other cut-offs."))
+    return blocks
+
+
+def _can_derive_scores(outcome: Outcome) -> bool:
+    """The goal uses one of the usual scores, and they all have a value that all users share."""
+    assumption = outcome.answer.assumption
+    is_used = not set(SCORES.values()).isdisjoint(parts(outcome.answer.goal, Probability))
+    have_values = all(assumption.setting.can_occur(score.given) for score in SCORES.values())
+    return is_used and have_values and not assumption.network.traits
+
+
+def _numbers(finding: Finding) -> list[Block]:
+    blocks: list[Block] = [Heading("Counted exactly")] if finding.examples else []
+    for example in finding.examples:
+        blocks.append(Paragraph(prose(example.text)))
+        for world in example.worlds:
+            blocks += [Paragraph(["With ", joined(", ", shared_values(world)), ":"])]
+            blocks += [world_table(world)]
+        blocks.append(_facts(example))
+    if isinstance(finding, EmpiricalFinding) and finding.measurements:
+        blocks.append(Heading("The measurements"))
+        for measured in finding.measurements:
+            blocks += [Paragraph(prose(measured.text)), _facts(measured)]
+            blocks += [Paragraph(f"Source: {measured.source}.")]
+    return blocks
+
+
+def _facts(evidence: Facts) -> Table:
+    rows = []
+    for fact in evidence.facts:
+        relation = _SIGNS.get(fact.relation, fact.relation)
+        holds = "yes" if fact.holds else "NO"
+        rows.append([fact.about, _shown(fact.left), relation, _shown(fact.right), holds])
+    return Table(["compared", "first", "", "second", "holds"], rows)
+
+
+def _shown(value: object) -> str:
+    if isinstance(value, Fraction):
+        return number(value, 4)
+    return f"{value:.4g}" if isinstance(value, float) else str(value)

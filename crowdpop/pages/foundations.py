@@ -1,0 +1,121 @@
+"""The page that every proof starts from: the joint model, and what is trusted."""
+
+from itertools import product
+
+from crowdpop.claims.ledger import Ledger
+from crowdpop.documents.tree import (
+    Block,
+    Bullets,
+    Document,
+    Formula,
+    Heading,
+    Link,
+    Paragraph,
+    Table,
+    Text,
+    joined,
+)
+from crowdpop.language.tree import Probability
+from crowdpop.pages.finding import page_of, prose
+from crowdpop.pages.formulas import math
+from crowdpop.pages.scores import score_blocks
+from crowdpop.prover.assumptions import Assumption, assume
+from crowdpop.prover.decisions import Status
+from crowdpop.prover.formulas import Algebra
+
+_MODEL = (
+    "Pick a user at random. They like an item or not (`rel`) and rate it or not (`rated`), and a "
+    "rating goes to `train` or to `test`. Items are independent of one another. Each probability "
+    "lies strictly between 0 and 1 unless a given pins it, and every other constant is positive. A "
+    "goal may add `seen`, or declare its own variables and groups of users by a diagram."
+)
+_TERMS = (
+    "A ranker shows a user the first item of its order R that is not in their training data. A "
+    "term such as `true(pop)` is the mean of a metric m at that item, and 0 if there is none. With "
+    "`f` as the metric this is true precision, the paper's equation 1. With `f_hat` it is observed "
+    "precision, equation 2, which counts a liked item only if its rating is in the test set."
+)
+_MEAN = Formula(
+    r"m(R) = \sum_k m(R_k)\, p(\neg\mathrm{train} \mid R_k) "
+    r"\prod_{j \lt k} p(\mathrm{train} \mid R_j)",
+    "m(R) = sum over k of m(R_k) p(¬train|R_k) × product over j < k of p(train|R_j)",
+)
+_RULES = [
+    "Top items. A goal holds in every catalogue if it holds at any items that its rankers could "
+    "each put first among the same candidates (`top_item_rule`). With two rankers it then carries "
+    "to P@k and DCG (`top_item_rule_at_k`).",
+    "Exchange. Where relevance is dealt at random and the rankers see only one half of the deal, "
+    "their top items may share the other half (`exchange_rule_same_relevance` and "
+    "`exchange_rule_same_rest`).",
+    "Combination. A goal follows from two others whose sum it is.",
+]
+_TRUSTED = [
+    "That the model fits. Above all, real items are not independent, and real rankers use counts "
+    "from a sample where these goals use the population's probabilities.",
+    "That a goal says what its source meant. Each page puts the two side by side. Its paraphrase "
+    "and its notes are not checked.",
+    "The parser, and the translation of a goal into polynomials over the joint distribution.",
+    "The kernel, which applies the rules and checks each certificate in exact arithmetic. A proof "
+    "with no certificate trusts Z3 too. Compiling the project that `--coq` writes replaces both "
+    "by Coq's kernel and the two axioms of its real numbers.",
+    "Beside Coq, the kernel still vouches that some catalogue meets the givens, that a probability "
+    "without `i` is each item's own value, and that the givens survive every deal. The step to P@k "
+    "is a theorem of the library, but is not replayed goal by goal.",
+    "The exact arithmetic that checks counterexamples and counted examples. Coq sees neither.",
+    "SymPy, for the formulas of the scores that the pages show. No status depends on them.",
+]
+
+
+def document(ledger: Ledger) -> Document:
+    general = assume([])
+    blocks: list[Block] = [
+        Paragraph(_opening(ledger)),
+        Heading("The model"),
+        Paragraph(prose(_MODEL)),
+        _joint_distribution(general),
+        Paragraph("Sums of these outcomes give the scores."),
+        *score_blocks(general),
+        Paragraph(prose(_TERMS)),
+        _MEAN,
+        Heading("From a few items to any number"),
+        Paragraph(
+            prose(
+                "The kernel has three rules. A Coq library proves the first two for any number of "
+                "items, under the names in brackets, and derives the sum above from the joint "
+                "distribution (`equations_1_and_2`)."
+            )
+        ),
+        Bullets([prose(rule) for rule in _RULES]),
+        Heading("What remains trusted"),
+        Bullets([*map(prose, _TRUSTED), *_steps_in_words(ledger)]),
+        Paragraph(Link("All claims", "README.md")),
+    ]
+    return Document("The model, and what is trusted", blocks)
+
+
+def _opening(ledger: Ledger) -> str:
+    proved = [each for each in ledger.decisions.values() if each.status == Status.PROVED]
+    certified = sum(decision.is_certified for decision in proved)
+    return (
+        "Every proof starts from one joint distribution, and only a small kernel can call a goal "
+        f"proved. Of the {len(proved)} proved goals in this report, {certified} have an exact "
+        "certificate, which needs no trust in a solver."
+    )
+
+
+def _joint_distribution(assumption: Assumption) -> Table:
+    variables = [variable.name for variable in assumption.network.variables]
+    algebra = Algebra(assumption, [])
+    rows: list[list[Text]] = []
+    for values in product((True, False), repeat=len(variables)):
+        outcome = tuple(zip(variables, values, strict=True))
+        if assumption.setting.can_occur(outcome):
+            chance = math(algebra.general(Probability(outcome)))
+            rows.append([*("yes" if value else "no" for value in values), chance])
+    return Table([*variables, "probability"], rows)
+
+
+def _steps_in_words(ledger: Ledger) -> list[Text]:
+    argued = [found.claim for found in ledger.findings if found.status == Status.ARGUED]
+    links = joined(", ", [Link(claim.id, page_of(claim)) for claim in argued])
+    return [["The step in words of each argued claim: ", links, "."]] if argued else []

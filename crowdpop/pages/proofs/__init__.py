@@ -1,1 +1,0 @@
-"""Verdicts and arguments, with their mathematics."""

@@ -1,0 +1,61 @@
+"""The paper's Table 1, with every cell computed."""
+
+from crowdpop.claims.ledger import Ledger
+from crowdpop.documents.tree import (
+    Block,
+    Bullets,
+    Code,
+    Document,
+    Heading,
+    Link,
+    Paragraph,
+    Strong,
+    Table,
+    Text,
+)
+from crowdpop.language.names import NAMED_CASES
+from crowdpop.pages.finding import page_of, prose
+from crowdpop.pages.scores import score_blocks
+from crowdpop.prover.check import QUESTIONS, check
+from crowdpop.prover.decisions import Status
+
+_WORDS: dict[Status, Text] = {Status.PROVED: Strong("optimal"), Status.REFUTED: "not always"}
+_SUBCASES = {
+    "any": ["conclusion-2-pop-bound"],
+    "a. relevance steeper": ["conclusion-3a"],
+    "b. rating steeper": ["conclusion-3b-pop", "conclusion-3b-avg", "conclusion-3b-avg-bound"],
+    "c. neither": ["conclusion-3c"],
+}
+_OPTIMAL = (
+    "A ranker is optimal if no order beats it in any catalogue of independent items that fits the "
+    "case, however its ties fall. Where `f_hat` is optimal in true precision, the two precisions "
+    "agree. "
+)
+
+
+def document(ledger: Ledger) -> Document:
+    cases = {name: check(name) for name in NAMED_CASES} | {"no assumption": check()}
+    sentences: list[Text] = []
+    rows: list[list[Text]] = []
+    derivations: list[Block] = []
+    for name, case in cases.items():
+        sentences.append([Strong(f"{name.capitalize()}."), " ", case.sentence])
+        rows.append([name, *(_WORDS.get(each.status, "unknown") for each in case.verdicts)])
+        derivations += [Heading(f"The scores: {name}"), *score_blocks(case.assumption)]
+    questions: list[Text] = [[Code(ranker), f", {target}"] for ranker, target in QUESTIONS]
+    subcases: list[list[Text]] = []
+    for subcase, ids in _SUBCASES.items():
+        for found in map(ledger.__getitem__, ids):
+            link = Link(found.claim.id, page_of(found.claim))
+            subcases.append([subcase, link, str(found.status), prose(found.says)])
+    atlas = Link("The atlas", "atlas.md")
+    blocks: list[Block] = [
+        Bullets(sentences),
+        Table(["case", *questions], rows),
+        Paragraph([prose(_OPTIMAL), atlas, " has every other combination of assumptions."]),
+        Heading("Within relevance independence"),
+        Table(["subcase", "claim", "status", "paraphrase"], subcases),
+        *derivations,
+        Paragraph(Link("All claims", "README.md")),
+    ]
+    return Document("Table 1, computed", blocks)
