@@ -9,6 +9,7 @@ from statistics import mean
 import pytest
 
 from crowdpop import CrowdpopError, prove, render
+from crowdpop.prover.bounds import bracket
 
 RI = "relevance-independent"
 DEALT = "relevance is dealt at random"
@@ -151,6 +152,13 @@ def test_a_sharp_constant(goal, given, option, proved, refuted):
     answer = prove(goal, given, **{option: "c"}).to_dict()
     assert answer["bound"] == {"name": "c", "proved": proved, "refuted": refuted, "exact": True}
     assert (answer["status"], answer["counterexample"]["constants"]["c"]) == ("proved", refuted)
+
+
+@pytest.mark.parametrize("sharp", ["48/49", "1/97", "7/3", "1000", "617/500"])
+def test_the_bracket_ends_on_a_simple_fraction_from_either_side(sharp):
+    sharp = Fraction(sharp)
+    assert bracket(lambda value: value <= sharp, is_maximum=True) == sharp
+    assert bracket(lambda value: value >= sharp, is_maximum=False) == sharp
 
 
 def test_an_irrational_constant_is_bracketed_and_not_called_exact():

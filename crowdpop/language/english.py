@@ -1,5 +1,6 @@
 """Goals and givens in plain words, generated from their syntax trees."""
 
+from crowdpop.language.expressions import varies
 from crowdpop.language.tree import (
     Comparison,
     Dealt,
@@ -79,7 +80,7 @@ def _comparison(comparison: Comparison) -> str:
         f"{side_in_words(left)} {_RELATIONS[relation]} {side_in_words(right)}"
         for left, relation, right in comparison.links()
     ]
-    if parts(comparison, Term):
+    if parts(comparison, Term) or not varies(comparison):
         return ", and ".join(links)
     return "for each item, " + ", and ".join(links)
 

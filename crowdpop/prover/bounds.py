@@ -109,8 +109,11 @@ def bracket(holds: Callable[[Fraction], bool], *, is_maximum: bool) -> Fraction 
         middle = simplest_between(good + quarter, bad - quarter)
         trial = floor(good / step + 1) * step if is_simple else middle
         good, bad = (trial, bad) if holds(trial) else (good, trial)
-    simplest = simplest_between(good, bad, exclude=bad)
-    return simplest if holds(simplest) else good
+    while True:
+        trial = simplest_between(good, bad)
+        if trial.denominator > max(_SIMPLE_DENOMINATOR, good.denominator - 1):
+            return good
+        good, bad = (trial, bad) if holds(trial) else (good, trial)
 
 
 def _starts(is_maximum: bool) -> Iterator[Fraction]:
@@ -121,21 +124,17 @@ def _starts(is_maximum: bool) -> Iterator[Fraction]:
     yield from below + above if is_maximum else above + below
 
 
-def simplest_between(
-    first: Fraction, second: Fraction, exclude: Fraction | None = None
-) -> Fraction:
-    """The fraction with the smallest denominator from one number to another.
+def simplest_between(first: Fraction, second: Fraction) -> Fraction:
+    """The fraction with the smallest denominator that lies strictly between two others.
 
     >>> simplest_between(Fraction(833, 1000), Fraction(834, 1000))
     Fraction(5, 6)
     """
     low, high = sorted([first, second])
     denominator = 1
-    while True:
-        for numerator in range(-floor(-low * denominator), floor(high * denominator) + 1):
-            if Fraction(numerator, denominator) != exclude:
-                return Fraction(numerator, denominator)
+    while Fraction(floor(low * denominator) + 1, denominator) >= high:
         denominator += 1
+    return Fraction(floor(low * denominator) + 1, denominator)
 
 
 def _is_exact(assumption: Assumption, goal: Statement, bound: Bound) -> bool:
