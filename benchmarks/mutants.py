@@ -24,6 +24,7 @@ from crowdpop.language.grammar import parse
 from crowdpop.prover.kernel import certificates, theorems
 
 SEARCH = Path(theorems.__file__).parent.parent / "search"
+PROVING_MODULES = ("algebra", "cases", "derivation", "pruning", "search", "signs", "simplify")
 SECONDS_FOR_A_GOAL = 0.3  # of CPU time, so that a busy machine lets no mutant off
 SECONDS_FOR_A_MUTANT = 3
 

@@ -10,6 +10,7 @@ then attacked on other worlds, and a counterexample is recounted.
 
 import argparse
 import sys
+import time
 import traceback
 from collections import Counter
 from contextlib import suppress
@@ -23,6 +24,7 @@ from crowdpop.model.declaration import declare
 from crowdpop.model.numbers import Undecided, tidy
 from crowdpop.model.world import Item, World, vocabulary_of
 from crowdpop.prover.assumptions import Contradiction
+from crowdpop.prover.decisions import theorem_of
 from crowdpop.toy.attack import attack, is_confirmed
 from crowdpop.toy.counting import breach, deals, meets
 from crowdpop.toy.tables import Table
@@ -184,7 +186,7 @@ def _near(value):
     return exact.limit_denominator(10**12)
 
 
-def outcome(case, *, time_limit=2.0, examples=10):
+def outcome(case, *, time_limit=1.0, examples=10):
     """The prover's status, or "refused". It raises an AssertionError if counting disagrees."""
     try:
         answer = prove(case.goal, case.given, metrics=case.metrics, time_limit=time_limit)
@@ -195,6 +197,9 @@ def outcome(case, *, time_limit=2.0, examples=10):
     with suppress(Undecided):
         if answer.status == "refuted":
             assert is_confirmed(answer.decision), "counting does not confirm the counterexample"
+            # An early counterexample spares the kernel, which must not prove the goal either.
+            with answer.assumption.search.briefly():
+                assert not theorem_of(answer.assumption, answer.goal), "it is also proved"
         if answer.status == "proved":
             assert not case.breach(answer.goal), "the world breaks a proved goal"
             assert not (carries and case.breach(answer.goal, (1, 1))), "it breaks it in P@2"
@@ -210,6 +215,7 @@ def main():
     parser.add_argument("--count", type=int, default=1000)
     parser.add_argument("--first-seed", type=int, default=0)
     options = parser.parse_args()
+    time.monotonic = time.process_time  # so that a busy machine decides as many goals
     outcomes = Counter()
     for seed in range(options.first_seed, options.first_seed + options.count):
         case = Case(seed)
