@@ -176,6 +176,9 @@ class World:
             items.append(f"{copies} × {item}" if copies > 1 else str(item))
         return f"World({', '.join([*fields, 'items='])}[{', '.join(items)}])"
 
+    def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
+        printer.text(repr(self))  # Hypothesis would spell out the whole network
+
 
 class Undefined(ArithmeticError):
     """A division by zero, or a root or logarithm of a number that has none."""

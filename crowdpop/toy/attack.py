@@ -1,10 +1,11 @@
 """Attacking a goal with Hypothesis, by counting, and recounting the prover's counterexamples."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import lru_cache
+from itertools import combinations, product
 from random import Random
 from typing import Any
 
@@ -21,20 +22,20 @@ from crowdpop.toy.counting import Breach, breach, deals, meets
 from crowdpop.toy.drawing import Shelf
 from crowdpop.toy.tables import Table
 
-MOST_ITEMS = 5
+MOST_ITEMS = 5  # distinct ones
 _COPIES = (1, 2, 5, 40)
-_MOST_DEALT_WITH_COPIES = 3  # distinct items: every deal is counted
-_MOST_FITTED = 3  # distinct items, where each needs a numerical solution of an equation
+_MOST_DEALT_WITH_COPIES = 3  # every deal is counted
+_MOST_FITTED = 3  # where each item needs the numerical solution of an equation
 _DCG = tuple(map(Fraction, ["1", "0.63", "0.5", "0.43", "0.39"]))
-CUT_OFFS = ((1,), (1, 1), (1, 1, 1), _DCG)  # the discounts of P@1, P@2, P@3 and DCG@5
+_CUT_OFFS = ((1, 1), (1, 1, 1), _DCG)  # the discounts of P@2, P@3 and DCG@5
 
 
 @dataclass(frozen=True)
 class Attack:
     """Surviving an attack is evidence, and no proof."""
 
-    counted: int  # the catalogues on which the goal was decided
-    breach: Breach | None  # the smallest that breaks it
+    counted: int  # the drawn catalogues on which the goal was decided
+    breach: Breach | None  # the smallest that was found to break it
 
 
 def attack(
@@ -47,20 +48,23 @@ def attack(
 ) -> Attack:
     """Count the goal on catalogues that meet the givens, however ties and `any` fall.
 
-    There are as many `examples` as the Hypothesis profile asks for, unless it is given.
+    Unless `examples` is given, there are as many as the Hypothesis profile asks for.
     """
-    cut_offs = CUT_OFFS if at_cut_offs else CUT_OFFS[:1]
-    counted: list[Breach | None] = []
+    cut_offs = [(1,), *_CUT_OFFS] if at_cut_offs else [(1,)]
+    results: list[Breach | None] = []
+
+    def breaches(world: World) -> Iterator[Breach | None]:
+        for discounts in cut_offs:
+            yield breach(world, goal, is_dealt=setting.is_dealt, discounts=discounts)
+        if parts(goal, Term) and not setting.is_dealt:
+            for part in _parts_of(world, _copies(setting, goal, 2)[-1]):
+                yield breach(part, goal)
 
     def is_broken(world: World) -> bool:
-        try:
-            for discounts in cut_offs:
-                if found := breach(world, goal, is_dealt=setting.is_dealt, discounts=discounts):
-                    break
-        except Undecided:
-            return False
-        counted.append(found)
-        return found is not None
+        with suppress(Undecided):
+            results.append(next(filter(None, breaches(world)), None))
+            return results[-1] is not None
+        return False
 
     options = settings(
         max_examples=examples or settings().max_examples,
@@ -71,34 +75,55 @@ def attack(
         suppress_health_check=list(HealthCheck),
     )
     strategy = catalogues(setting, goal)
-    if strategy.is_empty:
-        return Attack(0, None)
-    with suppress(NoSuchExample):
-        # Hypothesis ends by trying the smallest example again.
-        find(strategy, is_broken, settings=options, random=Random(seed))
-        return Attack(len(counted), counted[-1])
-    return Attack(len(counted), None)
+    if not strategy.is_empty:
+        with suppress(NoSuchExample):
+            find(strategy, is_broken, settings=options, random=Random(seed))
+    # Hypothesis ends by trying its smallest example again.
+    found = results[-1] if results else None
+    return Attack(len(results), found and _with_fewest_copies(setting, goal, found))
+
+
+def _parts_of(world: World, copies: int) -> Iterator[World]:
+    """A goal fails most clearly where one item is alone, or two never run out of copies."""
+    for item in world.items:
+        yield replace(world, items=(item,), copies=(1,))
+    for pair in combinations(world.items, 2):
+        yield replace(world, items=pair, copies=(copies, copies))
+
+
+def _with_fewest_copies(setting: Setting, goal: Statement, found: Breach) -> Breach:
+    choices = [[n for n in _COPIES if n <= most] for most in found.world.copies]
+    for copies in sorted(product(*choices), key=sum):
+        world = replace(found.world, copies=copies)
+        with suppress(Undecided):
+            if fewer := breach(world, goal, is_dealt=setting.is_dealt, discounts=found.discounts):
+                return fewer
+    return found
 
 
 def catalogues(setting: Setting, goal: Statement) -> st.SearchStrategy[World]:
-    """Up to 5 distinct items, with copies where a goal can tell them and the givens allow them."""
+    """Worlds that meet the givens. A goal with no terms speaks of two items at most."""
     names = (*parts(goal, Constant), *parts(goal, Quantity))
     fields = (setting.network, setting.statements, setting.pins, setting.averages)
-    has_terms = bool(parts(goal, Term))
     by_size = []
-    for size in range(1, (MOST_ITEMS if has_terms else 2) + 1):
+    for size in range(1, (MOST_ITEMS if parts(goal, Term) else 2) + 1):
         shelf = _shelf(fields, names, size)
-        counts: Sequence[int] = _COPIES
-        if setting.is_dealt:
-            counts = (1, 2) if size <= _MOST_DEALT_WITH_COPIES else (1,)
-        if not has_terms or parts(setting.statements, Spacing):
-            counts = (1,)
-        if shelf.starts:
-            copies = st.tuples(*[st.sampled_from(counts)] * size)
-            by_size.append(st.builds(replace, shelf.worlds(), copies=copies))
-        if shelf.starts and shelf.space.fitted and size == _MOST_FITTED:
+        if not shelf.starts:
+            break
+        copies = st.tuples(*[st.sampled_from(_copies(setting, goal, size))] * size)
+        by_size.append(st.builds(replace, shelf.worlds(), copies=copies))
+        if shelf.space.fitted and size == _MOST_FITTED:
             break
     return st.one_of(by_size)
+
+
+def _copies(setting: Setting, goal: Statement, size: int) -> tuple[int, ...]:
+    """How often each of `size` distinct items may stand in a catalogue."""
+    if not parts(goal, Term) or parts(setting.statements, Spacing):
+        return (1,)
+    if setting.is_dealt:
+        return (1, 2) if size <= _MOST_DEALT_WITH_COPIES else (1,)
+    return _COPIES
 
 
 @lru_cache(maxsize=10 * MOST_ITEMS)

@@ -137,9 +137,10 @@ def _worst_terms(
 
 def _audiences(table: Table, ranker: Ranker) -> dict[Event, list[int]]:
     """The cohorts that get one order, by the traits that the ranker looks at."""
-    named = set()
-    for node in [*parts(ranker, tree.Probability), *parts(ranker, tree.Average)]:
-        named.update(node.event + node.given)
+    named: set[tuple[str, bool | None]] = set()
+    for node in parts(ranker, Expression) if table.network.traits else ():
+        if isinstance(node, tree.Probability | tree.Average):
+            named.update(node.event + node.given)
     audiences: dict[Event, list[int]] = {}
     for number, cohort in enumerate(table.cohorts):
         seen = tuple(pair for pair in cohort.traits if ranker.is_best or (pair[0], None) in named)

@@ -34,6 +34,7 @@ _POSITIVES = [chance / (1 - chance) for chance in _CHANCES]
 _PALETTES = (len(fractions(4)), len(fractions(4) + _CORNERS), len(_CHANCES))
 _GRIDS_OF_STARTS = 3
 _BLENDS = 40
+_COMMON_DENOMINATOR = 25_200
 
 
 class Shelf:
@@ -47,10 +48,10 @@ class Shelf:
         self.setting = setting
         self.search = Search(Clock(TIME_LIMIT))
         self.starts: list[Point] = []
-        catalogues = Catalogues(setting, self.search)
+        self.catalogues = Catalogues(setting, self.search)
         with suppress(OutOfTime, TooLarge), self.search.clock.share(1 / 3):
-            self.space = catalogues.space(size, about)
-            for number, draws in enumerate(catalogues.batches(self.space, is_thorough=True)):
+            self.space = self.catalogues.space(size, about)
+            for number, draws in enumerate(self.catalogues.batches(self.space, is_thorough=True)):
                 self.starts += filter(self._world, exact_points(self.space, draws))
                 if self.starts and (number >= _GRIDS_OF_STARTS or self.space.fitted):
                     break
@@ -117,13 +118,20 @@ class Shelf:
         return point
 
     def _in_fractions(self, wished: Point) -> Point | None:
-        if self._solved is None or not is_rational(self._solved):
-            return None
-
         def wishes(generator: int, value: Value) -> list[Fraction]:
             return [wished[generator]] if generator in wished else []
 
-        return settled(self.space, self._solved, wishes)
+        return self._rational_start and settled(self.space, self._rational_start, wishes)
+
+    @cached_property
+    def _rational_start(self) -> Point | None:
+        for draws in self.catalogues.batches(self.space, is_thorough=False):
+            multiples = draws[list(self.space.fitted)] * _COMMON_DENOMINATOR
+            looks_rational = (abs(multiples - multiples.round()) < 1e-4).all(axis=0)
+            for point in exact_points(self.space, draws[:, looks_rational]):
+                if is_rational(point):
+                    return point
+        return self._solved if self._solved and is_rational(self._solved) else None
 
     def _world(self, point: Point | None) -> World | None:
         with suppress(ArithmeticError):

@@ -6,7 +6,7 @@ The prover is held against these, so they share none of its formulas.
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
-from typing import NamedTuple, Self, TypeAlias
+from typing import Any, NamedTuple, Self, TypeAlias
 
 from crowdpop.language import tree
 from crowdpop.language.expressions import OPERATORS
@@ -127,6 +127,9 @@ class Table:
                     cells.append(f"{spelt_number(share)} {'+'.join(sorted(outcome)) or 'nothing'}")
                 lines.append(f"  {copies} × ({', '.join(cells)})")
         return "\n".join(lines)
+
+    def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
+        printer.text(repr(self))  # Hypothesis would spell out every field
 
 
 def share_of(column: Column, event: Event) -> Value:
