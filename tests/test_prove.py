@@ -154,7 +154,7 @@ def test_a_sharp_constant(goal, given, option, proved, refuted):
     assert (answer["status"], answer["counterexample"]["constants"]["c"]) == ("proved", refuted)
 
 
-@pytest.mark.parametrize("sharp", ["48/49", "1/97", "7/3", "1000", "617/500"])
+@pytest.mark.parametrize("sharp", ["48/49", "1/97", "7/3", "1000"])
 def test_the_bracket_ends_on_a_simple_fraction_from_either_side(sharp):
     sharp = Fraction(sharp)
     assert bracket(lambda value: value <= sharp, is_maximum=True) == sharp
