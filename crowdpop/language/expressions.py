@@ -1,6 +1,5 @@
 """From a parsed expression to its syntax tree, with every name resolved."""
 
-import operator
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
@@ -20,6 +19,7 @@ from crowdpop.language.names import (
 )
 from crowdpop.language.tree import (
     ONE,
+    OPERATORS,
     ZERO,
     Average,
     Constant,
@@ -45,7 +45,6 @@ HIGHEST_ROOT = 10  # a finer power, such as 0.37, is known only by its monotony
 MOST_DIGITS = 40
 MOST_NODES = 2000
 
-OPERATORS = {"+": operator.add, "-": operator.sub, "*": operator.mul, "/": operator.truediv}
 _OPERATOR_TOKENS = {"PLUS": "+", "MINUS": "-", "TIMES": "*", "OVER": "/"}
 _TRUTH_VALUES = {"1": True, "true": True, "0": False, "false": False}
 _ALIASES = {"item": "i", "ρ": "rho", "f̂": "f_hat"}

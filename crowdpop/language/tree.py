@@ -1,5 +1,6 @@
 """The syntax tree of expressions, statements and goals."""
 
+import operator
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, fields, replace
 from fractions import Fraction
@@ -10,6 +11,7 @@ from crowdpop.errors import CrowdpopError
 # Variables with their values. None marks a bare variable: in a probability it means "true", in an
 # independence "each value", and for a trait in a ranker "the user's own value".
 Event: TypeAlias = tuple[tuple[str, bool | None], ...]
+OPERATORS = {"+": operator.add, "-": operator.sub, "*": operator.mul, "/": operator.truediv}
 
 
 class Place(NamedTuple):

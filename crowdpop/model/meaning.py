@@ -11,8 +11,8 @@ from fractions import Fraction
 from itertools import product
 from typing import Any, NamedTuple, TypeAlias
 
-from crowdpop.language.expressions import OPERATORS
 from crowdpop.language.tree import (
+    OPERATORS,
     Average,
     Comparison,
     Constant,

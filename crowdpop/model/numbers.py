@@ -10,7 +10,7 @@ from typing import Any
 
 from flint import arb, ctx, fmpq, fmpq_mpoly_ctx, fmpq_poly
 
-from crowdpop.language.expressions import OPERATORS
+from crowdpop.language.tree import OPERATORS
 from crowdpop.model.meaning import COMPARE, Condition, Value
 
 _BITS = 400

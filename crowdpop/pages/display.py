@@ -30,11 +30,11 @@ PAGES = {
     "Fairness": "fairness",
     "Finding": "finding",
     "Ledger": "ledger",
-    "MonteCarlo": "experiments.montecarlo",
+    "MonteCarlo": "montecarlo",
     "Report": "report",
     "Scenarios": "scenarios",
     "Verdict": "verdict",
-    "Study": "experiments.montecarlo",
+    "Study": "montecarlo",
 }
 SUFFIXES = (*formats.FORMATS, ".json")
 

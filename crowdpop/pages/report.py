@@ -22,10 +22,10 @@ from crowdpop.pages import (
     finding,
     foundations,
     index,
+    montecarlo,
     scenarios,
     table_1,
 )
-from crowdpop.pages.experiments import montecarlo
 from crowdpop.pages.ledger import conclusion
 from crowdpop.pages.markdown import Page
 from crowdpop.pages.report_folder import ReportFolder
@@ -177,7 +177,7 @@ def _experiments(runs: Runs) -> dict[str, Callable[[], Document | Page]]:
         f"{place}scenarios.md": lambda: scenarios.document(runs.figure_5, predictions()),
         f"{place}knn.md": lambda: scenarios.document(runs.figure_6),
         f"{place}fairness-b.md": lambda: fairness.document(runs.null_test_of_b),
-        "montecarlo.md": lambda: montecarlo.page(runs.figure_3),
+        "montecarlo.md": lambda: montecarlo.document(runs.figure_3),
     }
     if runs.movielens:
         pages["movielens.md"] = lambda: evaluate.document(runs.figure_1)

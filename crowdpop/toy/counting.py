@@ -8,8 +8,16 @@ from itertools import permutations, product
 from math import factorial
 
 from crowdpop.language import tree
-from crowdpop.language.expressions import OPERATORS
-from crowdpop.language.tree import Comparison, Event, Expression, Ranker, Statement, Term, parts
+from crowdpop.language.tree import (
+    OPERATORS,
+    Comparison,
+    Event,
+    Expression,
+    Ranker,
+    Statement,
+    Term,
+    parts,
+)
 from crowdpop.model.meaning import COMPARE, Value
 from crowdpop.model.numbers import exact, sign
 from crowdpop.model.world import Undefined, World

@@ -9,8 +9,7 @@ from fractions import Fraction
 from typing import Any, NamedTuple, Self, TypeAlias
 
 from crowdpop.language import tree
-from crowdpop.language.expressions import OPERATORS
-from crowdpop.language.tree import Event, Expression
+from crowdpop.language.tree import OPERATORS, Event, Expression
 from crowdpop.model import numbers
 from crowdpop.model.meaning import Value
 from crowdpop.model.network import PAPER_WITH_DISCOVERY, Network, Parameter, Variable

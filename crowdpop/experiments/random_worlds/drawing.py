@@ -1,0 +1,147 @@
+"""Drawing values, moving them onto equations, and drawing again where conditions fail."""
+
+from collections.abc import Callable, Sequence
+from math import prod
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+
+from crowdpop.experiments.random_worlds.grid import Grid
+from crowdpop.experiments.random_worlds.tracing import Array, Drawn, Program, Values
+
+MOST_AT_ONCE = 1 << 16
+_NEWTON_STEPS, _LONGEST_STEP, _NUDGE = 16, 2.0, 1e-7
+_OPERATIONS_OF_A_DRAW, _OPERATIONS_OF_A_QUANTILE, _OPERATIONS_OF_A_MOVE = 4, 30, 30
+
+
+class Batch(NamedTuple):
+    values: Values
+    fits: Array  # for each item, or for each world
+
+
+# From the shared values of some worlds and a shape, as many candidate items.
+Propose: TypeAlias = Callable[[Values, tuple[int, int]], Batch]
+
+
+def of_worlds(values: Values, worlds: Array) -> Values:
+    return {drawn: array[worlds] for drawn, array in values.items()}
+
+
+class Drawing:
+    """Counts its work in operations on one number, which unlike time is the same on every run."""
+
+    def __init__(self, rng: np.random.Generator) -> None:
+        self.rng = rng
+        self.operations = 0
+
+    def run(self, program: Program, values: Values, shape: tuple[int, ...]) -> list[Array]:
+        self.operations += len(program.steps) * prod(shape)
+        return program(values, shape)
+
+    def free(
+        self, unknowns: Sequence[Drawn], shape: tuple[int, int], grid: Grid | None = None
+    ) -> Values:
+        """A positive number is u / (1 - u), and so as likely as its inverse."""
+        values = grid.draw(self.rng, shape) if grid else {}
+        self.operations += _OPERATIONS_OF_A_QUANTILE * len(values) * prod(shape)
+        for drawn in unknowns:
+            if drawn in values:
+                continue
+            uniform = self.rng.random(shape)
+            for _ in range(drawn.uniforms - 1):
+                uniform *= self.rng.random(shape)
+            values[drawn] = uniform if drawn.is_chance else uniform / (1 - uniform)
+            self.operations += _OPERATIONS_OF_A_DRAW * drawn.uniforms * uniform.size
+        return values
+
+    def meeting(
+        self, conditions: Program, equations: Program, values: Values, shape: tuple[int, int]
+    ) -> Batch:
+        """The values, moved until the equations hold, and where the conditions then hold too."""
+        fits = np.ones(shape, bool)
+        if equations.results:
+            values, fits = self._moved(equations, values, shape)
+        for holds in self.run(conditions, values, shape):
+            np.logical_and(fits, holds, out=fits)
+        return Batch(values, fits)
+
+    def filled(
+        self, propose: Propose, shared: Values, shape: tuple[int, int], patience: float
+    ) -> Batch:
+        """The first items that fit in each world, and whether it got enough.
+
+        A world is given up once it needs more than `patience` candidates for each item.
+        """
+        worlds, items = shape
+        pending, found, tried = np.arange(worlds), np.zeros(worlds, int), 0
+        own: Values = {}
+        while pending.size:
+            missing = items - found[pending].min()
+            tries = int(missing * (tried + 1) / (found[pending].mean() + 1))
+            tries = max(1, min(tries, MOST_AT_ONCE // pending.size)) if tried else items
+            values, fits = propose(of_worlds(shared, pending), (pending.size, tries))
+            if not tried:
+                own = {drawn: array for drawn, array in values.items() if drawn not in shared}
+                if fits.all():
+                    return Batch(values, np.ones(worlds, bool))
+            sources, counts = np.flatnonzero(fits), np.count_nonzero(fits, axis=1)
+            rows = np.repeat(pending, counts)
+            offsets = found[pending] - (counts.cumsum() - counts)
+            places = np.arange(sources.size) + np.repeat(offsets, counts)
+            is_needed = places < items
+            sources, places = sources[is_needed], (rows * items + places)[is_needed]
+            for drawn, array in own.items():
+                array.put(places, values[drawn].take(sources))
+            self.operations += (4 + 2 * len(own)) * sources.size
+            found[pending] += counts
+            tried += tries
+            pending = np.flatnonzero((found < items) & (tried < patience * (found + 1)))
+        return Batch(shared | own, found >= items)
+
+    @np.errstate(all="ignore")
+    def _moved(self, equations: Program, values: Values, shape: tuple[int, int]) -> Batch:
+        """Newton's method in log-odds, by the shortest steps. An item fits if it comes to rest."""
+        movable = equations.own or equations.drawn
+        at = {drawn: np.broadcast_to(values[drawn], shape).ravel() for drawn in equations.drawn}
+        moved = {drawn: at[drawn].copy() for drawn in movable}
+        places, fits = np.arange(prod(shape)), np.zeros(prod(shape), bool)
+        for _ in range(_NEWTON_STEPS):
+            gaps = np.array(self.run(equations, at, places.shape))
+            nudged = []
+            for drawn in movable:
+                aside = at | {drawn: _shifted(drawn, at[drawn], np.exp(_NUDGE))}
+                nudged.append(self.run(equations, aside, places.shape))
+            step = _shortest_step(gaps, (np.array(nudged) - gaps).swapaxes(0, 1) / _NUDGE)
+            length = abs(step).max(axis=0)
+            step *= np.minimum(1, _LONGEST_STEP / length)
+            self.operations += _OPERATIONS_OF_A_MOVE * step.size
+            rests, goes_on = np.flatnonzero(length <= _NUDGE), np.flatnonzero(length > _NUDGE)
+            fits[places[rests]] = True
+            for drawn, factor in zip(movable, np.exp(step), strict=True):
+                at[drawn] = _shifted(drawn, at[drawn], factor)
+                moved[drawn][places[rests]] = at[drawn][rests]
+            at, places = of_worlds(at, goes_on), places[goes_on]
+            if not places.size:
+                break
+        arrived = {drawn: array.reshape(shape) for drawn, array in moved.items()}
+        return Batch(values | arrived, fits.reshape(shape))
+
+
+def _shifted(drawn: Drawn, value: Array, factor: Array) -> Array:
+    """A chance with its odds multiplied by the factor, or else the value times the factor."""
+    scaled: Array = value * factor
+    return scaled / (1 - value + scaled) if drawn.is_chance else scaled
+
+
+def _shortest_step(gaps: Array, slopes: Array) -> Array:
+    """The least step with gap + slope · step = 0 in each equation, by Gram and Schmidt's method."""
+    step = np.zeros(slopes.shape[1:])
+    directions: list[Array] = []
+    for gap, slope in zip(gaps, slopes, strict=True):
+        left = gap + (slope * step).sum(axis=0)
+        for direction in directions:
+            slope = slope - direction * (direction * slope).sum(axis=0)
+        length = np.sqrt((slope * slope).sum(axis=0))
+        directions.append(slope / length)
+        step -= directions[-1] * (left / length)
+    return step

@@ -1,0 +1,87 @@
+"""For narrow conditions: the boxes of a grid in which an item may meet them.
+
+Interval arithmetic rules out the other boxes, so drawing from these alone changes no distribution.
+"""
+
+from itertools import product
+from typing import NamedTuple
+
+import numpy as np
+
+from crowdpop.experiments.random_worlds.tracing import Array, Drawn, Program, Values
+from crowdpop.model.meaning import Value
+
+_MOST_BOXES, _MOST_HALVINGS = 20_000, 80
+
+
+class Grid(NamedTuple):
+    """Equal boxes among the quantiles of the unknowns, and so equally likely."""
+
+    unknowns: list[Drawn]
+    corners: Array  # unknowns × boxes
+    widths: Array  # unknowns × 1
+
+    def draw(self, rng: np.random.Generator, shape: tuple[int, int]) -> Values:
+        boxes, values = rng.integers(self.corners.shape[1], size=shape), {}
+        for drawn, corners, width in zip(self.unknowns, self.corners, self.widths, strict=True):
+            values[drawn] = _quantile(drawn, corners[boxes] + width * rng.random(shape))
+        return values
+
+    def halved(self, axis: int, conditions: Program) -> "Grid":
+        widths, upper = self.widths.copy(), self.corners.copy()
+        widths[axis] /= 2
+        upper[axis] += widths[axis]
+        corners = np.hstack([self.corners, upper])
+        ranges = {}
+        for drawn, low, high in zip(self.unknowns, corners, corners + widths, strict=True):
+            ranges[drawn] = (_quantile(drawn, low), _quantile(drawn, high))
+        may_hold = _may_hold(conditions, ranges, corners.shape[1])
+        return Grid(self.unknowns, corners[:, may_hold], widths)
+
+
+def grid_for(conditions: Program) -> Grid:
+    """Halve the side that rules out most, or the longest if none rules out a tenth."""
+    unknowns = conditions.own
+    grid = Grid(unknowns, np.zeros((len(unknowns), 1)), np.ones((len(unknowns), 1)))
+    for _ in range(_MOST_HALVINGS):
+        halves = [grid.halved(axis, conditions) for axis in range(len(unknowns))]
+        counts = np.array([half.corners.shape[1] for half in halves])
+        is_gain = counts.min() < 1.8 * grid.corners.shape[1]
+        axis = counts.argmin() if is_gain else grid.widths.argmax()
+        if not 0 < counts[axis] <= _MOST_BOXES:
+            break
+        grid = halves[axis]
+    return grid
+
+
+@np.errstate(all="ignore")
+def _may_hold(conditions: Program, own: dict[Drawn, tuple[Array, Array]], boxes: int) -> Array:
+    """Each step is monotone in each operand, so its extremes lie at their ends."""
+    ranges: dict[Value, tuple[Value, Value]] = {}
+    for drawn in conditions.drawn:
+        ranges[drawn] = own.get(drawn, (1e-300, 1.0 if drawn.is_chance else 1e100))
+    for step in conditions.steps:
+        ends = [ranges.get(operand, (operand, operand)) for operand in step.operands]
+        extremes = np.array(np.broadcast_arrays(*[step.function(*at) for at in product(*ends)]))
+        is_unbounded = np.isnan(extremes).any(axis=0)
+        if step.function is np.divide:
+            is_unbounded = is_unbounded | (ends[1][0] <= 0) & (ends[1][1] >= 0)
+        low = np.where(is_unbounded, -np.inf, extremes.min(axis=0))
+        ranges[step] = low, np.where(is_unbounded, np.inf, extremes.max(axis=0))
+    may_hold = np.ones(boxes, bool)
+    for condition in conditions.results:
+        may_hold &= ranges.get(condition, (condition, condition))[1] > 0
+    return may_hold
+
+
+def _quantile(drawn: Drawn, share: Array) -> Array:
+    """A product of two uniforms is below e⁻ᵗ with chance (1 + t) e⁻ᵗ, solved by Newton's method."""
+    share = share.clip(1e-300, 1 - 1e-16)
+    if drawn.uniforms == 1:
+        return share if drawn.is_chance else share / (1 - share)
+    surprise = -np.log(share)
+    t = surprise + np.sqrt(2 * surprise)
+    for _ in range(3):
+        t -= (t - np.log1p(t) - surprise) * (1 + t) / t
+    quantile: Array = np.exp(-t)
+    return quantile

@@ -1,0 +1,57 @@
+"""The prior of Figure 3, which needs no prover."""
+
+import numpy as np
+
+from crowdpop.experiments.random_worlds.precision import Outline, cells_of
+from crowdpop.experiments.random_worlds.tracing import Array, Drawn, Tracer, Values
+from crowdpop.model.meaning import Named, Value
+from crowdpop.model.network import PAPER
+
+USUAL_SHARE = 0.8
+SAME_SPLIT = "true, same split"  # a view beside the paper's two
+
+
+class PaperPrior:
+    """Five uniform probabilities for each item, with ρ = 0.8 observed and ρ = 1 true.
+
+    With `shared_decisions`, as the figure's caption can be read, the last two are drawn once.
+    """
+
+    effort = 1.0
+
+    def __init__(self, *, shared_decisions: bool = False) -> None:
+        own = [Drawn("p(rel|i)"), Drawn("p(seen|rel,i)"), Drawn("p(seen|¬rel,i)")]
+        decisions = []
+        for name in ("p(rated|seen,rel,i)", "p(rated|seen,¬rel,i)"):
+            decisions.append(Drawn(name, is_shared=shared_decisions))
+        self.drawn = [*own, *decisions]
+        self.outline = Outline(
+            shared=tuple(each.name for each in self.drawn if each.is_shared),
+            own=tuple(each.name for each in self.drawn if not each.is_shared),
+        )
+        self.cells = {}
+        views = [("observed", "observed", USUAL_SHARE), ("true", "true", 1.0)]
+        for label, view, rho in (*views, (SAME_SPLIT, "true", USUAL_SHARE)):
+            for system, parts in cells_of(self._item(rho), view).items():
+                self.cells[label, system] = parts
+
+    def _item(self, rho: float) -> Tracer:
+        rel, seen_rel, seen_not_rel, decides_rel, decides_not_rel = self.drawn
+        chances: list[Value] = [rel, seen_rel * decides_rel, seen_not_rel * decides_not_rel, rho]
+        values: dict[Named, Value] = dict(zip(PAPER.parameters, chances, strict=True))
+        return Tracer(PAPER, values.__getitem__)
+
+    def draw(self, rng: np.random.Generator, worlds: int, items: int) -> Values:
+        values = {}
+        for drawn in self.drawn:
+            shape = (worlds, 1 if drawn.is_shared else items)
+            # The best of very many items would tie in single precision.
+            values[drawn] = _single_uniforms(rng, shape) if items <= 10_000 else rng.random(shape)
+        return values
+
+
+def _single_uniforms(rng: np.random.Generator, shape: tuple[int, int]) -> Array:
+    """As `rng.random(shape, np.float32)`, which takes half as long again."""
+    count = shape[0] * shape[1]
+    bits = rng.bit_generator.random_raw(count // 2 + 1).view(np.uint32)[:count] >> 8
+    return bits.view(np.int32).astype(np.float32).reshape(shape) * 2**-24

@@ -1,0 +1,167 @@
+"""One item under some statements: what is left to draw, and what the draws must meet."""
+
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from dataclasses import replace
+from functools import reduce
+
+import numpy as np
+
+from crowdpop.errors import CrowdpopError
+from crowdpop.experiments.random_worlds.paper_prior import USUAL_SHARE
+from crowdpop.experiments.random_worlds.tracing import Drawn, Program, Tracer, traced
+from crowdpop.language.tree import (
+    Constant,
+    Function,
+    Node,
+    Number,
+    Power,
+    Probability,
+    Quantity,
+    Ranker,
+    Rho,
+    parts,
+    rewritten,
+)
+from crowdpop.model.arrays import FUNCTIONS
+from crowdpop.model.meaning import Value
+from crowdpop.model.network import RHO, Parameter
+from crowdpop.prover.assumptions import Assumption, assume
+from crowdpop.prover.decisions import require_defined
+from crowdpop.prover.kernel.functions import Application
+from crowdpop.prover.kernel.polynomials import Polynomial, TooLarge
+from crowdpop.prover.kernel.questions import Unknown
+from crowdpop.prover.naming import parameter_of
+from crowdpop.prover.search.algebra import coefficients, generators
+from crowdpop.prover.search.clock import OutOfTime
+from crowdpop.prover.search.derivation import Quotient
+from crowdpop.prover.search.refutation import Catalogues
+from crowdpop.prover.search.space import Space
+
+_COMPARISONS = {">": np.greater, ">=": np.greater_equal}
+
+
+class SolvedItem:
+    """The prover's solved form, as arithmetic on the values in `drawn`.
+
+    Each of `equations` must be 0, and each of `conditions` true.
+    """
+
+    def __init__(self, assumption: Assumption) -> None:
+        self.assumption = assumption
+        statements = rewritten(assumption.setting.statements, _root_as_function)
+        catalogues = Catalogues(
+            replace(assumption.setting, statements=statements), assumption.search
+        )
+        space = catalogues.space(1, assumption.others)
+        self._network, self._work = assumption.network, space.work
+        self._solutions = {solution.generator: solution for solution in space.work.solutions}
+        self._values: dict[int, Value] = {}
+
+        facts = [space.work.facts[number].options for number in _unmet_facts(space)]
+        polynomials = [option.polynomial for options in facts for option in options]
+        for solution in self._solutions.values():
+            polynomials += [solution.numerator, solution.denominator]
+        for arguments in space.work.arguments.values():
+            polynomials += [polynomial for quotient in arguments for polynomial in quotient]
+        in_use = {number for polynomial in polynomials for number in generators(polynomial)}
+        self.states_split = True
+        for number in sorted([*space.free, *space.fitted]):
+            if space.is_rho(number) and number not in in_use and not parts(statements, Rho):
+                self._values[number], self.states_split = USUAL_SHARE, False
+            else:
+                self._values[number] = self._drawn(space.work.unknowns[number])
+        self.drawn = [value for value in self._values.values() if isinstance(value, Drawn)]
+        solved = [space.work.unknowns[number] for number in sorted(self._solutions)]
+        self.solved = tuple(map(_name, solved))
+
+        self.equations: list[Value] = []
+        self.conditions: list[Value] = []
+        for options in facts:
+            if options[0].relation == "=":
+                self.equations.append(self._value(options[0].polynomial))
+                continue
+            holds = [
+                traced(_COMPARISONS[o.relation], self._value(o.polynomial), 0) for o in options
+            ]
+            self.conditions.append(reduce(lambda x, y: traced(np.logical_or, x, y), holds))
+        item = space.work.question.items["x"]
+        self.tracer = Tracer(self._network, lambda name: self._value(item.peek(name)))
+
+    def ties(self) -> list[set[Drawn]]:
+        """For each equation or condition, the item's own values that it relates."""
+        return [set(Program(each).own) for each in (*self.equations, *self.conditions)]
+
+    def _drawn(self, unknown: Unknown) -> Drawn:
+        """A rating with no gate before it is discovery times decision, as in Figure 3."""
+        is_chance = not isinstance(unknown.meaning, Constant | Quantity)
+        parameter = parameter_of(unknown.meaning, self._network) or unknown.meaning
+        is_rating = isinstance(parameter, Parameter) and parameter.variable.name == "rated"
+        uniforms = 2 if is_rating and not self._network["rated"].gates else 1
+        return Drawn(_name(unknown), unknown.item is None, is_chance, uniforms)
+
+    def _value(self, polynomial: Polynomial) -> Value:
+        """By Horner's rule, with the shared values innermost, where they cost least."""
+        used = generators(polynomial)
+        if not used:
+            return float(polynomial.leading_coefficient())
+        outermost = max(used, key=lambda number: self._work.unknowns[number].item is not None)
+        total = 0.0
+        for coefficient in reversed(coefficients(polynomial, outermost)):
+            total = total * self._generator(outermost) + self._value(coefficient)
+        return total
+
+    def _generator(self, number: int) -> Value:
+        if number in self._values:
+            return self._values[number]
+        meaning = self._work.unknowns[number].meaning
+        if isinstance(meaning, Application):
+            arguments = map(self._quotient, self._work.arguments[number])
+            self._values[number] = traced(FUNCTIONS[meaning.name], *arguments)
+        else:
+            solution = self._solutions[number]
+            self._values[number] = self._quotient((solution.numerator, solution.denominator))
+        return self._values[number]
+
+    def _quotient(self, quotient: Quotient) -> Value:
+        return traced(np.divide, *map(self._value, quotient))
+
+
+def solved_item(statements: Iterable[str], rankers: Mapping[str, str] | None = None) -> SolvedItem:
+    """Reads and refuses as `check` does."""
+    assumption = assume(statements, rankers=rankers)
+    for ranker in parts(assumption.others, Ranker):
+        if ranker.name == "random":
+            raise CrowdpopError("The name 'random' is taken. Give your ranker another.")
+        assert ranker.score is not None
+        with assumption.search.briefly(), suppress(OutOfTime, TooLarge):
+            require_defined(assumption, ranker.score)
+    with assumption.search.clock.share(), suppress(OutOfTime, TooLarge):
+        return SolvedItem(assumption)
+    raise CrowdpopError("These statements are too large to solve in time. Simplify them.")
+
+
+def _unmet_facts(space: Space) -> list[int]:
+    """With the bounds that a draw does not meet by itself, as on c where p(rel|i) = c."""
+    work, facts = space.work, set(space.facts)
+    for number, unknown in enumerate(work.unknowns):
+        if isinstance(unknown.meaning, Constant | Quantity | Application):
+            facts.add(work.upper.get(number, -1))
+        if isinstance(unknown.meaning, Application):
+            facts.add(work.lower.get(number, -1))
+    return [number for number in work.live if number in facts]
+
+
+def _root_as_function(node: Node) -> Node:
+    """The prover would draw the root and square it, which leaves p(rel|i) far from uniform."""
+    if isinstance(node, Power) and node.exponent.denominator > 1:
+        return Function("power", (node.base, Number(node.exponent)), place=node.place)
+    return node
+
+
+def _name(unknown: Unknown) -> str:
+    meaning = unknown.meaning
+    if isinstance(meaning, Parameter) and meaning != RHO:
+        name = str(meaning.probability)
+        return name if unknown.item else name.replace(",i)", ")").replace("|i)", ")")
+    return str(meaning if isinstance(meaning, Probability) else getattr(meaning, "name", meaning))

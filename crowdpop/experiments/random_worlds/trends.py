@@ -1,0 +1,89 @@
+"""Two ways to make a world's items follow a trend, and the check that they do."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from crowdpop.experiments.random_worlds.tracing import Array, Drawn, Program, Values, traced
+from crowdpop.model.meaning import Value
+
+ROUNDING = 1e-11
+
+
+class Sides(NamedTuple):
+    """A trend. The sign is 1 if the follower increases with the driver, and otherwise -1."""
+
+    driver: Value
+    follower: Value
+    sign: int
+
+    def hold(self, values: Values, shape: tuple[int, int], *, must_differ: bool) -> Array:
+        """For each world. With `must_differ`, most items also have a driver of their own."""
+        driver, follower = Program(self.driver, self.sign * self.follower)(values, shape)
+        order = driver.argsort()
+        driver, follower = (np.take_along_axis(side, order, 1) for side in (driver, follower))
+        falls = np.diff(follower) < -ROUNDING * abs(follower[:, 1:])
+        holds: Array = np.isfinite(driver + follower).all(axis=1) & ~falls.any(axis=1)
+        if must_differ:
+            ties = np.diff(driver) <= ROUNDING * abs(driver[:, 1:])
+            holds &= 2 * ties.sum(axis=1) < shape[1]
+        return holds
+
+
+class Pairing(NamedTuple):
+    """Hands the `moved` values round the items, until the first side is in the second's order."""
+
+    moved: set[Drawn]
+    sides: Program
+
+    def apply(self, values: Values, shape: tuple[int, int]) -> None:
+        givers, takers = (side.argsort() for side in self.sides(values, shape))
+        for drawn in self.moved:
+            handed = np.take_along_axis(values[drawn], givers, 1)
+            np.put_along_axis(values[drawn], takers, handed, 1)
+
+
+def pairings(trends: Sequence[Sides], ties: list[set[Drawn]]) -> list[Pairing] | None:
+    """None unless each trend has a side that can move, with all that is tied to it, on its own."""
+    found, settled = [], set[Drawn]()
+    for driver, follower, sign in trends:
+        for side, other in [(follower, driver), (driver, follower)]:
+            moved, fixed = set(Program(side).own), set(Program(other).own)
+            for _ in ties:
+                moved = moved.union(*[tie for tie in ties if tie & moved])
+            if moved and fixed and not moved & (fixed | settled):
+                found.append(Pairing(moved, Program(side, sign * other)))
+                settled |= set(Program(side, other).own)
+                break
+        else:
+            return None
+    return found
+
+
+class Curve:
+    """A trend as an equation: in each world, one side's log-odds are a line in the other's."""
+
+    def __init__(self, trend: Sides, examples: Values, shape: tuple[int, int]) -> None:
+        self.trend = trend
+        driver = _unbounded(trend.driver, examples, shape)
+        follower = _unbounded(trend.follower, examples, shape)
+        self._sides = Program(driver, follower)
+        self._offset, self._slope = Drawn("offset", is_shared=True), Drawn("slope", is_shared=True)
+        self.equation = follower - self._offset - self._slope * driver
+
+    @np.errstate(all="ignore")
+    def through(self, values: Values, shape: tuple[int, int]) -> Values:
+        """The line that keeps each side's mean and spread among these items."""
+        driver, follower = self._sides(values, shape)
+        slope = self.trend.sign * follower.std(axis=1) / driver.std(axis=1)
+        offset = follower.mean(axis=1) - slope * driver.mean(axis=1)
+        return {self._offset: offset[:, None], self._slope: slope[:, None]}
+
+
+def _unbounded(side: Value, examples: Values, shape: tuple[int, int]) -> Value:
+    """A rising function of a side, which spreads its range over all numbers."""
+    (seen,) = Program(side)(examples, shape)
+    if seen.min() <= 0:
+        return traced(np.arcsinh, side)
+    return traced(np.log, side / (1 - side) if seen.max() < 1 else side)

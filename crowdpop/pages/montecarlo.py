@@ -1,0 +1,216 @@
+"""Figure 3, for one run or for the study of how it depends on the items and the prior."""
+
+from collections.abc import Mapping
+from functools import partial
+from typing import TYPE_CHECKING
+
+from crowdpop.claims.published import FIGURE_3, FIGURE_3_ERROR
+from crowdpop.documents.tree import (
+    Block,
+    Bullets,
+    Document,
+    Figure,
+    Heading,
+    PageOnly,
+    Paragraph,
+    Table,
+)
+from crowdpop.experiments.random_worlds.montecarlo import ITEMS
+from crowdpop.experiments.random_worlds.paper_prior import USUAL_SHARE
+from crowdpop.experiments.random_worlds.precision import VIEWS
+from crowdpop.experiments.random_worlds.results import Expectation, Lead, MonteCarlo, Study
+from crowdpop.language.names import METRICS
+from crowdpop.pages import figures
+
+if TYPE_CHECKING:
+    import matplotlib.figure
+
+_NAMES = {"pop": "popularity", "avg": "the average rating"}
+_HOW_DRAWN = (
+    "A free probability is uniform; that of a rating is a product of two uniforms unless a gate "
+    "such as seen comes before it. A positive constant or quantity is u/(1 - u) for a uniform u. "
+    "An item that breaks a statement is drawn again. Where the sides of a trend cannot be paired "
+    "by rank, each world has a line between their log-odds, and its items are moved onto it."
+)
+
+
+def document(result: MonteCarlo | Study) -> Document:
+    main = result.figure_3 if isinstance(result, Study) else result
+    caption = "Expected P@1 of each ranking, with 95% intervals."
+    blocks: list[Block] = [
+        Paragraph(_answer(main)),
+        Figure("figure-3", caption, partial(_bars, main)),
+        _table(main),
+        Bullets([_verdict(lead) for lead in main.leads if lead.first in main.rankers]),
+        PageOnly([Heading("The prior")]),
+    ]
+    if main.assumption is not None:
+        from crowdpop.pages.givens import givens_blocks  # it loads the prover
+
+        blocks += givens_blocks(main.assumption)
+    blocks += [Bullets(_method(main)), PageOnly([Paragraph(_HOW_DRAWN)] if main.assumption else [])]
+    if isinstance(result, Study):
+        blocks.append(PageOnly(_variations(result)))
+    return Document("Expected precision over random worlds", blocks)
+
+
+def _leader(lead: Lead) -> str:
+    if not lead.significant:
+        return "neither"
+    return _NAMES[lead.first if lead.value > 0 else lead.second]
+
+
+def _answer(result: MonteCarlo) -> str:
+    prior = "the paper's prior" if result.assumption is None else "this prior"
+    observed, true = (_leader(result.gaps[view]) for view in VIEWS)
+    scope = f"On average under {prior}"
+    if observed == true == "neither":
+        answer = f"{scope}, these worlds show no clear difference between popularity and the "
+        answer += "average rating."
+    elif observed == true:
+        answer = f"{scope}, {true} is ahead both in an offline test and in truth."
+    else:
+        offline, truly = (name.replace("neither", "neither clearly") for name in (observed, true))
+        answer = f"{scope}, {offline} is ahead in an offline test, but {truly} is ahead in truth."
+    if result.same_split is None:
+        return answer
+    same = result.same_split.gaps["true"]
+    return (
+        f"{answer} The paper's truth has every rating in training (ρ = 1); at the test's "
+        f"ρ = {USUAL_SHARE}, true pop - avg is {same.value:+.3f} on average, "
+        f"against {result.gaps['true'].value:+.3f}."
+    )
+
+
+def _verdict(lead: Lead) -> str:
+    order = "ahead of" if lead.value > 0 else "behind"
+    return (
+        f"On average under this prior, {lead.first} is "
+        f"{order if lead.significant else 'not clearly different from'} {lead.second} in "
+        f"{lead.view} precision: {lead.value:+.4f} [{lead.low:+.4f}, {lead.high:+.4f}]."
+    )
+
+
+def _views(result: MonteCarlo) -> dict[str, tuple[MonteCarlo, str]]:
+    if result.same_split is None:
+        return {view: (result, view) for view in VIEWS}
+    return {
+        "observed": (result, "observed"),
+        "true, ρ = 1": (result, "true"),
+        f"true, ρ = {USUAL_SHARE}": (result.same_split, "true"),
+    }
+
+
+def _cells(result: MonteCarlo, view: str) -> dict[str, Expectation]:
+    """By label. With traits, a pooled f is no longer sure to be optimal."""
+    has_traits = result.assumption is not None and result.assumption.network.traits
+    labels = {METRICS[view]: "pooled f or f_hat" if has_traits else "optimal"}
+    if "optimal" in result.rankers:
+        labels["optimal"] = "optimal (yours)"
+    return {labels.get(e.system, e.system): e for e in result.estimates if e.view == view}
+
+
+def _is_published(result: MonteCarlo) -> bool:
+    return result.same_split is not None and result.items == ITEMS
+
+
+def _with_error(estimate: Expectation) -> str:
+    """Sparse worlds have tiny values, which get more digits."""
+    digits = 4 if abs(estimate.value) >= 0.001 or abs(estimate.value) < 1e-7 else 7
+    return f"{estimate.value:z.{digits}f} ± {estimate.error:.{digits}f}"
+
+
+def _table(main: MonteCarlo) -> Table:
+    columns = {"P@1": [*_cells(main, "true"), "pop - avg"]}
+    for label, (result, view) in _views(main).items():
+        cells = _cells(result, view).values()
+        columns[label] = [*map(_with_error, cells), _with_error(result.gaps[view])]
+        if _is_published(result):
+            published = [f"{FIGURE_3[view, cell.system]:.4f}" for cell in cells]
+            columns[f"published {view}"] = [*published, ""]
+    return Table(list(columns), list(zip(*columns.values(), strict=True)))
+
+
+def _method(result: MonteCarlo) -> list[str]:
+    outline = result.outline
+    published = f" (published: up to {FIGURE_3_ERROR})" if _is_published(result) else ""
+    lines = [
+        f"Means ± standard errors{published} over {result.samples:,} worlds of {result.items:,} "
+        f"items, seed {result.seed}."
+    ]
+    if result.assumption is not None:
+        share = "as the statements allow" if outline.stated_rho else USUAL_SHARE
+        lines.append(f"Training share in both views: {share}.")
+    lists = {
+        "Drawn once per world": outline.shared,
+        "Drawn for each item": outline.own,
+        "Then paired by rank to follow a trend": outline.paired,
+        "Then moved to meet an equation or a trend": outline.moved,
+        "Fixed by the statements": outline.solved,
+    }
+    return lines + [f"{label}: {'; '.join(names)}" for label, names in lists.items() if names]
+
+
+def _bars(main: MonteCarlo) -> "matplotlib.figure.Figure":
+    views = _views(main)
+    drawing, (row,) = figures.panels(1, len(views), width=3)
+    for axes, (label, (result, view)) in zip(row, views.items(), strict=True):
+        cells = _cells(result, view)
+        bars = {system: [cell] for system, cell in cells.items()}
+        figures.grouped_bars(axes, [label], bars, ylabel="expected P@1")
+        if _is_published(result):
+            centres = [bar.get_center()[0] for bar in axes.patches]
+            published = [FIGURE_3[view, cell.system] for cell in cells.values()]
+            axes.plot(centres, published, "D", color="black", fillstyle="none", label="published")
+        if main.assumption is None:
+            axes.set_ylim(0, 1.05)
+    figures.legend(drawing)
+    return drawing
+
+
+def _by_size(results: tuple[MonteCarlo, ...]) -> "matplotlib.figure.Figure":
+    drawing, (row,) = figures.panels(1, 2, width=4)
+    sizes = [result.items for result in results]
+    for axes, view in zip(row, VIEWS, strict=True):
+        for system, colour in zip(_cells(results[0], view), figures.COLOURS, strict=False):
+            cells = [_cells(result, view)[system] for result in results]
+            axes.plot(sizes, [cell.value for cell in cells], ".-", color=colour, label=system)
+            axes.vlines(sizes, [cell.low for cell in cells], [cell.high for cell in cells], colour)
+        axes.set(xscale="log", xlabel="items in a world", ylabel=f"{view} P@1", ylim=(0, 1.05))
+    figures.legend(drawing)
+    return drawing
+
+
+def _variations(study: Study) -> list[Block]:
+    leaders = {tuple(map(_leader, result.gaps.values())) for result in study.by_size}
+    sizes = f"from {study.by_size[0].items:,} to {study.by_size[-1].items:,} items"
+    shared = study.shared_decisions
+    pop, avg = (shared.estimate(system, "true").value for system in ("pop", "avg"))
+    return [
+        Heading("The number of items"),
+        Paragraph(
+            "Under the paper's prior, the order of popularity and the average rating "
+            f"{'stays' if len(leaders) == 1 else 'changes'} {sizes}."
+        ),
+        Figure("sizes", "Expected P@1 by the number of items.", partial(_by_size, study.by_size)),
+        _comparison("items", {f"{result.items:,}": result for result in study.by_size}),
+        Heading("Other priors"),
+        Paragraph(
+            "The paper's text draws the two decision probabilities anew for each item, while the "
+            "caption of Figure 3 writes them without the item. If all items share them (second "
+            f"row), {_leader(shared.gaps['true'])} is ahead in truth on average: pop has "
+            f"{pop:.3f}, and avg {avg:.3f}. The first two rows have the paper's ρ = 1 in true "
+            f"precision, and the others ρ = {USUAL_SHARE} in both views."
+        ),
+        _comparison("prior", {"the paper's": study.figure_3, **study.by_prior}),
+    ]
+
+
+def _comparison(title: str, results: Mapping[str, MonteCarlo]) -> Table:
+    cells = [(system, view) for view in VIEWS for system in ("pop", "avg")]
+    rows = []
+    for label, result in results.items():
+        values = [_with_error(result.estimate(*cell)) for cell in cells]
+        rows.append([label, f"{result.samples:,}", *values, _leader(result.gaps["true"])])
+    names = [f"{view} {system}" for system, view in cells]
+    return Table([title, "worlds", *names, "ahead in truth"], rows)
