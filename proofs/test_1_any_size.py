@@ -3,21 +3,33 @@
 The metric `value` gives each item any positive value v_i.
 """
 
-from crowdpop import Claim
+from crowdpop import Claim, Goal
+
+AS_IT_IS = "H + T*(v1*(1-t1) + t1*(v2*(1-t2) + t2*L))"
+SWAPPED = "H + T*(v2*(1-t2) + t2*(v1*(1-t1) + t1*L))"
 
 swap = Claim(
     source="§3.3, proof of Lemma 1",
     quote="a consecutive swap against f or f̂ in a ranking produces a smaller value",
-    goals="""(H + T*(v1*(1-t1) + t1*(v2*(1-t2) + t2*L)))
-           - (H + T*(v2*(1-t2) + t2*(v1*(1-t1) + t1*L))) = T*(1-t1)*(1-t2)*(v1 - v2)""",
+    goals=[
+        Goal(f"({AS_IT_IS}) - ({SWAPPED}) = T*(1-t1)*(1-t2)*(v1 - v2)"),
+        Goal(
+            f"({AS_IT_IS}) - ({SWAPPED}) = T*(v1*(1-t1) + t1*v2*(1-t2) - v2*(1-t2) - t2*v1*(1-t1))",
+            note="With a pencil: first H cancels, and so does `T*t1*t2*L`.",
+        ),
+        Goal(
+            "v1*(1-t1) - t2*v1*(1-t1) = v1*(1-t1)*(1-t2)",
+            note="Then the terms with v1 gather, and those with v2 likewise.",
+        ),
+    ],
     says="The swap identity holds: what two neighbours gain by their order is in proportion to "
     "their difference in value.",
     reading="""Each bracket is equation 1 or 2, written out around two neighbours. Neighbour 1 is
         in training with chance t1, and is otherwise a hit with chance v1, which is f or f_hat. The
         items above give a hit with chance H, and are all in training with chance T. Those below,
-        once reached, give a hit with chance L. With a pencil: H cancels, and so does T*t1*t2*L.
-        What is left is T times v1*(1-t1)*(1-t2) - v2*(1-t2)*(1-t1). A swap between equal values
-        loses nothing, so "smaller" is "no larger", which is all that Lemma 1 needs.""",
+        once reached, give a hit with chance L.
+        A swap between equal values loses nothing, so "smaller" is "no larger", which is all that
+        Lemma 1 needs.""",
 )
 
 dominance = Claim(

@@ -30,6 +30,7 @@ from crowdpop.pages.evidence import evidence_blocks, shared_values, world_table
 from crowdpop.pages.givens import givens_blocks
 from crowdpop.pages.symbols import number
 from crowdpop.prover.decisions import Status
+from crowdpop.prover.prove import Answer
 
 _OPENINGS = {
     Status.PROVED: "The kernel proved every goal that is stated below, for any number of items.",
@@ -87,7 +88,8 @@ def page(finding: Finding) -> Document:
     if claim.says:
         label = "In short, as a paraphrase that is not itself checked: "
         blocks.append(Paragraph([label if finding.outcomes else "The claim: ", prose(claim.says)]))
-    blocks.append(Paragraph(prose(claim.reading) if claim.reading else ""))
+    if claim.reading:
+        blocks.append(Paragraph(prose(claim.reading)))
     if claim.argument:
         blocks.append(Paragraph([Strong("The step in words."), " ", prose(claim.argument)]))
     if claim.instead:
@@ -129,19 +131,12 @@ def _statement(outcome: Outcome) -> Text:
 
 def _evidence(outcomes: Sequence[Outcome]) -> list[Block]:
     blocks: list[Block] = []
-    settings_shown, derived = set(), set()
     for place, outcome in enumerate(outcomes, 1):
-        answer, goal = outcome.answer, outcome.goal
-        blocks.append(Heading([f"Goal {place}: ", Code(answer.goal.text)]))
-        setting = (goal.given, *goal.rankers.items(), *goal.metrics.items())
-        if setting not in settings_shown:
-            settings_shown.add(setting)
-            blocks += givens_blocks(answer.assumption)
-        if goal.given not in derived and _can_derive_scores(outcome):
-            from crowdpop.pages.scores import score_blocks  # SymPy is slow to import
-
-            derived.add(goal.given)
-            blocks += score_blocks(answer.assumption)
+        answer = outcome.answer
+        blocks.append(Heading(f"Goal {place}: {outcome.status}"))
+        blocks.append(PageOnly([Paragraph(formal(outcome.goal))]))
+        preamble = [*givens_blocks(answer.assumption), *_scores(answer)]
+        blocks += [block for block in preamble if block not in blocks]  # goals often share them
         blocks += evidence_blocks(answer.decision)
         blocks += [Paragraph(note) for note in answer.notes]
         if outcome.status != answer.status:
@@ -149,12 +144,15 @@ def _evidence(outcomes: Sequence[Outcome]) -> list[Block]:
     return blocks
 
 
-def _can_derive_scores(outcome: Outcome) -> bool:
-    """The goal uses one of the usual scores, and they all have a value that all users share."""
-    assumption = outcome.answer.assumption
-    is_used = not set(SCORES.values()).isdisjoint(parts(outcome.answer.goal, Probability))
-    have_values = all(assumption.setting.can_occur(score.given) for score in SCORES.values())
-    return is_used and have_values and not assumption.network.traits
+def _scores(answer: Answer) -> list[Block]:
+    """The derivation of those that the goal uses. With traits, each group would have its own."""
+    used = parts(answer.goal, Probability)
+    scores = {name: score for name, score in SCORES.items() if score in used}
+    if not scores or answer.assumption.network.traits or answer.status == Status.UNKNOWN:
+        return []
+    from crowdpop.pages.scores import score_blocks  # SymPy is slow to import
+
+    return score_blocks(answer.assumption, scores)
 
 
 def _numbers(finding: Finding) -> list[Block]:
