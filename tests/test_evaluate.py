@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import replace
+from fractions import Fraction
 
 import numpy as np
 import pandas as pd
@@ -13,11 +14,12 @@ from crowdpop.evaluation.estimates import Estimate
 from crowdpop.experiments.evaluate import evaluate
 from crowdpop.experiments.fairness import fairness
 from crowdpop.experiments.scenarios import scenarios
+from crowdpop.model.world import Item, World
 from crowdpop.pages.display import plot, render
 from crowdpop.pages.measurements import number
-from crowdpop.theory.formulas import Item, precision
 
-ITEMS = [Item(0.9, 0.7, 0.2), Item(0.3, 0.8, 0.6), Item(0.6, 0.2, 0.4), Item(0.1, 0.5, 0.5)]
+ITEMS = [(0.9, 0.7, 0.2), (0.3, 0.8, 0.6), (0.6, 0.2, 0.4), (0.1, 0.5, 0.5)]
+EXACT = World(Fraction(4, 5), tuple(Item(*map(Fraction, item)) for item in ITEMS))
 WORLD = simulate_log(np.linspace(0.1, 0.8, 40), 0.4, 0.15, users=400, sample=8)
 
 
@@ -28,7 +30,7 @@ def summary(result):
 @pytest.fixture(scope="module")
 def large():
     # Everyone rates the last ten items, so that every user is evaluated, as the equations assume.
-    return simulate_log(*zip(*ITEMS, *[Item(0, 1, 1)] * 10, strict=True), users=40_000, sample=14)
+    return simulate_log(*zip(*ITEMS, *[(0, 1, 1)] * 10, strict=True), users=40_000, sample=14)
 
 
 @pytest.mark.parametrize("order", [(0, 1, 2, 3), (3, 1, 0, 2)])
@@ -38,13 +40,13 @@ def test_a_fixed_ranking_converges_to_equations_1_and_2(large, order):
     for view in ("observed", "true"):
         estimate = result.estimate("fixed", "P@1", view)
         assert estimate.high - estimate.low < 0.009
-        predicted = precision([ITEMS[item] for item in order], 0.8, view)
+        predicted = float(EXACT.precision(order, view))
         assert estimate.value == pytest.approx(predicted, abs=estimate.high - estimate.low)
 
 
 def test_the_right_propensities_recover_equation_1(large):
     frame = large.ratings.to_frame()
-    chances = np.array([*ITEMS, *[Item(0, 1, 1)] * 10])[frame.item.astype(int)]
+    chances = np.array([*ITEMS, *[(0, 1, 1)] * 10])[frame.item.astype(int)]
     frame["propensity"] = np.where(frame.rating >= 4, chances[:, 1], chances[:, 2])
     ranking = {"fixed": lambda train: ["0", "1", "2", "3"]}
     result = evaluate(
@@ -54,7 +56,7 @@ def test_the_right_propensities_recover_equation_1(large):
         metrics="P@1",
     )
     assert result.estimate("fixed", "P@1", "true").value == pytest.approx(
-        precision(ITEMS, 0.8, "true"), abs=0.012
+        float(EXACT.precision(range(4), "true")), abs=0.012
     )
 
 

@@ -1,9 +1,7 @@
-"""Options and output that several commands have in common."""
+"""Options that several commands have in common."""
 
-import json
-from collections.abc import Callable
 from pathlib import Path
-from typing import Annotated, Any, Protocol, TypeVar
+from typing import Annotated
 
 import typer
 
@@ -34,14 +32,3 @@ Statements = Annotated[
     list[str] | None,
     typer.Argument(metavar="[STATEMENT]...", help="Assumptions, such as 'rated _||_ i | rel'."),
 ]
-
-
-class Result(Protocol):
-    def to_dict(self) -> dict[str, Any]: ...
-
-
-R = TypeVar("R", bound=Result)
-
-
-def show(result: R, summary: Callable[[R], str], as_json: bool) -> None:
-    typer.echo(json.dumps(result.to_dict(), allow_nan=False) if as_json else summary(result))

@@ -11,7 +11,6 @@ from typing import TYPE_CHECKING, Any
 
 from crowdpop.documents import files, formats, terminal, tree
 from crowdpop.documents.drawing import image
-from crowdpop.documents.markdown import Markdown
 from crowdpop.errors import CrowdpopError
 from crowdpop.pages import audit_folder
 
@@ -58,12 +57,9 @@ def render(result: Any, format: str = "md") -> str:
     if f".{format}" not in SUFFIXES:
         known = ", ".join(suffix[1:] for suffix in SUFFIXES)
         raise CrowdpopError(f"Unknown format {format!r}. Choose from {known} and text.")
-    module = _module(result)
+    _module(result)  # refuses what is no result
     if format == "json":
         return json_of(result)
-    if not hasattr(module, "document"):  # a page that is still written as Markdown
-        parts = module.page(result).markdown.split("\n\n")
-        return Markdown("\n\n".join(part for part in parts if not part.startswith("![")))
     return formats.source(document_of(result), f".{format}")
 
 
@@ -86,10 +82,7 @@ def save(result: Any, path: str | Path, *, document: tree.Document | None = None
 
 def plot(result: Any) -> "matplotlib.figure.Figure":
     """The first figure on a result's page."""
-    module = _module(result)
-    if not hasattr(module, "document") and hasattr(module, "figure"):  # still written as Markdown
-        return module.figure(result)  # type: ignore[no-any-return]
-    for block in tree.shown(document_of(result).blocks if hasattr(module, "document") else []):
+    for block in tree.shown(document_of(result).blocks):
         if isinstance(block, tree.Figure):
             figure = block.draw()
             # A notebook learns to show figures only once pyplot has been used.

@@ -27,12 +27,11 @@ from crowdpop.pages import (
     table_1,
 )
 from crowdpop.pages.ledger import conclusion
-from crowdpop.pages.markdown import Page
 from crowdpop.pages.report_folder import ReportFolder
 from crowdpop.prover.atlas import atlas as decide_atlas
 from crowdpop.prover.decisions import Status
 
-Pages = Mapping[str, Document | Page]  # by their paths within the folder
+Pages = Mapping[str, Document]  # by their paths within the folder
 
 
 @dataclass(frozen=True, repr=False)
@@ -66,8 +65,7 @@ def document(result: Report) -> Document:
         lines.append(f"Wrote {len(result.pages)} pages. Start at {result.out / index.NAME}")
     else:
         lines.append(f"Wrote {result.out}")
-    pages = result.documents.items()
-    whole = join({name: page for name, page in pages if isinstance(page, Document)})
+    whole = join(result.documents)
     summary = TerminalOnly([*conclusion(result.ledger), *map(Paragraph, lines)])
     return Document(whole.title, [summary, PageOnly(whole.blocks)])
 
@@ -153,7 +151,7 @@ def _report_on_own(out: Path, module: Path) -> Report:
     return result
 
 
-_OVERVIEWS: dict[str, Callable[[Ledger], Document | Page]] = {
+_OVERVIEWS: dict[str, Callable[[Ledger], Document]] = {
     "foundations.md": foundations.document,
     "table-1.md": table_1.document,
     "atlas.md": lambda ledger: atlas.document(decide_atlas()),
@@ -169,11 +167,11 @@ def symbolic_pages(ledger: Ledger) -> Pages:
     return pages
 
 
-def _experiments(runs: Runs) -> dict[str, Callable[[], Document | Page]]:
+def _experiments(runs: Runs) -> dict[str, Callable[[], Document]]:
     # Simulated results have a folder of their own, so they can never replace real ones.
     place = index.SIMULATED_FOLDER if runs.crowd.simulated else ""
     predictions = partial(index.predictions, "../" if place else "")
-    pages: dict[str, Callable[[], Document | Page]] = {
+    pages: dict[str, Callable[[], Document]] = {
         f"{place}scenarios.md": lambda: scenarios.document(runs.figure_5, predictions()),
         f"{place}knn.md": lambda: scenarios.document(runs.figure_6),
         f"{place}fairness-b.md": lambda: fairness.document(runs.null_test_of_b),

@@ -8,7 +8,6 @@ from pathlib import Path, PurePosixPath
 from crowdpop.documents import files, formats
 from crowdpop.documents.tree import Document
 from crowdpop.pages import report_0_1
-from crowdpop.pages.markdown import Page
 
 MANIFEST = "crowdpop-report.json"
 
@@ -48,7 +47,7 @@ class ReportFolder:
     def require_free(self, pages: Iterable[str]) -> None:
         files.require_ours(self.path, [page for page in pages if page not in self._inherited])
 
-    def write(self, pages: Mapping[str, Document | Page], statuses: Mapping[str, str]) -> None:
+    def write(self, pages: Mapping[str, Document], statuses: Mapping[str, str]) -> None:
         """`statuses` are those of the empirical claims among the pages."""
         written: dict[str, str | bytes] = {}
         for name, page in pages.items():
@@ -65,15 +64,12 @@ class ReportFolder:
         for name in set(self._outdated) - set(written):
             (self.path / name).unlink(missing_ok=True)
 
-    def _files(self, name: PurePosixPath, page: Document | Page) -> dict[str, str | bytes]:
+    def _files(self, name: PurePosixPath, page: Document) -> dict[str, str | bytes]:
         adopted = []
         for inherited in map(PurePosixPath, self._inherited):
             if inherited.parent == name.parent:
                 adopted.append(inherited.name)
-        if isinstance(page, Page):  # a page that is still written as Markdown
-            found = page.files(name.name)
-        else:
-            found = formats.page_files(page, self.path / name, adopted=adopted)
+        found = formats.page_files(page, self.path / name, adopted=adopted)
         return {str(name.with_name(file)): content for file, content in found.items()}
 
 

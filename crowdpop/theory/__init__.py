@@ -1,1 +1,0 @@
-"""The model, the assumption language, derivation and decision."""
