@@ -218,6 +218,28 @@ def test_decimal_commas_between_double_colons(file):
     assert rows_of(read_ratings(file("a::x::4,5\nb::x::2,0\n"))) == [("a", "x", 4.5), ("b", "x", 2)]
 
 
+@pytest.mark.parametrize("separator", ["\t", ";", "::"])
+def test_marks_inside_the_ids_are_no_separator(file, separator):
+    rows = [("Ann Lee", "Matrix, The", 5), ("Bo Li", "Fly, The", 1)]
+    content = "".join(separator.join(map(str, row)) + "\n" for row in rows)
+    assert rows_of(read_ratings(file(content))) == rows
+
+
+def test_blank_rows_and_padded_quotes_far_down_change_nothing(file):
+    content = BODY * 3000 + '  \n,,\n,\n""\n3, "30", 1\n'
+    assert rows_of(read_ratings(file(content))) == ROWS
+
+
+def test_one_clear_decimal_comma_settles_the_others(file):
+    ratings = read_ratings(file("a;x;4,125\nb;x;0,250\n"))
+    assert ratings.rating.tolist() == [4.125, 0.25]
+
+
+def test_dates_become_seconds(file):
+    ratings = read_ratings(file("a,x,5,1/31/20 1:05:07 PM\nb,x,5,2/1/20 12:00:01 AM\n"))
+    assert ratings.timestamp.tolist() == [1580475907, 1580515201]
+
+
 def test_ids_are_opaque_text(file):
     ids = ["#1", "007", "7", "7.0", "NA", "12345678901234567890", "12345678901234567891", "é"]
     ratings = read_ratings(file("".join(f"{user},x,5\n" for user in ids)))
@@ -255,6 +277,9 @@ def test_no_rating_column_means_all_is_relevant(file):
         ("1/31/2020 1:05:00 PM", "1/31/2020 9:05:00 AM"),
         ("2020-02-01 12:00:00 UTC", "2020-01-31 12:00:00 UTC"),
         ("01.02.2024 08:00", "31.01.2024"),
+        ("1/31/20 12:05 PM", "1/31/20 11:55 AM"),
+        ("1/31/20 1:00 AM", "1/31/20 12:30 AM"),
+        ("Jan 31 2020 10:00 -0500", "Jan 31 2020 14:59:59.5 +0000"),
         ("1/5/24 9:03", "12/25/23 14:10"),
     ],
 )
@@ -325,6 +350,10 @@ def test_the_threshold_follows_from_the_scale_or_must_be_given(scale, threshold)
         ("a,x,5,01/02/2024\nb,x,5,03/02/2024\n", "line 1, field 4.*day or the month"),
         ("a,x,5,2024-01-01\nb,x,5,soon\n", "line 2, field 4.*not a date"),
         ("a,x,5,10:30\nb,x,5,11:00\n", "line 1, field 4.*clear year"),
+        ("a,x,5,2024-01-01 10:00 CST\n", "clear year and zone"),
+        ('a,x,5,"09 1, 2016"\n', "day or the month"),
+        (BODY * 200 + "4,10\n", "line 801: 2 fields where 3"),
+        (BODY * 200 + "é,10,3,5\n", "line 801: 4 fields where 3"),
         ("a,x,5,24-01-31\nb,x,5,24-02-01\n", "clear year"),
         ("a,x,5,13/01/2024\nb,x,5,01/13/2024\n", "day or the month"),
         ("1:\n101,5,2020-01-11\n2:\n101,4,2020-01-12\n", "Netflix Prize"),
@@ -396,10 +425,11 @@ def test_any_text_gives_ratings_or_our_error(tmp_path_factory, pieces):
     assert len(ratings) and np.isfinite(ratings.rating).all()
 
 
-def test_a_plain_file_is_read_without_pandas(file):
+def test_a_plain_file_is_read_without_the_slow_imports(file):
     path = str(file("a,x,5,1700000000\nb,x,1,1700000001\n"))
-    code = f"import sys, crowdpop; crowdpop.read_ratings({path!r}); print('pandas' in sys.modules)"
-    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "False"
+    code = f"import sys, crowdpop; crowdpop.read_ratings({path!r}); print(*sys.modules)"
+    modules = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    assert not {"pandas", "clevercsv"} & set(modules)
 
 
 def test_a_sample_shares_codes_and_threshold_with_its_log(file):

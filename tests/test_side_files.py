@@ -58,7 +58,7 @@ def test_unknown_users_are_dropped_and_unknown_items_keep_their_slot(file):
     ("content", "message"),
     [
         ("2,30,2\n2,20,1\n3,10,2\n3,20,1\n", "ranks or scores"),
-        ("user,item,distance\n2,30,0.1\n", "named user, item, and rank or score"),
+        ("user,item,distance\n2,30,0.1\n", "no column named rank or score"),
         ("user,item,rank\n2,0,1\n2,1,2\n", "share no item ids"),
         ("user,item,score\n2,30,0.1\n2,20,nan\n", "line 3, field 3"),
     ],
@@ -118,7 +118,7 @@ def test_propensities_follow_the_rows(file):
         ("1,10,0.5\n", "no propensity above 0 for 3 of the 4"),
         ("1,10,0.5\n1,20,2\n", "line 2, field 3.*between 0 and 1"),
         ("1,10,0.5\n1,10,0.4\n", "two propensities"),
-        ("user,item\n1,10\n", "needs the columns"),
+        ("user,item\n1,10\n", "no column named propensity"),
     ],
 )
 def test_bad_propensities(file, content, message):

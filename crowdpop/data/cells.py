@@ -15,13 +15,15 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import DTypeLike, NDArray
 
-from crowdpop.data.table import Table
+from crowdpop.data.table import RawTable
 
 WORDS_FOR_1 = ("true", "yes", "y", "like", "up", "positive")
 WORDS_FOR_0 = ("false", "no", "n", "dislike", "down", "negative")
 WORDS_FOR_NOTHING = ("", "na", "n/a", "#n/a", "nan", "null", "none", "?", "-")
 _NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d+)?", re.IGNORECASE)
-_THOUSANDS_OR_DECIMALS = re.compile(r"[1-9]\d{0,2},\d{3}")
+_THOUSANDS_OR_DECIMALS = re.compile(
+    r"[+−-]?[1-9]\d{0,2},\d{3}"
+)  # 0,250 or 4,5 beside it settles it
 _PLAIN_ID = r"^[\w.:/@#-]+( [\w.:/@#-]+)*$"  # in ASCII
 _SCIENTIFIC = re.compile(r"\d(?:[.,](?P<digits>\d+))?[Ee]\+(?P<power>\d\d)")
 _ROUND_IN_R = re.compile(r"\de\+0\d")  # R writes 100000 as 1e+05
@@ -81,7 +83,7 @@ def texts_of(cells: pa.Array | pa.ChunkedArray) -> list[str]:
     return [as_text(cell) for cell in cells.to_pylist()]
 
 
-def ids(table: Table, place: int, role: str) -> tuple[NDArray[np.int32], NDArray[Any]]:
+def ids(table: RawTable, place: int, role: str) -> tuple[NDArray[np.int32], NDArray[Any]]:
     """Each row's code, and each code's id as text. Shorter ids come first, so 9 precedes 10."""
     codes, cells = distinct(table.column(place))
     if _are_plain_ids(cells):
@@ -99,7 +101,7 @@ def ids(table: Table, place: int, role: str) -> tuple[NDArray[np.int32], NDArray
 
 
 def numbers(
-    table: Table, place: int, role: str, dtype: DTypeLike = np.float64, *, optional: bool = False
+    table: RawTable, place: int, role: str, dtype: DTypeLike = np.float64, *, optional: bool = False
 ) -> NDArray[Any]:
     """If the numbers are optional, an empty cell is NaN."""
     column = table.column(place)
@@ -107,16 +109,25 @@ def numbers(
     if values is not None:
         return values
     codes, cells = distinct(column)
-    parse = _optional_number if optional else _number
+    with_commas = [text for text in texts_of(cells) if "," in text]
+    may_be_thousands = all(map(_THOUSANDS_OR_DECIMALS.fullmatch, with_commas))
+
+    def parse(text: str) -> float:
+        if optional and text.lower() in WORDS_FOR_NOTHING:
+            return math.nan
+        if may_be_thousands and "," in text:
+            raise ValueError("may hold decimals or thousands. Write it without the comma")
+        return _number(text)
+
     return np.array(_parse_each(table, place, role, codes, cells, parse), dtype)[codes]
 
 
-def flags(table: Table, place: int, role: str) -> NDArray[np.bool_]:
+def flags(table: RawTable, place: int, role: str) -> NDArray[np.bool_]:
     codes, cells = distinct(table.column(place))
     return np.array(_parse_each(table, place, role, codes, cells, _flag), np.bool_)[codes]
 
 
-def times(table: Table, place: int, role: str) -> NDArray[np.float64] | None:
+def times(table: RawTable, place: int, role: str) -> NDArray[np.float64] | None:
     """Numbers as they are, and dates as seconds since 1970. None if the column is empty."""
     column = table.column(place)
     kinds = [pa.float64(), pa.timestamp("us"), pa.timestamp("us", "UTC")]
@@ -132,10 +143,11 @@ def times(table: Table, place: int, role: str) -> NDArray[np.float64] | None:
     filled = list(filter(None, texts_of(cells)))
     if not filled:
         return None
+    if as_number(filled[0]) is not None:
+        return numbers(table, place, role)
     from crowdpop.data.dates import date_reader
 
-    parse = date_reader(filled) if as_number(filled[0]) is None else _number
-    return np.array(_parse_each(table, place, role, codes, cells, parse), np.float64)[codes]
+    return np.array(_parse_each(table, place, role, codes, cells, date_reader(filled)))[codes]
 
 
 def _cast(column: pa.ChunkedArray, kind: pa.DataType, dtype: DTypeLike) -> NDArray[Any] | None:
@@ -157,7 +169,7 @@ def _cast(column: pa.ChunkedArray, kind: pa.DataType, dtype: DTypeLike) -> NDArr
 
 
 def _parse_each(
-    table: Table,
+    table: RawTable,
     place: int,
     role: str,
     codes: NDArray[np.int32],
@@ -208,15 +220,7 @@ def _number(text: str) -> float:
     value = as_value(text)
     if value is None or abs(value) > float(np.finfo(np.float32).max):
         raise ValueError("is not a number")
-    if _THOUSANDS_OR_DECIMALS.fullmatch(text):
-        raise ValueError("may hold decimals or thousands. Write it without the comma")
     return value
-
-
-def _optional_number(text: str) -> float:
-    if text.lower() in WORDS_FOR_NOTHING:
-        return math.nan
-    return _number(text)
 
 
 def _flag(text: str) -> bool:

@@ -10,7 +10,7 @@ from crowdpop.data import cells
 from crowdpop.data.names import EVENT_NAMES, USUAL_NAMES, fit, is_row_number, plain, role_of
 from crowdpop.data.options import Columns
 from crowdpop.data.ratings import ROW_FIELDS
-from crowdpop.data.table import MATRIX_TITLES, Table
+from crowdpop.data.table import MATRIX_TITLES, RawTable
 from crowdpop.errors import CrowdpopError
 
 SKIPPED = ("-", "_", "", "skip", "ignore")
@@ -18,7 +18,7 @@ MOST_KINDS = 20  # a column with more distinct words is text, not a kind of even
 _STARS = re.compile(r"[\d.,]+ ?(/ ?\d+|(out )?of .*|stars?)|[★☆⭐*]+", re.IGNORECASE)
 
 
-def find_columns(table: Table, columns: Columns) -> dict[str, int]:
+def find_columns(table: RawTable, columns: Columns) -> dict[str, int]:
     """The place of each role in a table of ratings."""
     entries = _entries(columns)
     if any("=" in entry for entry in entries):
@@ -39,33 +39,36 @@ def find_columns(table: Table, columns: Columns) -> dict[str, int]:
     return found
 
 
-def columns_titled(table: Table, roles: Mapping[str, Sequence[str]]) -> dict[str, int]:
-    """The place of each role that a title fits, in a table that takes no --columns."""
+def columns_titled(
+    table: RawTable, roles: Mapping[str, Sequence[str]], optional: Collection[str] = ()
+) -> dict[str, int]:
+    """The place of each role, by its title, in a table that takes no --columns."""
     places = {}
     for role, groups in roles.items():
-        found = _best_fitting(table, role, groups)
-        if len(found) > 1:
-            raise CrowdpopError(f"{_rivalry(table, found, role)}. Keep one of them.")
-        if found:
-            places[role] = found[0]
+        place = _best_fitting(table, role, groups, advice="Keep one of them.")
+        if place is not None:
+            places[role] = place
+        elif role not in optional:
+            titles = ", ".join(map(table.title, data_columns(table)))
+            raise CrowdpopError(f"{table.name} has no column named {role}. It has {titles[:200]}.")
     return places
 
 
-def has_titles(table: Table) -> bool:
+def has_titles(table: RawTable) -> bool:
     """Columns that are merely numbered have none, and nor have the entries of a matrix."""
     if not table.header or table.header == MATRIX_TITLES:
         return False
     return not all(table.header[place].isdigit() for place in data_columns(table))
 
 
-def data_columns(table: Table) -> list[int]:
+def data_columns(table: RawTable) -> list[int]:
     """All but the row numbers that pandas and R write."""
     if not table.header:
         return list(range(table.width))
     return [place for place, title in enumerate(table.header) if not is_row_number(title, place)]
 
 
-def columns_beside(table: Table, columns: Columns) -> Columns:
+def columns_beside(table: RawTable, columns: Columns) -> Columns:
     """What of the log's `columns` holds for a second file, whose own header comes first."""
     titles = [title.lower() for title in table.header or ()]
     roles = set(map(role_of, titles))
@@ -79,7 +82,7 @@ def columns_beside(table: Table, columns: Columns) -> Columns:
     return kept
 
 
-def with_named_header(table: Table, columns: Columns) -> Table:
+def with_named_header(table: RawTable, columns: Columns) -> RawTable:
     """Unusual titles above text ids look like one more row, until `columns` uses them."""
     titles = {entry.rpartition("=")[2].strip().lower() for entry in _entries(columns)}
     titles -= set(SKIPPED)
@@ -104,7 +107,7 @@ def _entries(columns: Columns) -> list[str]:
     return [str(entry).strip() for entry in columns or ()]
 
 
-def _as_given(table: Table, entries: list[str]) -> dict[str, int | None]:
+def _as_given(table: RawTable, entries: list[str]) -> dict[str, int | None]:
     """None for a role that is left out on purpose, as by "rating=-"."""
     titles = [title.lower() for title in table.header or ()]
     if set(map(str.lower, entries)) <= set(titles) and not all(map(role_of, entries)):
@@ -133,20 +136,17 @@ def _as_given(table: Table, entries: list[str]) -> dict[str, int | None]:
     return places
 
 
-def _by_title(table: Table, given: dict[str, int | None]) -> dict[str, int | None]:
+def _by_title(table: RawTable, given: dict[str, int | None]) -> dict[str, int | None]:
     places = dict(given)
     # Whoever names both ids names all that they want, but a rating is never passed over unasked.
     roles = ["rating"] if "user" in given and "item" in given else ROW_FIELDS
     for role in roles:
-        found = _best_fitting(table, role, USUAL_NAMES[role], taken=given.values())
-        if role in given or not found:
+        if role in given:
             continue
-        if len(found) > 1:
-            raise CrowdpopError(
-                f"{_rivalry(table, found, role)}. Say which, as in "
-                f"--columns '{role}={table.title(found[0])}'."
-            )
-        places[role] = found[0]
+        advice = f"Say which, with --columns {role}=TITLE."
+        place = _best_fitting(table, role, USUAL_NAMES[role], advice, taken=given.values())
+        if place is not None:
+            places[role] = place
     user, item = places.get("user"), places.get("item")
     if "rating" in places or user is None or item is None:
         return places
@@ -161,17 +161,25 @@ def _by_title(table: Table, given: dict[str, int | None]) -> dict[str, int | Non
 
 
 def _best_fitting(
-    table: Table, role: str, groups: Sequence[str], taken: Collection[int | None] = ()
-) -> list[int]:
-    ranks = {}
+    table: RawTable,
+    role: str,
+    groups: Sequence[str],
+    advice: str,
+    taken: Collection[int | None] = (),
+) -> int | None:
+    fits = []
     for place, title in enumerate(table.header or ()):
         rank = fit(title, role, groups)
         if rank is not None and place not in taken:
-            ranks[place] = rank
-    return [place for place in ranks if ranks[place] == min(ranks.values())]
+            fits.append((rank, place, title))
+    fits.sort()
+    if len(fits) > 1 and fits[0][0] == fits[1][0]:
+        rivals = f"{fits[0][2]!r} and {fits[1][2]!r}"
+        raise CrowdpopError(f"{table.name}: two columns could hold the {role}, {rivals}. {advice}")
+    return fits[0][1] if fits else None
 
 
-def _by_position(table: Table) -> dict[str, int | None]:
+def _by_position(table: RawTable) -> dict[str, int | None]:
     places = data_columns(table)
     if len(places) > 4:
         raise _unclear(table, f"it has {len(places)} columns and no header")
@@ -190,7 +198,7 @@ def _by_position(table: Table) -> dict[str, int | None]:
     return dict(zip(roles, places, strict=False))
 
 
-def _may_be_rating(table: Table, place: int, id_places: list[int]) -> bool:
+def _may_be_rating(table: RawTable, place: int, id_places: list[int]) -> bool:
     """Numbers may. So may a few words, unless they describe the user or the item, as genres do."""
     if plain(table.title(place)) == "id":
         return False
@@ -213,12 +221,12 @@ def _may_be_rating(table: Table, place: int, id_places: list[int]) -> bool:
     return len(values) < len(codes)
 
 
-def _is_constant_flag(table: Table, place: int) -> bool:
+def _is_constant_flag(table: RawTable, place: int) -> bool:
     """A constant column is a placeholder, never a record of what users knew."""
     return _holds_only(table, place, {0, ""}) or _holds_only(table, place, {1, ""})
 
 
-def _holds_only(table: Table, place: int, allowed: set[int | str]) -> bool:
+def _holds_only(table: RawTable, place: int, allowed: set[int | str]) -> bool:
     column = table.column(place)
     for part in (column[:100], column):  # the first rows usually settle it
         for text in cells.texts_of(cells.distinct(part)[1]):
@@ -227,16 +235,11 @@ def _holds_only(table: Table, place: int, allowed: set[int | str]) -> bool:
     return True
 
 
-def _first_row(table: Table) -> list[str]:
+def _first_row(table: RawTable) -> list[str]:
     return [cells.texts_of(table.column(place)[:1])[0] for place in range(table.width)]
 
 
-def _rivalry(table: Table, places: list[int], role: str) -> str:
-    first, second = table.title(places[0]), table.title(places[1])
-    return f"{table.name}: two columns could hold the {role}, {first!r} and {second!r}"
-
-
-def _unclear(table: Table, problem: str) -> CrowdpopError:
+def _unclear(table: RawTable, problem: str) -> CrowdpopError:
     header = f" Its header is {', '.join(table.header)[:200]}." if table.header else ""
     return CrowdpopError(
         f"{table.name}: {problem}.{header} Say what each column holds, in order, as in "

@@ -8,7 +8,7 @@ from functools import cache
 from dateutil import parser
 
 _ADVICE = "Write dates as 2024-01-31, or leave the column out with --columns"
-_DAY_AND_MONTH = re.compile(r"\D*(\d\d?)[/.-] ?(\d\d?)[/.-] ?\d\d")  # in either order
+_DAY_AND_MONTH = re.compile(r"\D*(\d\d?)[/. -] ?(\d\d?)([/.-] ?\d\d|,? \d{4})")  # either order
 _YEAR_FIRST_OR_LAST = re.compile(r"\d\d-\d\d-\d\d\b")
 _CLOCK = re.compile(r"(?<=[ T])(\d\d?):([0-5]\d)(?::([0-5]\d(?:\.\d+)?))?(?![\d:.,])")
 _NO_YEAR = datetime(4, 1, 1, tzinfo=UTC)  # what fills in the parts that a text lacks
@@ -28,12 +28,14 @@ def date_reader(texts: list[str]) -> Callable[[str], float]:
         if found and day_first == month_first and int(found[1]) != int(found[2]):
             raise ValueError(f"may have the day or the month first. {_ADVICE}")
         try:
-            date = parser.parse(text, default=_NO_YEAR, dayfirst=bool(found) and day_first)
+            date = parser.parse(
+                text, default=_NO_YEAR, dayfirst=bool(found) and day_first, tzinfos=_offset
+            )
         except (ValueError, OverflowError):
             date = _NO_YEAR
         if date.year < 1000 or _YEAR_FIRST_OR_LAST.match(text):
-            raise ValueError(f"is not a date with a clear year. {_ADVICE}")
-        return date.timestamp()
+            raise ValueError(f"is not a date with a clear year and zone. {_ADVICE}")
+        return float(date.timestamp())
 
     def read(text: str) -> float:
         # dateutil is slow, so it gets each half of a day once, and the clock is added here.
@@ -45,3 +47,10 @@ def date_reader(texts: list[str]) -> Callable[[str], float]:
         return parse(start) + 3600 * hours + 60 * int(clock[2]) + float(clock[3] or 0)
 
     return read
+
+
+def _offset(zone: str | None, seconds: int | None) -> int:
+    """A name such as CST stands for several zones. A date with no zone is in UTC."""
+    if zone and seconds is None:
+        raise ValueError(zone)
+    return seconds or 0

@@ -16,7 +16,7 @@ import pyarrow.csv
 
 from crowdpop.data.files import arrow_copy
 from crowdpop.data.layout import Row, find_header, find_separator
-from crowdpop.data.table import Table
+from crowdpop.data.table import RawTable
 from crowdpop.errors import CrowdpopError
 
 HEAD_ROWS = 500
@@ -65,7 +65,7 @@ class _Text:
         )
 
 
-def delimited_table(name: str, data: pa.Buffer) -> Table:
+def delimited_table(name: str, data: pa.Buffer) -> RawTable:
     start = str(data[:HEAD_BYTES], "utf-8", "ignore")
     separator = find_separator(start)
     if separator == "::":
@@ -98,14 +98,14 @@ def delimited_table(name: str, data: pa.Buffer) -> Table:
     kept = range(min(used, default=0), max(used, default=0) + 1)
     if header:
         header = header[kept.start : kept.stop]
-    return Table(name, header, len(kept), cells.select(kept).column, text.locate)
+    return RawTable(name, header, len(kept), cells.select(kept).column, text.locate)
 
 
 def _parse(text: _Text, body: pa.Buffer, width: int) -> pa.Table:
     """Every cell as text, and an empty one as null. Blank rows drop out."""
 
     def skip_if_blank(row: pyarrow.csv.InvalidRow) -> str:
-        return "error" if row.text.replace(text.separator, "").strip() else "skip"
+        return "error" if row.text.strip(text.separator + ' \t"') else "skip"
 
     has_quotes = ord('"') in np.frombuffer(body, np.uint8)
     names = list(map(str, range(width)))
@@ -182,9 +182,9 @@ def _are_item_lists(rows: list[Row]) -> bool:
     return is_numeric and len(users) == len(rows) and len(set(map(len, rows))) > 2
 
 
-def _item_lists(text: _Text) -> Table:
+def _item_lists(text: _Text) -> RawTable:
     users, items = [], []
     for _, row in text.rows():
         users += row[:1] * (len(row) - 1)
         items += row[1:]
-    return Table(text.name, None, 2, pa.table([users, items], ["user", "item"]).column)
+    return RawTable(text.name, None, 2, pa.table([users, items], ["user", "item"]).column)

@@ -69,7 +69,7 @@ def as_utf8(data: pa.Buffer) -> pa.Buffer:
     if encoding == "utf-8" and np.frombuffer(data, np.uint8).max(initial=0) < 128:
         return data
     text = pa.BufferOutputStream()
-    reader = io.TextIOWrapper(pa.BufferReader(data), encoding, "backslashreplace")
+    reader = io.TextIOWrapper(pa.BufferReader(data), encoding, "backslashreplace", newline="")
     while part := reader.read(CHUNK):
         text.write(part.encode())
     return text.getvalue()

@@ -19,7 +19,7 @@ import pyarrow as pa
 from crowdpop.data import cells, files
 from crowdpop.data.delimited import delimited_table
 from crowdpop.data.memory import require_memory
-from crowdpop.data.table import MATRIX_TITLES, Table, TableSource
+from crowdpop.data.table import MATRIX_TITLES, RawTable, TableSource
 from crowdpop.errors import CrowdpopError
 
 # Peak memory of reading Parquet and JSON, as measured.
@@ -28,7 +28,7 @@ BYTES_PER_JSON_BYTE = 10
 _UNREADABLE = (OSError, EOFError, RuntimeError, zlib.error, lzma.LZMAError, zipfile.BadZipFile)
 
 
-def open_table(source: TableSource) -> Table:
+def open_table(source: TableSource) -> RawTable:
     """A table with at least one row."""
     if hasattr(source, "iloc") or hasattr(source, "__arrow_c_stream__"):
         return _frame_table("DataFrame", source)
@@ -51,7 +51,7 @@ def open_table(source: TableSource) -> Table:
         raise CrowdpopError(f"Cannot read {source}: {reason}") from error
 
 
-def _file_table(name: str, file: IO[bytes]) -> Table:
+def _file_table(name: str, file: IO[bytes]) -> RawTable:
     data = files.content(name, file)
     if data[:4].to_pybytes() == b"PAR1":
         return _parquet_table(name, data)
@@ -74,7 +74,7 @@ def _file_table(name: str, file: IO[bytes]) -> Table:
     return table
 
 
-def _parquet_table(name: str, source: Path | pa.Buffer) -> Table:
+def _parquet_table(name: str, source: Path | pa.Buffer) -> RawTable:
     from pyarrow.parquet import ParquetFile
 
     file = ParquetFile(source, pre_buffer=False)
@@ -88,7 +88,7 @@ def _parquet_table(name: str, source: Path | pa.Buffer) -> Table:
     return _columnar_table(name, file.schema_arrow.names, file.metadata.num_rows, read)
 
 
-def _parquet_folder(folder: Path) -> Table:
+def _parquet_folder(folder: Path) -> RawTable:
     """The parts that Spark writes, also in subfolders such as day=3."""
     from pyarrow.dataset import dataset
 
@@ -105,7 +105,7 @@ def _parquet_folder(folder: Path) -> Table:
 
 def _columnar_table(
     name: str, titles: list[str], rows: int, read: Callable[[str], pa.ChunkedArray]
-) -> Table:
+) -> RawTable:
     if not rows:
         raise CrowdpopError(f"{name} has no rows.")
     require_memory(name, rows * BYTES_PER_ROW)
@@ -118,10 +118,10 @@ def _columnar_table(
         except (OSError, pa.ArrowException) as error:
             raise CrowdpopError(f"Cannot read {name}: {error}") from error
 
-    return Table(name, titles, len(titles), column)
+    return RawTable(name, titles, len(titles), column)
 
 
-def _frame_table(name: str, frame: Any) -> Table:
+def _frame_table(name: str, frame: Any) -> RawTable:
     if not hasattr(frame, "iloc"):
         table = pa.table(frame)
         return _columnar_table(name, table.column_names, len(table), table.column)
@@ -143,10 +143,10 @@ def _frame_table(name: str, frame: Any) -> Table:
             array = pa.array(texts, from_pandas=True)
         return pa.table([array], ["cells"])[0]
 
-    return Table(name, list(map(str, frame.columns)), frame.shape[1], column)
+    return RawTable(name, list(map(str, frame.columns)), frame.shape[1], column)
 
 
-def _json_table(name: str, data: pa.Buffer, *, lines: bool) -> Table:
+def _json_table(name: str, data: pa.Buffer, *, lines: bool) -> RawTable:
     """An object a line, or one array of objects."""
     import pandas as pd
 
@@ -163,7 +163,7 @@ def _json_table(name: str, data: pa.Buffer, *, lines: bool) -> Table:
     return _frame_table(name, pd.DataFrame(records, dtype=object))
 
 
-def _matrix_market_table(name: str, data: pa.Buffer) -> Table:
+def _matrix_market_table(name: str, data: pa.Buffer) -> RawTable:
     """Rows are users and columns are items. Ids count from 1, as in the file."""
     from scipy.io import mmread
     from scipy.sparse import coo_array
@@ -176,7 +176,7 @@ def _matrix_market_table(name: str, data: pa.Buffer) -> Table:
     return _frame_table(name, entries)
 
 
-def _matrix_table(matrix: Table) -> Table:
+def _matrix_table(matrix: RawTable) -> RawTable:
     """Coat's form: a row per user, a column per item, 0 for missing. Ids count from 0."""
     columns = [cells.numbers(matrix, place, "value") for place in range(matrix.width)]
     values = np.column_stack(columns)

@@ -10,9 +10,9 @@ from crowdpop.data import cells
 from crowdpop.data.columns import columns_titled, data_columns, has_titles
 from crowdpop.data.formats import open_table
 from crowdpop.data.names import USUAL_NAMES
-from crowdpop.data.ratings import Ratings, Reading
+from crowdpop.data.ratings import Ratings, Reading, codes_among
 from crowdpop.data.reading import describe, read_columns
-from crowdpop.data.table import Table, TableSource
+from crowdpop.data.table import RawTable, TableSource
 from crowdpop.errors import CrowdpopError
 
 NAMES = {
@@ -48,15 +48,12 @@ def read_lists(source: TableSource, ratings: Ratings) -> SavedLists:
     if "rank" in places and "score" in places:
         ranks = cells.distinct(table.column(places["rank"])[:10_000])[1]
         del places["rank" if len(ranks) == 1 else "score"]
-    columns = read_columns(table, places)
-    user, user_ids = columns.pop("user")
-    item, item_ids = columns.pop("item")
-    if not has_titles(table) and len(data_columns(table)) == 3:
-        role = _rank_or_score(table, user, columns["score"])
-        columns[role] = columns.pop("score")
-        places[role] = places.pop("score")
-    examples = {role: values[0] for role, values in columns.items()}
-    examples.update(user=user_ids[user[0]], item=item_ids[item[0]])
+    columns, ids = read_columns(table, places)
+    user, item = columns["user"], columns["item"]
+    is_untitled = not has_titles(table) and len(data_columns(table)) == 3
+    if is_untitled and _are_ranks(table, user, columns["score"]):
+        columns["rank"], places["rank"] = columns.pop("score"), places.pop("score")
+    reading = describe(table, places, columns, ids)
     if "rank" in columns:
         score = -columns["rank"]
     elif "score" in columns:
@@ -64,9 +61,8 @@ def read_lists(source: TableSource, ratings: Ratings) -> SavedLists:
     else:
         score = -np.arange(len(user), dtype=np.float64)
 
-    user_codes, item_codes = ratings.user_codes(user_ids), ratings.item_codes(item_ids)
-    _require_shared(table, ratings, "user", user_ids, user_codes)
-    _require_shared(table, ratings, "item", item_ids, item_codes)
+    user_codes = _shared_codes(table, ratings, "user", ids["user"], ratings.user_ids)
+    item_codes = _shared_codes(table, ratings, "item", ids["item"], ratings.item_ids)
     user = user_codes[user]
     unknown_users = int(np.count_nonzero(user_codes < 0))
     if unknown_users:
@@ -74,55 +70,53 @@ def read_lists(source: TableSource, ratings: Ratings) -> SavedLists:
         user, item, score = user[kept], item[kept], score[kept]
     unknown_items = int(np.count_nonzero(item_codes < 0))
     codes = item_codes[item]
-    unknown_ids = item_ids[item[codes < 0]]
-    reading = describe(table, places, examples)
+    unknown_ids = ids["item"][item[codes < 0]]
     return SavedLists(
         table.name, user, codes, score, unknown_users, unknown_items, unknown_ids, reading
     )
 
 
-def _places(table: Table) -> dict[str, int]:
+def _places(table: RawTable) -> dict[str, int]:
     places = data_columns(table)
     if not has_titles(table):
         if len(places) == 6 and len(cells.distinct(table.column(1)[:1000])[1]) == 1:
             return dict(TREC_PLACES)
         if len(places) in (2, 3):
             return dict(zip(("user", "item", "score"), places, strict=False))
-    found = columns_titled(table, NAMES)
-    is_ordered = "rank" in found or "score" in found or len(places) == 2
-    if "user" not in found or "item" not in found or not is_ordered:
-        raise CrowdpopError(
-            f"{table.name} must be a TREC run, or have columns named user, item, and rank or "
-            f"score. It has {', '.join(map(table.title, places))[:200]}."
-        )
+    found = columns_titled(table, NAMES, optional=["rank", "score"])
+    if len(found) == 2 and len(places) > 2:
+        raise CrowdpopError(f"{table.name} has no column named rank or score.")
     return found
 
 
-def _rank_or_score(table: Table, user: NDArray[np.int32], values: NDArray[Any]) -> str:
-    """What a third column with no title holds. Ranks count each user's rows from 0 or 1."""
+def _are_ranks(table: RawTable, user: NDArray[np.int32], values: NDArray[Any]) -> bool:
+    """Is a third column with no title ranks, which count each user's rows, or scores?"""
     if (values % 1 != 0).any():
-        return "score"
+        return False
     lengths = np.bincount(user)
     sums_of_ranks = lengths * (lengths - 1) / 2 + lengths * values.min()
     is_counting = values.min() in (0, 1) and (np.bincount(user, values) == sums_of_ranks).all()
     # Scores such as k, ..., 1 count too, but then each list starts at its highest.
     steps = np.diff(values)[user[1:] == user[:-1]]
-    if is_counting and not (len(steps) and (steps < 0).all()):
-        return "rank"
+    is_falling = len(steps) > 0 and (steps < 0).all()
+    if is_counting and not is_falling:
+        return True
     if values.min() not in (0, 1) and (steps <= 0).all():
-        return "score"
+        return False
     raise CrowdpopError(
         f"{table.name}: the third column may hold ranks or scores. Put the header "
         "user,item,rank or user,item,score above it."
     )
 
 
-def _require_shared(
-    table: Table, ratings: Ratings, side: str, ids: NDArray[Any], codes: NDArray[np.int32]
-) -> None:
+def _shared_codes(
+    table: RawTable, ratings: Ratings, side: str, ids: NDArray[Any], known: NDArray[Any]
+) -> NDArray[np.int32]:
+    codes = codes_among(known, ids)
     if (codes < 0).all():
         raise CrowdpopError(
             f"{table.name} and {ratings.name} share no {side} ids: one has {ids[0]!r}, the other "
-            f"{getattr(ratings, f'{side}_ids')[0]!r}. Save the lists with the ids of the ratings, "
-            "not with a model's inner numbers."
+            f"{known[0]!r}. Save the lists with the ids of the ratings, not with a model's inner "
+            "numbers."
         )
+    return codes

@@ -36,11 +36,6 @@ def read_pairs(
     table = open_table(source)
     wanted = ["user", "item", *filled, *partly_filled, *text]
     places = columns_titled(table, {role: USUAL_NAMES.get(role, [plain(role)]) for role in wanted})
-    for role in wanted:
-        if role not in places:
-            raise CrowdpopError(
-                f"{table.name} has no column named {role}. Its header needs {', '.join(wanted)}."
-            )
     user, user_ids = cells.ids(table, places["user"], "user")
     item, item_ids = cells.ids(table, places["item"], "item")
     values = {}

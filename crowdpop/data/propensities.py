@@ -8,7 +8,7 @@ from crowdpop.data.formats import open_table
 from crowdpop.data.names import USUAL_NAMES
 from crowdpop.data.ratings import Ratings
 from crowdpop.data.reading import read_columns
-from crowdpop.data.table import Table, TableSource
+from crowdpop.data.table import RawTable, TableSource
 from crowdpop.errors import CrowdpopError
 
 
@@ -16,19 +16,17 @@ def read_propensities(source: TableSource, ratings: Ratings) -> NDArray[np.float
     """One for each row of `ratings`, from a table with one for each pair or for each item."""
     table = open_table(source)
     places = _places(table)
-    columns = read_columns(table, places)
+    columns, ids = read_columns(table, places)
     values = columns["propensity"]
     wrong = np.flatnonzero((values < 0) | (values > 1))
     if len(wrong):
         problem = f"the propensity {values[wrong[0]]:g} is not between 0 and 1."
         raise table.mistake(wrong[0], places["propensity"], problem)
 
-    item, item_ids = columns["item"]
-    given = ratings.item_codes(item_ids).astype(np.int64)[item]
+    given = ratings.item_codes(ids["item"]).astype(np.int64)[columns["item"]]
     wanted = ratings.item.astype(np.int64)
     if "user" in columns:
-        user, user_ids = columns["user"]
-        user = ratings.user_codes(user_ids).astype(np.int64)[user]
+        user = ratings.user_codes(ids["user"]).astype(np.int64)[columns["user"]]
         given = np.where((user < 0) | (given < 0), -1, user * ratings.n_items + given)
         wanted += ratings.user.astype(np.int64) * ratings.n_items
     keys, first_row, key_of_row = np.unique(given, return_index=True, return_inverse=True)
@@ -50,14 +48,9 @@ def read_propensities(source: TableSource, ratings: Ratings) -> NDArray[np.float
     return propensities
 
 
-def _places(table: Table) -> dict[str, int]:
+def _places(table: RawTable) -> dict[str, int]:
     roles = ("user", "item", "propensity")
     places = data_columns(table)
     if not has_titles(table) and len(places) in (2, 3):
         return dict(zip(roles[-len(places) :], places, strict=True))
-    found = columns_titled(table, {role: USUAL_NAMES[role] for role in roles})
-    if "item" not in found or "propensity" not in found:
-        raise CrowdpopError(
-            f"{table.name} needs the columns user, item and propensity, or item and propensity."
-        )
-    return found
+    return columns_titled(table, {role: USUAL_NAMES[role] for role in roles}, optional=["user"])

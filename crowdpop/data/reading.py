@@ -21,7 +21,8 @@ from crowdpop.data.columns import (
 from crowdpop.data.formats import open_table
 from crowdpop.data.options import ReadOptions, require_known
 from crowdpop.data.ratings import ColumnRole, Ratings, Reading, codes_among
-from crowdpop.data.table import Table, TableSource
+from crowdpop.data.repeats import Arrays
+from crowdpop.data.table import RawTable, TableSource
 from crowdpop.data.threshold import choose_threshold
 from crowdpop.errors import CrowdpopError
 
@@ -31,7 +32,7 @@ CM100K = "CM100k"
 CM100K_ROWS = 103_584
 CM100K_FINGERPRINT = "b9f70732c300e06d769cd1e353cf3eb3387f63ae91f20232562bfd0421bbb0b3"
 LEAST_SHARED_IDS = 0.1  # between a log and its sample
-_READERS: dict[str, Callable[[Table, int, str], Any]] = {
+_READERS: dict[str, Callable[[RawTable, int, str], Any]] = {
     "user": cells.ids,
     "item": cells.ids,
     "rating": partial(cells.numbers, dtype=np.float32),
@@ -86,27 +87,34 @@ def read_together(
     return tables["log"], tables.get("test"), tables.get("sample")
 
 
-def read_columns(table: Table, places: dict[str, int]) -> dict[str, Any]:
-    """Each role's values. For the user and the item, those are codes and ids."""
+def read_columns(table: RawTable, places: dict[str, int]) -> tuple[Arrays, Arrays]:
+    """Each role's values, which are codes for the user and the item, and the ids of those codes."""
     jobs = {}
     # Arrow converts a column without the GIL. More than two at once would raise peak memory.
     with ThreadPoolExecutor(2) as pool:
         for role, place in places.items():
             jobs[role] = pool.submit(_READERS.get(role, cells.numbers), table, place, role)
-    return {role: job.result() for role, job in jobs.items()}
+    columns, ids = {}, {}
+    for role, job in jobs.items():
+        if role in ("user", "item"):
+            columns[role], ids[role] = job.result()
+        elif job.result() is not None:
+            columns[role] = job.result()
+    return columns, ids
 
 
-def describe(table: Table, places: dict[str, int], examples: dict[str, Any]) -> Reading:
+def describe(table: RawTable, places: dict[str, int], columns: Arrays, ids: Arrays) -> Reading:
+    """The role of each column that was read, with its first value as the example."""
     roles = []
-    for role, place in places.items():
-        roles.append(ColumnRole(role, table.title(place), _shown(role, examples[role])))
-    unused = [place for place in data_columns(table) if place not in places.values()]
+    unused = data_columns(table)
+    for role, values in columns.items():
+        example = ids[role][values[0]] if role in ids else _shown(role, values[0])
+        roles.append(ColumnRole(role, table.title(places[role]), example))
+        unused = [place for place in unused if place != places[role]]
     return Reading(tuple(roles), tuple(map(table.title, unused)))
 
 
 def _shown(role: str, value: Any) -> str:
-    if isinstance(value, str):
-        return value
     if role == "timestamp" and 1e8 < value < 4e9:  # seconds since 1970, from 1973 to 2096
         return str(np.datetime64(int(value), "s")).replace("T", " ")
     return np.format_float_positional(value + np.float32(0), trim="-")
@@ -127,38 +135,38 @@ def _read(source: Any, options: ReadOptions, *, is_log: bool) -> Ratings:
     return replace(rest.within(*rest.present()), reading=reading)
 
 
-def _from_table(table: Table, options: ReadOptions, *, is_log: bool) -> Ratings:
+def _from_table(table: RawTable, options: ReadOptions, *, is_log: bool) -> Ratings:
     given = options.get("columns")
     if not is_log:
         given = columns_beside(table, given)
     table = with_named_header(table, given)
     places = find_columns(table, given)
-    columns = read_columns(table, places)
-    if "timestamp" in columns and columns["timestamp"] is None:
-        del columns["timestamp"], places["timestamp"]
-    columns["user"], user_ids = columns["user"]
-    columns["item"], item_ids = columns["item"]
-    _refuse_repeated_header(table, places, columns, user_ids, item_ids)
+    columns, ids = read_columns(table, places)
+    _refuse_repeated_header(table, places, columns, ids)
     pa.default_memory_pool().release_unused()
 
-    implicit = "rating" not in places
-    if implicit:
-        columns["rating"] = np.ones(len(columns["user"]), np.float32)
-    title = "" if implicit else table.title(places["rating"])
-    rule = options.get("repeated") or repeats.default_rule(columns["rating"], title)
+    rule, highest = "max", None
+    if "rating" in columns:
+        rule = repeats.default_rule(columns["rating"], table.title(places["rating"]))
+        highest = float(columns["rating"].max())
+    rule = options.get("repeated") or rule
     if rule == "latest" and options.get("drop_zeros"):
         rule = repeats.LATEST_ABOVE_0
-    highest = None if implicit else float(columns["rating"].max())
-    repeats.sort_by_pair(columns, len(user_ids), len(item_ids))
+    repeats.sort_by_pair(columns, len(ids["user"]), len(ids["item"]))
     repeated_pairs = repeats.drop_repeats(columns, rule)
 
-    examples = {role: values[0] for role, values in columns.items()}
-    examples.update(user=user_ids[examples["user"]], item=item_ids[examples["item"]])
-    reading = describe(table, places, examples)
+    reading = describe(table, places, columns, ids)
+    implicit = "rating" not in columns
+    if implicit:
+        columns["rating"] = np.ones(len(columns["user"]), np.float32)
     return Ratings(
-        **columns,
-        user_ids=user_ids,
-        item_ids=item_ids,
+        user=columns["user"],
+        item=columns["item"],
+        rating=columns["rating"],
+        known=columns.get("known"),
+        timestamp=columns.get("timestamp"),
+        user_ids=ids["user"],
+        item_ids=ids["item"],
         threshold=np.nan,
         name=_name(table.name, columns),
         repeated_pairs=repeated_pairs,
@@ -167,13 +175,13 @@ def _from_table(table: Table, options: ReadOptions, *, is_log: bool) -> Ratings:
 
 
 def _refuse_repeated_header(
-    table: Table, places: dict[str, int], columns: repeats.Arrays, user_ids: Any, item_ids: Any
+    table: RawTable, places: dict[str, int], columns: Arrays, ids: Arrays
 ) -> None:
     """Joined files have one, and where ids are the only columns it would pass for a row."""
-    if len(places) > 2 or not has_titles(table):
+    if len(columns) > 2 or not has_titles(table):
         return
-    is_header = (user_ids == table.title(places["user"]))[columns["user"]]
-    is_header &= (item_ids == table.title(places["item"]))[columns["item"]]
+    is_header = (ids["user"] == table.title(places["user"]))[columns["user"]]
+    is_header &= (ids["item"] == table.title(places["item"]))[columns["item"]]
     if is_header.any():
         problem = "the header is repeated here. Remove that row."
         raise table.mistake(is_header.argmax(), places["user"], problem)
@@ -207,7 +215,7 @@ def _share_ids(tables: dict[str, Ratings], side: str) -> None:
         tables[part] = replace(ratings, **recoded)
 
 
-def _name(name: str, columns: repeats.Arrays) -> str:
+def _name(name: str, columns: Arrays) -> str:
     """CM100k is known by the sums of its users' and items' ratings, which ids do not change."""
     if len(columns["user"]) == CM100K_ROWS and "known" in columns:
         digest = hashlib.sha256()

@@ -56,7 +56,8 @@ def drop_repeats(columns: Arrays, rule: str) -> int:
         return 0
     rivals = np.flatnonzero(is_repeat | np.roll(is_repeat, -1))
     pair = np.cumsum(~is_repeat[rivals])
-    rating = columns["rating"][rivals]
+    # `pair` stands in for a missing column, since it is equal among rivals.
+    rating = columns["rating"][rivals] if "rating" in columns else pair
     time = columns["timestamp"][rivals] if "timestamp" in columns else rivals
     known = columns["known"][rivals] if "known" in columns else pair
     preferences = {

@@ -15,7 +15,7 @@ BYTES_PER_PAIR = 32
 
 
 @dataclass(frozen=True, eq=False)
-class World:
+class SimulatedWorld:
     """An id is the number that the user or item was drawn under. Unrated ones are left out."""
 
     ratings: Ratings
@@ -25,7 +25,7 @@ class World:
 
 def simulate_crowd(
     *, users: int = 1054, items: int = 1084, judged: float = 0.0907, seed: int = 0
-) -> World:
+) -> SimulatedWorld:
     """A crowd like CM100k's: each user rates a random share of the items from 1 to 4.
 
     Items differ in quality and in fame, which go together; users differ in how much they like.
@@ -57,7 +57,7 @@ def simulate_log(
     users: int = 1000,
     sample: int = 0,
     seed: int = 0,
-) -> World:
+) -> SimulatedWorld:
     """Self-selected five-star ratings from the paper's model, with timestamps in random order.
 
     The arguments are p(rel|i), p(rated|rel,i) and p(rated|¬rel,i): one per item, or one for all.
@@ -165,11 +165,13 @@ def _ratings(
     )
 
 
-def _world(tastes: NDArray[np.bool_], ratings: Ratings, sample: Ratings | None = None) -> World:
+def _world(
+    tastes: NDArray[np.bool_], ratings: Ratings, sample: Ratings | None = None
+) -> SimulatedWorld:
     users, items = ratings.present()
     if sample is not None:
         sampled_users, sampled_items = sample.present()
         users |= sampled_users
         items |= sampled_items
         sample = sample.within(users, items)
-    return World(ratings.within(users, items), tastes[np.ix_(users, items)], sample)
+    return SimulatedWorld(ratings.within(users, items), tastes[np.ix_(users, items)], sample)

@@ -17,7 +17,7 @@ MATRIX_TITLES = ["matrix row", "matrix column", "matrix entry"]
 
 
 @dataclass(frozen=True)
-class Table:
+class RawTable:
     name: str
     header: Sequence[str] | None
     width: int
