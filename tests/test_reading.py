@@ -99,6 +99,7 @@ FORMS = {
     "long review": FRAME.assign(review="so; so, " * 17_500).to_csv(index=False),
     "Windows text in another column": FRAME.assign(a="é").to_csv(index=False).encode("cp1252"),
     "semicolons in the text": FRAME.assign(tags="a;b").to_csv(index=False),
+    "many semicolons in the text": FRAME.assign(tags="1;2;3;4;5;6").to_csv(index=False),
     "short rows": "user,item,rating,note\n" + BODY.replace("2\n", "2,fine\n"),
     "JSON lines": FRAME.assign(style=[{}, 1, "a", None]).to_json(orient="records", lines=True),
     "JSON": FRAME.to_json(orient="records", indent=2),

@@ -29,6 +29,7 @@ _SCIENTIFIC = re.compile(r"\d(?:[.,](?P<digits>\d+))?[Ee]\+(?P<power>\d\d)")
 _ROUND_IN_R = re.compile(r"\de\+0\d")  # R writes 100000 as 1e+05
 _TEXT_FORMULA = re.compile(r'="(.*)"')  # how a spreadsheet is told to keep 007 as text
 _PADDED_QUOTES = re.compile(r' +"(.*)" *')
+_LARGEST = float(np.finfo(np.float32).max)
 _EXACT_BELOW = {pa.float16(): 2**11, pa.float32(): 2**24, pa.float64(): 2**53}
 _TICKS_PER_SECOND = {"s": 1, "ms": 1e3, "us": 1e6, "ns": 1e9}
 
@@ -109,15 +110,18 @@ def numbers(
     if values is not None:
         return values
     codes, cells = distinct(column)
-    with_commas = [text for text in texts_of(cells) if "," in text]
+    with_commas = [text for text in texts_of(cells) if "," in text and as_number(text) is not None]
     may_be_thousands = all(map(_THOUSANDS_OR_DECIMALS.fullmatch, with_commas))
 
     def parse(text: str) -> float:
         if optional and text.lower() in WORDS_FOR_NOTHING:
             return math.nan
-        if may_be_thousands and "," in text:
+        if may_be_thousands and _THOUSANDS_OR_DECIMALS.fullmatch(text):
             raise ValueError("may hold decimals or thousands. Write it without the comma")
-        return _number(text)
+        value = as_value(text)
+        if value is None or abs(value) > _LARGEST:
+            raise ValueError("is not a number")
+        return value
 
     return np.array(_parse_each(table, place, role, codes, cells, parse), dtype)[codes]
 
@@ -133,6 +137,8 @@ def times(table: RawTable, place: int, role: str) -> NDArray[np.float64] | None:
     kinds = [pa.float64(), pa.timestamp("us"), pa.timestamp("us", "UTC")]
     if pa.types.is_timestamp(column.type):
         kinds = [column.type]
+    elif column.type == pa.string():
+        kinds.insert(0, pa.int64())  # quicker to parse than floats
     for kind in kinds:
         values = _cast(column, kind, np.float64)
         if values is not None:
@@ -214,13 +220,6 @@ def _id_reader(kind: pa.DataType) -> Callable[[str], str]:
         return unicodedata.normalize("NFC", text)
 
     return read
-
-
-def _number(text: str) -> float:
-    value = as_value(text)
-    if value is None or abs(value) > float(np.finfo(np.float32).max):
-        raise ValueError("is not a number")
-    return value
 
 
 def _flag(text: str) -> bool:

@@ -14,6 +14,7 @@ from crowdpop.data.table import MATRIX_TITLES, RawTable
 from crowdpop.errors import CrowdpopError
 
 SKIPPED = ("-", "_", "", "skip", "ignore")
+USUAL_ORDER = ("user", "item", "rating", "timestamp")
 MOST_KINDS = 20  # a column with more distinct words is text, not a kind of event
 _STARS = re.compile(r"[\d.,]+ ?(/ ?\d+|(out )?of .*|stars?)|[★☆⭐*]+", re.IGNORECASE)
 
@@ -111,8 +112,7 @@ def _as_given(table: RawTable, entries: list[str]) -> dict[str, int | None]:
     """None for a role that is left out on purpose, as by "rating=-"."""
     titles = [title.lower() for title in table.header or ()]
     if set(map(str.lower, entries)) <= set(titles) and not all(map(role_of, entries)):
-        roles = ("user", "item", "rating", "timestamp")  # the header's own titles, in this order
-        entries = [f"{role_of(e) or role}={e}" for role, e in zip(roles, entries, strict=False)]
+        entries = _with_roles(entries)
     places: dict[str, int | None] = {}
     for place, entry in enumerate(entries):
         name, is_named, title = map(str.strip, entry.partition("="))
@@ -134,6 +134,14 @@ def _as_given(table: RawTable, entries: list[str]) -> dict[str, int | None]:
             raise _unclear(table, f"it has {table.width} columns, so none is left for the {role}")
         places[role] = place
     return places
+
+
+def _with_roles(titles: list[str]) -> list[str]:
+    """A bare list of the header's titles, such as "who,what", gives the roles in their order."""
+    entries = []
+    for role, title in zip(USUAL_ORDER, titles, strict=False):
+        entries.append(f"{role_of(title) or role}={title}")
+    return entries
 
 
 def _by_title(table: RawTable, given: dict[str, int | None]) -> dict[str, int | None]:
@@ -192,7 +200,7 @@ def _by_position(table: RawTable) -> dict[str, int | None]:
         )
     if not table.header and table.width == 4 and _holds_only(table, 1, {"0", "Q0"}):  # TREC qrels
         return {"user": 0, "item": 2, "rating": 3}
-    roles = ["user", "item", "rating", "timestamp"]
+    roles = list(USUAL_ORDER)
     if len(places) == 4 and _holds_only(table, places[3], {0, 1, ""}):
         roles[3] = "known"
     return dict(zip(roles, places, strict=False))
@@ -200,7 +208,7 @@ def _by_position(table: RawTable) -> dict[str, int | None]:
 
 def _may_be_rating(table: RawTable, place: int, id_places: list[int]) -> bool:
     """Numbers may. So may a few words, unless they describe the user or the item, as genres do."""
-    if plain(table.title(place)) == "id":
+    if plain(table.title(place)) == "id":  # a database's number for the row
         return False
     codes, values = cells.distinct(table.column(place))
     for text in cells.texts_of(values[:MOST_KINDS]):

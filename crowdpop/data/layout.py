@@ -1,6 +1,7 @@
 """The separator and the header of delimited text, from its first lines."""
 
 import re
+from itertools import product
 
 from crowdpop.data.cells import WORDS_FOR_NOTHING, as_number
 from crowdpop.data.names import role_of
@@ -14,24 +15,27 @@ Row = list[str]
 
 
 def find_separator(head: str) -> str:
-    """Of the marks that half of the rows hold, the one that CleverCSV finds most consistent.
+    """One of the marks that half of the rows hold: the header's, or else CleverCSV's choice.
 
     Spaces are in names and dates too, so they separate only where nothing else does.
     """
     lines = _QUOTED.sub("text", head).splitlines()[:100]
     lines = [line for line in lines if line.strip()]
-    lines = lines[len(lines) // 4 :]  # below any titles
-    marks = [mark for mark in MARKS if 2 * sum(mark in line for line in lines) >= len(lines)]
-    if not marks or any(map(_SPACES_AND_DECIMAL_COMMA.fullmatch, lines)):
+    rows = lines[len(lines) // 2 :]  # below any titles
+    marks = [mark for mark in MARKS if 2 * sum(mark in row for row in rows) >= len(rows)]
+    if not marks or any(map(_SPACES_AND_DECIMAL_COMMA.fullmatch, rows)):
         marks.append(" ")
     if len(marks) == 1:
         return marks[0]
+    for line, mark in product(lines[:TITLE_ROWS], marks):
+        if _roles_named(line.split(mark)) > 1:
+            return mark
     # This import takes as long as reading a million rows, so it waits until there is a choice.
     from clevercsv.consistency import ConsistencyDetector
     from clevercsv.dialect import SimpleDialect
 
     dialects = {mark: SimpleDialect(mark.replace("::", "\x1f"), "", "") for mark in marks}
-    sample = "\n".join(lines).replace("::", "\x1f")  # a dialect's separator is one character
+    sample = "\n".join(rows).replace("::", "\x1f")  # a dialect's separator is one character
     scores = ConsistencyDetector().compute_consistency_scores(sample, list(dialects.values()))
     return max(marks, key=lambda mark: scores[dialects[mark]].Q or 0)
 
