@@ -9,6 +9,7 @@ import pytest
 
 from crowdpop import Claim
 from crowdpop.claims.findings import examine
+from crowdpop.prover.decisions import Decision
 from crowdpop.prover.kernel import theorems
 from crowdpop.testing.trial import faults
 
@@ -80,8 +81,9 @@ def test_the_attack_catches_a_false_proof(monkeypatch):
     assert "item  p(rel|i)" in table
 
 
-def test_the_attack_settles_a_goal_that_the_prover_left_open():
-    finding = examine(Claim("true(pop) >= true(any)", expect="unknown", time_limit=1e-9))
+def test_the_attack_settles_a_goal_that_the_prover_left_open(monkeypatch):
+    monkeypatch.setattr("crowdpop.prover.prove.decide", Decision)
+    finding = examine(Claim("true(pop) >= true(any)", expect="unknown"))
     assert not finding.is_surprise
     assert "counting breaks it" in faults(finding)[0]
 

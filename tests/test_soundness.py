@@ -63,8 +63,8 @@ def test_it_is_the_kernel_that_stops_them(mutants):
     """A search that takes the solver's "sat" for "unsat" proves anything, unless it is checked."""
     goals = mutants.FALSE_GOALS[:3]
     for mutant in mutants.mutants():
-        if mutant.module == "search" and mutant.change.startswith("'unsat'"):
-            if mutants.outcome(mutant, goals, is_blind=True) == "false proof":
-                assert mutants.outcome(mutant, goals) == "stopped by the kernel"
-                return
+        is_that_bug = mutant.module == "search" and mutant.change.startswith("'unsat'")
+        if is_that_bug and mutants.outcome(mutant, goals, is_blind=True) == "false proof":
+            assert mutants.outcome(mutant, goals) == "stopped by the kernel"
+            return
     pytest.fail("No mutant made a false proof, even with a blind kernel.")

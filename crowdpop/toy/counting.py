@@ -65,15 +65,19 @@ def _checks(table: Table, statement: Statement) -> Iterator[bool]:
             times = table.value(factor, 0)
             for a, b in permutations(values + repeated, 2):
                 yield _holds(a, ">", times * b) or _holds(b, ">", times * a)
-        case tree.Independence(left, right, given, across_items):
-            # Among the users with z, the share with x is the same whatever else is known.
-            for x, z in product(_valued(left), _valued(given)):
-                shares: dict[int, Value] = {}
-                for item, y in product(table.items, [(), *_valued(right)]):
-                    if sign(table.count(item, y + z)) > 0:
-                        share = table.count(item, x + y + z) / table.count(item, y + z)
-                        first = shares.setdefault(0 if across_items else item, share)
-                        yield _holds(share, "=", first)
+        case tree.Independence():
+            yield from _independence_checks(table, statement)
+
+
+def _independence_checks(table: Table, statement: tree.Independence) -> Iterator[bool]:
+    """X ⊥ Y | Z: among the users with z, the share with x is the same whatever y is."""
+    for x, z in product(_valued(statement.left), _valued(statement.given)):
+        shares: dict[int, Value] = {}
+        for item, y in product(table.items, [(), *_valued(statement.right)]):
+            if sign(table.count(item, y + z)) > 0:
+                share = table.count(item, x + y + z) / table.count(item, y + z)
+                first = shares.setdefault(0 if statement.across_items else item, share)
+                yield _holds(share, "=", first)
 
 
 def _valued(event: Event) -> list[Event]:

@@ -19,7 +19,6 @@ Worth: TypeAlias = Mapping[int, Sequence[Value]]  # for some cohorts, what showi
 
 MOST_SHUFFLED = 5000
 LEFT: Event = (("train", False),)
-by_size = cmp_to_key(lambda first, second: sign(first - second))
 
 
 class Lists:
@@ -66,7 +65,7 @@ class Lists:
             for item in sorted(tied):
                 value, rest = worst(before | {item}, tied - {item})
                 options.append((value + self._gain(worth, before, item), [item, *rest]))
-            return min(options, key=lambda option: by_size(option[0]), default=(0, []))
+            return min(options, key=lambda option: _by_size(option[0]), default=(0, []))
 
         order: list[int] = []
         for tied in tied_blocks(scores):
@@ -122,10 +121,16 @@ class Lists:
         return shares
 
 
+@cmp_to_key
+def _by_size(first: Value, second: Value) -> int:
+    """A key for sorting, since irrational numbers have no `<`."""
+    return sign(first - second)
+
+
 def tied_blocks(scores: Sequence[Value]) -> list[list[int]]:
     """The items by falling score, with those that tie in one block."""
     blocks: list[list[int]] = []
-    for item in sorted(range(len(scores)), key=lambda item: by_size(-scores[item])):
+    for item in sorted(range(len(scores)), key=lambda item: _by_size(-scores[item])):
         if not blocks or sign(scores[item] - scores[blocks[-1][0]]) != 0:
             blocks.append([])
         blocks[-1].append(item)
