@@ -1,4 +1,4 @@
-"""The counting oracle, against values worked out by hand and against a table written out in full."""
+"""The counting oracle, against values worked out by hand and a table written out in full."""
 
 from fractions import Fraction
 from itertools import permutations, product

@@ -8,7 +8,9 @@ import pytest
 
 from benchmarks.soundness import Case, outcome
 from crowdpop import prove
+from crowdpop.prover.decisions import theorem_of
 from crowdpop.prover.kernel import rules
+from crowdpop.prover.prove import pose
 
 SEEDS = range(40)
 needs_fork = pytest.mark.skipif(sys.platform != "linux", reason="forks a process for each mutant")
@@ -22,6 +24,12 @@ def test_random_goals_agree_with_counting():
         outcomes[outcome(case, time_limit=0.5, examples=5)] += 1
     assert outcomes["proved"] >= 3
     assert outcomes["refuted"] >= 10
+
+
+def test_a_solver_model_that_holds_a_function_is_read():
+    given = ["i -> rel -> rated", "u -> active -> rated", "rho = 1", "votes = p(rated)"]
+    assumption, goal = pose("true(p(active|train,i)) <= true(random)", given)
+    assert theorem_of(assumption, goal) is None
 
 
 def test_the_cases_cover_the_language():

@@ -24,6 +24,8 @@ def point_of(space: Space, model: Any) -> Point:
 
     point: Point = dict.fromkeys([*space.free, *space.fitted], Fraction(1, 2))
     for declaration in model.decls():
+        if declaration.arity() > 0:  # Z3's own division, which it may bring in
+            continue
         value = model[declaration]
         if z3.is_rational_value(value):
             exact = value.as_fraction()
