@@ -6,9 +6,10 @@ from typing import Any
 from crowdpop.claims.declaration import Claim, Goal
 from crowdpop.claims.facts import Example, Measurement
 from crowdpop.errors import CrowdpopError
-from crowdpop.prover.decisions import Status
-from crowdpop.prover.prove import Answer, prove
-from crowdpop.prover.search.clock import TIME_LIMIT
+from crowdpop.prover.decisions import Decision, Status, decide, theorem_of
+from crowdpop.prover.prove import Answer, pose
+from crowdpop.prover.search.clock import TIME_LIMIT, Clock
+from crowdpop.prover.search.search import Search
 
 _STANDING = (Status.PROVED, Status.ARGUED)
 
@@ -155,9 +156,16 @@ def examine(claim: Claim, known: dict[Claim, Finding] | None = None) -> Finding:
 
 
 def _outcome(claim: Claim, goal: Goal, *, is_said_to_fail: bool) -> Outcome:
-    time_limit = TIME_LIMIT if claim.time_limit is None else claim.time_limit
+    clock = Clock(TIME_LIMIT if claim.time_limit is None else claim.time_limit)
     try:
-        answer = prove(**goal.to_dict(), time_limit=time_limit)
+        assumption, statement = pose(**goal.to_dict(), search=Search(clock))
+        decision = Decision(assumption, statement)
+        if claim.expect != Status.REFUTED and not is_said_to_fail:
+            # `decide` samples for a counterexample first, which a true goal only waits for.
+            with clock.share(1 / 4):
+                decision = Decision(assumption, statement, theorem_of(assumption, statement))
+        if decision.status == Status.UNKNOWN:
+            decision = decide(assumption, statement)
     except CrowdpopError as error:
         raise CrowdpopError(f"In the claim {claim.id}: {error}") from None
-    return Outcome(goal, answer, is_said_to_fail)
+    return Outcome(goal, Answer(assumption, statement, decision), is_said_to_fail)
