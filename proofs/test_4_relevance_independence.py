@@ -130,6 +130,10 @@ conclusion_3b_avg_bound = Claim(
     goals=[
         "observed(random) <= observed(avg) <= r_max * tested(random)",
         "r_min * observed(avg) <= r_max * observed(random)",
+        Goal(
+            "observed(best) >= r_min * tested(votes)",
+            note="So where a few items take most ratings, the optimum is far above both.",
+        ),
     ],
     metrics={"tested": "p(test | ~train, i)"},
     says="Under relevance independence, with relevance dealt at random, the average rating's "
@@ -159,7 +163,8 @@ conclusion_3b_avg = Claim(
     "random in observed precision if rating dominates.",
     reading="""The authors write "tend to". As a ratio to random, the gap does not close. As a
         share of the way from random to the optimum it does, in a large catalogue where a few
-        items take most ratings, and on that scale the paper is right.""",
+        items take most ratings, and on that scale the paper is right. `conclusion-3b-avg-bound`
+        bounds both.""",
     instead=conclusion_3b_avg_bound,
 )
 

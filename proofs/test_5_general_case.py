@@ -48,8 +48,8 @@ pop_observed_floor = Claim(
 )
 
 avg_wins_with_proportional_bias = Claim(
-    given="p(rated|rel,i) = k * p(rated|~rel,i)",
-    goals=Goal("true(avg) >= true(pop)", "k >= 1"),
+    given=["p(rated|rel,i) = k * p(rated|~rel,i)", "k >= 1"],
+    goals="true(avg) >= true(pop)",
     says="If liking makes a rating more likely by one factor for all items, the average rating is "
     "never truly worse than popularity.",
     uses=lemma_1_true,

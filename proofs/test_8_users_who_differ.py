@@ -76,7 +76,7 @@ conclusion_2_activity = Claim(
 conclusion_2_taste = Claim(
     given=[RELEVANCE_INDEPENDENT, ACTIVITY, WITH_TASTE],
     goals=Goal("true(own_avg) >= true(any)", rankers=OWN_AVG),
-    fails=Goal("true(avg) >= true(any)", note="The pooled average leans to the active users."),
+    fails="true(avg) >= true(any)",
     says="When activity goes with taste, relevance independence keeps the average rating truly "
     "optimal if it is computed within each group, and not if it is pooled.",
     uses=conclusion_2_avg,

@@ -20,6 +20,10 @@ def claims_in(namespace: Mapping[str, object]) -> list[Claim]:
     return [claim for _, claim in named_claims(namespace)]
 
 
+def is_papers(claim: Claim) -> bool:
+    return str(claim.home.get("__name__")).startswith((_PROOFS, "crowdpop.claims."))
+
+
 @cache
 def papers_claims() -> tuple[Claim, ...]:
     """A wheel has proofs/ inside the package, and a checkout has it beside the package."""

@@ -6,6 +6,7 @@ from fractions import Fraction
 from crowdpop.claims.declaration import Claim, Goal
 from crowdpop.claims.facts import Facts
 from crowdpop.claims.findings import EmpiricalFinding, Finding, Outcome
+from crowdpop.claims.modules import is_papers
 from crowdpop.documents.joining import join
 from crowdpop.documents.tree import (
     Block,
@@ -33,7 +34,7 @@ from crowdpop.prover.decisions import Status
 from crowdpop.prover.prove import Answer
 
 _OPENINGS = {
-    Status.PROVED: "The kernel proved every goal that is stated below, for any number of items.",
+    Status.PROVED: "The kernel proved every goal that the claim asserts, for any number of items.",
     Status.ARGUED: "The goals below are proved, but a step from them to the claim is in words.",
     Status.REFUTED: "The claim is false in the reading below.",
     Status.UNKNOWN: "The evidence below neither proves nor refutes the claim.",
@@ -75,6 +76,14 @@ def document(finding: Finding) -> Document:
     return Document(linked.title, [TerminalOnly(linked.blocks), PageOnly(alone.blocks)])
 
 
+def report_page(finding: Finding) -> Document:
+    """With the way back to a report's other pages."""
+    own = page(finding)
+    front = Link("all claims", "../README.md")
+    trusted = Link("the model and what is trusted", "../foundations.md")
+    return Document(own.title, [*own.blocks, Paragraph(["See ", front, ", and ", trusted, "."])])
+
+
 def page(finding: Finding) -> Document:
     claim, status = finding.claim, finding.status
     title = f"{claim.id}: {status}"
@@ -97,32 +106,42 @@ def page(finding: Finding) -> Document:
         blocks.append(Paragraph(["What holds instead: ", nearest]))
     blocks += _evidence(finding.outcomes)
     blocks += _numbers(finding)
-    used: list[Text] = [
-        [Link(p.claim.id, f"{p.claim.id}.md"), f", {p.status}"] for p in finding.premises
-    ]
-    if used:
-        blocks.append(PageOnly([Heading("What it builds on"), Bullets(used)]))
-    trusted = Link("the model and what is trusted", "../foundations.md")
-    blocks.append(
-        PageOnly([Paragraph(["See ", Link("all claims", "../README.md"), ", and ", trusted, "."])])
-    )
+    blocks.append(PageOnly(_premises(finding)))
     return Document(title, blocks)
+
+
+def source_of(claim: Claim) -> str:
+    """In the paper's ledger, a claim with no source is new."""
+    return claim.source or ("new" if is_papers(claim) else "")
 
 
 def _origin(claim: Claim) -> list[Block]:
     blocks: list[Block] = []
     if claim.source:
-        blocks.append(Paragraph(f"{claim.source}:" if claim.quote else f"From {claim.source}."))
+        credit = f"Cañamares and Castells, {claim.source}" if is_papers(claim) else claim.source
+        blocks.append(Paragraph(f"{credit}:" if claim.quote else f"From {credit}."))
+    elif is_papers(claim):
+        blocks.append(Paragraph("This is in neither the paper nor the poster."))
     if claim.quote:
         blocks.append(Quotation(claim.quote))
     return blocks
+
+
+def _premises(finding: Finding) -> list[Block]:
+    used: list[Text] = []
+    for premise in finding.premises:
+        used.append([Link(premise.claim.id, f"{premise.claim.id}.md"), f", {premise.status}"])
+    role = "Each goal is decided afresh, so these are background and not premises."
+    if finding.claim.argument:
+        role = "The step in words may rest on these."
+    return [Heading("What it builds on"), Paragraph(role), Bullets(used)] if used else []
 
 
 def _statement(outcome: Outcome) -> Text:
     """What was decided, in words that are generated from the goal."""
     verdict = outcome.status.capitalize()
     if outcome.is_said_to_fail:
-        verdict += ", as the claim says" if outcome.supports else ", but claimed to be false"
+        verdict = "False, as claimed" if outcome.supports else f"{verdict}, but claimed to be false"
     lead = {Status.PROVED: "That is,", Status.REFUTED: "It is not so that,"}
     reading = f"{lead.get(outcome.status, 'It is open whether,')} {outcome.reading}."
     note = [" ", prose(outcome.goal.note)] if outcome.goal.note else []

@@ -22,7 +22,7 @@ from crowdpop.documents.tree import (
 )
 from crowdpop.pages import report_0_1
 from crowdpop.pages.crowd_answer import answer_blocks
-from crowdpop.pages.finding import formal, page_of, prose
+from crowdpop.pages.finding import formal, page_of, prose, source_of
 from crowdpop.pages.ledger import conclusion
 from crowdpop.pages.report_folder import ReportFolder
 from crowdpop.prover.decisions import Status
@@ -161,7 +161,8 @@ def _table(findings: Sequence[Finding], statuses: Mapping[str, str]) -> Table:
         claim, status = found.claim, statuses[found.claim.id]
         stands_out = status in (Status.REFUTED, Status.UNKNOWN, Status.NOT_REPRODUCED)
         name, shown = Link(claim.id, page_of(claim)), Strong(status) if stands_out else status
-        statement: list[Text] = [f"({claim.source or 'new'}) ", prose(found.says)]
+        source = source_of(claim)
+        statement: list[Text] = [f"({source}) " if source else "", prose(found.says)]
         if claim.goals:
             more = len(found.outcomes) - 1
             statement += [" Goal: ", formal(claim.goals[0]), f", and {more} more." if more else "."]

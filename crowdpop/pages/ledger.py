@@ -53,5 +53,5 @@ def _statuses(ledger: Ledger) -> Table:
     rows: list[list[Text]] = []
     for found in ledger.findings:
         name = Link(found.claim.id, finding.page_of(found.claim))
-        rows.append([name, str(found.status), found.claim.source or "new"])
+        rows.append([name, str(found.status), finding.source_of(found.claim)])
     return Table(["claim", "status", "source"], rows)

@@ -118,7 +118,7 @@ def report(
         name = finding.page_of(found.claim)
         is_kept = found.status == Status.SKIPPED and folder and folder.has_measurements(name)
         if isinstance(found, EmpiricalFinding) and not is_kept:
-            pages[name] = finding.page(found)
+            pages[name] = finding.report_page(found)
             statuses[name] = found.status.value
     pages = {index.NAME: index.document(ledger, pages, folder), **pages}
     result = Report(out, pages, ledger, runs.crowd.name, runs.crowd.simulated)
@@ -141,7 +141,7 @@ def _report_on_own(out: Path, module: Path) -> Report:
     ledger = verify(module)
     pages = {index.NAME: index.document_of_own(ledger, module.name)}
     for found in ledger.findings:
-        pages[finding.page_of(found.claim)] = finding.page(found)
+        pages[finding.page_of(found.claim)] = finding.report_page(found)
     pages["foundations.md"] = foundations.document(ledger)
     result = Report(out, pages, ledger)
     if folder:
@@ -163,7 +163,7 @@ def symbolic_pages(ledger: Ledger) -> Pages:
     pages = {name: make(ledger) for name, make in _OVERVIEWS.items()}
     for found in ledger.findings:
         if not isinstance(found, EmpiricalFinding):
-            pages[finding.page_of(found.claim)] = finding.page(found)
+            pages[finding.page_of(found.claim)] = finding.report_page(found)
     return pages
 
 
