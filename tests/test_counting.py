@@ -9,6 +9,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from crowdpop import CrowdpopError
 from crowdpop.language.statements import read_given
 from crowdpop.model.numbers import tidy
 from crowdpop.model.world import vocabulary_of
@@ -81,6 +82,19 @@ def test_one_item_by_hand():
     assert dataset.precision([0], "true") == HALF * (1 - HALF * RHO)
     assert dataset.precision([0], "observed") == HALF * HALF * (1 - RHO)
     assert "1/20 rated+rel+test" in repr(dataset)
+
+
+@pytest.mark.parametrize(
+    ("rows", "target", "words"),
+    [
+        ([[("rel",)], [(), ()]], "true", "one length"),
+        ([[("liked",)]], "true", "some of rel"),
+        ([[("rel",)]], "truth", "no value for truth"),
+    ],
+)
+def test_a_slip_is_named(rows, target, words):
+    with pytest.raises(CrowdpopError, match=words):
+        Dataset.of_users(rows, RHO).best(target)
 
 
 def test_copies_lower_the_share_that_popularity_reaches():

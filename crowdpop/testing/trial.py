@@ -73,13 +73,12 @@ def _attacked(outcome: Outcome, seed: int | str) -> Iterator[str]:
         warnings.warn(f"No catalogue was found on which to count {text}.", Uncounted, 2)
     if result.breach is None:
         return
-    is_proved = answer.status == Status.PROVED and (
-        answer.decision.carries_to_cut_offs or len(result.breach.discounts) == 1
-    )
-    if is_proved:
-        yield f"{text} was proved, yet counting breaks it. {_OUR_FAULT}"
-    else:
+    if answer.status != Status.PROVED:
         yield f"The prover left {text} open, and counting breaks it."
+    elif len(result.breach.discounts) > 1 and not answer.decision.carries_to_cut_offs:
+        yield f"Counting breaks {text} at a later cut-off."
+    else:
+        yield f"{text} was proved, yet counting breaks it. {_OUR_FAULT}"
     yield breach_text(answer.goal, result.breach)
 
 

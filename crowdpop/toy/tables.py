@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Any, NamedTuple, Self, TypeAlias
 
+from crowdpop.errors import CrowdpopError
 from crowdpop.language import tree
 from crowdpop.language.tree import OPERATORS, Event, Expression
 from crowdpop.model import numbers
@@ -60,8 +61,12 @@ class Table:
 
         Each rating is in training with chance `rho`.
         """
+        if len({len(row) for row in rows}) != 1 or not 0 < rho < 1:
+            raise CrowdpopError("A table needs rows of one length, and a rho between 0 and 1.")
         cohorts = []
         for row in rows:
+            if not all({"rel", "seen", "rated"}.issuperset(cell) for cell in row):
+                raise CrowdpopError(f"A cell lists some of rel, seen and rated, unlike in {row}.")
             columns = tuple(
                 _column(frozenset(cell), [_SPLIT], {"train_rated": rho}) for cell in row
             )
@@ -96,7 +101,11 @@ class Table:
                 return exact(number)
             case tree.Rho():
                 return exact(self.named[item]["rho"])
-            case tree.Constant(name) | tree.Quantity(name) if name in self.named[item]:
+            case tree.Constant(name) | tree.Quantity(name):
+                if name not in self.named[item]:
+                    raise CrowdpopError(
+                        f"This table has no value for {name}. Give `worlds` the ranker."
+                    )
                 return exact(self.named[item][name])
             case tree.Probability(event, given) | tree.Average(event, given):
                 event, given = filled(event, traits), filled(given, traits)
