@@ -1,7 +1,9 @@
 """The search for a certificate: split into cases until, in each, one fact can be shown false."""
 
-from collections.abc import Iterator
+from collections import Counter
 from contextlib import suppress
+from itertools import product
+from typing import NamedTuple
 
 import numpy as np
 
@@ -18,19 +20,32 @@ from crowdpop.prover.search.signs import Effort, OutOfEffort, Signs, differences
 from crowdpop.prover.search.simplify import reduce_all, renamings, simplify
 from crowdpop.prover.search.space import Space
 
-_EFFORT = 300_000
-_EFFORT_OF_A_CASE = 2000
-_DEPTHS = (2, 3, 5, 8)
-_LEVELS = 3
-_MOST_COMPARISONS = 4
+
+class Plan(NamedTuple):
+    """One round of the search."""
+
+    depths: tuple[int, ...]  # of the chains of divisions that are tried
+    levels: int  # how hard the draws are pressed against the fact that they cannot meet
+    comparisons: int  # how many splits on a polynomial's sign a branch may have
+    effort: int
+
+
+_PLANS = (
+    Plan((2, 3), 2, 0, 60_000),
+    Plan((3, 5, 8), 40, 0, 200_000),
+    Plan((2, 3), 3, 3, 200_000),
+)
+_EFFORT_OF_DRAWING = 1000
 _MOST_TERMS_OF_A_NAMED_SCORE = 30
+_COMPARISONS_TRIED = 2
 
 
 def certificate(work: Derivation) -> Proof | None:
     """A proof by identities alone that the live facts cannot all hold."""
-    for start in filter(None, [_with_scores(work), work.copy()]):
+    starts = list(filter(None, [_with_scores(work), work]))
+    for plan, start in product(_PLANS, starts):
         with suppress(OutOfEffort):
-            if proof := _refuted(start, Effort(_EFFORT), _MOST_COMPARISONS):
+            if proof := _refuted(start.copy(), plan, Effort(plan.effort)):
                 return proof
     return None
 
@@ -62,30 +77,42 @@ def _length(work: Derivation) -> int:
     return terms
 
 
-def _refuted(work: Derivation, effort: Effort, comparisons: int) -> Proof | None:
+def _refuted(work: Derivation, plan: Plan, effort: Effort) -> Proof | None:
     if work.contradiction is not None:
         return work.proof()
-    effort.spend(_EFFORT_OF_A_CASE)
-    signs, unmet = _sampled(work, effort)
-    for depth in _DEPTHS:
-        for number in unmet:
-            if _contradict(signs, number, depth):
-                return work.proof()
-    clauses = [number for number in work.live if work.only(number) is None]
-    if clauses:
-        clause = min(clauses, key=lambda number: _share_that_meets(signs, number))
-        if not unmet or _share_that_meets(signs, clause) < 1 or not comparisons:
-            return _by_cases(work, clause, effort, comparisons)
-    for polynomial in _undecided(signs, unmet) if comparisons and unmet else ():
-        return _by_cases(work, work.take(Compare(polynomial)), effort, comparisons - 1)
-    return _by_cases(work, clause, effort, comparisons) if clauses else None
+    singles = [number for number in work.live if work.only(number)]
+    singles.sort(key=lambda number: work.live[number].kind == "goal")
+    signs, unmet = _sampled(work, singles, plan, effort)
+    if _contradict(signs, unmet, plan):
+        return work.proof()
+    if _cancel(signs, singles, plan):
+        return _refuted(simplify(work), plan, effort)
+    clauses = [number for number in work.live if number not in singles]
+    clause = min(clauses, key=lambda number: _share_that_meets(signs, number), default=None)
+    if clause is not None and (not unmet or _share_that_meets(signs, clause) < 1):
+        return _by_cases(work, clause, plan, effort)
+    if unmet:
+        signs.combine_hypotheses()
+        if _contradict(signs, unmet, plan):
+            return work.proof()
+    # Another hypothesis may be easier to contradict.
+    others = [n for n in singles if n not in unmet and work.live[n].kind == "ranker"]
+    for other in others if unmet else ():
+        order = sorted(singles, key=lambda number: number == other)
+        if _contradict(*_sampled(work, order, plan, effort), plan):
+            return work.proof()
+    fewer = plan._replace(comparisons=plan.comparisons - 1)
+    for polynomial in _undecided(signs, unmet)[:_COMPARISONS_TRIED] if plan.comparisons else ():
+        if proof := _by_cases(work, work.take(Compare(polynomial)), fewer, effort):
+            return proof
+    return None if clause is None else _by_cases(work, clause, plan, effort)
 
 
-def _sampled(work: Derivation, effort: Effort) -> tuple[Signs, list[int]]:
-    """Draws that meet as many single facts as they can, the goal's last; and the facts left."""
+def _sampled(
+    work: Derivation, numbers: list[int], plan: Plan, effort: Effort
+) -> tuple[Signs, list[int]]:
+    """Draws that meet as many of the facts as they can, in this order; and the facts left."""
     single = work.copy()
-    numbers = [number for number in work.live if work.only(number)]
-    numbers.sort(key=lambda number: work.live[number].kind == "goal")
     single.live = {number: work.live[number] for number in numbers}
     # A function that is always positive is left free, so that the draws show which laws are needed.
     for generator in work.arguments:
@@ -96,54 +123,64 @@ def _sampled(work: Derivation, effort: Effort) -> tuple[Signs, list[int]]:
         if single.live[number].kind == "function":
             single.live[number] = single.live[number]._replace(kind="step")
     space = Space(single)
+    effort.spend(_EFFORT_OF_DRAWING * plan.levels * (1 + 3 * len(space.fitted)))
     walkers = Walkers(space)
     walkers.meet(len(space.facts), 0)  # every function has a value
-    unmet = [number for row, number in enumerate(space.facts) if not walkers.meet(row, _LEVELS)]
+    unmet = [number for row, number in enumerate(space.facts) if not walkers.meet(row, plan.levels)]
     hypotheses = [number for number in numbers if number not in unmet]
     return Signs(work, hypotheses, space, walkers.draws(), effort), unmet[::-1]
 
 
-def _contradict(signs: Signs, number: int, depth: int) -> bool:
+def _contradict(signs: Signs, unmet: list[int], plan: Plan) -> bool:
     """Show the opposite of a fact, and add the two."""
     work = signs.work
-    polynomial, relation, _ = work.facts[number].options[0]
-    side = signs.seen(polynomial) if relation == "=" else -1
-    opposite = signs.shown(side * polynomial, relation != ">", depth) if side else None
-    if opposite is not None:
-        products = (Product(-side * work.one, (number,)), opposite)
-        work.take(Deduce((Identity(work.one * 0, (), products),)))
-    return opposite is not None
+    for depth, number in product(plan.depths, unmet):
+        polynomial, relation, _ = work.facts[number].options[0]
+        side = signs.side(polynomial) if relation == "=" else -1
+        if side and (opposite := signs.shown(side * polynomial, relation != ">", depth)):
+            products = (Product(-side * work.one, (number,)), opposite)
+            work.take(Deduce((Identity(work.one * 0, (), products),)))
+            return True
+    return False
+
+
+def _cancel(signs: Signs, numbers: list[int], plan: Plan) -> bool:
+    """Show that a factor of some fact is not 0, so that simplifying will cancel it."""
+    work, has_news = signs.work, False
+    for number in numbers:
+        found = factors(work.facts[number].options[0].polynomial)[1]
+        for factor, _ in found if len(found) > 1 else ():
+            turned = signs.side(factor) * factor
+            if not turned.is_zero() and work.positive(turned) is None:
+                has_news |= signs.shown(turned, True, plan.depths[-1]) is not None
+    return has_news
 
 
 def _share_that_meets(signs: Signs, clause: int) -> float:
-    """Each option counts, since a draw that meets two is left to refute in both cases."""
     margins = [signs.space.margin(each, signs.draws) for each in signs.work.facts[clause].options]
     return float(np.mean(np.max(margins, axis=0) > 0))
 
 
-def _undecided(signs: Signs, unmet: list[int]) -> Iterator[Polynomial]:
-    """Polynomials whose sign may settle the matter."""
-    work = signs.work
+def _undecided(signs: Signs, unmet: list[int]) -> list[Polynomial]:
+    """Polynomials whose sign may settle the matter: short ones that were often in the way."""
+    work, weights = signs.work, Counter[str]()
     targets = [work.facts[number].options[0] for number in unmet]
-    candidates = []
-    for target in targets:
-        candidates += [factor for factor, _ in factors(target.polynomial)[1]]
-    candidates += differences(work)
-    for target in targets:
-        for generator in generators(target.polynomial):
-            candidates += [f for f, _ in factors(target.polynomial.derivative(generator))[1]]
-    for polynomial in candidates:
-        if not signs.seen(polynomial):
-            yield polynomial
-    for target in targets:
-        if target.relation == ">=":  # it may hold in a tie, where no draw lands
-            yield target.polynomial
+    candidates = {}
+    for obstacle in [*signs.obstacles, *differences(work), *(each[0] for each in targets)]:
+        for factor, _ in factors(obstacle)[1]:
+            if not any(signs.seen(factor)):
+                candidates[str(factor)] = factor
+                weights[str(factor)] += 1
+    ranked = sorted(candidates, key=lambda key: -weights[key] / len(candidates[key]) ** 3)
+    # A weak inequality may hold in a tie, where no draw lands.
+    ties = [target.polynomial for target in targets[1:] if target.relation == ">="]
+    return [*ties, *map(candidates.__getitem__, ranked)] if unmet else []
 
 
-def _by_cases(work: Derivation, fact: int, effort: Effort, comparisons: int) -> Proof | None:
+def _by_cases(work: Derivation, fact: int, plan: Plan, effort: Effort) -> Proof | None:
     case, proofs = len(work.facts), []
     for option in work.facts[fact].options:
-        proof = _refuted(simplify(work.case(fact, option)), effort, comparisons)
+        proof = _refuted(simplify(work.case(fact, option)), plan, effort)
         if proof is None:
             return None
         if case not in used(proof, case + 1):  # so it refutes the other cases too

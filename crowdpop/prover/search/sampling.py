@@ -12,6 +12,7 @@ USUAL_RHO = Fraction(4, 5)
 _DRAWS, _SHORTLIST = 400, 4
 _FIRST_WALKERS, _WALKERS, _ENOUGH_WALKERS = 1000, 300, 100
 _LEVELS, _MOVES = 12, 4
+_SPREAD = 2.5  # of the log-odds
 # Ever finer, so that the first point found is in small fractions. The last reaches the corners.
 GRIDS = (
     np.arange(1, 3) / 3,
@@ -53,12 +54,12 @@ class Walkers:
         self.random = np.random.default_rng(0)
         self.met: list[int] = []
         self._is_chance = np.array([space.is_chance(each) for each in space.free], bool)[:, None]
-        self._log_odds = self.random.normal(scale=2.5, size=(len(space.free), _FIRST_WALKERS))
+        self._log_odds = self.random.normal(scale=_SPREAD, size=(len(space.free), _FIRST_WALKERS))
         self._margins = space.margins(self._placed(self._log_odds))
 
     def meet(self, fact: int, levels: int) -> bool:
-        """Keep only walkers that meet the fact. If none gets there, they all stay as they were."""
-        before = self._log_odds, self._margins
+        """Keep only walkers that meet the fact. If none does, the nearest join the others."""
+        log_odds, margins = self._log_odds, self._margins
         for _ in range(levels):
             if np.count_nonzero(self._margins[fact] > 0) >= _ENOUGH_WALKERS:
                 break
@@ -67,7 +68,8 @@ class Walkers:
             for _ in range(_MOVES):
                 self._scatter(fact, bar)
         if self._margins[fact].max() <= 0:
-            self._log_odds, self._margins = before
+            self._log_odds = np.hstack([log_odds[:, :_FIRST_WALKERS], self._log_odds])
+            self._margins = np.hstack([margins[:, :_FIRST_WALKERS], self._margins])
             return False
         self._keep(np.flatnonzero(self._margins[fact] > 0))
         self.met.append(fact)
@@ -84,11 +86,17 @@ class Walkers:
 
     def _scatter(self, fact: int, bar: float) -> None:
         random, here = self.random, self._log_odds
-        spread = here - random.permuted(here, axis=1) + random.normal(scale=0.01, size=here.shape)
-        is_moving = random.random(here.shape) < 0.3
-        moved = here + spread * is_moving * random.random(_WALKERS)
+        spread = here - here[:, random.permutation(_WALKERS)]
+        spread *= random.normal(size=_WALKERS)
+        spread += random.normal(size=here.shape) * 10 ** random.uniform(-4, 0, _WALKERS)
+        # A step of all generators at once can follow a narrow valley.
+        is_moving = random.random(here.shape) < random.choice([0.3, 1], _WALKERS)
+        moved = here + spread * is_moving
         after = self.space.margins(self._placed(moved))
         is_allowed = (after[self.met] > 0).all(axis=0) & (after[fact] >= bar)
+        # Metropolis's rule keeps the walkers from drifting into corners where everything vanishes.
+        cost = (moved**2 - here**2).sum(axis=0) / (2 * _SPREAD**2)
+        is_allowed &= cost < random.exponential(size=_WALKERS)
         self._log_odds = np.where(is_allowed, moved, here)
         self._margins = np.where(is_allowed, after, self._margins)
 

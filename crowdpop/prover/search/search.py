@@ -100,20 +100,23 @@ class Search:
                     break
                 if guessed := by_guessing(space):
                     return Found(space, guessed)
+                if proof := self._certificate(work):  # it may succeed where the solver stalls
+                    return proof
             live = [work.facts[number] for number in work.live]
             if sum(len(s.polynomial) for f in live for s in f.options) > _MOST_TERMS_FOR_THE_SOLVER:
                 is_possible = True
                 continue
             answer, model = ask(live, attempt, self.clock.left)
             if answer == "unsat":
-                return self._certificate(work) or work.proof()
+                is_untried = attempt < _FIRST_ATTEMPTS
+                return (self._certificate(work) if is_untried else None) or work.proof()
             if answer == "sat" and not _has_functions(space):
                 return Found(space, point_of(space, model))
             is_possible = answer == "sat"
             # Solving an equation can make a question harder, so the raw one gets its turn too.
             facts = work.question.facts
             if attempt % 3 == 2 and ask(facts, attempt - 2, self.clock.left)[0] == "unsat":
-                return self._certificate(work) or Proof((), Solver(tuple(range(len(facts)))))
+                return Proof((), Solver(tuple(range(len(facts)))))
         return None
 
     def _certificate(self, work: Derivation) -> Proof | None:

@@ -6,7 +6,7 @@ and the remainder. Sample points that meet the hypotheses rule out nearly all th
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import combinations
+from itertools import combinations, permutations
 from typing import NamedTuple
 
 from crowdpop.prover.kernel.certificates import Deduce, Identity, Product, Square
@@ -18,6 +18,7 @@ from crowdpop.prover.search.space import Draws, Space
 _TOLERANCE = 1e-8
 _MOST_TERMS = 400
 _MOVES_TRIED = 4
+_THINNING = 16
 
 
 class OutOfEffort(Exception):
@@ -43,7 +44,7 @@ class Move(NamedTuple):
     quotient: Polynomial
     remainder: Polynomial
     divisor: Polynomial
-    equation: int | None = None  # the fact that the divisor is 0, which frees the quotient's sign
+    fact: int | None = None  # the hypothesis on the divisor's sign, unless that has to be shown
 
 
 class Signs:
@@ -56,31 +57,37 @@ class Signs:
         self.space = space
         self.draws = draws
         self.effort = effort
-        self._seen: dict[str, int] = {}
+        self.obstacles: list[Polynomial] = []  # each barred a move by changing sign
+        self._seen: dict[str, tuple[bool, bool]] = {}
         self._moves: dict[str, list[Move]] = {}
         self._failed: dict[tuple[str, bool], int] = {}  # with the depth that was not enough
+        self._equations = set(work.equations())
         self._divisors: list[tuple[Polynomial, int | None]] = []
         for number in hypotheses:
-            polynomial, relation, _ = work.facts[number].options[0]
-            self._divisors.append((polynomial, number if relation == "=" else None))
+            self._divisors.append((work.facts[number].options[0].polynomial, number))
         self._orders = []
         for difference in differences(work):
-            if side := self.seen(difference):
+            if side := self.side(difference):
                 self._orders.append(side * difference)
-                if (side * difference, None) not in self._divisors:
+                if all(side * difference != divisor for divisor, _ in self._divisors):
                     self._divisors.append((side * difference, None))
 
-    def seen(self, polynomial: Polynomial) -> int:
-        """1 if it is at least 0 at all the draws, -1 if it is at most 0, and otherwise 0."""
+    def seen(self, polynomial: Polynomial) -> tuple[bool, bool]:
+        """Is it at least 0 at all the draws? Is it at most 0?"""
         key = str(polynomial)
         if key not in self._seen:
-            value, size = self.space.floats(polynomial, self.draws)
-            self._seen[key] = 0
-            if (value >= -_TOLERANCE * size).all():
-                self._seen[key] = 1
-            elif (value <= _TOLERANCE * size).all():
-                self._seen[key] = -1
+            for draws in (self.draws[:, ::_THINNING], self.draws):  # a few draws rule out most
+                value, size = self.space.floats(polynomial, draws)
+                slack = _TOLERANCE * size
+                self._seen[key] = bool((value >= -slack).all()), bool((value <= slack).all())
+                if not any(self._seen[key]):
+                    break
         return self._seen[key]
+
+    def side(self, polynomial: Polynomial) -> int:
+        """1 or -1 if the draws agree on its sign. 0 if they do not, or if it vanishes at all."""
+        is_above, is_below = self.seen(polynomial)
+        return is_above - is_below
 
     def shown(self, polynomial: Polynomial, is_strict: bool, depth: int) -> Product | None:
         """A polynomial that is not zero, as a positive number times facts."""
@@ -96,12 +103,47 @@ class Signs:
                 facts += [fact] * power
         return Product(self.work.one * number, tuple(facts)) if number > 0 else None
 
+    def combine_hypotheses(self) -> None:
+        """Add what follows by eliminating a generator between two, where that comes apart."""
+        work = self.work
+        known = [pair for pair in self._divisors if pair[1] is not None and len(pair[0]) > 1]
+        for (first, fact), (second, other) in permutations(known, 2):
+            shared = [n for n in generators(second) if first.degrees()[n] >= second.degrees()[n]]
+            for generator in shared if not (work.is_bound(fact) or work.is_bound(other)) else ():
+                scale, quotient, result = divided(first, second, generator)
+                self.effort.spend(10 + len(result))
+                side = self.side(scale)
+                lengths = [len(piece) for piece, _ in factors(result)[1]]
+                if not side or not 1 < max(lengths, default=0) <= len(first) + len(second):
+                    continue
+                halves = [
+                    Move(work.one, side * scale, result, first, fact),
+                    Move(work.one, -side * quotient, result, second, other),
+                ]
+                if all(side * result != divisor for divisor, _ in self._divisors):
+                    self._add_sum(side * result, halves)
+
+    def _add_sum(self, result: Polynomial, halves: list[Move]) -> None:
+        products = []
+        for half in halves:
+            term = self._multiple(half, True, 1) or self._multiple(half, False, 1)
+            if term is None:
+                return
+            products.append(term)
+        number = self.work.take(Deduce((Identity(result, (), tuple(products)),)))
+        self.work.remember(number)
+        self._divisors.append((result, number))
+        if self.work.facts[number].options[0].relation == "=":
+            self._equations.add(number)
+        self._moves.clear()
+        self._failed.clear()
+
     def _pieces(self, polynomial: Polynomial) -> tuple[int, list[tuple[Polynomial, int]]]:
         """Its factors, each turned to its positive side. Those that change sign stay together."""
         number, found = factors(polynomial)
         pieces, rest = [], self.work.one
         for factor, power in found:
-            side = self.seen(factor)
+            side = self.side(factor)
             if side or power % 2 == 0:
                 pieces.append(((side or 1) * factor, power))
                 number = number * (side or 1) ** power
@@ -115,7 +157,7 @@ class Signs:
 
     def _fact(self, polynomial: Polynomial, is_strict: bool, depth: int) -> int | None:
         work, key = self.work, (str(polynomial), is_strict)
-        if self.seen(polynomial) != 1:
+        if not self.seen(polynomial)[0]:
             return None
         known = work.positive(polynomial) if is_strict else work.not_negative(polynomial)
         if known is not None or self._failed.get(key, 0) >= depth:
@@ -149,9 +191,14 @@ class Signs:
         return None
 
     def _multiple(self, move: Move, is_strict: bool, depth: int) -> Product | None:
-        if move.equation is not None:
-            return None if is_strict else Product(move.quotient, (move.equation,))
-        return self.shown(move.quotient * move.divisor, is_strict, depth)
+        if move.fact is None:
+            return self.shown(move.quotient * move.divisor, is_strict, depth)
+        if is_strict and self.work.facts[move.fact].options[0].relation != ">":
+            return None
+        if move.fact in self._equations:
+            return Product(move.quotient, (move.fact,))
+        quotient = self.shown(move.quotient, is_strict, depth)
+        return quotient and Product(quotient.multiplier, (move.fact, *quotient.facts))
 
     def moves(self, polynomial: Polynomial) -> list[Move]:
         """The moves that the draws allow, those that leave least to show first."""
@@ -161,38 +208,46 @@ class Signs:
             for move in self._all_moves(polynomial) if len(polynomial) <= _MOST_TERMS else ():
                 self.effort.spend(10 + len(move.remainder))
                 self.work.clock.check()
-                if self.seen(move.remainder) and (side := self.seen(move.scale)):
-                    scale, quotient, remainder = (side * part for part in move[:3])
-                    is_fine = move.equation is not None or self.seen(quotient) == 1
-                    move = Move(scale, quotient, remainder, move.divisor, move.equation)
-                    if is_fine and self.seen(remainder) == 1 and move not in allowed:
-                        allowed.append(move)
+                if (turned := self._allowed(move)) and turned not in allowed:
+                    allowed.append(turned)
             self._moves[key] = sorted(allowed, key=self._cost)
         return self._moves[key]
 
+    def _allowed(self, move: Move) -> Move | None:
+        """The move with a positive scale, if the draws show no negative term in it."""
+        side = self.side(move.scale)
+        if not side or not (move.fact in self._equations or self.side(move.quotient)):
+            self.obstacles.append(move.quotient if side else move.scale)
+            return None
+        scale, quotient, remainder = (side * part for part in move[:3])
+        if (move.fact in self._equations or self.side(quotient) > 0) and self.seen(remainder)[0]:
+            return Move(scale, quotient, remainder, move.divisor, move.fact)
+        return None
+
     def _all_moves(self, polynomial: Polynomial) -> Iterator[Move]:
         one, degrees = self.work.one, polynomial.degrees()
-        for divisor, equation in self._divisors:
-            if divisor == polynomial or len(divisor) == 1:
+        for divisor, fact in self._divisors:
+            if len(divisor) == 1 or (divisor == polynomial and fact not in self._equations):
                 continue
             cofactor, left_over = divmod(divisor, polynomial)
             if left_over.is_zero():
-                yield Move(cofactor, one, left_over, divisor, equation)
+                yield Move(cofactor, one, left_over, divisor, fact)
             for generator in generators(divisor):
                 degree = divisor.degrees()[generator]
                 if degree <= degrees[generator]:
-                    yield Move(*divided(polynomial, divisor, generator), divisor, equation)
+                    yield Move(*divided(polynomial, divisor, generator), divisor, fact)
                 elif degrees[generator] == 1:
                     # As with a conjugate: the polynomial is a factor of the divisor plus a rest.
                     scale, quotient, remainder = divided(divisor, polynomial, generator)
-                    yield Move(quotient, scale, -remainder, divisor, equation)
+                    yield Move(quotient, scale, -remainder, divisor, fact)
         for generator in generators(polynomial):
             constant, *higher = coefficients(polynomial, generator)
             variable = self.work.question.ring.gen(generator)
             if not constant.is_zero():
                 yield Move(one, (polynomial - constant) / variable, constant, variable)
-            if len(higher) == 1 and generator in self.work.upper:
-                yield Move(one, constant, variable * (constant + higher[0]), 1 - variable)
+            if not constant.is_zero() and generator in self.work.upper:
+                at_zero = constant * (1 - variable) ** (len(higher) - 1)
+                yield Move(one, at_zero, polynomial - at_zero * (1 - variable), 1 - variable)
             if len(higher) == 2:
                 square = polynomial.derivative(generator) ** 2
                 yield Move(4 * higher[1], one, 4 * higher[1] * polynomial - square, square)
@@ -200,8 +255,8 @@ class Signs:
     def _cost(self, move: Move) -> tuple[int, bool, int]:
         """The terms still to show. Among equals, arguing from an order of the items reads best."""
         parts = [move.scale, move.remainder]
-        if move.equation is None:
-            parts += [move.quotient, move.divisor]
+        if move.fact not in self._equations:
+            parts += [move.quotient] if move.fact is not None else [move.quotient, move.divisor]
         unknown = length = 0
         for part in parts:
             for piece, _ in self._pieces(part)[1]:

@@ -26,6 +26,8 @@ def simplify(work: Derivation) -> Derivation:
 
 
 def _solve_equations(work: Derivation) -> None:
+    for generator in work.arguments:
+        _keep_root_from_zero(work, generator)
     while work.contradiction is None:
         for equation in work.equations():
             if (
@@ -41,6 +43,29 @@ def _solve_equations(work: Derivation) -> None:
             reduce_all(work)
             if not _solve_one(work):
                 return
+
+
+def _keep_root_from_zero(work: Derivation, generator: int) -> None:
+    """A root is only known not to be negative. It is positive if its base evidently is."""
+    root = work.question.ring.gen(generator)
+    weak = work.not_negative(root)
+    if weak is None or work.positive(root) is not None:
+        return
+    for equation in work.equations():
+        quotient, rest = divmod(work.facts[equation].options[0].polynomial, root)
+        if not quotient.is_zero() and (base := work.positive(-rest)) is not None:
+            sign, zero = work.take(Compare(root)), work.one * 0
+            case = Product(work.one, (sign,))
+            at_zero = [Product(work.one, (base,)), Product(work.one, (equation,))]
+            identities = (
+                Identity(root, (), (case,)),
+                Identity(zero, (), (*at_zero, Product(-quotient, (sign,)))),
+                Identity(zero, (), (case, Product(work.one, (weak,)))),
+            )
+            strict = work.take(Deduce(identities, sign))
+            work.remember(strict)
+            work.live[strict] = work.live.pop(weak, work.live[equation])
+            return
 
 
 def _solve_one(work: Derivation, longest: float = float("inf")) -> bool:

@@ -49,7 +49,7 @@ class Space:
                 self.fitted[chosen] = polynomial
                 self.free.remove(chosen)
                 settled.update(used)
-        self._tables: dict[int, tuple[Polynomial, NDArray[np.float64], NDArray[np.float64]]] = {}
+        self._tables: dict[int, tuple[Polynomial, list[int], Draws, Draws]] = {}
 
     def _is_computed(self, number: int) -> bool:
         """A root is free if its equation has been solved for something else."""
@@ -100,11 +100,14 @@ class Space:
 
     def floats(self, polynomial: Polynomial, draws: Draws) -> tuple[Draws, Draws]:
         """The polynomial's values, and the sum of its terms' sizes, which bounds the rounding."""
-        if id(polynomial) not in self._tables:
-            powers = np.array([list(map(int, each)) for each in polynomial.monoms()], float)
+        key = id(polynomial)  # the table holds the polynomial, so no other can take its id
+        if key not in self._tables:
+            used = generators(polynomial)
+            powers = np.array([[int(each[n]) for n in used] for each in polynomial.monoms()], float)
             weights = np.array([float(each) for each in polynomial.coeffs()])
-            self._tables[id(polynomial)] = polynomial, powers, weights
-        _, powers, weights = self._tables[id(polynomial)]
+            self._tables[key] = polynomial, used, powers, weights
+        _, used, powers, weights = self._tables[key]
+        draws = draws[used]
         logarithms = np.log(np.maximum(abs(draws), 1e-300))
         value, size = np.zeros(draws.shape[1]), np.full(draws.shape[1], 1e-300)
         for start in range(0, len(weights), _TERMS_AT_ONCE):
