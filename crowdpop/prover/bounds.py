@@ -76,7 +76,14 @@ def sharpest(assumption: Assumption, goal: Statement, name: str, *, is_maximum: 
                     proofs[value] = Decision(placed, fixed, theorem)
         return proofs[value] is not None
 
-    proved = bracket(holds, is_maximum=is_maximum)
+    with assumption.search.probing():
+        proved = bracket(holds, is_maximum=is_maximum)
+    if proved is not None:
+        with assumption.search.clock.share(1 / 2):
+            placed, fixed = at(proved)
+            placed = replace(placed)  # with a new kernel, which remembers no uncertified proof
+            if theorem := theorem_of(placed, fixed):
+                proofs[proved] = Decision(placed, fixed, theorem)
     direction = 1 if is_maximum else -1
     failed = [value for value, proof in proofs.items() if proof is None]
     beyond = [value for value in failed if proved is None or direction * (value - proved) > 0]

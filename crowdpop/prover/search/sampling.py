@@ -11,8 +11,8 @@ from crowdpop.prover.search.space import ROUNDING, Draws, Point, Space
 USUAL_RHO = Fraction(4, 5)
 _DRAWS, _SHORTLIST = 400, 4
 _FIRST_WALKERS, _WALKERS, _ENOUGH_WALKERS = 1000, 300, 100
-_LEVELS, _MOVES = 12, 4
-_SPREAD = 2.5  # of the log-odds
+_LEVELS, _MOVES = 20, 4
+_SPREAD, _LONG_LEASH = 2.5, 8  # of the log-odds
 # Ever finer, so that the first point found is in small fractions. The last reaches the corners.
 GRIDS = (
     np.arange(1, 3) / 3,
@@ -49,8 +49,9 @@ class Walkers:
     breaking a fact that is already met. A fact is named by its row in the space's margins.
     """
 
-    def __init__(self, space: Space) -> None:
+    def __init__(self, space: Space, leash: float = _SPREAD) -> None:
         self.space = space
+        self.leash = leash  # how far they tend to stray, in log-odds
         self.random = np.random.default_rng(0)
         self.met: list[int] = []
         self._is_chance = np.array([space.is_chance(each) for each in space.free], bool)[:, None]
@@ -95,7 +96,7 @@ class Walkers:
         after = self.space.margins(self._placed(moved))
         is_allowed = (after[self.met] > 0).all(axis=0) & (after[fact] >= bar)
         # Metropolis's rule keeps the walkers from drifting into corners where everything vanishes.
-        cost = (moved**2 - here**2).sum(axis=0) / (2 * _SPREAD**2)
+        cost = (moved**2 - here**2).sum(axis=0) / (2 * self.leash**2)
         is_allowed &= cost < random.exponential(size=_WALKERS)
         self._log_odds = np.where(is_allowed, moved, here)
         self._margins = np.where(is_allowed, after, self._margins)
@@ -109,11 +110,11 @@ class Walkers:
 
 def by_narrowing(space: Space) -> Draws:
     """Points that meet all the facts, if the walkers reach any."""
-    walkers = Walkers(space)
-    for fact in range(len(space.facts) + 1):
-        if not walkers.meet(fact, _LEVELS):
-            return space.blank(0)
-    return walkers.draws()
+    for leash in (_LONG_LEASH, _SPREAD):
+        walkers = Walkers(space, leash)
+        if all(walkers.meet(fact, _LEVELS) for fact in range(len(space.facts) + 1)):
+            return walkers.draws()
+    return space.blank(0)
 
 
 def exact_points(space: Space, draws: Draws) -> Iterator[Point]:

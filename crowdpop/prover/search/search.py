@@ -42,6 +42,16 @@ class Search:
         self.found: list[Found] = []
         self.memory: dict[object, Any] = {}  # for callers that ask about many sets of givens
         self._is_thorough = True
+        self._wants_certificates = True
+
+    @contextmanager
+    def probing(self) -> Iterator[None]:
+        """For proofs that nobody will read: the solver's word is enough."""
+        before, self._wants_certificates = self._wants_certificates, False
+        try:
+            yield
+        finally:
+            self._wants_certificates = before
 
     @contextmanager
     def briefly(self) -> Iterator[None]:
@@ -108,8 +118,8 @@ class Search:
                 continue
             answer, model = ask(live, attempt, self.clock.left)
             if answer == "unsat":
-                is_untried = attempt < _FIRST_ATTEMPTS
-                return (self._certificate(work) if is_untried else None) or work.proof()
+                is_worth_a_try = self._wants_certificates and attempt < _FIRST_ATTEMPTS
+                return (self._certificate(work) if is_worth_a_try else None) or work.proof()
             if answer == "sat" and not _has_functions(space):
                 return Found(space, point_of(space, model))
             is_possible = answer == "sat"

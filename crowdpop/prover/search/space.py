@@ -62,8 +62,11 @@ class Space:
     def _is_definition(self, number: int) -> bool:
         """Facts that hold by themselves once the functions are computed."""
         source = self.work.live[number]
-        if source.kind == "function" or self.work.is_bound(number):
-            return source.kind in ("function", "range", "root")
+        if source.kind == "function":
+            return True
+        if self.work.is_bound(number):  # the draws keep to it, unless its generator is computed
+            (generator,) = generators(self.work.facts[number].options[0].polynomial)
+            return generator not in self.computed or source.kind == "root"
         sign = self.work.only(number)
         if source.kind != "root" or sign is None:
             return False
