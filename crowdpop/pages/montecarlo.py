@@ -60,6 +60,10 @@ def _leader(lead: Lead) -> str:
     return _NAMES[lead.first if lead.value > 0 else lead.second]
 
 
+def _ahead(leader: str) -> str:
+    return "neither is clearly ahead" if leader == "neither" else f"{leader} is ahead"
+
+
 def _answer(result: MonteCarlo) -> str:
     prior = "the paper's prior" if result.assumption is None else "this prior"
     observed, true = (_leader(result.gaps[view]) for view in VIEWS)
@@ -70,8 +74,7 @@ def _answer(result: MonteCarlo) -> str:
     elif observed == true:
         answer = f"{scope}, {true} is ahead both in an offline test and in truth."
     else:
-        offline, truly = (name.replace("neither", "neither clearly") for name in (observed, true))
-        answer = f"{scope}, {offline} is ahead in an offline test, but {truly} is ahead in truth."
+        answer = f"{scope}, {_ahead(observed)} in an offline test, but {_ahead(true)} in truth."
     if result.same_split is None:
         return answer
     same = result.same_split.gaps["true"]
@@ -136,7 +139,7 @@ def _method(result: MonteCarlo) -> list[str]:
     published = f" (published: up to {FIGURE_3_ERROR})" if _is_published(result) else ""
     lines = [
         f"Means ± standard errors{published} over {result.samples:,} worlds of {result.items:,} "
-        f"items, seed {result.seed}."
+        f"{'item' if result.items == 1 else 'items'}, seed {result.seed}."
     ]
     if result.assumption is not None:
         share = "as the statements allow" if outline.stated_rho else USUAL_SHARE
@@ -198,7 +201,7 @@ def _variations(study: Study) -> list[Block]:
         Paragraph(
             "The paper's text draws the two decision probabilities anew for each item, while the "
             "caption of Figure 3 writes them without the item. If all items share them (second "
-            f"row), {_leader(shared.gaps['true'])} is ahead in truth on average: pop has "
+            f"row), {_ahead(_leader(shared.gaps['true']))} in truth on average: pop has "
             f"{pop:.3f}, and avg {avg:.3f}. The first two rows have the paper's ρ = 1 in true "
             f"precision, and the others ρ = {USUAL_SHARE} in both views."
         ),

@@ -63,7 +63,8 @@ def summarised(
     values: Mapping[Cell, Array], tail: float
 ) -> tuple[tuple[Expectation, ...], tuple[Lead, ...]]:
     """The cells' means, and in each view the leads of pop over avg and of own rankers over both."""
-    own = [system for view, system in values if view == "true"][4:]
+    usual_systems = ("random", "pop", "avg", METRICS["true"])
+    own = [system for view, system in values if view == "true" and system not in usual_systems]
     pairs = [("pop", "avg"), *[(name, usual) for name in own for usual in ("pop", "avg")]]
     estimates, leads = [], []
     for view in VIEWS:

@@ -21,7 +21,7 @@ PILOT_WORLDS, PILOT_ITEMS = 32, 48
 ITEMS_OF_A_CURVE = 16  # few, so that the curves of different worlds differ
 PATIENCE = 50  # a world whose items fit so many times less often than is usual is drawn again
 _NARROW = 0.04  # the share of items that fit, below which a grid pays
-_MOST_SETS_OF_CURVES, _MOST_FAILED_WORLDS = 32, 1000
+_MOST_SETS_OF_CURVES, _MOST_ROUNDS = 32, 1000
 _OPERATIONS_OF_FIGURE_3, _OPERATIONS_OF_A_RANKING, _OPERATIONS_OF_A_SORT = 70, 6, 25
 
 
@@ -57,10 +57,12 @@ class StatedPrior:
             self._grid = grid_for(self._conditions)
         self._candidates = self._candidates_for_a_fit()
         self._run_pilot(item, min(items, PILOT_ITEMS) if self._spacings else PILOT_ITEMS)
+        self.outline = self._outline(item)
 
+    def _outline(self, item: SolvedItem) -> Outline:
         moved = {*self._on_curves.own, *self._of_worlds.drawn}
         paired = set[Drawn]().union(*[pairing.moved for pairing in self._pairings])
-        self.outline = Outline(
+        return Outline(
             shared=tuple(drawn.name for drawn in self._shared),
             own=tuple(drawn.name for drawn in self._own),
             solved=item.solved,
@@ -71,14 +73,14 @@ class StatedPrior:
 
     def draw(self, rng: np.random.Generator, worlds: int, items: int) -> Values:
         values, fits = self._worlds(Drawing(rng), (worlds, items))
-        failures = 0
+        rounds = 0
         while not fits.all():
             again = np.flatnonzero(~fits)
             new, fits[again] = self._worlds(Drawing(rng), (again.size, items))
             for drawn, array in values.items():
                 array[again] = new[drawn]
-            failures += 1
-            if failures > _MOST_FAILED_WORLDS:
+            rounds += 1
+            if rounds > _MOST_ROUNDS:
                 raise _refusal(f"hardly any world of {items:,} items meets them. Lower --items.")
         return values
 
@@ -178,11 +180,14 @@ class StatedPrior:
         chosen, values, operations = best
         self._follow(chosen)
         self._shuffle_ties(values, (most, items))
+        self.effort = self._effort(operations / (most * items))
+
+    def _effort(self, operations_of_drawing: float) -> float:
         scores = {part.score for cell in self.cells.values() for part in cell}
-        each = operations / (most * items) + len(program_for(self.cells).steps)
+        each = operations_of_drawing + len(program_for(self.cells).steps)
         each += _OPERATIONS_OF_A_RANKING * len(scores)
         each += _OPERATIONS_OF_A_SORT * (2 * len(self._pairings) + len(self._trends))
-        self.effort = each / _OPERATIONS_OF_FIGURE_3
+        return each / _OPERATIONS_OF_FIGURE_3
 
     def _shuffle_ties(self, values: Values, shape: tuple[int, int]) -> None:
         """A score that is the same for all items must not rank them by its rounding errors."""
