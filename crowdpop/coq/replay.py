@@ -12,7 +12,7 @@ from crowdpop.coq import text
 from crowdpop.coq.definitions import Definitions
 from crowdpop.coq.text import ZERO, braced, indented, proposition
 from crowdpop.coq.written import NotExportable, Written
-from crowdpop.language.tree import Average, Expression, Probability, Statement
+from crowdpop.language.tree import Average, Expression, Power, Probability, Statement
 from crowdpop.model.meaning import Condition
 from crowdpop.model.network import Parameter
 from crowdpop.prover.kernel.certificates import (
@@ -30,6 +30,7 @@ from crowdpop.prover.kernel.polynomials import Polynomial
 from crowdpop.prover.kernel.questions import Fact, Question, Sign, Source, Symbolic
 from crowdpop.prover.kernel.theorems import Closed
 
+MOST_TERMS = 5000  # Coq takes minutes to read longer polynomials
 _SIGNS = {">": "Positive", ">=": "NonNegative", "=": "Zero"}
 
 
@@ -49,10 +50,12 @@ def _term(item: Symbolic) -> str:
 
 
 def need(item: Written, source: Source, *, is_divisor: bool) -> Condition:
-    """The condition under which a divisor, or else a conditional probability, has a value."""
+    """The condition on a divisor, a root or a conditional probability, for it to have a value."""
     assert isinstance(source.node, Expression)
     if is_divisor:
         return Condition(item.value(source.node), "!=", ZERO)
+    if isinstance(source.node, Power):
+        return Condition(item.value(source.node.base), ">=", ZERO)
     assert isinstance(source.node, Probability)
     return Condition(item.mass(source.node.given), ">", ZERO)
 
@@ -97,6 +100,9 @@ class Replay:
         if kind == "defined":
             condition = need(self.items[owner], fact.source, is_divisor=len(fact.options) == 2)
             return f"from_defined ({proposition((condition,))}) {factors}"
+        if kind == "root" and isinstance(node, Power):
+            base = self.items[owner].value(node.base)
+            return f"from (root_of ({base}) ltac:(has_value)) {factors}"
         if kind == "ranker":
             return f"from Top_{owner} {factors}"
         assert isinstance(node, Statement | Average)
@@ -191,6 +197,8 @@ class Replay:
         return " \\/ ".join(signs) or "False"
 
     def _polynomial(self, polynomial: Polynomial) -> str:
+        if len(polynomial) > MOST_TERMS:
+            raise NotExportable(f"its certificate has a polynomial of over {MOST_TERMS:,} terms")
         written = ""
         for powers, coefficient in polynomial.terms():
             size = Fraction(abs(int(coefficient.p)), int(coefficient.q))
@@ -208,8 +216,20 @@ class Replay:
         if number >= len(self.question.unknowns):
             return f"v{number}"
         meaning, owner = self.question.unknowns[number]
-        assert not isinstance(meaning, Application | Probability)  # no exported question has one
+        if isinstance(meaning, Application | Probability):
+            return self._root(self.question.ring.gen(number))
         return str(self.definitions.item(owner or "x").named(meaning))
+
+    def _root(self, generator: Polynomial) -> str:
+        """No other function can be written, so the generator stands for a square root."""
+        spellings = set()
+        for label, item in self.items.items():
+            for node, root in self.question.items[label].roots.items():
+                if root.numerator == generator:
+                    spellings.add(str(item.root(item.value(node.base), node)))
+        if len(spellings) != 1:
+            raise NotExportable("it writes one square root in two ways")
+        return spellings.pop()
 
 
 def _split(fact: str, options: int, name: str) -> str:

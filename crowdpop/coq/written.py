@@ -6,7 +6,15 @@ from typing import NoReturn
 from crowdpop.coq import text
 from crowdpop.coq.text import ONE, ZERO, Formula, Identifiers
 from crowdpop.language.names import PAPERS_VARIABLES, SCORES
-from crowdpop.language.tree import Average, Constant, Event, Expression, Probability, Quantity
+from crowdpop.language.tree import (
+    Average,
+    Constant,
+    Event,
+    Expression,
+    Power,
+    Probability,
+    Quantity,
+)
 from crowdpop.model.meaning import Condition, Named, Valuation
 from crowdpop.model.network import RHO, Network, Parameter
 
@@ -86,8 +94,11 @@ class Written(Valuation):
         self.needs[Condition(divisor, "!=", ZERO)] = None
         return numerator / divisor
 
-    def root(self, base: Formula, node: Expression) -> NoReturn:
-        raise NotExportable("it uses a root, which the export does not cover")
+    def root(self, base: Formula, node: Power) -> Formula:
+        if node.exponent.denominator != 2:
+            raise NotExportable("it uses a root above the second, which the export does not cover")
+        self.needs[Condition(base, ">=", ZERO)] = None
+        return Formula(f"sqrt ({base})")
 
     def apply(self, node: Expression, arguments: list[Formula]) -> NoReturn:
         raise NotExportable("it uses log, exp or a real power, which the export does not cover")

@@ -104,7 +104,6 @@ Proof. split; [lra|easy]. Qed.
 (** Each exported file adds what its givens say, and its lemmas show, about divisors. *)
 Create HintDb defined discriminated.
 #[export] Hint Constants Opaque : defined.
-#[export] Hint Extern 5 (_ <> 0) => (clear; lra) : defined.
 
 Ltac has_value := solve [eauto 3 with nocore defined].
 
@@ -126,7 +125,7 @@ Definition pinned (probability value : R) : Prop := probability = value.
 (** Write every probability out as the sum over outcomes that it is. *)
 Ltac write_out :=
   repeat match goal with Pin : pinned _ _ |- _ => revert Pin end;
-  cbv - [Rplus Rminus Rmult Ropp Rdiv Rinv pow IZR R];
+  cbv - [Rplus Rminus Rmult Ropp Rdiv Rinv pow sqrt IZR R];
   repeat (let Pin := fresh in intros Pin; rewrite ?Pin).
 
 Ltac by_outcomes := write_out; same_polynomial.
@@ -174,6 +173,9 @@ Ltac from H factor :=
 (** The same, from a condition under which an expression has a value. *)
 Ltac from_defined condition factor :=
   let H := fresh in assert (H : condition) by has_value; from H factor.
+
+Lemma root_of b : b >= 0 -> sqrt b >= 0 /\ sqrt b ^ 2 = b.
+Proof. split; [apply Rle_ge, sqrt_pos|apply pow2_sqrt; lra]. Qed.
 
 Ltac from_range H :=
   let Range := fresh in pose proof H as Range; cbn in Range |- *; clear - Range; lra.

@@ -195,6 +195,7 @@ class Symbolic(Valuation):
         self.pins = {} if builder.is_closed else dict(builder.setting.pins)
         self.zero = builder.number(0)
         self.masses: dict[Event, Ratio] = {}
+        self.roots: dict[Power, Ratio] = {}  # the unknown that stands for each
 
     def named(self, name: Named) -> Ratio:
         if isinstance(name, Parameter) and name in self.pins:
@@ -237,7 +238,7 @@ class Symbolic(Valuation):
 
     def root(self, base: Ratio, node: Power) -> Ratio:
         self.builder.require(Condition(base, ">=", self.zero), node, self.label)
-        root = self._applied(node, [base])
+        root = self.roots[node] = self._applied(node, [base])
         source = Source("root", node, (self.label,))
         self.builder.add([Condition(root, ">=", self.zero)], source)
         self.builder.add([Condition(root**node.exponent.denominator, "=", base)], source)
