@@ -20,6 +20,7 @@ AXIOMS_OF_THE_REALS = {
     "ClassicalDedekindReals.sig_forall_dec",
     "FunctionalExtensionality.functional_extensionality_dep",
 }
+WITH_ROOTS = {*AXIOMS_OF_THE_REALS, "ClassicalDedekindReals.sig_not_dec"}
 # One goal for each way in which a statement or a proof is written.
 KINDS = {
     "plain": ("observed(pop) >= observed(avg)", []),
@@ -34,6 +35,8 @@ KINDS = {
     "independence": ("rated ⊥ i | rel", ["seen ⊥ i | rel", "rated ⊥ i | seen, rel"]),
     "statement": ("f increases with avg", [RI]),
     "unequal": ("p(rel|i) != 0.5", ["p(rel|i) < 0.2"]),
+    "root": ("true(pop) >= true(any)", [RI, "votes = c*sqrt(p(rel|i))"]),
+    "one-ranker": ("true(any) >= observed(any)", []),
     "each-deal": ("true(best) >= true(any)", [RI, DEALT]),
     "exchange": ("observed(avg) >= observed(random)", [RI, DEALT]),
     "bridge": ("true(pop) >= true(random)", [RI, DEALT]),
@@ -90,7 +93,8 @@ def test_every_kind_of_goal_compiles(coq, tmp_path):
     project = project_of({name: prove(*goal).decision for name, goal in KINDS.items()})
     assert project.left_out == {}
     write_folder(tmp_path, project.files)
-    assert axioms_of(tmp_path) == AXIOMS_OF_THE_REALS
+    assert axioms_of(tmp_path) == WITH_ROOTS
+    assert len(project.theorems["plain"]) == len(project.theorems["groups"]) == 2
 
 
 @pytest.mark.skipif("CROWDPOP_COQ" not in os.environ, reason="takes minutes: set CROWDPOP_COQ=1")
@@ -99,7 +103,7 @@ def test_every_proved_goal_compiles(cli, tmp_path, command):
     code, _, err = cli(*command, "--coq", tmp_path)
     assert code == 0 and "not exported" not in err
     assert (tmp_path / "contents.txt").read_text(encoding="utf-8").count("  theorem ") > 40
-    assert axioms_of(tmp_path) == AXIOMS_OF_THE_REALS
+    assert axioms_of(tmp_path) in (AXIOMS_OF_THE_REALS, WITH_ROOTS)
 
 
 @pytest.mark.parametrize(

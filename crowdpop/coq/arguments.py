@@ -56,8 +56,7 @@ class Arguments:
             shares.append(f"({self.terms.shared.mass(group)}, {value})")
         return [
             *lines,
-            "pose proof (Given O (first_id C)) as Given_x.",
-            *self.lemmas.pins(["x"]),
+            *self.lemmas.recall(Held("O")),
             f"apply (over_groups {listed(shares)}); in_groups (is_distribution _ Given_x).",
         ]
 

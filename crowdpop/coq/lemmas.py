@@ -83,13 +83,17 @@ class Lemmas:
         if statement not in self._names:
             self._names[statement] = f"lemma_{len(self._names) + 1}"
             about = closed.question.about
-            pins = self.pins(replay.items) if closed.question.items["x"].pins else []
+            pins = self._pins(replay.items) if closed.question.items["x"].pins else []
             self.lines += ["", comment(f"{about[0].upper()}{about[1:]}.")]
             self.lines += [f"Lemma {self._names[statement]}", statement]
             self.lines += ["Proof.", *indented([*pins, *replay.lines]), "Qed."]
         return Lemma(self._names[statement], replay)
 
-    def pins(self, labels: Iterable[str]) -> list[str]:
+    def recall(self, item: Held) -> list[str]:
+        """Steps that name the givens of one item `Given_x`, and bring in its pins."""
+        return [f"pose proof {item.given} as Given_x.", *self._pins(["x"])]
+
+    def _pins(self, labels: Iterable[str]) -> list[str]:
         """Steps that bring in the pinned probabilities, for which questions have numbers."""
         lines = []
         for label in labels:

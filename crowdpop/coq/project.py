@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from importlib.resources import files
+from itertools import chain
 from os import PathLike
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -15,7 +16,7 @@ from crowdpop.coq.theorems import theorem_lines
 from crowdpop.coq.written import NotExportable
 from crowdpop.documents.files import write_folder
 from crowdpop.errors import CrowdpopError
-from crowdpop.language.tree import Node, Number, rewritten
+from crowdpop.language.tree import Node, Number, Term, parts, rewritten
 from crowdpop.model.setting import Setting
 from crowdpop.prover.decisions import Decision, Status
 
@@ -25,8 +26,9 @@ LIBRARY = "Laws Rankers TopItems Precision Deals Exchange Events Certificates Go
 RULES = (
     "equations_1_and_2",
     "expected_is_precision",
+    "counted_is_expected_at",
     "top_item_rule",
-    "top_item_rule_at_k",
+    "carries_to_cut_offs",
     "top_item_rule_in_each_deal",
     "exchange_rule_same_relevance",
     "exchange_rule_same_rest",
@@ -35,9 +37,9 @@ RULES = (
 
 @dataclass(frozen=True)
 class Project:
-    """Each goal, by its name, has a theorem or the reason why it has none."""
+    """Each goal, by its name, has its theorems or the reason why it has none."""
 
-    theorems: dict[str, str]
+    theorems: dict[str, list[str]]
     left_out: dict[str, str]
     files: dict[str, str] = field(repr=False)
 
@@ -73,11 +75,11 @@ def project_of(decisions: Mapping[str, Decision]) -> Project:
         module = _module_name(list(proved), sources)
         theory = _theory(setting, proved)
         left_out |= theory.left_out
-        for name, theorem in theory.theorems.items():
-            theorems[name] = f"{module}.{theorem}"
+        for name, identifiers in theory.theorems.items():
+            theorems[name] = [f"{module}.{identifier}" for identifier in identifiers]
         if theory.theorems:
             sources[f"theorems/{module}.v"] = theory.source
-    sources["theorems/axioms.v"] = _axioms(list(theorems.values()))
+    sources["theorems/axioms.v"] = _axioms(list(chain.from_iterable(theorems.values())))
     roots = ["-Q library Crowdpop.Library", "-Q theorems Crowdpop.Theorems"]
     sources["_CoqProject"] = "\n".join([*roots, *sources, ""])
     sources[CONTENTS] = _contents(decisions, theorems, left_out)
@@ -86,7 +88,7 @@ def project_of(decisions: Mapping[str, Decision]) -> Project:
 
 class _Theory(NamedTuple):
     source: str
-    theorems: dict[str, str]
+    theorems: dict[str, list[str]]
     left_out: dict[str, str]
 
 
@@ -95,17 +97,16 @@ def _theory(setting: Setting, proved: Mapping[str, Decision]) -> _Theory:
         lemmas = Lemmas(Definitions(setting))
     except NotExportable as obstacle:
         return _Theory("", {}, dict.fromkeys(proved, str(obstacle)))
-    theorems, left_out, lines = {}, {}, []
+    theorems, left_out = {}, {}
+    lines: list[str] = []
     for name, decision in proved.items():
-        assert decision.theorem is not None
-        identifier = lemmas.definitions.names.of(("theorem", name), f"proved_{name}")
         try:
-            theorem = theorem_lines(identifier, decision.theorem, lemmas)
+            stated = _theorems(name, decision, lemmas)
         except NotExportable as obstacle:
             left_out[name] = str(obstacle)
             continue
-        theorems[name] = identifier
-        lines += ["", comment(_goal(decision)), *theorem]
+        theorems[name] = list(stated)
+        lines += chain.from_iterable(stated.values())
     source = [
         comment("The definitions come first, then the lemmas, and the theorems last."),
         "From Crowdpop Require Import Goals.",
@@ -118,6 +119,22 @@ def _theory(setting: Setting, proved: Mapping[str, Decision]) -> _Theory:
         "End Setting.\n",
     ]
     return _Theory("\n".join(source), theorems, left_out)
+
+
+def _theorems(name: str, decision: Decision, lemmas: Lemmas) -> dict[str, list[str]]:
+    """The goal and, if it carries to them and its rankers are orders, its form for P@k and DCG."""
+    assert decision.theorem is not None
+    forms = {f"proved_{name}": False}
+    has_random = any(term.ranker.is_random for term in parts(decision.goal, Term))
+    if decision.carries_to_cut_offs and not has_random and not decision.theorem.setting.is_dealt:
+        forms[f"proved_{name}_at_k"] = True
+    stated = {}
+    for wish, at_k in forms.items():
+        identifier = lemmas.definitions.names.of((name, at_k), wish)
+        words = _goal(decision) + (", in P@k and DCG" if at_k else "")
+        theorem = theorem_lines(identifier, decision.theorem, lemmas, at_k=at_k)
+        stated[identifier] = ["", comment(words), *theorem]
+    return stated
 
 
 def _goal(decision: Decision) -> str:
@@ -162,14 +179,16 @@ def _axioms(theorems: list[str]) -> str:
 
 
 def _contents(
-    decisions: Mapping[str, Decision], theorems: Mapping[str, str], left_out: Mapping[str, str]
+    decisions: Mapping[str, Decision],
+    theorems: Mapping[str, list[str]],
+    left_out: Mapping[str, str],
 ) -> str:
     lines = ["To check the theorems: coq_makefile -f _CoqProject -o Makefile && make"]
     for name, decision in decisions.items():
         lines += ["", f"{name}: {_goal(decision)}"]
         lines += indented(f"given {given}" for given in decision.assumption.texts)
         if name in theorems:
-            lines.append(f"  theorem {theorems[name]}")
+            lines += indented(f"theorem {theorem}" for theorem in theorems[name])
         else:
             lines.append(f"  not exported: {left_out[name]}")
     return "\n".join([*lines, ""])

@@ -39,6 +39,10 @@ class RuleUse:
 
     def top_items(self) -> list[str]:
         terms = [f"({self._term(order)}, {self.terms.ranker(order)})" for order in self.orders]
+        if self.terms.at_k:
+            no_constant = [*self.lemmas.recall(Held("O")), "vanishes."]
+            premises = [["auto."], ["all_sorted."], no_constant, self._answers(Held)]
+            return self._apply("carries_to_cut_offs", terms, premises)
         if not self.terms.is_dealt:
             return self._apply("top_item_rule", terms, [["obedient."], self._answers(Held)])
         premises = [["intros deal; obedient."], ["intros deal.", *self._answers(_as_dealt)]]
@@ -58,12 +62,11 @@ class RuleUse:
 
     def _apply(self, rule: str, terms: list[str], premises: list[list[str]]) -> list[str]:
         """Every rule first asks that the chance of training lies between 0 and 1."""
-        catalogue, item = (
-            ("mix C", _with_one_giver("x")) if self.terms.is_dealt else ("C", Held("x"))
-        )
-        training = self.terms.training(self.groups[0])
-        gap = f"{catalogue} {training} ({self.constant}) {listed(terms)}"
-        lines = [f"eapply restated; [apply ({rule} {strictness(self.gap)} {gap})|]."]
+        item = _with_one_giver("x") if self.terms.is_dealt else Held("x")
+        form = "discount" if self.terms.at_k else strictness(self.gap)
+        catalogue = "mix C" if self.terms.is_dealt else "C"
+        gap = f"{self.terms.training(self.groups[0])} ({self.constant}) {listed(terms)}"
+        lines = [f"eapply restated; [apply ({rule} {form} {catalogue} {gap})|]."]
         lines += braced([f"intros {item.witness}; between (is_distribution _ {item.given})."])
         for premise in premises:
             lines += braced(premise)
@@ -132,8 +135,7 @@ class RuleUse:
         """The gap allows for users with no item left. The kernel asks only if it has a constant."""
         item = first.question.items["x"]
         if item.with_terms(self.gap.expression, lambda term: item.zero).numerator.is_zero():
-            given = f"pose proof {alone['x'].given} as Given_x."
-            return [given, *self.lemmas.pins(["x"]), "left; vanishes."]
+            return [*self.lemmas.recall(alone["x"]), "left; apply Req_ge; vanishes."]
         closed = next(self.questions)
         tops = list(self.lemmas.items(closed).values())
         ways = [Condition(self.constant, ">=", ZERO)]

@@ -32,10 +32,14 @@ def order_of(term: Term, group: Event) -> Order:
 
 
 class Terms:
-    """`orders` names those orders of a goal for all of which its theorem holds."""
+    """`orders` names those orders of a goal for all of which its theorem holds.
 
-    def __init__(self, definitions: Definitions, goal: Node) -> None:
+    With `at_k` a term is summed over the positions of a list, under any falling `discount`.
+    """
+
+    def __init__(self, definitions: Definitions, goal: Node, *, at_k: bool) -> None:
         self.definitions = definitions
+        self.at_k = at_k
         self.is_dealt = definitions.setting.is_dealt
         # What all items share, such as a group's share of the users, is read from the first.
         self.shared = definitions.item("(C O)")
@@ -64,6 +68,8 @@ class Terms:
 
     def ranker(self, order: Order) -> str:
         """A ranker that only the proof brings in may break its ties at random."""
+        if self.at_k:
+            return self.orders[order]
         if order in self.orders:
             return f"({'in_orders' if self.is_dealt else 'in_order'} {self.orders[order]})"
         if self.is_dealt:
@@ -72,9 +78,11 @@ class Terms:
 
     def value(self, expression: Expression, groups: list[Event]) -> Formula:
         """Each term is the mean over these groups of users."""
+        expected = "dealt_expected mix C" if self.is_dealt else "expected C"
+        if self.at_k:
+            expected = "expected_at discount C"
 
         def mean(term: Term) -> Formula:
-            expected = "dealt_expected mix C" if self.is_dealt else "expected C"
             values = {}
             for group in groups:
                 ranker = self.ranker(order_of(term, group))

@@ -12,10 +12,14 @@ from crowdpop.prover.kernel.theorems import Theorem
 _GIVENS = ("every_item C item_givens ->", "every_pair C pair_givens ->")
 
 
-def theorem_lines(name: str, theorem: Theorem, lemmas: Lemmas) -> list[str]:
-    """The theorem with its proof. The lemmas that it needs are added to `lemmas`."""
+def theorem_lines(name: str, theorem: Theorem, lemmas: Lemmas, *, at_k: bool) -> list[str]:
+    """The theorem with its proof. The lemmas that it needs are added to `lemmas`.
+
+    `at_k` is for a goal that carries to P@k and DCG.
+    """
     if isinstance(theorem.goal, Comparison) and parts(theorem.goal, Term):
-        statement, proof = _about_rankers(theorem, theorem.goal, lemmas)
+        terms = Terms(lemmas.definitions, theorem.goal, at_k=at_k)
+        statement, proof = _about_rankers(theorem, theorem.goal, terms, lemmas)
     else:
         statement, proof = _about_items(theorem, lemmas)
     heading = f"Theorem {name} (C : catalogue item) :"
@@ -23,14 +27,17 @@ def theorem_lines(name: str, theorem: Theorem, lemmas: Lemmas) -> list[str]:
 
 
 def _about_rankers(
-    theorem: Theorem, goal: Comparison, lemmas: Lemmas
+    theorem: Theorem, goal: Comparison, terms: Terms, lemmas: Lemmas
 ) -> tuple[list[str], list[str]]:
-    setting, terms = theorem.setting, Terms(lemmas.definitions, goal)
+    setting = theorem.setting
     statement = _dealt_givens(setting) if setting.is_dealt else list(_GIVENS)
     introduced = ["Given", "Pair"]
     for order, name in terms.orders.items():
         statement.append(f"forall {name}, {terms.premise(order)} ->")
         introduced += [name, f"Sorted_{name}"]
+    if terms.at_k:
+        statement.append("forall discount, falling discount ->")
+        introduced += ["discount", "Falling"]
     links = []
     for left, relation, right in goal.links():
         first, second = terms.value(left, setting.groups), terms.value(right, setting.groups)
@@ -39,7 +46,7 @@ def _about_rankers(
 
     lemmas.add_premises(theorem)
     arguments = Arguments(lemmas, terms)
-    proof = [f"intros {' '.join(introduced)}."]
+    proof = [f"intros {' '.join(introduced)}.", "pose proof (first_id C) as In_O."]
     for count, argument in enumerate(theorem.arguments, 1):
         proof += arguments.assertion(f"Gap_{count}", argument)
     return statement, [*proof, "from_gaps."]

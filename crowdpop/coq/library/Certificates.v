@@ -139,7 +139,7 @@ Proof.
   - apply (Rmult_eq_reg_r d); [|easy]. destruct Same as [[-> ->]| ->]; now field.
 Qed.
 
-Lemma vanishing {e n d} : ratio e n d -> n = 0 -> e >= 0.
+Lemma vanishing {e n d} : ratio e n d -> n = 0 -> e = 0.
 Proof. intros [_ ->] ->; lra. Qed.
 
 Lemma gap_of_gt {a b} : a > b -> Positive (a - b).    Proof. simpl; lra. Qed.
@@ -180,7 +180,7 @@ Proof. split; [apply Rle_ge, sqrt_pos|apply pow2_sqrt; lra]. Qed.
 Ltac from_range H :=
   let Range := fresh in pose proof H as Range; cbn in Range |- *; clear - Range; lra.
 
-(** The goal compares 0 with an expression that is 0 for all values of its unknowns. *)
+(** The goal is that an expression is 0, as it is for all values of its unknowns. *)
 Ltac vanishes := eapply vanishing; [as_ratio|by_outcomes].
 
 (** * Proof by contradiction, for comparisons *)

@@ -33,9 +33,13 @@ Ltac obedient :=
   | |- _ => apply Forall_nil
   end.
 
+(** Every order of a gap sorts by its score. *)
+Ltac all_sorted :=
+  repeat (apply Forall_cons; [try apply any_order_sorts; assumption|]); apply Forall_nil.
+
 (** Two sums of the same terms, rearranged. The terms may need writing out to look the same. *)
 Ltac rearranged :=
-  unfold gap, dealt_gap, worth;
+  unfold gap, gap_at_k, dealt_gap, worth;
   cbn [total expect map metrics_of score_of fst snd item_at with_items dealt];
   first [unfold Rdiv; ring|write_out; unfold Rdiv; ring].
 
@@ -70,8 +74,10 @@ Qed.
 (** Two sums of the same terms, weighted by shares of the users that add up to 1. *)
 Ltac by_shares :=
   cbn [expect];
-  repeat match goal with |- context [@expected ?item ?C ?t ?m ?shows] =>
-    generalize (@expected item C t m shows); intro end;
+  repeat match goal with
+    | |- context [expected ?C ?t ?m ?shows] => generalize (expected C t m shows)
+    | |- context [expected_at ?d ?C ?t ?m ?order] => generalize (expected_at d C t m order)
+    end; intros;
   write_out; unfold Rdiv; ring.
 
 Ltac in_groups Model :=

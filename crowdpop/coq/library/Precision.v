@@ -230,3 +230,44 @@ Proof.
   - destruct Partner as [->|[Out _]]; [lra|].
     apply (firstn_before _ _ Sorted2 k); now rewrite <- ?P.
 Qed.
+
+(** * The same rule, with the questions of [top_item_rule] *)
+
+Definition gap_at_k {item} discount (C : catalogue item) t c0 terms : R :=
+  let value '(u, order) := expect (metrics_of u) (fun m => expected_at discount C t m order) in
+  c0 + total value terms.
+
+Lemma expected_at_worth {item} discount (C : catalogue item) t u order :
+  expect (metrics_of u) (fun m => expected_at discount C t m order)
+  = expected_at discount C t (worth u) order.
+Proof.
+  unfold expected_at; rewrite expect_swap; apply expect_ext; intros T. revert discount.
+  induction (among T order) as [|x l IH]; intros discount; simpl; [apply expect_zero|].
+  now rewrite expect_plus, expect_times, IH.
+Qed.
+
+(** A weak goal with no constant and at most two rankers carries from P@1 to every cut-off. *)
+Theorem carries_to_cut_offs {item} discount (C : catalogue item) t c0 terms :
+  every_item C (fun i => 0 <= t i <= 1) ->
+  falling discount /\ (length terms <= 2)%nat ->
+  Forall (fun '(u, order) => sorts C (score_of u) order) terms ->
+  c0 = 0 ->
+  questions false C t c0 (map fst terms) ->
+  above_zero false (gap_at_k discount C t c0 terms).
+Proof.
+  intros Chance [Falls Few] Sorted -> [Tops _]; unfold gap_at_k.
+  destruct terms as [|[u first] [|[v second] [|]]]; simpl in *; try (lra || lia);
+    rewrite !expected_at_worth; pose proof (Forall_inv Sorted) as First; simpl in First.
+  - set (value := expected_at _ _ _ _ _). enough (0 <= value + value) by lra.
+    assert (Each : every_item C (fun i => 0 <= 0 + worth u i)).
+    { intros x X; apply (Tops [x]); [now intros y [<-|[]]|easy|].
+      split; [now left|]. intros y [<-|[]]; lra. }
+    apply (top_item_rule_at_k _ _ _ _ _ _ _ _ _ Falls Chance First First).
+    intros x X y Y _ _; pose proof (Each x X); pose proof (Each y Y); simpl in *; lra.
+  - pose proof (Forall_inv (Forall_inv_tail Sorted)) as Second; simpl in Second.
+    rewrite Rplus_0_l, Rplus_0_r.
+    apply (top_item_rule_at_k _ _ _ _ _ _ _ _ _ Falls Chance First Second).
+    intros x X y Y Higher Lower. rewrite <- (Rplus_0_l (worth u (C x))).
+    apply (Tops [x; y]); [now intros z [<-|[<-|[]]]|easy| |];
+      (split; [simpl; tauto|intros z [<-|[<-|[]]]; lra]).
+Qed.
