@@ -115,7 +115,7 @@ null_test_spares_avg = Claim(
     says="On shuffled ratings the population's average rating ties all items, while popularity is "
     "optimal in observed precision.",
     reading="""This holds for the population's scores only. The average of a sample, smoothed or
-        not, varies with the number of ratings, and on shuffled MovieLens it differs from random.""",
+        not, varies with the number of ratings. On shuffled MovieLens it differs from random.""",
     uses=null_test,
 )
 

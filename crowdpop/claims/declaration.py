@@ -96,7 +96,8 @@ class Claim:
         shared = Goal("", given, rankers=rankers or {}, metrics=metrics or {})
         self.goals = _completed(_several(goals, str | Goal, "goals"), shared)
         self.fails = _completed(_several(fails, str | Goal, "fails"), shared)
-        if not (self.goals or self.fails or examples):
+        self.examples = examples
+        if not self._can_be_decided():
             raise CrowdpopError("A claim needs a goal, as in Claim('true(f) >= true(any)').")
         if expect not in _EXPECTATIONS:
             raise CrowdpopError(f"expect is one of {', '.join(_EXPECTATIONS)}, not {expect!r}.")
@@ -110,7 +111,6 @@ class Claim:
         self.argument = _on_one_line(argument)
         self.uses: tuple[Claim, ...] = _several(uses, Claim, "uses")
         self.instead = instead
-        self.examples = examples
         self.time_limit = time_limit  # seconds for each goal
         self.home = _running_module()  # the global names of the module that declares it
 
@@ -121,6 +121,9 @@ class Claim:
             if claim is self:
                 return re.sub(r"[\W_]+", "-", name).strip("-") or "claim"
         return "claim"
+
+    def _can_be_decided(self) -> bool:
+        return bool(self.goals or self.fails or self.examples)
 
     def __repr__(self) -> str:
         texts = [repr(goal.text) for goal in self.goals]

@@ -31,9 +31,12 @@ class EmpiricalClaim(Claim):
 
     def __init__(self, measure: Measure, source: str, quote: str, expect: str) -> None:
         says, _, reading = inspect.cleandoc(measure.__doc__ or "").partition("\n\n")
-        super().__init__(source=source, quote=quote, says=says, reading=reading, examples=list)
+        super().__init__(source=source, quote=quote, says=says, reading=reading)
         self.expect = expect
         self.measure = measure
+
+    def _can_be_decided(self) -> bool:
+        return True
 
     def measured(self, runs: Runs) -> EmpiricalFinding:
         return EmpiricalFinding(self, (), (), (), tuple(self.measure(runs)))
