@@ -4,6 +4,7 @@ import json
 import re
 import shutil
 from dataclasses import replace
+from fractions import Fraction
 from pathlib import Path
 
 import pytest
@@ -111,9 +112,17 @@ def test_json_has_the_goals_and_the_evidence_of_every_refutation(ledger):
         assert ("counterexample" in claim) == (claim["status"] == "refuted")
         if claim["status"] == "refuted":
             assert claims[claim["instead"]]["status"] == "proved"
+    precision = claims["conclusion-2-pop"]["counterexample"]["precision"]
+    assert Fraction(precision["ranked"]) < Fraction(precision["swapped"])
+    assert claims["votes-never-better"]["counterexample"]["facts"][0]["holds"]
     (goal,) = claims["sandwich"]["goals"]
     arguments = {name: goal[name] for name in ("goal", "given", "rankers", "metrics")}
     assert crowdpop.prove(**arguments).reading == goal["reading"]
+
+
+def test_an_irrational_counterexample_has_json():
+    (claim,) = json.loads(crowdpop.render(verify(Claim("log(pop) >= log(avg)")), "json"))["claims"]
+    assert claim["counterexample"]["facts"][0]["left"].startswith("log(")
 
 
 def test_a_page_states_the_goal_before_the_paraphrase():

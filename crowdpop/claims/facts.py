@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from crowdpop.model.meaning import COMPARE
+from crowdpop.model.meaning import COMPARE, Condition
+from crowdpop.model.numbers import holds, spelt_number
 from crowdpop.model.world import World
 
 
@@ -17,12 +18,15 @@ class Fact(NamedTuple):
 
     @property
     def holds(self) -> bool:
-        return bool(COMPARE[self.relation](self.left, self.right))
+        if isinstance(self.left, float) or isinstance(self.right, float):  # measured
+            return bool(COMPARE[self.relation](self.left, self.right))
+        return holds(Condition(self.left, self.relation, self.right))
 
     def to_dict(self) -> dict[str, Any]:
-        fields: dict[str, Any] = {}
-        for name, value in self._asdict().items():
-            fields[name] = value if isinstance(value, float) else str(value)
+        fields = self._asdict()
+        for side in ("left", "right"):
+            if not isinstance(fields[side], float):
+                fields[side] = spelt_number(fields[side])
         return fields | {"holds": self.holds}
 
 

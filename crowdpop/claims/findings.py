@@ -4,12 +4,15 @@ from dataclasses import dataclass
 from typing import Any
 
 from crowdpop.claims.declaration import Claim, Goal
-from crowdpop.claims.facts import Example, Measurement
+from crowdpop.claims.facts import Example, Fact, Measurement
 from crowdpop.errors import CrowdpopError
+from crowdpop.language.tree import Comparison, Term
+from crowdpop.model.meaning import OPPOSITE
 from crowdpop.prover.decisions import Decision, Status, decide, theorem_of
 from crowdpop.prover.prove import Answer, pose
 from crowdpop.prover.search.clock import TIME_LIMIT, Clock
 from crowdpop.prover.search.search import Search
+from crowdpop.prover.verdicts import Verdict
 
 _STANDING = (Status.PROVED, Status.ARGUED)
 
@@ -88,8 +91,10 @@ class Finding:
         """The claim's own paraphrase, or else the readings of its goals."""
         sentences = []
         for outcome in self.outcomes:
-            opening = "It is false that," if outcome.is_said_to_fail else "It holds that,"
-            sentences.append(f"{opening} {outcome.reading}.")
+            reading = outcome.reading
+            if outcome.is_said_to_fail:
+                reading = f"it is false that, {reading}"
+            sentences.append(f"{reading[0].upper()}{reading[1:]}.")
         return self.claim.says or " ".join(sentences)
 
     def to_dict(self) -> dict[str, Any]:
@@ -108,7 +113,7 @@ class Finding:
         for outcome in self.outcomes:
             fields["fails" if outcome.is_said_to_fail else "goals"].append(outcome.to_dict())
             if outcome.contradicts and outcome.answer.counterexample is not None:
-                fields.setdefault("counterexample", outcome.answer.counterexample.to_dict())
+                fields.setdefault("counterexample", _refutation(outcome.answer))
         if self.examples:
             fields["examples"] = [example.to_dict() for example in self.examples]
         if self.examples and self.status == Status.REFUTED:
@@ -137,6 +142,28 @@ class EmpiricalFinding(Finding):
         if self.measurements:
             fields["measurements"] = [measurement.to_dict() for measurement in self.measurements]
         return fields
+
+
+def _refutation(answer: Answer) -> dict[str, Any]:
+    """With the fields of a counted example, and those of `check` if the goal is one of its kind."""
+    example, goal = answer.counterexample, answer.goal
+    assert example is not None
+    fields, facts = example.to_dict(), []
+    if isinstance(goal, Comparison):
+        failing = OPPOSITE[goal.relations[example.link]]
+        facts.append(Fact("the two sides", example.left, failing, example.right))
+    if _asks_if_optimal(answer) and (reversal := Verdict(answer.decision).counterexample):
+        fields = reversal.to_dict()
+    return fields | Example(answer.sentence, tuple(facts), (example.world,)).to_dict()
+
+
+def _asks_if_optimal(answer: Answer) -> bool:
+    setting = answer.assumption.setting
+    match answer.goal:
+        case Comparison((Term() as ranked, Term() as other), (">=",)):
+            is_plain = not setting.is_dealt and not setting.network.traits
+            return is_plain and other.ranker.is_arbitrary and ranked.metric == other.metric
+    return False
 
 
 def examine(claim: Claim, known: dict[Claim, Finding] | None = None) -> Finding:
