@@ -3,6 +3,7 @@
 import re
 from itertools import product
 
+from crowdpop.errors import CrowdpopError
 from crowdpop.language.tree import Arrow, Diagram, Place
 
 _NAME = r"[^\W\d_]\w*"
@@ -25,6 +26,11 @@ def unwrapped(text: str) -> str:
 
 
 def _chains(block: re.Match[str]) -> str:
+    if re.search(r"\[[^\]]*\bselected\b", block[1]):
+        raise CrowdpopError(
+            "A 'selected' variable keeps some ratings out of the data. Say so with a gate, as in "
+            "'rated requires kept', and remove that setting."
+        )
     without_settings = re.sub(r'\[[^\]]*\]|\w+\s*=\s*"[^"]*"', " ", block[1])
     body = re.sub(r'"(\w+)"', r"\1", without_settings)
     chain = rf"(?:{_GROUP})(?:\s*(?:[-<>@]{{2,}}|{_GATE})\s*(?:{_GROUP}))+"

@@ -1,8 +1,8 @@
 """Goals and givens in plain words, generated from their syntax trees."""
 
-from crowdpop.language.expressions import varies
 from crowdpop.language.tree import (
     Comparison,
+    Constant,
     Dealt,
     Diagram,
     Event,
@@ -10,12 +10,14 @@ from crowdpop.language.tree import (
     Independence,
     Number,
     Operation,
+    Quantity,
     Ranker,
     Spacing,
     Statement,
     Term,
     Trend,
     parts,
+    varies,
 )
 
 _RELATIONS = {
@@ -73,6 +75,16 @@ def in_words(statement: Statement) -> str:
             ]
             return listed(links)
     raise TypeError(statement)
+
+
+def names_in_words(nodes: object) -> str:
+    """How the constants and quantities were read, as sentences. It is empty if there are none."""
+    sentences = []
+    if constants := [constant.name for constant in parts(nodes, Constant)]:
+        sentences.append(f"Positive, and the same for all items: {listed(constants)}.")
+    if quantities := [quantity.name for quantity in parts(nodes, Quantity)]:
+        sentences.append(f"Positive, and free to vary by item: {listed(quantities)}.")
+    return " ".join(sentences)
 
 
 def _comparison(comparison: Comparison) -> str:

@@ -3,20 +3,27 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from difflib import get_close_matches
 from fractions import Fraction
 from typing import NamedTuple
 
 from crowdpop.language.grammar import Parsed, parse, place_of
+from crowdpop.language.limits import (
+    HIGHEST_POWER,
+    HIGHEST_ROOT,
+    MOST_DIGITS,
+    TOO_MANY_DIGITS,
+    require_within_limits,
+)
 from crowdpop.language.names import (
-    EASILY_MISSPELT,
     FUNCTIONS,
     METRICS,
     PAPERS_VARIABLES,
     SCORES,
     SPECIAL_RANKERS,
+    closest,
     suggestion,
 )
+from crowdpop.language.slips import slip_in_name
 from crowdpop.language.tree import (
     ONE,
     OPERATORS,
@@ -37,13 +44,9 @@ from crowdpop.language.tree import (
     Rho,
     Term,
     parts,
+    rewritten,
+    varies,
 )
-
-HIGHEST_POWER = 20
-HIGHEST_DEGREE = 40
-HIGHEST_ROOT = 10  # a finer power, such as 0.37, is known only by its monotony
-MOST_DIGITS = 40
-MOST_NODES = 2000
 
 _OPERATOR_TOKENS = {"PLUS": "+", "MINUS": "-", "TIMES": "*", "OVER": "/"}
 _TRUTH_VALUES = {"1": True, "true": True, "0": False, "false": False}
@@ -72,7 +75,9 @@ class Vocabulary:
 
     def metric(self, name: str) -> Expression:
         if name in self.metrics:
-            return Reader(name, self).definition(name, self.metrics[name])
+            typed = Reader(name, self).definition(name, self.metrics[name])
+            metric: Expression = rewritten(typed, _with_true_outcomes)
+            return metric
         return Vocabulary(self.variables, self.traits).expression(METRICS[name])
 
 
@@ -83,11 +88,6 @@ class Listed(NamedTuple):
     has_item: bool
 
 
-def varies(node: Node) -> bool:
-    """Does it name anything that can differ between items?"""
-    return bool(parts(node, Probability) or parts(node, Quantity))
-
-
 @dataclass
 class Reader:
     """Reads the nodes of one text."""
@@ -95,16 +95,12 @@ class Reader:
     text: str
     vocabulary: Vocabulary
     defining: tuple[str, ...] = ()  # the rankers and metrics whose texts are being read
+    orders: dict[tuple[str, Expression], Ranker] = field(default_factory=dict)
 
     def read(self, node: Parsed) -> Expression:
         expression = getattr(self, f"_{node.data}")(node, *node.children)
         place = self.place(node)
-        if isinstance(expression, Number):
-            _require_short(expression.value, place)
-        degree, nodes = _size(expression)
-        if degree > HIGHEST_DEGREE or nodes > MOST_NODES:
-            limits = f"degree {HIGHEST_DEGREE} or {MOST_NODES:,} operations"
-            raise place.mistake(f"This goes past {limits}. Simplify it.")
+        require_within_limits(expression, place)
         located: Expression = replace(expression, place=place)
         return located
 
@@ -137,7 +133,7 @@ class Reader:
         return Listed(tuple(in_order), "i" in values)
 
     def _variable(self, word: Parsed) -> str:
-        name = _ALIASES.get(word.lower(), word.lower())
+        name = _plain(word)
         known = (*self.vocabulary.variables, "i")
         if name in ("u", "user"):
             advice = "Users differ by traits: declare one with 'u -> active', and name it here."
@@ -147,10 +143,10 @@ class Reader:
             raise self.place(word).mistake(advice)
         if name not in known:
             advice = suggestion(name, known)
-            if not advice.startswith("Did you"):
+            if not closest(name, known):
                 advice += " A new variable comes from an arrow, as in 'i -> rel -> clicked'."
             raise self.place(word).mistake(f"Unknown variable '{word}'. {advice}")
-        return str(name)
+        return name
 
     def _probability(self, node: Parsed, left: Parsed, right: Parsed) -> Expression:
         outcome, condition = self.listed(left, set()), self.listed(right, set())
@@ -168,7 +164,7 @@ class Reader:
         return tuple(values)
 
     def _name(self, node: Parsed, word: Parsed) -> Expression:
-        name, place = _ALIASES.get(word.lower(), word.lower()), self.place(word)
+        name, place = _plain(word), self.place(word)
         definitions = {**self.vocabulary.metrics, **self.vocabulary.rankers}
         if name == "rho":
             return Rho()
@@ -179,30 +175,19 @@ class Reader:
             if word in self.defining:
                 raise place.mistake(f"'{word}' is defined in terms of itself.")
             return self.definition(str(word), definitions[word])
-        if name in self.vocabulary.variables or (name == "i" and word != "I"):
-            example = "p(rel|i)" if name == "i" else f"p({name}|i)"
-            raise place.mistake(f"'{word}' is a variable. Did you mean {example}?")
-        if close := get_close_matches(name.removesuffix("_i"), EASILY_MISSPELT, n=1, cutoff=0.8):
-            advice = f"Did you mean '{EASILY_MISSPELT[close[0]]}'? Otherwise use another name."
-            raise place.mistake(f"Unknown name '{word}'. {advice}")
+        others = [defined for defined in definitions if defined not in (word, *self.defining)]
+        for defined in others:
+            if re.search("[-.]", defined) and self.text.startswith(defined, place.start):
+                advice = f"Within an expression, '{defined}' is no name. Spell it with '_'."
+                raise place.mistake(advice)
+        if advice := slip_in_name(str(word), self.vocabulary.variables, others):
+            raise place.mistake(advice)
         if name.endswith("_i"):
-            return self._quantity(word)
-        if re.search(r"(_(u|ui|iu|j|item|user)|ᵢ)$", name):
-            raise place.mistake(
-                f"'{word}' would be one constant for all. A name that varies by item ends in '_i', "
-                "and users differ by traits, as in 'u -> active'."
-            )
+            return Quantity(f"{word[:-2]}_i")
         return Constant(str(word))
 
-    def _quantity(self, word: Parsed) -> Quantity:
-        stem = word[:-2].lower()
-        if stem in self.vocabulary.variables or stem in SCORES:
-            meant = stem if stem in SCORES else f"p({stem}|i)"
-            raise self.place(word).mistake(f"Unknown name '{word}'. Did you mean '{meant}'?")
-        return Quantity(str(word))
-
     def _call(self, node: Parsed, word: Parsed, argument: Parsed) -> Expression:
-        name = _ALIASES.get(word.lower(), word.lower())
+        name = _plain(word)
         if name in SCORES and self.text[argument.meta.start_pos : argument.meta.end_pos] == "i":
             return SCORES[name]  # pop(i), as the paper writes it
         if name == "sqrt":
@@ -222,8 +207,8 @@ class Reader:
         metric = self.vocabulary.metric(name)
         place = self.place(argument)
         typed = " ".join(self.text[place.start : place.end].split())
-        if typed not in self.vocabulary.rankers and typed.lower() in (*SPECIAL_RANKERS, *SCORES):
-            typed = typed.lower()
+        if typed not in self.vocabulary.rankers and _plain(typed) in (*SPECIAL_RANKERS, *SCORES):
+            typed = _plain(typed)
         if typed == "best":
             return Term(name, metric, Ranker(typed, metric, is_best=True))
         if typed in self.vocabulary.rankers or typed in SPECIAL_RANKERS:
@@ -235,11 +220,13 @@ class Reader:
             known = [*self.vocabulary.rankers, *SCORES, *SPECIAL_RANKERS]
             advice = f"{suggestion(typed, known)} Declare your own with --ranker NAME=EXPR."
             raise place.mistake(f"Unknown ranker '{typed}'. {advice}")
-        return Term(name, metric, Ranker(typed, score))
+        # Spaces and brackets make no other ranker, which could break ties otherwise.
+        spelling = re.sub(r"[\s()]", "", typed)
+        return Term(name, metric, self.orders.setdefault((spelling, score), Ranker(typed, score)))
 
     def _number(self, node: Parsed, digits: Parsed) -> Expression:
         if abs(int(digits.lower().partition("e")[2] or 0)) > MOST_DIGITS:
-            raise self.place(node).mistake(f"This has more than {MOST_DIGITS} digits. Round it.")
+            raise self.place(node).mistake(TOO_MANY_DIGITS)
         return Number(Fraction(str(digits)))
 
     def _group(self, node: Parsed, inner: Parsed) -> Expression:
@@ -265,6 +252,8 @@ class Reader:
             return value
         power = self.read(exponent)
         if not isinstance(power, Number):
+            if value == Constant("e"):
+                raise value.place.mistake("'e' would be any positive constant. Write exp(...).")
             return Function("power", (value, power))
         if abs(power.value) > HIGHEST_POWER:
             raise power.place.mistake(f"A power lies from -{HIGHEST_POWER} to {HIGHEST_POWER}.")
@@ -286,23 +275,13 @@ def _operation(symbol: str, left: Expression, right: Expression) -> Expression:
     return Operation(symbol, left, right)
 
 
-def _require_short(value: Fraction, place: Place) -> None:
-    if max(abs(value.numerator), value.denominator) > 10**MOST_DIGITS:
-        raise place.mistake(f"This has more than {MOST_DIGITS} digits. Round it.")
+def _plain(word: str) -> str:
+    """The usual spelling of a built-in name."""
+    return _ALIASES.get(word.lower(), word.lower())
 
 
-def _size(expression: Expression) -> tuple[Fraction, int]:
-    """The degree, with each name and probability counting 1, and the number of operations."""
-    match expression:
-        case Operation(symbol, left, right):
-            (left_degree, left_nodes), (right_degree, right_nodes) = _size(left), _size(right)
-            degree = (
-                max(left_degree, right_degree) if symbol in "+-" else left_degree + right_degree
-            )
-            return degree, left_nodes + right_nodes + 1
-        case Power(base, exponent):
-            degree, nodes = _size(base)
-            return max(degree, Fraction(1)) * exponent, nodes + 1
-        case Function(_, arguments):
-            return Fraction(1), sum(_size(argument)[1] for argument in arguments) + 1
-    return Fraction(not isinstance(expression, Number)), 0
+def _with_true_outcomes(node: Node) -> Node:
+    """A metric that counts `active` users counts those who are, not each user's own group."""
+    if not isinstance(node, Probability):
+        return node
+    return replace(node, event=tuple((name, value is not False) for name, value in node.event))

@@ -1,7 +1,7 @@
 """The names that the language knows. A new score or metric is one line here."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
 
 from crowdpop.language.tree import Probability
@@ -24,25 +24,18 @@ NAMED_CASES = {
 }
 DEALT = "relevance is dealt at random"
 
-# Read as constants, slips like these would prove something that was never meant.
-EASILY_MISSPELT = {
-    "pop": "pop",
-    "popularity": "pop",
-    "avg": "avg",
-    "average": "avg",
-    "votes": "votes",
-    "f_hat": "f_hat",
-    "relevance": "p(rel|i)",
-    "relevant": "p(rel|i)",
-}
-
 
 def is_model_symbol(name: str) -> bool:
     """Do derivations use this name for one of the paper's probabilities?"""
     return bool(re.fullmatch(r"([rabq]|[sd][01]|theta\d+)(_([xyz]|\d+))?", name))
 
 
-def suggestion(word: str, choices: Iterable[str]) -> str:
-    names = list(choices)
-    close = get_close_matches(word.lower(), names, n=1)
-    return f"Did you mean '{close[0]}'?" if close else f"Use one of: {', '.join(names)}."
+def closest(word: str, choices: Iterable[str]) -> str | None:
+    close = get_close_matches(word.lower(), list(choices), n=1)
+    return close[0] if close else None
+
+
+def suggestion(word: str, choices: Sequence[str]) -> str:
+    if meant := closest(word, choices):
+        return f"Did you mean '{meant}'?"
+    return f"Use one of: {', '.join(choices)}."

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from crowdpop.errors import CrowdpopError
 from crowdpop.language.diagrams import is_diagram, read_diagram, unwrapped
-from crowdpop.language.expressions import Reader, Vocabulary, varies
+from crowdpop.language.expressions import Reader, Vocabulary
 from crowdpop.language.grammar import EXAMPLES, PERP, Parsed, parse
 from crowdpop.language.names import DEALT, NAMED_CASES, suggestion
 from crowdpop.language.tree import (
@@ -22,6 +22,7 @@ from crowdpop.language.tree import (
     Term,
     Trend,
     parts,
+    varies,
 )
 
 MOST_STATEMENTS = 20  # beside the arrows of a diagram
@@ -144,6 +145,11 @@ def _trend(reader: Reader, parsed: Parsed, whole: Place) -> Trend:
 
 
 def _independence(reader: Reader, parsed: Parsed, whole: Place) -> Independence:
+    if re.match(r"\(?\s*not\b", reader.text, re.IGNORECASE):
+        raise Place(reader.text, 0, 3).mistake(
+            "This 'not' would belong to the variable, and leave an independence. A dependence is "
+            "allowed unless you rule it out; to force one, compare probabilities with < or !=."
+        )
     named: set[str] = set()
     left, right, given = (reader.listed(events, named) for events in parsed.children)
     if left.has_item:

@@ -225,6 +225,11 @@ def probabilities(root: Any) -> list[Probability | Average]:
     return [node for node in parts(root, Expression) if isinstance(node, Probability | Average)]
 
 
+def varies(node: Node) -> bool:
+    """Does it name anything that can differ between items?"""
+    return bool(parts(node, Probability) or parts(node, Quantity))
+
+
 def _walk(part: Any) -> Iterator[Node]:
     if isinstance(part, tuple):
         for member in part:

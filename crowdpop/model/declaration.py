@@ -1,17 +1,19 @@
 """From arrows to a network."""
 
+from collections import Counter
 from collections.abc import Sequence
 from graphlib import CycleError, TopologicalSorter
 
 from crowdpop.errors import CrowdpopError
-from crowdpop.language.names import FUNCTIONS, METRICS, SCORES, suggestion
+from crowdpop.language.names import FUNCTIONS, METRICS, PAPERS_VARIABLES, SCORES, closest
+from crowdpop.language.slips import is_same_word
 from crowdpop.language.tree import Arrow
 from crowdpop.model.network import PAPER, PAPER_WITH_DISCOVERY, Network, Variable
 
 MOST_VARIABLES = 10  # beside i, u and train
 MOST_TRAITS = 3
 
-_TAKEN = ("test", "rho", "p", "pr", "not", *SCORES, *FUNCTIONS, *METRICS)
+_TAKEN = ("test", "rho", "p", "pr", "not", "copies", *SCORES, *FUNCTIONS, *METRICS)
 
 
 def is_own_model(arrows: Sequence[Arrow]) -> bool:
@@ -29,7 +31,9 @@ def declare(arrows: Sequence[Arrow], *, with_discovery: bool = False) -> Network
         paper = PAPER_WITH_DISCOVERY if has_seen else PAPER
         order = [variable.name for variable in paper.variables]
         return paper.with_split(_variable("train", [*arrows, Arrow("rated", "train", True)], order))
-    _require_sensible(arrows)
+    _require_sensible_arrows(arrows)
+    _require_sensible_variables(arrows)
+    _require_no_slips(arrows)
     names = _names(arrows)
     implied = [Arrow("rated", "train", is_gate=True)]
     if "seen" in names:
@@ -37,10 +41,8 @@ def declare(arrows: Sequence[Arrow], *, with_discovery: bool = False) -> Network
     arrows = [*arrows, *implied]
     order = _in_causal_order(arrows)
     network = Network(tuple(_variable(name, arrows, order) for name in order))
-    for spellings in zip(*[(p.name, p.symbol) for p in network.parameters], strict=True):
-        if len(set(spellings)) < len(spellings):
-            clash = next(name for name in spellings if spellings.count(name) > 1)
-            raise CrowdpopError(f"Two probabilities would be named '{clash}'. Rename a variable.")
+    _require_distinct([parameter.name for parameter in network.parameters])
+    _require_distinct([parameter.symbol for parameter in network.parameters])
     return network
 
 
@@ -53,8 +55,13 @@ def _traits(arrows: Sequence[Arrow]) -> set[str]:
     return {arrow.effect for arrow in arrows if arrow.cause == "u"}
 
 
-def _require_sensible(arrows: Sequence[Arrow]) -> None:
-    names, traits = _names(arrows), _traits(arrows)
+def _require_distinct(names: list[str]) -> None:
+    for name, count in Counter(names).items():
+        if count > 1:
+            raise CrowdpopError(f"Two probabilities would be named '{name}'. Rename a variable.")
+
+
+def _require_sensible_arrows(arrows: Sequence[Arrow]) -> None:
     for cause, effect, is_gate in arrows:
         if effect in ("i", "u"):
             raise CrowdpopError(f"Nothing causes '{effect}'. Remove the arrow from '{cause}'.")
@@ -63,20 +70,26 @@ def _require_sensible(arrows: Sequence[Arrow]) -> None:
         if cause == "u" and effect in ("rel", "seen", "rated", "train"):
             raise CrowdpopError(
                 f"An arrow from 'u' declares a trait of the user, which '{effect}' is not. "
-                f"Name the trait, as in 'u -> active -> {effect}'."
+                f"Name the trait, as in 'u -> active -> {effect}'. Rename a hidden cause 'u'."
             )
+    traits = _traits(arrows)
+    for cause, effect, _ in arrows:
         if effect in traits and cause != "u" and cause not in traits:
             raise CrowdpopError(
                 f"'{effect}' is a trait of the user, the same for all items, so it cannot "
                 f"depend on '{cause}'."
             )
+
+
+def _require_sensible_variables(arrows: Sequence[Arrow]) -> None:
+    names, traits = _names(arrows), _traits(arrows)
     for name in names:
         if name in _TAKEN:
             raise CrowdpopError(f"The name '{name}' is taken. Give that variable another.")
     for needed, meaning in [("rel", "the user likes the item"), ("rated", "the log has a rating")]:
         if needed not in names:
-            close = suggestion(needed, names)
-            hint = f" Is that {close[13:]}" if close.startswith("Did you") else ""
+            close = closest(needed, names)
+            hint = f" Is that '{close}'?" if close else ""
             raise CrowdpopError(
                 f"The diagram has no '{needed}' ({meaning}).{hint} All the arrows together are "
                 "the whole model, as in 'i -> rel -> rated'."
@@ -86,6 +99,27 @@ def _require_sensible(arrows: Sequence[Arrow]) -> None:
         raise CrowdpopError(f"The diagram has {count} variables; the limit is {MOST_VARIABLES}.")
     if len(traits) > MOST_TRAITS:
         raise CrowdpopError(f"The diagram has {len(traits)} traits; the limit is {MOST_TRAITS}.")
+
+
+def _require_no_slips(arrows: Sequence[Arrow]) -> None:
+    """A mistyped name is a new variable with a loose end, and the arrow that was meant is lost."""
+    names = _names(arrows)
+    causes = {arrow.cause for arrow in arrows}
+    effects = {arrow.effect for arrow in arrows}
+    for name in names:
+        if name in PAPERS_VARIABLES or name in causes & effects:
+            continue
+        for other in [*names, "train", "item", "user"]:
+            if other != name and is_same_word(name, other):
+                raise CrowdpopError(
+                    f"The diagram would have '{name}' as a new variable beside '{other}'. Use one "
+                    "spelling or, if they differ, names that are less alike."
+                )
+        if name not in effects and (name.endswith("_i") or name == "popularity"):
+            raise CrowdpopError(
+                f"With no arrow into it, '{name}' would be as likely for every item. "
+                f"Add 'i -> {name}'."
+            )
 
 
 def _in_causal_order(arrows: Sequence[Arrow]) -> list[str]:
@@ -103,11 +137,12 @@ def _in_causal_order(arrows: Sequence[Arrow]) -> list[str]:
             "For feedback use an equation, such as 'p(seen|i) = k * pop^0.5'."
         ) from None
     order: list[str] = []
-    preferred = sorted(
-        causes, key=lambda n: (n not in traits, n not in ("rel", "rated", "train"), n)
-    )
-    while len(order) < len(causes):
-        order.append(next(n for n in preferred if n not in order and causes[n] <= set(order)))
+    pending = sorted(traits) + sorted(set(causes) & {"rel", "rated", "train"})
+    pending += sorted(set(causes) - set(pending))
+    while pending:
+        ready = next(name for name in pending if causes[name] <= set(order))
+        pending.remove(ready)
+        order.append(ready)
     return order
 
 

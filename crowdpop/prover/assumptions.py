@@ -25,7 +25,7 @@ from crowdpop.model.declaration import declare, is_own_model
 from crowdpop.model.network import Network
 from crowdpop.model.setting import Setting
 from crowdpop.model.world import World, vocabulary_of
-from crowdpop.prover import refusals
+from crowdpop.prover import misreadings, refusals
 from crowdpop.prover.kernel.certificates import Proof
 from crowdpop.prover.kernel.rules import with_givens
 from crowdpop.prover.kernel.theorems import Kernel, Open, average_question, item_expressions
@@ -104,7 +104,7 @@ def assume(
         rankers=_definitions(rankers, "ranker"),
         metrics=_definitions(metrics, "metric"),
     )
-    refusals.require_free_names(vocabulary)
+    misreadings.require_free_names(vocabulary)
     statements = tuple(read_given(text, vocabulary) for text in texts)
     others = (
         *map(vocabulary.ranker, vocabulary.rankers),
@@ -113,7 +113,7 @@ def assume(
     )
     has_seen = not is_own_model(arrows) and _mentions("seen", (statements, others))
     network = declare(arrows, with_discovery=has_seen)
-    refusals.require_meaningful(network, statements, others)
+    misreadings.require_meaningful(network, statements, others)
     with search.clock.share():
         try:
             assumption = _placed(network, statements, vocabulary, others, search)

@@ -1,27 +1,20 @@
-"""Input that would prove what its writer did not mean, and the messages that refuse it."""
+"""The messages that refuse givens and goals, once the search has found what is wrong."""
 
 from collections.abc import Sequence
 from contextlib import suppress
 
 from crowdpop.errors import CrowdpopError
-from crowdpop.language.expressions import Vocabulary, varies
-from crowdpop.language.names import FUNCTIONS, METRICS, SCORES, is_model_symbol
+from crowdpop.language.names import SCORES
 from crowdpop.language.tree import (
     Average,
     Comparison,
-    Constant,
     Diagram,
     Node,
     Probability,
-    Ranker,
-    Rho,
     Statement,
-    Term,
-    parts,
-    probabilities,
     spelt,
 )
-from crowdpop.model.network import RHO, Network
+from crowdpop.model.network import Network
 from crowdpop.model.setting import Setting
 from crowdpop.model.world import World
 from crowdpop.prover.kernel.certificates import Proof
@@ -30,64 +23,6 @@ from crowdpop.prover.search.clock import OutOfTime
 from crowdpop.prover.search.pins import Pinning, spelt_pins
 from crowdpop.prover.search.pruning import used
 from crowdpop.prover.search.search import Search
-
-_TAKEN_BY_SCORES = ("f", "f_hat", "pop", "avg")
-
-
-def require_free_names(vocabulary: Vocabulary) -> None:
-    for name in vocabulary.rankers:
-        if name in _TAKEN_BY_SCORES or name in vocabulary.metrics:
-            raise CrowdpopError(f"The name {name!r} is taken. Give your ranker another.")
-    for name in vocabulary.metrics:
-        if name.lower() in (*METRICS, *SCORES, *FUNCTIONS, "p", "pr") or not name.isidentifier():
-            raise CrowdpopError(f"The name {name!r} cannot be a metric's. Give yours another.")
-
-
-def require_meaningful(
-    network: Network, statements: Sequence[Statement], others: tuple[Node, ...]
-) -> None:
-    nodes = (*statements, *others)
-    for rho in parts(nodes, Rho) if RHO not in network.parameters else ():
-        raise rho.place.mistake(
-            "This split has no single training share. Write it out, as in p(train|rated,i)."
-        )
-    for probability in probabilities(nodes):
-        if not Setting(network, ()).can_occur(probability.given):
-            raise probability.place.mistake(
-                f"The condition {spelt(probability.given)} cannot occur in this model. Change it."
-            )
-    for ranker in parts(others, Ranker):
-        _require_one_reading_of_traits(network, ranker)
-    _require_no_stray_symbols(statements, others)
-
-
-def _require_one_reading_of_traits(network: Network, ranker: Ranker) -> None:
-    named = [pair for each in parts(ranker, Probability) for pair in (*each.event, *each.given)]
-    for trait in network.traits:
-        if (trait, None) in named and (trait, False) in named:
-            raise CrowdpopError(
-                f"In the ranker {ranker.name}, a bare '{trait}' is each user's own value. Beside "
-                f"'~{trait}' that is ambiguous: write '{trait}=1' for the group that has it."
-            )
-
-
-def _require_no_stray_symbols(statements: Sequence[Statement], others: tuple[Node, ...]) -> None:
-    """`a = b` looks like a statement about items, but would only relate two idle constants."""
-    of_items = [node for node in (*statements, *others) if _is_about_the_model(node)]
-    in_use = set(parts(tuple(of_items), Constant))
-    for node in (*statements, *others):
-        constants = parts(node, Constant)
-        is_idle = in_use.isdisjoint(constants) or not isinstance(node, Statement)
-        if is_idle and node not in of_items and any(is_model_symbol(c.name) for c in constants):
-            text = node.score.text if isinstance(node, Ranker) and node.score else node.text
-            raise CrowdpopError(
-                f"{text!r} says nothing about items: its letters are read as constants, each one "
-                "constant for all items. Write the probabilities out, such as p(rated|rel,i)."
-            )
-
-
-def _is_about_the_model(node: Node) -> bool:
-    return varies(node) or bool(parts(node, Average) or parts(node, Term))
 
 
 def unequal_average(average: Average) -> CrowdpopError:

@@ -1,15 +1,27 @@
-"""Proofs that hold for a reason that their reader would not expect: there is nothing to rank."""
+"""Notes on proofs that say less than they seem to: the givens leave out items, or tie them."""
 
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 
 from crowdpop.errors import CrowdpopError
-from crowdpop.language.tree import Expression, Probability, Term, Trend, parts
+from crowdpop.language.tree import (
+    ZERO,
+    Expression,
+    Function,
+    Power,
+    Probability,
+    Statement,
+    Term,
+    Trend,
+    parts,
+)
 from crowdpop.model.meaning import Condition, within
 from crowdpop.prover.assumptions import Assumption
 from crowdpop.prover.decisions import Decision, Status
 from crowdpop.prover.kernel.certificates import Proof
 from crowdpop.prover.kernel.rules import with_givens
+from crowdpop.prover.kernel.theorems import Open
+from crowdpop.prover.misreadings import lower_bounds
 
 _OUTCOMES = (
     Probability((("rel", True),)),
@@ -27,10 +39,9 @@ def is_shared(assumption: Assumption, expression: Expression) -> bool:
         builder, (x, y) = with_givens(assumption.setting, 2, measured)
         same = Condition(x.value(measured), "=", y.value(measured))
         with assumption.search.briefly():
-            if not isinstance(
-                assumption.search.answer(builder.question("items tie", (same,))), Proof
-            ):
-                return False
+            answer = assumption.search.answer(builder.question("items tie", (same,)))
+        if not isinstance(answer, Proof):
+            return False
     return True
 
 
@@ -50,6 +61,7 @@ def goal_notes(decision: Decision) -> list[str]:
 
 def vacuity_notes(assumption: Assumption, metrics: Mapping[str, Expression]) -> Iterator[str]:
     with suppress(CrowdpopError):
+        yield from _left_out(assumption)
         yield from _forced_by_trends(assumption)
         tied = [name for name, metric in metrics.items() if is_shared(assumption, metric)]
         if tied and are_items_identical(assumption):
@@ -62,6 +74,35 @@ def vacuity_notes(assumption: Assumption, metrics: Mapping[str, Expression]) -> 
             yield f"All orders tie in {measure} under these statements, so no ranker can lose."
 
 
+def _left_out(assumption: Assumption) -> Iterator[str]:
+    """Values that a given seems to allow, but that no item or constant can have."""
+    for name, relation, bound in lower_bounds(assumption.statements):
+        if relation == ">=" and bound == ZERO:
+            yield f"Names are positive, so the case {name.text} = 0 is not covered."
+    for given in assumption.statements:
+        partial: list[Expression] = [*parts(given, Function)]
+        partial += [power for power in parts(given, Power) if power.exponent.denominator > 1]
+        for expression in partial:
+            if _can_lack_a_value(assumption, given, expression):
+                yield f"Items for which {expression.text} has no value are not covered."
+                break
+
+
+def _can_lack_a_value(assumption: Assumption, given: Statement, expression: Expression) -> bool:
+    """Does an item that meets the other givens leave the expression's domain?"""
+    search = assumption.search
+    search.found.clear()
+    with search.briefly(), suppress(Open, CrowdpopError):
+        rest = _without(assumption, given)
+        search.found.clear()
+        rest.kernel.definedness(expression, search)
+    return bool(search.found)
+
+
+def _without(assumption: Assumption, given: Statement) -> Assumption:
+    return assumption.with_statements([each for each in assumption.statements if each is not given])
+
+
 def _forced_by_trends(assumption: Assumption) -> Iterator[str]:
     """A trend makes items that tie in its driver tie in its follower, which may be all of them."""
     for trend in assumption.statements:
@@ -71,9 +112,7 @@ def _forced_by_trends(assumption: Assumption) -> Iterator[str]:
             if assumption.network.traits or not is_shared(assumption, side):
                 continue
             with assumption.search.briefly():
-                rest = assumption.with_statements(
-                    [s for s in assumption.statements if s is not trend]
-                )
+                rest = _without(assumption, trend)
             if not is_shared(rest, side):
                 yield (
                     f"With the other statements, {trend.text!r} forces any two items to be equal "

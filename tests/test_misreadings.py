@@ -1,0 +1,108 @@
+"""Text that could be accepted with another meaning than its writer's."""
+
+import pytest
+
+from crowdpop import CrowdpopError, prove
+
+OPTIMAL = "true(pop) >= true(any)"
+PLAIN = "i -> rel -> rated"
+ACTIVE = "i -> rel -> rated; u -> active -> rated"
+SHIFTED = "p(rated|rel,i) = p(rated|~rel,i) + d"
+RANKERS = {"smoothed": "(pop + 1)/(votes + 2)", "my-pop": "pop^2", "pop-avg": "pop-avg"}
+
+
+@pytest.mark.parametrize(
+    ("given", "words"),
+    [
+        (f"{PLAIN}; i -> ratd", "'ratd' as a new variable beside 'rated'"),
+        (f"{PLAIN}; i -> rating", "beside 'rated'"),
+        (f"{PLAIN}; i -> training", "beside 'train'"),
+        (f"{PLAIN}; i -> trian", "beside 'train'"),
+        (f"{PLAIN}; items -> rated", "beside 'item'"),
+        ("i -> rel; i -> rated; relevance -> rated", "beside 'rel'"),
+        ("i -> rel -> clicked; i -> click -> rated", "'clicked' as a new variable"),
+        (f"{PLAIN}; popularity -> rated", "Add 'i -> popularity'"),
+        (f"{PLAIN}; price_i -> rated", "Add 'i -> price_i'"),
+        ("dag { i -> rel -> rated  i -> kept  kept [selected] }", "rated requires kept"),
+        ("dag { i -> rel -> rated  U [latent]  U -> rel  U -> rated }", "hidden cause"),
+        ("not rated _||_ i | rel", "would belong to the variable"),
+        (f"{SHIFTED}; -0.1 <= d <= 0.1", "d cannot be negative"),
+        (f"{SHIFTED}; d != 0", "d cannot be negative"),
+        ("votes = p(rel|i) + noise_i; noise_i >= -c/2", "noise_i cannot be negative"),
+        ("p(train|rated,i) = t_i", "add 'i -> train'"),
+        ("p(test|rated,i) increases with votes", "add 'i -> train'"),
+        (f"{PLAIN}; p(rated|rel,i) = k*e_i", "add 'i -> rated'"),
+        ("a_i = b_i", "says nothing about items"),
+        ("votes = k*exposure", "one constant for all"),
+        ("votes = e_ij", "one constant for all"),
+        ("avg = pop/num_votes", "one constant for all"),
+        ("votes = 1 - e^(-k*pop)", "Write exp"),
+        ("smothed <= pop", "Did you mean 'smoothed'"),
+        ("Smoothed <= pop", "Did you mean 'smoothed'"),
+        ("my-pop increases with f", "'my-pop' is no name"),
+    ],
+)
+def test_a_given_that_would_be_misread_is_refused(given, words):
+    with pytest.raises(CrowdpopError, match=words):
+        prove(OPTIMAL, given, rankers=RANKERS)
+
+
+@pytest.mark.parametrize(
+    "given",
+    [
+        f"{PLAIN}; rec -> rated; exposure -> rated",
+        f"{PLAIN}; view_a -> rated; view_b -> rated; rated -> ad1; rated -> ad12",
+        f"{PLAIN}; u -> trait -> rated; rated -> shared",
+        f"{PLAIN}; min_votes <= votes <= pop_weight; 0 <= rate <= 1; k > -log(rho)",
+        f"{PLAIN}; p(rel|i) = q_i; q_i <= 1/2; p(train|rated,i) = k",
+    ],
+)
+def test_names_that_only_look_like_slips_are_accepted(given):
+    assert prove(OPTIMAL, given, rankers=RANKERS).status == "proved"
+
+
+@pytest.mark.parametrize(
+    ("goal", "given", "words"),
+    [
+        ("true(pop) <= best", [], r"true\(best\)"),
+        ("true(f*random) >= true(any)", [], "is an order"),
+        ("observed <= true", [], "needs an argument"),
+        ("avg > p(rel|i)", [SHIFTED, "d >= 0"], "d cannot be 0"),
+        ("gap(pop) >= 0", [ACTIVE], "In the metric gap"),
+    ],
+)
+def test_a_goal_that_would_be_misread_is_refused(goal, given, words):
+    metrics = {"gap": "p(rel|rated,active,i) - p(rel|rated,~active,i)"} if "gap" in goal else {}
+    with pytest.raises(CrowdpopError, match=words):
+        prove(goal, given, metrics=metrics)
+
+
+@pytest.mark.parametrize("goal", ["true(pop*avg) = true((pop * avg))", "true(f̂) = true(F_hat)"])
+def test_two_spellings_of_a_ranker_break_ties_alike(goal):
+    assert prove(goal).status == "proved"
+
+
+def test_a_metric_that_counts_a_trait_counts_the_users_who_have_it():
+    metrics = {"bare": "p(rel,active|~train,i)", "valued": "p(rel,active=1|~train,i)"}
+    assert prove("bare(pop) = valued(pop)", ACTIVE, metrics=metrics).status == "proved"
+    assert prove("bare(pop) = true(pop)", ACTIVE, metrics=metrics).status == "refuted"
+
+
+@pytest.mark.parametrize(
+    ("goal", "given", "notes"),
+    [
+        (
+            "p(rel|i) > 0.5",
+            "avg increases with log(p(rel|i) - 0.5)",
+            ["log(p(rel|i) - 0.5) has no"],
+        ),
+        ("p(rel|i) > 0.5", "(p(rel|i) - 0.5)^n <= c", ["^n has no value"]),
+        ("p(rel|i) > 0.5", "p(rel|i) > 0.6; avg increases with sqrt(p(rel|i) - 0.5)", []),
+        ("avg >= p(rel|i)", f"{SHIFTED}; d >= 0", ["d = 0 is not covered"]),
+    ],
+)
+def test_a_proof_says_what_its_givens_leave_out(goal, given, notes):
+    answer = prove(goal, given)
+    assert answer.status == "proved"
+    for words, note in zip(notes, answer.notes, strict=True):
+        assert words in note
