@@ -119,7 +119,7 @@ def truths(design, world, experiment, tally, seed):
     orders = []
     for system in SYSTEMS[1:]:
         for number, (part, _) in enumerate(tally.lists):
-            ties = Request.for_everyone(part, 10, (*seed, "split", number)).tie_order
+            ties = Request(part, [], 10, (*seed, "split", number)).tie_order
             orders.append(ties[np.argsort(-ITEM_SCORES[system](part)[ties], kind="stable")])
     shown = exposure(np.array(orders), free).reshape(len(SYSTEMS) - 1, -1, len(free), 10)
     values = {}

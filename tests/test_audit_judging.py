@@ -90,6 +90,16 @@ def test_judging_every_pair_gives_the_exact_precision(shop, test):
     assert "Prefer good to pop." in render(result, "text")
 
 
+def test_a_draw_made_with_a_test_can_be_given_back_without_it(shop):
+    """The test has items of its own, which must not move the ties in the lists of pop."""
+    with (shop.folder / "test.csv").open("a") as test:
+        test.write("u1,brand-new,5\nu2,newer,1\n")
+    shop.audit(to_judge=shop.file, budget=300)
+    shop.answer()
+    with_test, without = shop.audit(judged=shop.file), shop.audit(test=False, judged=shop.file)
+    assert true(with_test, "pop") == true(without, "pop")
+
+
 @pytest.mark.parametrize("test", [True, False])
 def test_functions_and_built_in_systems_close_the_loop_too(shop, test):
     def last_first(training):

@@ -23,14 +23,14 @@ def matrix(ratings):
     return cells
 
 
-def svd(ratings, noise=0):
+def svd(ratings, noise=0, factors=30):
     left, values, right = np.linalg.svd(matrix(ratings), full_matrices=False)
-    scores = left[:, :30] * values[:30] @ right[:30]
+    scores = left[:, :factors] * values[:factors] @ right[:factors]
     return pd.DataFrame(scores + noise * RNG.random(scores.shape))
 
 
-def saved(ratings, leave_out):
-    scores = svd(ratings).to_numpy(copy=True)
+def saved(ratings, leave_out, factors=30):
+    scores = svd(ratings, factors=factors).to_numpy(copy=True)
     scores[leave_out.user, leave_out.item] = -np.inf
     best = np.argsort(-scores)[:, :10]
     return pd.DataFrame({"user": np.repeat(range(USERS), 10), "item": best.ravel()})
@@ -72,9 +72,9 @@ def test_a_callable_that_has_seen_the_test_is_refused(system):
 @pytest.mark.parametrize("name", HONEST)
 def test_an_honest_callable_is_ranked(name):
     for seed in range(3):
-        text = render(evaluate(LOG, systems={"mine": HONEST[name]}, seed=seed), "text")
+        result = evaluate(LOG, systems={"mine": HONEST[name]}, seed=seed)
         rests_on_outside_knowledge = name in ("stated profiles", "segments")
-        assert ("built without these ratings" in text) == rests_on_outside_knowledge
+        assert bool(result.doubted) == rests_on_outside_knowledge
 
 
 def test_two_camps_with_a_column_named_as_in_movielens():
@@ -104,4 +104,24 @@ def test_runs_that_were_trained_on_the_test():
         evaluate(train, test=test, runs={"mine": saved(LOG, LOG)})
     runs = {"honest": saved(train, train), "leaky": saved(LOG, train)}
     result = evaluate(train, test=test, runs=runs)
-    assert result.runs["leaky"].implausible and not result.runs["honest"].implausible
+    assert result.doubted == ["leaky"]
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_run_with_a_small_leak_never_wins_without_the_condition(seed):
+    test = LOG.sample(frac=0.2, random_state=seed)
+    train = LOG.drop(test.index)
+    runs = {"honest": saved(train, train, factors=8), "leaky": saved(LOG, train, factors=8)}
+    result = evaluate(train, test=test, runs=runs, metrics="P@10")
+    assert result.estimate("leaky", "P@10", "observed").value < 0.15
+    assert result.doubted == ["leaky"]
+    assert ", if leaky did not see the test" in render(result, "text")
+
+
+def test_a_model_that_was_trained_beforehand_on_the_training_file_is_ranked():
+    test = LOG.sample(frac=0.2, random_state=0)
+    train = LOG.drop(test.index)
+    honest = svd(train, factors=4)
+    assert evaluate(train, test=test, systems={"mine": lambda _: honest}).estimates
+    with pytest.raises(CrowdpopError, match="ignores its training data"):
+        evaluate(train, test=test, systems={"mine": lambda _: svd(LOG)})

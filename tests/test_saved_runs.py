@@ -219,3 +219,20 @@ def test_the_command_takes_a_trec_run_and_a_function(cli, tmp_path, monkeypatch)
     ]:
         code, _, err = cli(*start, option, value)
         assert code == 2 and message in err
+
+
+def test_lists_saved_for_the_tested_users_alone_lose_nothing_in_the_true_view():
+    rng = np.random.default_rng(0)
+    user, item = np.divmod(np.arange(200 * 30), 30)
+    pairs = pd.DataFrame({"user": user, "item": item, "rating": rng.choice([1, 5], len(user))})
+    log = pairs.sample(frac=0.2, random_state=0)
+    test = log.groupby("user").tail(1)
+    tested = test.user[test.rating == 5]
+    everyone = pairs[["user", "item"]].assign(score=rng.random(len(pairs)))
+    runs = {"everyone": everyone, "tested": everyone[everyone.user.isin(tested)]}
+    options = {"test": test, "random": pairs, "runs": runs, "metrics": "P@5"}
+    result = evaluate(log.drop(test.index), **options)
+    assert result.comparison("everyone", "tested", "P@5", "true").difference == 0
+    assert result.users["true"].left_out["no saved list and no relevant test item"] > 80
+    for_all = evaluate(log.drop(test.index), users="all", **options)
+    assert for_all.comparison("everyone", "tested", "P@5", "true").difference > 0.2

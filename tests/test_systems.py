@@ -25,7 +25,9 @@ def first_split(scenario="b", ratings=CROWD):
 
 
 def recommend(systems, part, length, seed=0):
-    return systems.recommend(Request.for_everyone(part, length, (seed,)), Counter())
+    return systems.recommend(
+        Request(part, [np.arange(len(part.training.activity))], length, (seed,)), Counter()
+    )
 
 
 def matrix(user, item, rating):

@@ -14,6 +14,7 @@ Seed: TypeAlias = tuple[int | str, ...]  # the user's seed, then the path to one
 
 NONE = -1  # an empty slot in a list, or a pair with no row
 BLOCK_CELLS = 2**21
+CACHED_CELLS = 2**16  # for work that passes over a block many times
 
 
 def generator(*seed: int | str) -> np.random.Generator:
@@ -23,9 +24,9 @@ def generator(*seed: int | str) -> np.random.Generator:
     )
 
 
-def blocks(n_rows: int, n_columns: int) -> Iterator[slice]:
-    """The rows of a matrix in runs of bounded area."""
-    step = max(BLOCK_CELLS // n_columns, 16)
+def blocks(n_rows: int, n_columns: int, cells: int | None = None) -> Iterator[slice]:
+    """The rows of a matrix in runs of bounded area: by default, BLOCK_CELLS."""
+    step = max((cells or BLOCK_CELLS) // n_columns, 16)
     return (slice(start, min(start + step, n_rows)) for start in range(0, n_rows, step))
 
 

@@ -4,6 +4,7 @@ It is given the columns user, item and rating (and timestamp, if the data has on
 text. `outputs` has the forms that it may return.
 """
 
+from collections import Counter
 from typing import NoReturn
 
 import numpy as np
@@ -15,33 +16,37 @@ from crowdpop.evaluation import leaks
 from crowdpop.evaluation.arrays import NONE, generator
 from crowdpop.evaluation.lists import Lists
 from crowdpop.evaluation.outputs import read_output
-from crowdpop.evaluation.ranking import ItemScores, Ranked, Scores
+from crowdpop.evaluation.ranking import Faults, ItemScores, OwnScores, rank
 from crowdpop.evaluation.request import Recommender, Request
 from crowdpop.evaluation.training import Training
 
 
-def ranked_by(name: str, recommender: Recommender, request: Request) -> Ranked:
+def called_lists(
+    name: str, recommender: Recommender, request: Request, faults: Faults
+) -> list[Lists]:
     """Train the recommender and rank what it returns. Refuses one that has seen the test."""
     part, rng = request.part, generator(*request.seed, "leaks")
     scores = _scores(name, recommender(_frame(part.training)), part.training.data.ratings)
-    ranked = request.rank(scores)
+    lists = rank(scores, request, faults)
     if not request.is_ordinary:
-        return ranked
+        return lists
     if isinstance(scores, ItemScores):
         order = scores.item[np.argsort(-scores.score)]
         if leaks.counts_test_ratings(order[order != NONE], part):
             _refuse(name, "orders the items by all their ratings, the held-out ones included")
-        return ranked
-    if leaks.avoids_test(ranked.lists[0], part, rng):
+        return lists
+    if leaks.avoids_test(lists[0], part, rng):
         _refuse(name, "never lists a held-out item, like lists saved from all the ratings")
     # A model that is kept between calls has seen the most by the last part.
-    if request.is_last and leaks.is_personal(ranked.lists[0], part, rng):
-        lists = _lists_from_swapped_users(recommender, request, rng)
-        if lists is not None and leaks.is_personal(lists, part, rng):
-            if leaks.singles_out_test(lists, part, rng):
-                _refuse(name, "finds users' held-out items even when trained on others' ratings")
-            ranked.faults[leaks.UNTRAINED] = 1
-    return ranked
+    if not request.is_last or not leaks.is_personal(lists[0], part, rng):
+        return lists
+    untrained = _lists_from_swapped_users(recommender, request, rng)
+    if untrained is not None and leaks.is_personal(untrained, part, rng):
+        is_pretrained = part.is_given and leaks.fits_training_only(lists[0], part, rng)
+        if not is_pretrained and leaks.singles_out_test(untrained, part, rng):
+            _refuse(name, "finds users' held-out items even when trained on others' ratings")
+        faults[leaks.DOUBTED] = 1
+    return lists
 
 
 def _lists_from_swapped_users(
@@ -55,21 +60,21 @@ def _lists_from_swapped_users(
     frame = _frame(training).assign(user=pd.Index(ratings.user_ids).take(other))
     frame = frame[training.data.index.find(other, item) == NONE].reset_index(drop=True)
     try:
-        return request.rank(read_output(recommender(frame), ratings)).lists[0]
+        return rank(read_output(recommender(frame), ratings), request, Counter())[0]
     except Exception:  # it cannot do without the real ratings, so it does read them
         return None
 
 
 def _refuse(name: str, sign: str) -> NoReturn:
     raise CrowdpopError(
-        f"The system {name!r} ignores its training data and has evidently seen the test, so it "
-        f"cannot be ranked: it {sign}. Fit it on the DataFrame that it is given, anew in every "
-        "call. A model that is already trained goes in as saved lists: --run (runs= in Python), "
-        "with --test or --random."
+        f"The system {name!r} ignores its training data and behaves as if it had seen the test, so "
+        f"it cannot be ranked: it {sign}. Fit it on the DataFrame that it is given, anew in every "
+        "call. A model that is already trained, on other ratings than the test, goes in as saved "
+        "lists: --run (runs= in Python), with --test or --random."
     )
 
 
-def _scores(name: str, output: object, ratings: Ratings) -> Scores:
+def _scores(name: str, output: object, ratings: Ratings) -> OwnScores:
     try:
         return read_output(output, ratings)
     except (TypeError, ValueError) as error:

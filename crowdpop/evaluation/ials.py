@@ -1,28 +1,17 @@
 """Matrix factorisation for implicit feedback (Hu, Koren and Volinsky 2008), from `implicit`."""
 
-from collections.abc import Iterator
-from contextlib import AbstractContextManager
-
 import numpy as np
 from implicit.cpu.als import AlternatingLeastSquares
 from scipy.sparse import csr_matrix
-from threadpoolctl import threadpool_limits
 
-from crowdpop.evaluation.arrays import Floats, blocks
+from crowdpop.evaluation.arrays import blocks
+from crowdpop.evaluation.ranking import ScoreBlocks
 from crowdpop.evaluation.training import Training
 
 FACTORS, REGULARIZATION, ITERATIONS = 20, 0.1, 20
 
 
-def one_blas_thread() -> AbstractContextManager[object]:
-    """`implicit` needs this while it trains. It holds for the process, so set it round a run."""
-    limit: AbstractContextManager[object] = threadpool_limits(1, "blas")
-    return limit
-
-
-def ials_scores(
-    training: Training, rng: np.random.Generator
-) -> Iterator[tuple[slice, dict[str, Floats]]]:
+def ials_scores(training: Training, rng: np.random.Generator) -> ScoreBlocks:
     """A rating with r' above 0 is a preference, held with confidence 1 + r'."""
     confidence = csr_matrix(training.liking())
     confidence.eliminate_zeros()

@@ -5,7 +5,7 @@ them out. Every sign is measured on the first few items of each list. A user's t
 user whose list is the most similar.
 """
 
-from math import sqrt
+from math import inf, sqrt
 
 import numpy as np
 
@@ -18,10 +18,13 @@ LEAST_EXPECTED_HITS = 12  # an honest system then has none once in 160,000 times
 CLEAR_LEAD = 1.1  # times as many hits, and also more by LEAD_ERRORS standard errors
 LEAD_ERRORS = 3
 MOST_TWINS = 2000  # users among whom to look for similar lists
+FEWEST_USERS = 30  # with likes on both sides, to compare the two
 LEAST_STEPS = 10  # distinct values that an order must follow, before that can be no accident
 LEAST_INVERSIONS = 3
 NEGLIGIBLE = 1e-6
-UNTRAINED = "knows users without training"  # a fault that may be honest, so it is only reported
+IMPLAUSIBLE_SHARE = 0.6  # of all the hits that lists could have
+LEAST_TRAINING_LEAD = 0.15  # models that were fitted on a random 80% of MovieLens have 0.17 to 0.26
+DOUBTED = "may have seen the test"  # a fault that may be honest, so it is only reported
 
 
 def avoids_test(lists: Lists, part: Part, rng: np.random.Generator) -> bool:
@@ -77,7 +80,63 @@ def _own_lists_lead(users: Codes, others: Codes, lists: Lists, part: Part) -> bo
     return bool(lead.sum() > LEAD_ERRORS * sqrt(np.square(lead).sum()))
 
 
-def share_found(lists: Lists, part: Part) -> float:
+def fits_test(lists: Lists, part: Part, rng: np.random.Generator) -> bool:
+    """Do personal lists find most of the test, or resemble it as much as they do the training?"""
+    if not is_personal(lists, part, rng):
+        return False
+    if _share_found(lists, part) > IMPLAUSIBLE_SHARE and singles_out_test(lists, part, rng):
+        return True
+    lead, error = _training_lead(lists, part, rng)
+    return lead < min(LEAD_ERRORS * error, LEAST_TRAINING_LEAD - 2 * error)
+
+
+def fits_training_only(lists: Lists, part: Part, rng: np.random.Generator) -> bool:
+    """Do the lists resemble the training ratings clearly more than they do the test?"""
+    lead, error = _training_lead(lists, part, rng)
+    return lead > max(LEAD_ERRORS * error, LEAST_TRAINING_LEAD)
+
+
+def _training_lead(lists: Lists, part: Part, rng: np.random.Generator) -> tuple[float, float]:
+    """How much less a list resembles its user's held-out likes than the training ones.
+
+    Returns a share of the resemblance and its standard error. Hits are left out of the lists, so
+    on a random split it is 0 for any model that was fitted on both, or on neither.
+    """
+    from scipy.sparse import csr_array
+
+    data, users = part.training.data, _some_tested_users(part, rng)
+    line = np.full(data.ratings.n_users, NONE)
+    line[users] = np.arange(len(users))
+    rows = np.flatnonzero(data.relevant & (line[data.ratings.user] != NONE))
+    user, item, is_test = line[data.ratings.user[rows]], data.ratings.item[rows], part.test[rows]
+    has_both = np.bincount(user[~is_test], minlength=len(users)) > 0
+    if has_both.sum() < FEWEST_USERS:
+        return 0.0, inf
+    # An item is the vector of the users who like it, so that the product of two is their cosine.
+    shape = len(users), data.ratings.n_items
+    vectors = csr_array((np.bincount(item)[item] ** -0.5, (user, item)), shape).T
+
+    def mean_vectors(user: Codes, item: Codes) -> Floats:
+        weights = csr_array((1 / np.bincount(user)[user], (user, item)), shape)
+        means: Floats = (weights @ vectors).toarray()
+        np.fill_diagonal(means, 0)  # a user's own like is no sign of resemblance
+        return means[has_both]
+
+    lists = lists[users, :TOP]
+    is_miss = (lists >= 0) & ~data.holds(part.test, users[:, None], np.maximum(lists, 0))
+    is_miss &= is_miss.cumsum(axis=1) <= TOP // 2
+    listed = mean_vectors(np.nonzero(is_miss)[0], lists[is_miss])
+    listed /= np.maximum(np.linalg.norm(listed, axis=1, keepdims=True), NEGLIGIBLE)
+    listed -= listed.mean(axis=0)  # what all the lists share is not personal
+    to_training = np.vecdot(listed, mean_vectors(user[~is_test], item[~is_test]))
+    lead = to_training - np.vecdot(listed, mean_vectors(user[is_test], item[is_test]))
+    if to_training.mean() < NEGLIGIBLE:
+        return 0.0, inf
+    lead /= to_training.mean()
+    return float(lead.mean()), float(lead.std() / sqrt(len(lead)))
+
+
+def _share_found(lists: Lists, part: Part) -> float:
     """The hits, as a share of the most that lists of this length could have."""
     lists, liked = lists[:, :TOP], part.test & part.training.data.relevant
     possible = np.minimum(np.bincount(part.training.data.ratings.user[liked]), lists.shape[1])

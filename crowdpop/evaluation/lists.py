@@ -5,7 +5,16 @@ from typing import TypeAlias
 
 import numpy as np
 
-from crowdpop.evaluation.arrays import NONE, Codes, Floats, Mask, places, run_starts
+from crowdpop.evaluation.arrays import (
+    CACHED_CELLS,
+    NONE,
+    Codes,
+    Floats,
+    Mask,
+    blocks,
+    places,
+    run_starts,
+)
 
 Lists: TypeAlias = Codes
 UNKNOWN_ITEM = -2  # in a saved list: an item that the data lacks
@@ -30,17 +39,18 @@ def first_allowed(
     # Users run along the last axis here, since NumPy is quick only along a long one.
     slots = np.full((length + 1, len(users)), NONE, np.int32)  # slot 0 takes what is not kept
     filled = np.zeros(len(users), np.int32)
-    waiting, depth, width = np.arange(len(users)), 0, length + length // 5
     order = order.astype(np.int32)
-    while len(waiting) and depth < len(order):
-        steps = np.arange(depth, min(depth + width, len(order)))[:, None]
-        items = order.take(steps if starts is None else starts[waiting] + steps, mode="wrap")
-        allowed = allows(users[waiting], items)
-        count = np.cumsum(allowed, axis=0, dtype=np.int32) + filled[waiting]
-        slot = count * (allowed & (count <= length))
-        slots.reshape(-1)[slot * np.intp(len(users)) + waiting] = items
-        filled[waiting] = count[-1]
-        waiting, depth, width = waiting[count[-1] < length], depth + width, 2 * width
+    for block in blocks(len(users), length, CACHED_CELLS):
+        waiting, depth, width = np.arange(block.start, block.stop), 0, length + length // 5
+        while len(waiting) and depth < len(order):
+            steps = np.arange(depth, min(depth + width, len(order)))[:, None]
+            items = order.take(steps if starts is None else starts[waiting] + steps, mode="wrap")
+            allowed = allows(users[waiting], items)
+            count = np.cumsum(allowed, axis=0, dtype=np.int32) + filled[waiting]
+            slot = count * (allowed & (count <= length))
+            slots.reshape(-1)[slot * np.intp(len(users)) + waiting] = items
+            filled[waiting] = count[-1]
+            waiting, depth, width = waiting[count[-1] < length], depth + width, 2 * width
     return slots[1:].T
 
 
@@ -77,9 +87,9 @@ def completed(lists: Lists, spares: Lists) -> Lists:
     """Fill the empty slots with those of each user's spare items that are not listed yet.
 
     >>> completed(np.array([[7, -1, -1]]), np.array([[3, 7, 5]]))
-    array([[7, 3, 5]])
+    array([[7, 3, 5]], dtype=int32)
     """
-    listed = (spares[:, :, None] == lists[:, None, :]).any(axis=2)
-    both = np.hstack([lists, np.where(listed, NONE, spares)])
-    first = np.argsort(both == NONE, axis=1, kind="stable")[:, : lists.shape[1]]
-    return np.take_along_axis(both, first, axis=1)
+    both = np.hstack([lists, spares])
+    user, item = np.nonzero(both != NONE)[0], both[both != NONE]
+    first = np.sort(np.unique(user * (int(both.max()) + 1) + item, return_index=True)[1])
+    return first_of_pairs(user[first], item[first], (len(lists), lists.shape[1]))

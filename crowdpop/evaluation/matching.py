@@ -7,7 +7,16 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from crowdpop.evaluation.arrays import NONE, Codes, Floats, Mask, places, run_starts
+from crowdpop.evaluation.arrays import (
+    CACHED_CELLS,
+    NONE,
+    Codes,
+    Floats,
+    Mask,
+    blocks,
+    places,
+    run_starts,
+)
 from crowdpop.evaluation.lists import Lists
 from crowdpop.evaluation.pairs import PairIndex
 from crowdpop.evaluation.parts import Judgments, Targets
@@ -25,7 +34,9 @@ class Slots(NamedTuple):
 
     @classmethod
     def find(cls, users: Codes, lists: Lists, index: PairIndex) -> Self:
-        rows = index.find(users, lists.T)
+        rows = np.empty(lists.T.shape, np.int32)
+        for block in blocks(len(users), lists.shape[1], CACHED_CELLS):
+            rows[:, block] = index.find(users[block], lists[block].T)
         found = np.flatnonzero((lists.T >= 0) & (rows != NONE))
         place, line = np.divmod(found, max(len(users), 1))
         return cls(users.take(line), place + 1, rows.take(found).astype(np.intp))

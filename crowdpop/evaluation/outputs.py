@@ -17,12 +17,12 @@ from crowdpop.data.lists import NAMES
 from crowdpop.data.names import fit
 from crowdpop.data.ratings import Ratings
 from crowdpop.evaluation.arrays import NONE, Codes, Floats
-from crowdpop.evaluation.ranking import ItemScores, MatrixScores, PairScores, Scores
+from crowdpop.evaluation.ranking import ItemScores, MatrixScores, OwnScores, PairScores
 
 WIDEST_TABLE = 30  # columns; a wider DataFrame is a matrix
 
 
-def read_output(output: Any, ratings: Ratings) -> Scores:
+def read_output(output: Any, ratings: Ratings) -> OwnScores:
     """Raises TypeError or ValueError, with the reason, if the output has none of the forms."""
     if isinstance(output, pd.DataFrame):
         return _from_frame(output, ratings)
@@ -35,7 +35,7 @@ def read_output(output: Any, ratings: Ratings) -> Scores:
     return _scores(None, items_in_order, scores, ratings)
 
 
-def _from_rankings(by_user: Any, ratings: Ratings) -> Scores:
+def _from_rankings(by_user: Any, ratings: Ratings) -> OwnScores:
     users, items, scores = [], [], []
     for user, ranking in by_user.items():
         if ranking is not None:
@@ -62,7 +62,7 @@ def _ranking(ranking: Any) -> tuple[list[Any], list[Any]]:
     return items, list(range(len(items), 0, -1))
 
 
-def _from_frame(frame: pd.DataFrame, ratings: Ratings) -> Scores:
+def _from_frame(frame: pd.DataFrame, ratings: Ratings) -> OwnScores:
     """A column that has no role might hold the users or the scores, so it is never passed over."""
     if frame.empty:
         return _scores(None, [], [], ratings)
@@ -104,7 +104,7 @@ def _columns(table: pd.DataFrame) -> dict[str, Any]:
     return columns
 
 
-def _scores(users: Any, items: Any, scores: Any, ratings: Ratings) -> Scores:
+def _scores(users: Any, items: Any, scores: Any, ratings: Ratings) -> OwnScores:
     item = _codes(items, ratings.item_ids, "item")
     if users is None:
         return ItemScores(item, _numbers(scores))

@@ -115,6 +115,7 @@ class Part:
     test: Mask
     views: Mapping[str, Judgments]
     targets: Sequence[Targets]  # the metrics are averaged over these
+    is_given: bool = False  # the user made this split, and may have trained models on it already
 
 
 def hold_out(log: Training, test: Mask, unjudged: Unjudged | None = None) -> Part:

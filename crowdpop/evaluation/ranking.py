@@ -5,6 +5,8 @@ of -inf means "do not recommend".
 """
 
 from collections import Counter
+from collections.abc import Iterator
+from math import prod
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
@@ -12,6 +14,10 @@ import numpy as np
 from crowdpop.evaluation.arrays import NONE, Codes, Floats, Mask, blocks, run_starts
 from crowdpop.evaluation.lists import UNKNOWN_ITEM, Lists, best_of_rows, first_of_pairs
 from crowdpop.evaluation.parts import Part
+from crowdpop.evaluation.request import Request
+
+# Users a block at a time, with each system's scores for all items (-inf: not recommended).
+ScoreBlocks: TypeAlias = Iterator[tuple[slice, dict[str, Floats]]]
 
 
 class ItemScores(NamedTuple):
@@ -37,35 +43,46 @@ class MatrixScores(NamedTuple):
     score: Floats
 
 
-Scores: TypeAlias = ItemScores | PairScores | MatrixScores
+OwnScores: TypeAlias = ItemScores | PairScores | MatrixScores
+Faults: TypeAlias = Counter[str]  # training items are counted only among the first of a list
 
 
-class Ranked(NamedTuple):
-    lists: list[Lists]  # for each of the part's targets, of all users
-    faults: Counter[str]  # training items are counted only among the first of a list
-
-
-def rank(scores: Scores, part: Part, length: int, tiebreak: Codes) -> Ranked:
+def rank(scores: OwnScores, request: Request, faults: Faults) -> list[Lists]:
+    """The lists of all users, for each of the part's targets."""
     if isinstance(scores, MatrixScores):
-        return _rank_matrix(scores, part, length, tiebreak)
+        return best_of_blocks(_matrix_blocks(scores, request, faults), request)["matrix"]
     if isinstance(scores, PairScores):
-        return _rank_pairs(scores, part, length, tiebreak)
-    return _rank_items(scores, part, length, tiebreak)
+        return _rank_pairs(scores, request, faults)
+    return _rank_items(scores, request, faults)
 
 
-def _rank_items(scores: ItemScores, part: Part, length: int, tiebreak: Codes) -> Ranked:
-    faults: Counter[str] = Counter()
+def best_of_blocks(score_blocks: ScoreBlocks, request: Request) -> dict[str, list[Lists]]:
+    """Each system's lists of all users, for each of the part's targets."""
+    part, lists = request.part, {}
+    shape = len(part.targets), part.training.data.ratings.n_users, request.length
+    for users, by_system in score_blocks:
+        for name, scores in by_system.items():
+            if name not in lists:
+                lists[name] = list(np.empty(shape, np.int32))
+            for targets, its_lists in zip(part.targets, lists[name], strict=True):
+                allowed = targets.among(scores, users)
+                its_lists[users] = best_of_rows(allowed, request.length, request.tiebreak)
+    return lists
+
+
+def _rank_items(scores: ItemScores, request: Request, faults: Faults) -> list[Lists]:
+    part, length = request.part, request.length
     one_user = PairScores(np.zeros_like(scores.item), scores.item, scores.score)
-    _, order = _without_repeats(*_best_first(one_user, tiebreak, faults), faults)
+    _, order = _without_repeats(*_best_first(one_user, request.tiebreak, faults), faults)
     everyone = np.arange(part.training.data.ratings.n_users)
     as_given = np.tile(order[:length], (len(everyone), 1))
     faults["training items"] = int(_in_training(as_given, part).sum())
-    return Ranked([targets.follow(order, everyone, length) for targets in part.targets], faults)
+    return [targets.follow(order, everyone, length) for targets in part.targets]
 
 
-def _rank_pairs(scores: PairScores, part: Part, length: int, tiebreak: Codes) -> Ranked:
-    faults: Counter[str] = Counter()
-    user, item = _best_first(scores, tiebreak, faults)
+def _rank_pairs(scores: PairScores, request: Request, faults: Faults) -> list[Lists]:
+    part, length = request.part, request.length
+    user, item = _best_first(scores, request.tiebreak, faults)
     shape = part.training.data.ratings.n_users, length
     as_given = first_of_pairs(user, item, shape)
 
@@ -73,10 +90,10 @@ def _rank_pairs(scores: PairScores, part: Part, length: int, tiebreak: Codes) ->
     in_order = np.sort(as_given, axis=1)
     is_repeat = (in_order[:, 1:] == in_order[:, :-1]) & (in_order[:, 1:] >= 0)
     flawed = is_repeat.any(axis=1) | _in_training(as_given, part).any(axis=1)
-    if not all(targets.is_ordinary for targets in part.targets):
+    if not request.is_ordinary:
         flawed[:] = True
     if not flawed.any():
-        return Ranked([as_given] * len(part.targets), faults)
+        return [as_given] * len(part.targets)
     rows = np.flatnonzero(flawed[user])
     user, item = _without_repeats(user[rows], item[rows], faults)
     faults["training items"] = int(_in_training(first_of_pairs(user, item, shape), part).sum())
@@ -85,10 +102,10 @@ def _rank_pairs(scores: PairScores, part: Part, length: int, tiebreak: Codes) ->
         kept = (item == UNKNOWN_ITEM) | targets.allows(user, np.maximum(item, 0))
         mended = first_of_pairs(user[kept], item[kept], shape)
         lists.append(np.where(flawed[:, None], mended, as_given))
-    return Ranked(lists, faults)
+    return lists
 
 
-def _best_first(scores: PairScores, tiebreak: Codes, faults: Counter[str]) -> tuple[Codes, Codes]:
+def _best_first(scores: PairScores, tiebreak: Codes, faults: Faults) -> tuple[Codes, Codes]:
     """The valid pairs, with every user's together and in order."""
     user, item, score = scores
     known = (user != NONE) & (item != NONE)
@@ -99,12 +116,21 @@ def _best_first(scores: PairScores, tiebreak: Codes, faults: Counter[str]) -> tu
         user, item, score = user[valid], item[valid], score[valid]
     if _is_ranked(user, score):
         return user, item
-    _, level = np.unique(-score, return_inverse=True)
-    order = np.argsort(level * len(tiebreak) + tiebreak.take(item, mode="wrap"))
-    # Sorting numbers that hold a user and a position is many times faster than a stable sort.
-    keys = np.sort(user.take(order) * np.int64(len(order)) + np.arange(len(order)))
-    user, position = np.divmod(keys, len(order))
-    return user, item.take(order.take(position))
+    level, place = _levels(score), tiebreak.take(item, mode="wrap")
+    bounds = int(user.max()) + 1, int(level.max()) + 1, len(tiebreak)
+    if prod(bounds) < 2**63:  # one integer key sorts many times faster than three keys
+        order = np.argsort(np.ravel_multi_index((user, level, place), bounds))
+    else:
+        order = np.lexsort((place, level, user))
+    return user.take(order), item.take(order)
+
+
+def _levels(score: Floats) -> Codes:
+    """Whole numbers from 0 that rise as the scores fall. Ranks are that already."""
+    best = score.max()
+    if best < score.min() + len(score) and (score == np.floor(score)).all():
+        return np.asarray(best - score, np.int64)
+    return np.unique(-score, return_inverse=True)[1]
 
 
 def _is_ranked(user: Codes, score: Floats) -> bool:
@@ -113,7 +139,7 @@ def _is_ranked(user: Codes, score: Floats) -> bool:
     return bool(falls.all() and np.bincount(user[run_starts(user)]).max(initial=0) < 2)
 
 
-def _without_repeats(user: Codes, item: Codes, faults: Counter[str]) -> tuple[Codes, Codes]:
+def _without_repeats(user: Codes, item: Codes, faults: Faults) -> tuple[Codes, Codes]:
     """The first entry for each pair. Unknown items cannot be told apart, so they all stay."""
     known = np.flatnonzero(item != UNKNOWN_ITEM)
     keys = user[known] * (np.int64(item.max(initial=0)) + 1) + item[known]
@@ -124,28 +150,22 @@ def _without_repeats(user: Codes, item: Codes, faults: Counter[str]) -> tuple[Co
     return np.delete(user, repeats), np.delete(item, repeats)
 
 
-def _rank_matrix(matrix: MatrixScores, part: Part, length: int, tiebreak: Codes) -> Ranked:
-    """A block of users at a time, and with no sort."""
-    ratings = part.training.data.ratings
+def _matrix_blocks(matrix: MatrixScores, request: Request, faults: Faults) -> ScoreBlocks:
+    ratings = request.part.training.data.ratings
     row, column = _positions(matrix.user, ratings.n_users), _positions(matrix.item, ratings.n_items)
     known = int((matrix.user != NONE).sum() * (matrix.item != NONE).sum())
-    faults: Counter[str] = Counter()
     faults["unknown ids"] = matrix.score.size - known
     faults["repeats"] = known - int((row != NONE).sum() * (column != NONE).sum())
-
-    as_given = np.empty((ratings.n_users, length), np.int32)
-    lists: list[Lists] = [np.empty_like(as_given) for _ in part.targets]
+    as_given = np.empty((ratings.n_users, request.length), np.int32)
     for users in blocks(ratings.n_users, ratings.n_items):
         given = (row[users, None] != NONE) & (column != NONE)
         scores = np.where(given, matrix.score[row[users]].take(column, axis=1), -np.inf)
         missing = np.isnan(scores)
         faults["NaN scores"] += int(missing.sum())
         scores[missing] = -np.inf
-        as_given[users] = best_of_rows(scores, length, tiebreak)
-        for targets, its_lists in zip(part.targets, lists, strict=True):
-            its_lists[users] = best_of_rows(targets.among(scores, users), length, tiebreak)
-    faults["training items"] = int(_in_training(as_given, part).sum())
-    return Ranked(lists, faults)
+        as_given[users] = best_of_rows(scores, request.length, request.tiebreak)
+        yield users, {"matrix": scores}
+    faults["training items"] = int(_in_training(as_given, request.part).sum())
 
 
 def _positions(codes: Codes, size: int) -> Codes:

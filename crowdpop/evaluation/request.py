@@ -3,14 +3,13 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Self, TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 
 from crowdpop.evaluation.arrays import Codes, Floats, Seed, generator
 from crowdpop.evaluation.lists import Lists
 from crowdpop.evaluation.parts import Part
-from crowdpop.evaluation.ranking import Ranked, Scores, rank
 
 # A user's own system, from a training DataFrame to scores or ranked lists: see `calling`.
 Recommender: TypeAlias = Callable[[Any], Any]
@@ -26,15 +25,16 @@ class Request:
     seed: Seed
     is_last: bool = False  # of the parts in this repeat
 
-    @classmethod
-    def for_everyone(cls, part: Part, length: int, seed: Seed) -> Self:
-        everyone = np.arange(part.training.data.ratings.n_users)
-        return cls(part, [everyone] * len(part.targets), length, seed)
-
     @cached_property
     def tie_order(self) -> Codes:
         """One random order of the items, which breaks the ties of every system."""
-        return generator(*self.seed, "ties").permutation(self.part.training.data.ratings.n_items)
+        rng, votes = generator(*self.seed, "ties"), self.part.training.votes
+        if not self.part.is_given:
+            return rng.permutation(len(votes))
+        # Items that only the test file has go in afterwards, so that it moves no other tie.
+        order = rng.permutation(np.flatnonzero(votes))
+        new_items = rng.permutation(np.flatnonzero(votes == 0))
+        return np.insert(order, rng.integers(len(order) + 1, size=len(new_items)), new_items)
 
     @cached_property
     def tiebreak(self) -> Codes:
@@ -48,9 +48,6 @@ class Request:
         for targets, users in zip(self.part.targets, self.audiences, strict=True):
             lists.append(targets.follow(order, users, self.length, offsets))
         return lists
-
-    def rank(self, scores: Scores) -> Ranked:
-        return rank(scores, self.part, self.length, self.tiebreak)
 
     @property
     def is_ordinary(self) -> bool:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from crowdpop.data.ratings import Ratings
 from crowdpop.errors import CrowdpopError
 from crowdpop.evaluation.estimates import Comparison, Estimate, Fault, Row
+from crowdpop.evaluation.leaks import DOUBTED
 from crowdpop.evaluation.metrics import Metric
 from crowdpop.evaluation.systems import SKYLINES
 
@@ -36,6 +37,11 @@ class Measurements:
     @property
     def views(self) -> list[str]:
         return self.labels("view")
+
+    @property
+    def doubted(self) -> list[str]:
+        """The systems whose observed scores hold only if they were built without the test."""
+        return [fault.system for fault in self.faults if fault.kind == DOUBTED]
 
     def labels(self, field: str) -> list[str]:
         """The distinct values of one field of the estimates, in order."""

@@ -91,7 +91,7 @@ def fixed(test: Mask, training_share: float | None = None) -> Split:
     """The split that the user made: these rows are the test."""
 
     def draw(data: IndexedRatings, rng: np.random.Generator) -> Iterator[Part]:
-        yield hold_out(Training.of(data), test)
+        yield replace(hold_out(Training.of(data), test), is_given=True)
 
     return Split(name="test file", draw=draw, training_share=training_share)
 

@@ -1,9 +1,10 @@
 """The recommenders, and the lists that each makes from one training set."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field, replace
+from importlib import import_module
 from importlib.util import find_spec
 from typing import Self, TypeAlias
 
@@ -11,19 +12,18 @@ import numpy as np
 
 from crowdpop.data.lists import SavedLists
 from crowdpop.errors import CrowdpopError
+from crowdpop.evaluation import leaks
 from crowdpop.evaluation.arrays import NONE, Codes, Floats, generator
-from crowdpop.evaluation.lists import UNKNOWN_ITEM, Lists, best_of_rows
+from crowdpop.evaluation.lists import UNKNOWN_ITEM, Lists
 from crowdpop.evaluation.options import chosen, listed
 from crowdpop.evaluation.parts import Part
-from crowdpop.evaluation.ranking import PairScores, Ranked, Scores
+from crowdpop.evaluation.ranking import Faults, PairScores, best_of_blocks, rank
 from crowdpop.evaluation.request import Recommender, Request
 from crowdpop.evaluation.training import Training
 
 SystemsLike: TypeAlias = (
     str | Recommender | Iterable[str | Recommender] | Mapping[str, str | Recommender]
 )
-# Users a block at a time, with each system's scores for all items (-inf: not recommended).
-ScoreBlocks: TypeAlias = Iterator[tuple[slice, dict[str, Floats]]]
 
 
 def pop(part: Part) -> Codes:
@@ -78,7 +78,7 @@ class Systems:
     names: tuple[str, ...]
     callables: Mapping[str, Recommender] = field(default_factory=dict)
     neighbours: Mapping[str, int | None] = field(default_factory=dict)  # of the kNNs that run
-    runs: Mapping[str, Scores] = field(default_factory=dict)  # saved lists
+    runs: Mapping[str, PairScores] = field(default_factory=dict)  # saved lists
 
     @classmethod
     def parse(
@@ -117,62 +117,81 @@ class Systems:
     def library_settings(self) -> AbstractContextManager[object]:
         """Folds already run on threads, with which the threads of BLAS would compete."""
         if "ials" in self.names:
-            from crowdpop.evaluation.ials import one_blas_thread
+            import_module("implicit")  # the limit reaches only a BLAS that is loaded
+        elif not self.neighbours:
+            return nullcontext()
+        from threadpoolctl import threadpool_limits
 
-            return one_blas_thread()
-        if self.neighbours:
-            from threadpoolctl import threadpool_limits
-
-            limit: AbstractContextManager[object] = threadpool_limits(1, "blas")
-            return limit
-        return nullcontext()
+        limit: AbstractContextManager[object] = threadpool_limits(1, "blas")
+        return limit
 
     def recommend(
         self, request: Request, faults: Counter[tuple[str, str]]
     ) -> dict[str, list[Lists]]:
         """Each system's lists. Adds the entries that could not be recommended to `faults`."""
-        part, seed = request.part, request.seed
-        lists: dict[str, list[Lists]] = {}
-        if self.neighbours:
-            from crowdpop.evaluation.knn import knn_scores
-
-            rng = generator(*seed, "neighbours")
-            lists.update(_best(knn_scores(part.training, self.neighbours, rng), request))
+        learnt, lists = self._learnt_lists(request), {}
         for name in self.names:
             if name == "random":
                 lists[name] = random_lists(request, name)
             elif name in ITEM_SCORES:
-                scores = ITEM_SCORES[name](part)[request.tie_order]
+                scores = ITEM_SCORES[name](request.part)[request.tie_order]
                 lists[name] = request.follow(request.tie_order[np.argsort(-scores, kind="stable")])
-            elif name == "ials":
-                from crowdpop.evaluation.ials import ials_scores
+            elif name in learnt:
+                lists[name] = request.select(learnt[name])
+            else:
+                its_faults: Faults = Counter()
+                lists[name] = request.select(self._own_lists(name, request, its_faults))
+                for kind, count in (+its_faults).items():
+                    faults[name, kind] += count
+        return lists
 
-                lists.update(_best(ials_scores(part.training, generator(*seed, name)), request))
-            elif name in self.runs:
-                lists[name] = _accepted(name, request.rank(self.runs[name]), request, faults)
-            elif name in self.callables:
-                from crowdpop.evaluation.calling import ranked_by
+    def _learnt_lists(self, request: Request) -> dict[str, list[Lists]]:
+        """Those of the built-in personalised systems, whose libraries load only if they run."""
+        training, lists = request.part.training, {}
+        if self.neighbours:
+            from crowdpop.evaluation.knn import knn_scores
 
-                ranked = ranked_by(name, self.callables[name], request)
-                lists[name] = _accepted(name, ranked, request, faults)
-        return {name: lists[name] for name in self.names}
+            rng = generator(*request.seed, "neighbours")
+            lists.update(best_of_blocks(knn_scores(training, self.neighbours, rng), request))
+        if "ials" in self.names:
+            from crowdpop.evaluation.ials import ials_scores
+
+            rng = generator(*request.seed, "ials")
+            lists.update(best_of_blocks(ials_scores(training, rng), request))
+        return lists
+
+    def _own_lists(self, name: str, request: Request, faults: Faults) -> list[Lists]:
+        """Those of a user's own system. With none at all, any other system would "beat" it."""
+        if name in self.runs:
+            lists = _saved_lists(name, self.runs[name], request, faults)
+        else:
+            from crowdpop.evaluation.calling import called_lists
+
+            lists = called_lists(name, self.callables[name], request, faults)
+        if request.is_ordinary and request.part.training.rows.any() and (lists[0] == NONE).all():
+            reason = "Ids are text in the training DataFrame, so a join with numbers is empty."
+            if +faults:
+                reason = f"All that it gives was left out: {', '.join(+faults)}."
+            raise CrowdpopError(
+                f"The system {name!r} recommends nothing to anybody, so it cannot be ranked. "
+                + reason
+            )
+        return lists
 
 
-def _accepted(
-    name: str, ranked: Ranked, request: Request, faults: Counter[tuple[str, str]]
-) -> list[Lists]:
-    """The lists of a user's own system. With none at all, any other system would "beat" it."""
-    found = +ranked.faults
-    if request.is_ordinary and request.part.training.rows.any() and (ranked.lists[0] == NONE).all():
-        reason = "Ids are text in the training DataFrame, so a join with numbers comes out empty."
-        if found:
-            reason = f"All that it gives was left out: {', '.join(found)}."
+def _saved_lists(name: str, run: PairScores, request: Request, faults: Faults) -> list[Lists]:
+    """Refuses a run that evidently knew the test items and left them out."""
+    lists, rng = rank(run, request, faults), generator(*request.seed, "leaks")
+    if leaks.avoids_test(lists[0], request.part, rng):
         raise CrowdpopError(
-            f"The system {name!r} recommends nothing to anybody, so it cannot be ranked. {reason}"
+            f"The run {name!r} holds none of its users' test items, though it holds those of "
+            "similar users. It was evidently trained on the test too, or had it filtered out, so "
+            "it cannot be ranked on it. Make it again from the training file alone, or leave out "
+            "--test and give --random."
         )
-    for kind, count in found.items():
-        faults[name, kind] += count
-    return request.select(ranked.lists)
+    if leaks.fits_test(lists[0], request.part, rng):
+        faults[leaks.DOUBTED] = 1
+    return lists
 
 
 def _unused(name: str, names: Sequence[str]) -> str:
@@ -199,15 +218,3 @@ def random_lists(request: Request, stream: str) -> list[Lists]:
     ratings = request.part.training.data.ratings
     rng = generator(*request.seed, stream)
     return request.follow(rng.permutation(ratings.n_items), rng.random(ratings.n_users))
-
-
-def _best(blocks: ScoreBlocks, request: Request) -> Iterator[tuple[str, list[Lists]]]:
-    found: dict[str, list[list[Lists]]] = {}  # by system, then targets, then block
-    for users, by_system in blocks:
-        for name, scores in by_system.items():
-            by_targets = found.setdefault(name, [[] for _ in request.part.targets])
-            for targets, so_far in zip(request.part.targets, by_targets, strict=True):
-                allowed = targets.among(scores, users)
-                so_far.append(best_of_rows(allowed, request.length, request.tiebreak))
-    for name, by_targets in found.items():
-        yield name, request.select([np.vstack(lists) for lists in by_targets])

@@ -7,18 +7,17 @@ from typing import Any, Unpack
 import numpy as np
 
 from crowdpop.data.options import ReadOptions
-from crowdpop.data.ratings import Ratings
+from crowdpop.data.ratings import Ratings, Reading
 from crowdpop.errors import CrowdpopError
-from crowdpop.evaluation.arrays import Mask, generator
+from crowdpop.evaluation.arrays import NONE, Mask
 from crowdpop.evaluation.estimates import faults_of, summarise
 from crowdpop.evaluation.metrics import DEFAULT_METRICS
 from crowdpop.evaluation.options import whole_number
 from crowdpop.evaluation.parallel import Progress
 from crowdpop.evaluation.results import Measurements, why_none_can_score
 from crowdpop.evaluation.runner import Runner
-from crowdpop.evaluation.sums import PartLists
+from crowdpop.evaluation.sums import PartLists, Tally
 from crowdpop.evaluation.systems import SystemsLike
-from crowdpop.experiments.saved_runs import RunSummary, run_summary
 from crowdpop.experiments.setup import Setup, prepare
 
 
@@ -26,6 +25,16 @@ from crowdpop.experiments.setup import Setup, prepare
 class UserCount:
     scored: int
     left_out: Mapping[str, int]  # by reason
+
+
+@dataclass(frozen=True)
+class RunSummary:
+    file: str
+    reading: Reading
+    unknown_users: int  # not in the ratings: their lists are ignored
+    unknown_items: int  # not in the ratings: each keeps its slot and is a miss
+    longest: int  # the longest list, up to the largest cut-off
+    without_list: Mapping[str, int]  # by view: users who count, and so score 0
 
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
@@ -140,19 +149,12 @@ def measure(
     run = Runner(repeats * experiment.split.parts, jobs, scheduler, progress)
     tallies = run(experiment, [(seed, n) for n in range(repeats)])
     first = tallies[0]
-    users = {view: _count(view, scored, first.trained) for view, scored in first.scored.items()}
+    users = {view: _count(view, setup, first) for view in first.scored}
     if "observed" in users and not users["observed"].scored:
         raise CrowdpopError(
             "No user has both a training rating and a relevant test item, so nobody can be "
             "scored. Check --threshold, or score new users too with --users with-test+new."
         )
-    runs = {}
-    for name, saved in setup.runs.items():
-        part, lists = first.lists[0]
-        runs[name] = run_summary(
-            name, saved, lists[name], part, first.scored, generator(seed, name)
-        )
-
     no_true_view = []
     for metric in experiment.metrics:
         if setup.true_from and metric.kind.needs_judgments and not metric.kind.true:
@@ -174,7 +176,7 @@ def measure(
         sample=setup.sample,
         in_both=setup.in_both,
         new_items=setup.ratings.n_items - ratings.n_items,
-        runs=runs,
+        runs={name: _run_summary(name, setup, first) for name in setup.runs},
         no_true_view=tuple(no_true_view),
         lists=tuple(first.lists) if keep_lists else (),
     )
@@ -187,11 +189,30 @@ def _alone(ratings: Ratings, setup: Setup) -> Ratings:
     return ratings.within(*ratings.present())
 
 
-def _count(view: str, scored: Mask, trained: Mask) -> UserCount:
-    other = "not in the random sample" if view == "true" else "no relevant test item"
-    is_new = ~trained if trained.any() else np.zeros_like(trained)
-    left_out = {
-        "no training rating": int(np.count_nonzero(~scored & is_new)),
-        other: int(np.count_nonzero(~scored & ~is_new)),
-    }
-    return UserCount(int(scored.sum()), {reason: n for reason, n in left_out.items() if n})
+def _count(view: str, setup: Setup, tally: Tally) -> UserCount:
+    """Each user who is left out goes under the first reason that applies."""
+    scored = tally.scored[view]
+    reasons: dict[str, Mask] = {}
+    if setup.experiment.users != "with-test+new":
+        reasons["no training rating"] = ~tally.trained
+    if view == "true" and setup.sample is not None:
+        reasons["not in the random sample"] = ~setup.sample.present()[0]
+        reasons["no saved list and no relevant test item"] = ~scored
+    reasons["no relevant test item"] = ~scored
+    left_out, unexplained = {}, ~scored
+    for reason, applies in reasons.items():
+        if (unexplained & applies).any():
+            left_out[reason] = int(np.count_nonzero(unexplained & applies))
+        unexplained = unexplained & ~applies
+    return UserCount(int(scored.sum()), left_out)
+
+
+def _run_summary(name: str, setup: Setup, tally: Tally) -> RunSummary:
+    run, without_list = setup.runs[name], {}
+    lengths = np.count_nonzero(tally.lists[0].lists[name] != NONE, axis=1)
+    for view, users in tally.scored.items():
+        without_list[view] = int(np.count_nonzero(users & (lengths == 0)))
+    longest = int(lengths.max())
+    return RunSummary(
+        run.name, run.reading, run.unknown_users, run.unknown_items, longest, without_list
+    )

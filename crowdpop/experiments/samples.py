@@ -10,7 +10,7 @@ from crowdpop.data.options import ReadOptions
 from crowdpop.data.ratings import Ratings
 from crowdpop.data.reading import read_together
 from crowdpop.errors import CrowdpopError
-from crowdpop.evaluation.arrays import Codes, Floats
+from crowdpop.evaluation.arrays import Codes, Floats, Mask
 from crowdpop.evaluation.pairs import IndexedRatings
 from crowdpop.evaluation.parts import Judgments, Part, weight
 from crowdpop.evaluation.splits import Split
@@ -79,21 +79,20 @@ def require_both_kinds(judgments: Ratings) -> None:
         )
 
 
-def sample_judgments(sample: Ratings) -> Judgments:
-    """A sample is independent of training, so its weights are equal. Only its users count."""
-    users = np.bincount(sample.user, minlength=sample.n_users) > 0
-    weights = np.full(len(sample), users.sum() * sample.n_items / len(sample))
-    return Judgments(IndexedRatings.of(sample), np.ones(len(sample), bool), weights, users)
+def with_sample(split: Split, sample: Ratings, users: Mask) -> Split:
+    """The same split, with a true view of those of the users who are in a random sample.
 
-
-def with_sample(split: Split, sample: Ratings) -> Split:
-    """The same split, with a true view from ratings of items that were assigned at random."""
-    judgments = sample_judgments(sample)
+    A sample is independent of training, so its weights are equal.
+    """
+    asked, _ = sample.present()
+    weights = np.full(len(sample), asked.sum() * sample.n_items / len(sample))
+    judge = IndexedRatings.of(sample)
 
     def draw(data: IndexedRatings, rng: np.random.Generator) -> Iterator[Part]:
         for part in split.draw(data, rng):
             untrained = ~part.training.contains(sample.user, sample.item)
-            yield replace(part, views={**part.views, "true": replace(judgments, rows=untrained)})
+            judgments = Judgments(judge, untrained, weights, asked & users)
+            yield replace(part, views={**part.views, "true": judgments})
 
     return replace(split, draw=draw)
 

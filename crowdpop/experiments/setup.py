@@ -12,6 +12,7 @@ from crowdpop.data.propensities import read_propensities
 from crowdpop.data.ratings import Ratings
 from crowdpop.data.reading import read_together
 from crowdpop.errors import CrowdpopError
+from crowdpop.evaluation.arrays import Mask
 from crowdpop.evaluation.experiment import Experiment
 from crowdpop.evaluation.matching import USER_RULES
 from crowdpop.evaluation.metrics import DEFAULT_METRICS, Metric, parse_metrics
@@ -75,7 +76,7 @@ def prepare(
     roster = Systems.parse(systems, FEW_NEIGHBOURS, runs=list(runs))
 
     log, held_out, sample = _read(source, test, random, reading)
-    ratings, in_both = log, 0
+    ratings, is_test, in_both = log, np.zeros(len(log), bool), 0
     if held_out is not None:
         if source is None:
             ratings, is_test = held_out, np.ones(len(held_out), bool)
@@ -86,9 +87,13 @@ def prepare(
     obstacle = division.obstacle(ratings)
     if obstacle:
         raise CrowdpopError(f"Cannot make a {division.name} split of {ratings.name}: {obstacle}.")
-    division, true_from = _with_truth(division, ratings, sample, propensities)
-
     saved = {name: read_lists(run, ratings) for name, run in runs.items()}
+    compared = np.ones(ratings.n_users, bool)
+    if sample is not None and rule != "all":
+        for run in saved.values():
+            compared &= np.bincount(run.user, minlength=ratings.n_users) > 0
+        compared |= tested_users(ratings, is_test)
+    division, true_from = _with_truth(division, ratings, sample, propensities, compared)
     return Setup(
         experiment=Experiment(
             IndexedRatings.of(ratings), division, roster.with_lists(saved), wanted, users=rule
@@ -100,6 +105,14 @@ def prepare(
         in_both=in_both,
         true_from=true_from,
     )
+
+
+def tested_users(ratings: Ratings, test: Mask) -> Mask:
+    """Who has a relevant test item.
+
+    Saved lists often cover only these users, so no other's missing list may count against them.
+    """
+    return np.bincount(ratings.user[test & ratings.relevant], minlength=ratings.n_users) > 0
 
 
 def _named_runs(runs: Mapping[str, Any] | None) -> dict[str, Any]:
@@ -150,20 +163,20 @@ def _read(
         samples.require_random(sample, log)
         users, items = log.present()
         if held_out is not None:
-            tested_users, tested_items = held_out.present()
-            users, items = users | tested_users, items | tested_items
+            test_users, test_items = held_out.present()
+            users, items = users | test_users, items | test_items
             held_out = held_out.within(users, items)
         log, sample = log.within(users, items), sample.within(users, items)
     return log, log if source is None else held_out, sample
 
 
 def _with_truth(
-    split: Split, ratings: Ratings, sample: Ratings | None, propensities: Any
+    split: Split, ratings: Ratings, sample: Ratings | None, propensities: Any, users: Mask
 ) -> tuple[Split, str | None]:
     """The split with a true view, if there can be one, and what that view rests on."""
     if sample is not None:
         samples.require_both_kinds(sample)
-        return samples.with_sample(split, sample), "random sample"
+        return samples.with_sample(split, sample, users), "random sample"
     if propensities is None:
         return split, None
     if split.training_share is None:

@@ -14,8 +14,7 @@ from crowdpop.documents.tree import (
     TerminalOnly,
 )
 from crowdpop.evaluation.metrics import Metric
-from crowdpop.experiments.evaluate import Evaluation
-from crowdpop.experiments.saved_runs import RunSummary
+from crowdpop.experiments.evaluate import Evaluation, RunSummary
 from crowdpop.pages import measurements as shared
 from crowdpop.pages.figures import panels
 from crowdpop.pages.reading import reading_blocks, roles
@@ -85,11 +84,6 @@ def caveats(result: Evaluation) -> list[str]:
 
 def _run_caveats(name: str, run: RunSummary, cut_off: int) -> list[str]:
     lines = []
-    if run.implausible:
-        lines.append(
-            f"{name} finds most of each user's own test items, as a model does that was trained on "
-            "them. Check that before you trust its observed scores."
-        )
     for view, count in run.without_list.items():
         if count:
             lines.append(

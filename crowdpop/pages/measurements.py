@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from crowdpop.data.ratings import Ratings
 from crowdpop.documents.tree import Block, Bullets, Quotation, Strong, Table
 from crowdpop.evaluation.estimates import Comparison, Estimate
-from crowdpop.evaluation.leaks import UNTRAINED
+from crowdpop.evaluation.leaks import DOUBTED
 from crowdpop.evaluation.metrics import Metric
 from crowdpop.evaluation.results import Measurements, select
 from crowdpop.evaluation.systems import SKYLINES
@@ -28,6 +28,10 @@ VIEWS = {
     "judged": "counts every relevant judgment outside training, and unjudged pairs as misses "
     '(the paper calls this "true")',
     "observed": "counts the relevant ratings in the test, as an ordinary experiment does",
+}
+PREMISES = {
+    "propensities": ", if the propensities are right",
+    "known column": ", if the items were assigned at random",
 }
 VIEW_COLOURS = dict(zip(VIEWS, (COLOURS[0], COLOURS[2], COLOURS[1]), strict=True))
 INTERVALS = (
@@ -66,10 +70,10 @@ def remarks(result: Measurements) -> list[str]:
         )
     faults: dict[str, list[str]] = {}
     for fault in result.faults:
-        if fault.kind == UNTRAINED:
+        if fault.kind == DOUBTED:
             lines.append(
-                f"{fault.system} knows users' tastes without their training ratings, so its "
-                "scores hold only if it was built without these ratings."
+                f"{fault.system} behaves like a model that was trained on the test, or else on "
+                "other data. Its observed scores hold only if it was built without the test."
             )
         else:
             faults.setdefault(fault.system, []).append(f"{fault.kind}: {fault.count:,}")
@@ -132,8 +136,10 @@ def _shown(value: object, form: str) -> str:
 
 def scope(result: Measurements, view: str) -> str:
     """What a verdict in this view rests on, to end its sentence with."""
-    if view == "true" and result.true_from == "propensities":
-        return ", if the propensities are right"
+    if view == "true":
+        return PREMISES.get(result.true_from or "", "")
+    if result.doubted:
+        return f", if {' and '.join(result.doubted)} did not see the test"
     return ""
 
 

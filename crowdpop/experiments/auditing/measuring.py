@@ -20,7 +20,7 @@ from crowdpop.experiments.discovery import SCENARIOS
 from crowdpop.experiments.evaluate import Evaluation, measure
 from crowdpop.experiments.fairness import Fairness, fairness
 from crowdpop.experiments.null_test import nothing_to_shuffle
-from crowdpop.experiments.setup import Setup
+from crowdpop.experiments.setup import Setup, tested_users
 from crowdpop.experiments.shape import self_selection
 
 REPEATS = 5
@@ -87,8 +87,7 @@ def pool_of(setup: Setup, made: PartLists, systems: Sequence[str], depth: int) -
     if served and not test.any():
         users = users & np.any(served, axis=0)
     elif served and setup.experiment.users != "all":
-        tested = np.bincount(ratings.user[test & ratings.relevant], minlength=ratings.n_users) > 0
-        users = users & (tested | np.all(served, axis=0))
+        users = users & (tested_users(ratings, test) | np.all(served, axis=0))
     for system in systems:
         if system in setup.runs and setup.runs[system].unknown_items:
             ratings, lists[system] = _with_new_items(ratings, lists[system], setup.runs[system])

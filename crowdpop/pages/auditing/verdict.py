@@ -9,10 +9,6 @@ from crowdpop.experiments.auditing.result import Audit, Lead
 from crowdpop.experiments.null_test import DETECTION_POWER, nothing_to_shuffle
 from crowdpop.pages import measurements as shared
 
-PREMISES = {
-    "propensities": ", if the propensities are right",
-    "known column": ", if the items were assigned at random",
-}
 OUTCOMES = {
     Evidence.MET: "Met",
     Evidence.WORSE: "Failed, since the opposite is shown",
@@ -33,8 +29,8 @@ def verdict_blocks(result: Audit) -> list[Block]:
     for required in result.requirements:
         gap = result.margin(required)
         outcome = OUTCOMES[Evidence.of(gap)]
-        if gap and gap.significant and required.view == "true":
-            outcome += _premise(result)
+        if gap and gap.significant:
+            outcome += shared.scope(result, required.view)
         evidence = _difference(gap) if gap else "the data gives no estimate of that gap"
         requirements.append([Strong(f"{outcome}:"), " ", Code(required.text), f"; {evidence}."])
     answer = [*_following_the_crowd(result), *(_standing(result, lead) for lead in result.leads)]
@@ -55,12 +51,12 @@ def _following_the_crowd(result: Audit) -> list[str]:
         Evidence.WORSE: "is truly worse than",
         Evidence.UNPROVEN: "is not shown to beat",
     }[Evidence.of(gap)]
-    return [f"Following the crowd (pop) {finding} random{_premise(result)}."]
+    return [f"Following the crowd (pop) {finding} random{shared.scope(result, 'true')}."]
 
 
 def _standing(result: Audit, lead: Lead) -> str:
     offline = _order(lead.observed)
-    truth, premise = _order(lead.true), _premise(result)
+    truth, premise = _order(lead.true), shared.scope(result, "true")
     if truth and lead.standing == "reversed":
         return (
             f"The offline lead of {truth[1]} is reversed: {truth[0]} is truly better than "
@@ -83,10 +79,6 @@ def _order(gap: Comparison | None) -> tuple[str, str] | None:
     if gap is None or not gap.significant:
         return None
     return (gap.first, gap.second) if gap.difference > 0 else (gap.second, gap.first)
-
-
-def _premise(result: Audit) -> str:
-    return PREMISES.get(result.true_from or "", "")
 
 
 def _difference(gap: Comparison) -> str:
@@ -139,7 +131,7 @@ def _truth(result: Audit) -> str:
             gaps.append(f"too few are judged to compare {lead.model} with {result.baseline}")
     return (
         f"in {result.metric}, the share of recommendations that users like, {'; '.join(gaps)} "
-        f"(from the {result.true_from}{_premise(result)})."
+        f"(from the {result.true_from}{shared.scope(result, 'true')})."
     )
 
 
@@ -148,7 +140,7 @@ def _next_steps(result: Audit) -> list[Text]:
     for lead in result.leads:
         truth = _order(lead.true)
         if truth:
-            steps.append(f"Prefer {truth[0]} to {truth[1]}{_premise(result)}.")
+            steps.append(f"Prefer {truth[0]} to {truth[1]}{shared.scope(result, 'true')}.")
     if any(lead.standing == "unproven" for lead in result.leads):
         steps.append("Do not act on an unproven lead.")
     if result.draw:
