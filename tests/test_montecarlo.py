@@ -46,6 +46,8 @@ HARDER = {
     "a constant that is a probability": ("p(rel|i) = c; avg increases with votes", {}),
     "a function that is a probability": ("p(rated|rel,i) = log(k*p(rel|i))", {}),
     "sparse": ("votes < 0.0001; avg increases with votes", {}),
+    "a small constant as a bound": ("votes < c; c < 0.001", {}),
+    "sparse on every item alike": ("item-independent; p(rated|rel) < 0.00001; rho > 0.999", {}),
     "a narrow range": ("0.2 < p(rel|i) < 0.21; 0.5 < rho < 0.6", {}),
 }
 
@@ -64,7 +66,7 @@ class Sample:
         drawn = self.prior.draw(np.random.Generator(np.random.SFC64((0, 0))), worlds, items)
         nodes = (self.assumption.statements, self.assumption.others)
         names = (*self.assumption.network.parameters, *parts(nodes, Constant | Quantity))
-        arrays = Program(*map(item.tracer.named, names))(drawn, self.shape)
+        arrays = Program(*map(item.floats.named, names))(drawn, self.shape)
         self.values = dict(zip(names, arrays, strict=True))
 
     def floats(self, view=np.asarray):
@@ -229,6 +231,12 @@ def test_the_grid_for_narrow_conditions_changes_no_distribution():
         assert below == pytest.approx([0.1, 0.5, 0.9], abs=0.015)
 
 
+def test_the_grid_keeps_the_weights_of_shared_values():
+    sample = Sample("p(rel|i) < c < 0.001", worlds=4000, items=3)
+    assert sample["c"].mean() == pytest.approx(0.002 / 3, rel=0.03)  # its density rises as c
+    assert (sample["p(rel|i)"] / sample["c"]).mean() == pytest.approx(0.5, abs=0.01)
+
+
 def test_a_root_leaves_relevance_uniform():
     rel = Sample("relevance-independent; votes = sqrt(p(rel|i))", items=2500)["p(rel|i)"]
     assert np.quantile(rel, [0.1, 0.5, 0.9]) == pytest.approx([0.1, 0.5, 0.9], abs=0.01)
@@ -251,6 +259,11 @@ def test_ties_fall_at_random():
     for view in ("observed", "true"):
         for system in ("avg", "flat"):
             assert result.estimate(system, view).value == result.estimate("random", view).value
+
+
+def test_a_tiny_score_is_no_tie():
+    result = montecarlo("votes < 0.0001", rankers={"tiny": "pop^4"}, items=50, samples=50)
+    assert result.estimate("tiny", "true").value == result.estimate("pop", "true").value
 
 
 @pytest.mark.parametrize("samples", [2, 5, 30])

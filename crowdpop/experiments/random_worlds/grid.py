@@ -1,4 +1,4 @@
-"""For narrow conditions: the boxes of a grid in which an item may meet them.
+"""For narrow conditions: the boxes of a grid in which the drawn values may meet them.
 
 Interval arithmetic rules out the other boxes, so drawing from these alone changes no distribution.
 """
@@ -27,6 +27,14 @@ class Grid(NamedTuple):
             values[drawn] = _quantile(drawn, corners[boxes] + width * rng.random(shape))
         return values
 
+    def onto(self, unknowns: list[Drawn]) -> "Grid | None":
+        """The boxes of these unknowns that some values of the others allow, each once."""
+        axes = [axis for axis, drawn in enumerate(self.unknowns) if drawn in unknowns]
+        if not axes:
+            return None
+        corners = np.unique(self.corners[axes], axis=1)
+        return Grid([self.unknowns[axis] for axis in axes], corners, self.widths[axes])
+
     def halved(self, axis: int, conditions: Program) -> "Grid":
         widths, upper = self.widths.copy(), self.corners.copy()
         widths[axis] /= 2
@@ -39,9 +47,8 @@ class Grid(NamedTuple):
         return Grid(self.unknowns, corners[:, may_hold], widths)
 
 
-def grid_for(conditions: Program) -> Grid:
+def grid_for(conditions: Program, unknowns: list[Drawn]) -> Grid:
     """Halve the side that rules out most, or the longest if none rules out a tenth."""
-    unknowns = conditions.own
     grid = Grid(unknowns, np.zeros((len(unknowns), 1)), np.ones((len(unknowns), 1)))
     for _ in range(_MOST_HALVINGS):
         halves = [grid.halved(axis, conditions) for axis in range(len(unknowns))]
@@ -55,11 +62,11 @@ def grid_for(conditions: Program) -> Grid:
 
 
 @np.errstate(all="ignore")
-def _may_hold(conditions: Program, own: dict[Drawn, tuple[Array, Array]], boxes: int) -> Array:
+def _may_hold(conditions: Program, sides: dict[Drawn, tuple[Array, Array]], boxes: int) -> Array:
     """Each step is monotone in each operand, so its extremes lie at their ends."""
     ranges: dict[Value, tuple[Value, Value]] = {}
     for drawn in conditions.drawn:
-        ranges[drawn] = own.get(drawn, (1e-300, 1.0 if drawn.is_chance else 1e100))
+        ranges[drawn] = sides.get(drawn, (1e-300, 1.0 if drawn.is_chance else 1e100))
     for step in conditions.steps:
         ends = [ranges.get(operand, (operand, operand)) for operand in step.operands]
         extremes = np.array(np.broadcast_arrays(*[step.function(*at) for at in product(*ends)]))

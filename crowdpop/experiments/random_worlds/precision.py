@@ -1,13 +1,15 @@
 """The expected P@1 of each ranking in drawn worlds."""
 
 from collections.abc import Iterable, Mapping
+from itertools import chain
 from typing import NamedTuple, Protocol, TypeAlias
 
 import numpy as np
 
-from crowdpop.experiments.random_worlds.tracing import Array, Program, Tracer, Values
+from crowdpop.experiments.random_worlds.tracing import Array, Program, Values
 from crowdpop.language.names import METRICS, SCORES
 from crowdpop.language.tree import Event, Probability, Ranker
+from crowdpop.model.arrays import Floats
 from crowdpop.model.meaning import Value, score_for, within
 from crowdpop.model.means import Kind, mean_shown
 
@@ -52,7 +54,7 @@ class Prior(Protocol):
 
 
 def cells_of(
-    item: Tracer, view: str, groups: Iterable[Event] = ((),), own: Iterable[Ranker] = ()
+    item: Floats, view: str, groups: Iterable[Event] = ((),), own: Iterable[Ranker] = ()
 ) -> dict[str, list[Part]]:
     """The parts of each system's P@1 in a view. The view's metric is also its best score."""
     best = METRICS[view]
@@ -72,8 +74,10 @@ def cells_of(
 
 
 def program_for(cells: Mapping[Cell, list[Part]]) -> Program:
-    needed = [value for parts in cells.values() for part in parts for value in part]
-    return Program(*dict.fromkeys(value for value in needed if value is not None))
+    needed = set()
+    for part in chain(*cells.values()):
+        needed.update(part)
+    return Program(*needed - {None})
 
 
 class Measured(NamedTuple):
@@ -89,7 +93,7 @@ def measure(prior: Prior, items: int, task: tuple[tuple[int, int], int]) -> Meas
     rng, program = np.random.Generator(np.random.SFC64(seed)), program_for(prior.cells)
     tops: dict[Part, list[Kind]] = {}
     by_score: dict[Value, list[Part]] = {}
-    for part in dict.fromkeys(part for parts in prior.cells.values() for part in parts):
+    for part in dict.fromkeys(chain(*prior.cells.values())):
         tops[part] = []
         by_score.setdefault(part.score, []).append(part)
     depths = dict.fromkeys(by_score, FIRST_DEPTH)

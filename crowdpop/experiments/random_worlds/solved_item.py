@@ -9,8 +9,9 @@ import numpy as np
 
 from crowdpop.errors import CrowdpopError
 from crowdpop.experiments.random_worlds.paper_prior import USUAL_SHARE
-from crowdpop.experiments.random_worlds.tracing import Drawn, Program, Tracer, traced
+from crowdpop.experiments.random_worlds.tracing import Drawn, Program
 from crowdpop.language.tree import (
+    Average,
     Constant,
     Function,
     Node,
@@ -23,8 +24,8 @@ from crowdpop.language.tree import (
     parts,
     rewritten,
 )
-from crowdpop.model.arrays import FUNCTIONS
-from crowdpop.model.meaning import Value
+from crowdpop.model.arrays import FUNCTIONS, Floats
+from crowdpop.model.meaning import COMPARE, Named, Value
 from crowdpop.model.network import RHO, Parameter
 from crowdpop.prover.assumptions import Assumption, assume
 from crowdpop.prover.decisions import require_defined
@@ -38,8 +39,6 @@ from crowdpop.prover.search.derivation import Quotient
 from crowdpop.prover.search.refutation import Catalogues
 from crowdpop.prover.search.space import Space
 
-_COMPARISONS = {">": np.greater, ">=": np.greater_equal}
-
 
 class SolvedItem:
     """The prover's solved form, as arithmetic on the values in `drawn`.
@@ -47,6 +46,7 @@ class SolvedItem:
     Each of `equations` must be 0, and each of `conditions` true.
     """
 
+    @np.errstate(all="ignore")
     def __init__(self, assumption: Assumption) -> None:
         self.assumption = assumption
         statements = rewritten(assumption.setting.statements, _root_as_function)
@@ -81,12 +81,14 @@ class SolvedItem:
             if options[0].relation == "=":
                 self.equations.append(self._value(options[0].polynomial))
                 continue
-            holds = [
-                traced(_COMPARISONS[o.relation], self._value(o.polynomial), 0) for o in options
-            ]
-            self.conditions.append(reduce(lambda x, y: traced(np.logical_or, x, y), holds))
-        item = space.work.question.items["x"]
-        self.tracer = Tracer(self._network, lambda name: self._value(item.peek(name)))
+            holds = [COMPARE[sign.relation](self._value(sign.polynomial), 0) for sign in options]
+            self.conditions.append(reduce(np.logical_or, holds))
+        self.floats = Floats(self._network, self._named)
+
+    def _named(self, name: Named) -> Value:
+        if isinstance(name, Average):  # allowed only where every item has that value
+            return self.floats.value(name.own)
+        return self._value(self._work.question.items["x"].peek(name))
 
     def ties(self) -> list[set[Drawn]]:
         """For each equation or condition, the item's own values that it relates."""
@@ -104,7 +106,7 @@ class SolvedItem:
         """By Horner's rule, with the shared values innermost, where they cost least."""
         used = generators(polynomial)
         if not used:
-            return float(polynomial.leading_coefficient())
+            return np.float64(float(polynomial.leading_coefficient()))
         outermost = max(used, key=lambda number: self._work.unknowns[number].item is not None)
         total = 0.0
         for coefficient in reversed(coefficients(polynomial, outermost)):
@@ -117,14 +119,15 @@ class SolvedItem:
         meaning = self._work.unknowns[number].meaning
         if isinstance(meaning, Application):
             arguments = map(self._quotient, self._work.arguments[number])
-            self._values[number] = traced(FUNCTIONS[meaning.name], *arguments)
+            self._values[number] = FUNCTIONS[meaning.name](*arguments)
         else:
             solution = self._solutions[number]
             self._values[number] = self._quotient((solution.numerator, solution.denominator))
         return self._values[number]
 
     def _quotient(self, quotient: Quotient) -> Value:
-        return traced(np.divide, *map(self._value, quotient))
+        numerator, denominator = quotient
+        return self._value(numerator) / self._value(denominator)
 
 
 def solved_item(statements: Iterable[str], rankers: Mapping[str, str] | None = None) -> SolvedItem:

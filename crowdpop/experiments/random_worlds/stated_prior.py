@@ -21,6 +21,7 @@ PILOT_WORLDS, PILOT_ITEMS = 32, 48
 ITEMS_OF_A_CURVE = 16  # few, so that the curves of different worlds differ
 PATIENCE = 50  # a world whose items fit so many times less often than is usual is drawn again
 _NARROW = 0.04  # the share of items that fit, below which a grid pays
+_NUDGE = 1e-13
 _MOST_SETS_OF_CURVES, _MOST_ROUNDS = 32, 1000
 _OPERATIONS_OF_FIGURE_3, _OPERATIONS_OF_A_RANKING, _OPERATIONS_OF_A_SORT = 70, 6, 25
 
@@ -28,14 +29,14 @@ _OPERATIONS_OF_FIGURE_3, _OPERATIONS_OF_A_RANKING, _OPERATIONS_OF_A_SORT = 70, 6
 class StatedPrior:
     """A pilot with a seed of its own settles how worlds are drawn, and what that costs."""
 
+    @np.errstate(all="ignore")
     def __init__(self, item: SolvedItem, items: int) -> None:
-        assumption, value = item.assumption, item.tracer.value
+        assumption, value = item.assumption, item.floats.value
         rankers = parts(assumption.others, Ranker)
         self.cells = {}
         for view in VIEWS:
-            for name, cell in cells_of(
-                item.tracer, view, assumption.setting.groups, rankers
-            ).items():
+            cells = cells_of(item.floats, view, assumption.setting.groups, rankers)
+            for name, cell in cells.items():
                 self.cells[view, name] = cell
         self._shared = [drawn for drawn in item.drawn if drawn.is_shared]
         self._own = [drawn for drawn in item.drawn if not drawn.is_shared]
@@ -51,13 +52,21 @@ class StatedPrior:
             self._spacings.append(Program(value(spacing.expression), value(spacing.factor)))
         self._pairings: list[Pairing] = []
         self._follow(())
-        self._grid: Grid | None = None
-        first = self._trials(Drawing(np.random.default_rng(0)), {}, (1, 1024))
-        if first.fits.mean() < _NARROW and self._conditions.own and not self._of_items.results:
-            self._grid = grid_for(self._conditions)
+        self._shared_grid: Grid | None = None
+        self._own_grid: Grid | None = None
+        self._narrow_the_draws()
         self._candidates = self._candidates_for_a_fit()
         self._run_pilot(item, min(items, PILOT_ITEMS) if self._spacings else PILOT_ITEMS)
         self.outline = self._outline(item)
+
+    def _narrow_the_draws(self) -> None:
+        """Where few items fit, rule out what cannot. A value that is moved may start anywhere."""
+        first = self._trials(Drawing(np.random.default_rng(0)), {}, (1, 1024))
+        moved = [*self._of_items.own, *self._of_worlds.drawn]
+        unmoved = [drawn for drawn in self._conditions.drawn if drawn not in moved]
+        if first.fits.mean() < _NARROW and unmoved:
+            grid = grid_for(self._conditions, unmoved)
+            self._shared_grid, self._own_grid = grid.onto(self._shared), grid.onto(self._own)
 
     def _outline(self, item: SolvedItem) -> Outline:
         moved = {*self._on_curves.own, *self._of_worlds.drawn}
@@ -86,14 +95,13 @@ class StatedPrior:
 
     def _trials(self, drawing: Drawing, _: Values, shape: tuple[int, int]) -> Batch:
         """Shared values, each with one item. So they are weighted by the room that they leave."""
-        shared, stands = drawing.meeting(
-            Program(), self._of_worlds, drawing.free(self._shared, shape), shape
-        )
+        shared = drawing.free(self._shared, shape, self._shared_grid)
+        shared, stands = drawing.meeting(Program(), self._of_worlds, shared, shape)
         values, fits = self._items(drawing, shared, shape)
         return Batch(values, fits & stands)
 
     def _items(self, drawing: Drawing, shared: Values, shape: tuple[int, int]) -> Batch:
-        values = shared | drawing.free(self._own, shape, self._grid)
+        values = shared | drawing.free(self._own, shape, self._own_grid)
         return drawing.meeting(self._conditions, self._of_items, values, shape)
 
     def _fitting_items(self, drawing: Drawing, shared: Values, shape: tuple[int, int]) -> Batch:
@@ -198,8 +206,12 @@ class StatedPrior:
 
 
 def _is_same_for_all(value: Value, examples: Values, shape: tuple[int, int]) -> bool:
-    (seen,) = Program(value)(examples, shape)
-    is_same = np.isclose(seen, seen[:, :1], ROUNDING, 1e-15, equal_nan=True).all(axis=1)
+    """Up to rounding, whose size is told by a nudge: a tiny score such as votes^9 still ranks."""
+    program = Program(value)
+    (seen,) = program(examples, shape)
+    (nudged,) = program({drawn: examples[drawn] * (1 - _NUDGE) for drawn in examples}, shape)
+    noise = np.nan_to_num(abs(nudged - seen), posinf=0).max(axis=1, keepdims=True)
+    is_same = np.isclose(seen, seen[:, :1], ROUNDING, 10 * noise, equal_nan=True).all(axis=1)
     return bool(is_same.mean() > 0.5)
 
 

@@ -1,41 +1,32 @@
-"""The model's arithmetic, recorded once and then replayed on arrays.
+"""NumPy's arithmetic, recorded once and then replayed on arrays.
 
-The chain rule multiplies by 0 and 1 and repeats itself. A recording leaves that out, which makes
-it several times faster than `model.arrays.Floats`, and it can be sent to a cluster.
+`model.arrays.Floats` evaluates an expression on `Drawn` values as it would on arrays. The recording
+tells which values a result depends on, and can be replayed on intervals or sent to a cluster. It
+also leaves out the chain rule's repeats and its factors of 0 and 1, which are most of the work.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
-from fractions import Fraction
 from functools import lru_cache
 from typing import Any, TypeAlias
 
 import numpy as np
+from numpy.lib.mixins import NDArrayOperatorsMixin
 from numpy.typing import NDArray
 
-from crowdpop.language.tree import Average, Function, Power
-from crowdpop.model.arrays import FUNCTIONS
-from crowdpop.model.meaning import Named, Valuation, Value
-from crowdpop.model.network import Network
+from crowdpop.model.meaning import Value
 
 Array: TypeAlias = NDArray[Any]
 
 
-def _operator(function: np.ufunc) -> tuple[Callable[..., Value], Callable[..., Value]]:
-    return lambda x, y: traced(function, x, y), lambda y, x: traced(function, x, y)
+class Traced(NDArrayOperatorsMixin):
+    """A number that is not known yet. Any operator or NumPy function of it gives a `Step`."""
 
+    __eq__, __ne__, __hash__ = object.__eq__, object.__ne__, object.__hash__
 
-class Traced:
-    """A number that is not known yet. Those that are known are plain floats."""
-
-    function: np.ufunc | None = None
-    operands: tuple[Value, ...] = ()
-
-    __add__, __radd__ = _operator(np.add)
-    __sub__, __rsub__ = _operator(np.subtract)
-    __mul__, __rmul__ = _operator(np.multiply)
-    __truediv__, __rtruediv__ = _operator(np.divide)
-    __pow__, __rpow__ = _operator(np.power)
+    def __array_ufunc__(self, ufunc: np.ufunc, method: str, /, *inputs: Any, **_: Any) -> Value:
+        operands = [each if isinstance(each, Traced) else float(each) for each in inputs]
+        return _step(ufunc, *operands)
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,46 +49,24 @@ Values: TypeAlias = dict[Drawn, Array]  # worlds × 1 if shared, otherwise world
 
 
 @lru_cache(1 << 16)  # so that equal steps are one object, and are computed once
-def traced(function: np.ufunc, *operands: Value) -> Value:
-    if not any(isinstance(operand, Traced) for operand in operands):
-        with np.errstate(all="ignore"):
-            return float(function(*operands))
+def _step(function: np.ufunc, *operands: Value) -> Value:
     match function, operands:
         case (np.multiply, (0, _) | (_, 0)):
-            return 0.0
+            return np.float64(0)
         case (np.multiply, (1, x) | (x, 1)) | (np.add, (0, x) | (x, 0)) | (np.divide, (x, 1)):
             return x
         case (np.divide, (Step(np.multiply, (x, y)), divisor)) if divisor in (x, y):
-            return x if y is divisor else y
+            return _number(x if y is divisor else y)
         case (np.divide, (Step(np.multiply, (p, x)), Step(np.multiply, (q, y)))) if p is q:
-            return traced(np.divide, x, y)
+            return _number(x) / y
         case (np.add, (Step(np.multiply, (p, x)), other)) if other is (1 - p) * x:
-            return x  # the same whether or not the event of chance p happens
+            return _number(x)  # the same whether or not the event of chance p happens
     return Step(function, operands)
 
 
-class Tracer(Valuation):
-    """`values` gives a number or a `Traced` for each parameter, constant and quantity."""
-
-    def __init__(self, network: Network, values: Callable[[Named], Value]) -> None:
-        super().__init__(network)
-        self._values = values
-
-    def named(self, name: Named) -> Value:
-        # The statements may use an average only where every item has that value.
-        return self.value(name.own) if isinstance(name, Average) else self._values(name)
-
-    def number(self, value: Fraction) -> Value:
-        return float(value)
-
-    def divide(self, numerator: Value, divisor: Value, node: object) -> Value:
-        return traced(np.divide, numerator, divisor)
-
-    def root(self, base: Value, node: Power) -> Value:
-        return traced(np.power, base, 1 / node.exponent.denominator)
-
-    def apply(self, node: Function, arguments: list[Value]) -> Value:
-        return traced(FUNCTIONS[node.name], *arguments)
+def _number(operand: Value) -> Value:
+    """A Python float would raise an error on division by 0."""
+    return operand if isinstance(operand, Traced) else np.float64(operand)
 
 
 class Program:

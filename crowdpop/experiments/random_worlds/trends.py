@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from crowdpop.experiments.random_worlds.tracing import Array, Drawn, Program, Values, traced
+from crowdpop.experiments.random_worlds.tracing import Array, Drawn, Program, Values
 from crowdpop.model.meaning import Value
 
 ROUNDING = 1e-11
@@ -85,5 +85,7 @@ def _unbounded(side: Value, examples: Values, shape: tuple[int, int]) -> Value:
     """A rising function of a side, which spreads its range over all numbers."""
     (seen,) = Program(side)(examples, shape)
     if seen.min() <= 0:
-        return traced(np.arcsinh, side)
-    return traced(np.log, side / (1 - side) if seen.max() < 1 else side)
+        return np.arcsinh(side)
+    if seen.max() < 1:
+        return np.log(side / (1 - side))
+    return np.log(side)
