@@ -87,7 +87,7 @@ def test_users_text_stays_text():
     assert r"<td>rated _||_ i \mid rel</td>" in MarkdownIt("commonmark").enable("table").render(
         page
     )
-    assert "$$f = " in page._repr_markdown_()
+    assert re.search(r"\$\$.*f &?= ", page._repr_markdown_())
 
 
 def test_the_committed_symbolic_pages_are_fresh():

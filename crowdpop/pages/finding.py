@@ -26,7 +26,7 @@ from crowdpop.documents.tree import (
     joined,
 )
 from crowdpop.language.names import SCORES
-from crowdpop.language.tree import Probability, parts
+from crowdpop.language.tree import Comparison, Expression, Probability, Term, parts
 from crowdpop.pages.evidence import evidence_blocks, shared_values, world_table
 from crowdpop.pages.givens import givens_blocks
 from crowdpop.pages.symbols import number
@@ -61,6 +61,8 @@ def prose(words: str) -> list[Text]:
 def formal(goal: Goal) -> Text:
     """The goal with all that it needs: its givens, rankers and metrics."""
     pieces: list[Text] = [Code(" ".join(goal.text.split()))]
+    if goal.at_every_cut_off:
+        pieces.append(" at every cut-off")
     if givens := [Code(text) for text in goal.given]:
         pieces += [", given ", joined("; ", givens)]
     definitions = {**goal.rankers, **goal.metrics}
@@ -164,9 +166,14 @@ def _evidence(outcomes: Sequence[Outcome]) -> list[Block]:
 
 
 def _scores(answer: Answer) -> list[Block]:
-    """The derivation of those that the goal uses. With traits, each group would have its own."""
-    used = parts(answer.goal, Probability)
-    scores = {name: score for name, score in SCORES.items() if score in used}
+    """The derivation of the scores that the goal uses, and of the two sides of an identity.
+
+    With traits there is none, since each group of users would have its own.
+    """
+    goal, used = answer.goal, parts(answer.goal, Probability)
+    scores: dict[str, Expression] = {name: SCORES[name] for name in SCORES if SCORES[name] in used}
+    if isinstance(goal, Comparison) and goal.relations == ("=",) and not parts(goal, Term):
+        scores |= {"left": goal.sides[0], "right": goal.sides[1]}
     if not scores or answer.assumption.network.traits or answer.status == Status.UNKNOWN:
         return []
     from crowdpop.pages.scores import score_blocks  # SymPy is slow to import
