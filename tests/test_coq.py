@@ -4,10 +4,10 @@ import os
 import re
 import shutil
 import subprocess
+from pathlib import Path
 
 import pytest
 
-import crowdpop
 from crowdpop import CrowdpopError, check, export_coq, prove
 from crowdpop.coq.project import project_of
 from crowdpop.documents.files import write_folder
@@ -165,6 +165,13 @@ def test_the_theorem_reads_like_the_goal(tmp_path):
     )
 
 
+def test_the_manual_shows_what_is_written(tmp_path):
+    manual = (Path(__file__).parents[1] / "docs/coq.md").read_text(encoding="utf-8")
+    project = export_coq(prove("true(avg) >= true(any)", "rated _||_ rel | i"), tmp_path)
+    shown = manual.partition("```coq\n")[2].partition("```")[0].splitlines()
+    assert shown and set(shown) <= set(project.files["theorems/about_goal.v"].splitlines())
+
+
 def test_goals_with_no_theorem_are_listed(cli, tmp_path):
     code, _, err = cli("check", RI, "--ranker", "logged=log(avg)", "--coq", tmp_path)
     contents = (tmp_path / "contents.txt").read_text(encoding="utf-8")
@@ -197,4 +204,4 @@ def test_another_coq_project_is_refused_before_any_work(cli, tmp_path):
 
 def test_only_goals_can_be_exported(tmp_path):
     with pytest.raises(CrowdpopError, match="prove, check, verify or atlas"):
-        crowdpop.export_coq("true(f) >= true(any)", tmp_path)
+        export_coq("true(f) >= true(any)", tmp_path)

@@ -73,7 +73,7 @@ class Terms:
         if order in self.orders:
             return f"({'in_orders' if self.is_dealt else 'in_order'} {self.orders[order]})"
         if self.is_dealt:
-            return f"(by_score {self.score(order)})"
+            return "at_random" if order.ranker.is_random else f"(by_score {self.score(order)})"
         return "random" if order.ranker.is_random else f"(ties_at_random C {self.score(order)})"
 
     def value(self, expression: Expression, groups: list[Event]) -> Formula:

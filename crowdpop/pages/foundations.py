@@ -43,7 +43,7 @@ _MEAN = Formula(
 _RULES = [
     "Top items. A goal holds in every catalogue if it holds at any items that its rankers could "
     "each put first among the same candidates (`top_item_rule`). With two rankers it then carries "
-    "to P@k and DCG (`top_item_rule_at_k`).",
+    "to P@k and DCG (`carries_to_cut_offs`).",
     "Exchange. Where relevance is dealt at random and the rankers see only one half of the deal, "
     "their top items may share the other half (`exchange_rule_same_relevance` and "
     "`exchange_rule_same_rest`).",
@@ -57,10 +57,9 @@ _TRUSTED = [
     "The parser, and the translation of a goal into polynomials over the joint distribution.",
     "The kernel, which applies the rules and checks each certificate in exact arithmetic. A proof "
     "with no certificate trusts Z3 too. Compiling the project that `--coq` writes replaces both "
-    "by Coq's kernel and the two axioms of its real numbers.",
+    "by Coq's kernel and the axioms of its real numbers.",
     "Beside Coq, the kernel still vouches that some catalogue meets the givens, that a probability "
-    "without `i` is each item's own value, and that the givens survive every deal. The step to P@k "
-    "is a theorem of the library, but is not replayed goal by goal.",
+    "without `i` is each item's own value, and that the givens survive every deal.",
     "The exact arithmetic that checks counterexamples and counted examples. Coq sees neither.",
     "SymPy, for the formulas of the scores that the pages show. No status depends on them.",
 ]

@@ -45,6 +45,8 @@ Notation dealt_ranker item := (list nat -> catalogue item -> ranker).
 Definition by_score {item} (score : item -> R) : dealt_ranker item :=
   fun _ D => ties_at_random D score.
 
+Notation at_random := (by_score no_score).
+
 Definition in_orders {item} (order : list nat -> list nat) : dealt_ranker item :=
   fun deal _ => in_order (order deal).
 
