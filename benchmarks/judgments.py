@@ -14,7 +14,7 @@ import pandas as pd
 from scipy.special import expit, logit
 
 from crowdpop.data.ratings import Ratings
-from crowdpop.experiments.auditing.aimed import Answers, true_precision
+from crowdpop.experiments.auditing.aimed import Answers, aimed_estimates
 from crowdpop.experiments.auditing.pool import Pool
 
 K = 10
@@ -71,7 +71,7 @@ def judge(pool, tastes, budget, response, rng):
         answered = (rng.random(pool.n_users) < 0.5)[pool.keys[rows] // pool.ratings.n_items]
     rows = rows[answered]
     answers = Answers(rows, tastes[rows], 1 / chances[answered])
-    return true_precision(pool, answers, CUT_OFFS.values())
+    return aimed_estimates(pool, answers, CUT_OFFS.values())
 
 
 def study(draws, *, budget, response, seed=0, **kind):
@@ -121,7 +121,7 @@ def margins(draws, *, budget, times, seed=0, **kind):
         _, gaps = judge(pool, tastes, budget, "all", rng)
         aimed.append((gaps[0].high - gaps[0].low) / 2)
         rows = np.flatnonzero(rng.random(len(tastes)) < times * budget / pairs)
-        _, gaps = true_precision(pool, Answers(rows, tastes[rows], np.ones(len(rows))), [K])
+        _, gaps = aimed_estimates(pool, Answers(rows, tastes[rows], np.ones(len(rows))), [K])
         at_random.append((gaps[0].high - gaps[0].low) / 2)
     return np.mean(aimed), np.mean(at_random)
 

@@ -173,7 +173,7 @@ def test_many_users_take_one_repeat_and_a_smaller_null_test(world, monkeypatch):
     tested = result.null_test.ratings.to_frame()
     assert (result.repeats, tested["user"].nunique()) == (1, 200)
     assert len(tested.merge(world.ratings.to_frame())) == len(tested)
-    assert re.search("of 200 users.*fail the test", render(result))
+    assert re.search("of 200 users.*not equal to random", render(result))
 
 
 def test_propensities_give_precision_but_test_nothing(world):

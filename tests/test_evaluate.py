@@ -16,7 +16,7 @@ from crowdpop.experiments.fairness import fairness
 from crowdpop.experiments.scenarios import scenarios
 from crowdpop.model.world import Item, World
 from crowdpop.pages.display import plot, render
-from crowdpop.pages.measurements import number
+from crowdpop.pages.measurements import with_interval
 
 ITEMS = [(0.9, 0.7, 0.2), (0.3, 0.8, 0.6), (0.6, 0.2, 0.4), (0.1, 0.5, 0.5)]
 EXACT = World(Fraction(4, 5), tuple(Item(*map(Fraction, item)) for item in ITEMS))
@@ -164,7 +164,7 @@ def test_likes_alone_give_no_true_precision(truth):
 
 def test_a_small_value_is_not_printed_as_zero():
     small = Estimate(system="pop", metric="P@1", view="observed", value=3.1e-5, low=2e-5, high=5e-5)
-    assert number(small) == "0.000031 [0.000020, 0.000050]"
+    assert with_interval(small) == "0.000031 [0.000020, 0.000050]"
 
 
 def test_one_system_is_not_said_to_tie():

@@ -11,7 +11,7 @@ from crowdpop.data.reading import read_ratings
 from crowdpop.errors import CrowdpopError
 from crowdpop.evaluation.pairs import IndexedRatings
 from crowdpop.evaluation.splits import SPLITS
-from crowdpop.experiments.evaluate import evaluate, measure
+from crowdpop.experiments.evaluate import evaluate, run_setup
 from crowdpop.experiments.setup import prepare
 from crowdpop.pages.display import render
 
@@ -183,7 +183,7 @@ def test_shuffling_leaves_the_base_rate_of_the_recommendations_that_were_rated(w
     setup = prepare(
         world["train"], test=world["test"], runs=world["runs"], metrics=metrics, users="all"
     )
-    result = measure(setup, shuffles=10)
+    result = run_setup(setup, shuffles=10)
     rated = sum(result.estimate("mine", metric, "observed").value for metric in result.metrics)
     expected = rated * np.mean(world["test"].rating == 5)
     assert result.estimate("mine", "P@5", "shuffled").value == pytest.approx(expected, rel=0.03)
@@ -191,8 +191,8 @@ def test_shuffling_leaves_the_base_rate_of_the_recommendations_that_were_rated(w
 
 def test_making_lists_only_for_users_who_can_score_changes_nothing(world):
     setup = prepare(world["train"], test=world["test"], users="all", metrics="P@5,nDCG@5")
-    for_everyone = measure(setup, shuffles=2, keep_lists=True)
-    assert measure(setup, shuffles=2).estimates == for_everyone.estimates
+    for_everyone = run_setup(setup, shuffles=2, keep_lists=True)
+    assert run_setup(setup, shuffles=2).estimates == for_everyone.estimates
 
 
 def test_the_command_takes_a_trec_run_and_a_function(cli, tmp_path, monkeypatch):

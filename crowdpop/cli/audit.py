@@ -24,9 +24,9 @@ EXAMPLES = [
 ]
 EXIT_CODES = {"worse": 1, "unproven": 3}
 
-Systems = Annotated[
+BuiltInModels = Annotated[
     str | None,
-    typer.Option(help="Built-in models to audit: any of votes, knn, knn-normalized and ials."),
+    typer.Option(help="Built-in models to audit, such as votes, knn, knn-normalized and ials."),
 ]
 Baseline = Annotated[str, typer.Option(metavar="NAME", help="The system for your models to beat.")]
 ToJudge = Annotated[
@@ -48,7 +48,7 @@ Require = Annotated[
         "is not enough evidence. May be repeated.",
     ),
 ]
-Report = Annotated[
+ReportPlace = Annotated[
     Path | None,
     typer.Option(
         metavar="DIR|FILE",
@@ -65,7 +65,7 @@ def audit(
     split: SplitName = None,
     runs: RunFiles = None,
     functions: Functions = None,
-    systems: Systems = None,
+    systems: BuiltInModels = None,
     baseline: Baseline = "pop",
     to_judge: ToJudge = None,
     budget: Budget = None,
@@ -78,7 +78,7 @@ def audit(
     seed: Seed = 0,
     jobs: Jobs = None,
     scheduler: Scheduler = None,
-    out: Report = None,
+    out: ReportPlace = None,
     report: Annotated[bool, typer.Option(help="Write the report, with figures.")] = True,
     as_json: Json = False,
     **reading: Unpack[ReadOptions],

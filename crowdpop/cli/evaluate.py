@@ -2,7 +2,7 @@ from typing import Annotated, Unpack
 
 import typer
 
-from crowdpop.cli.experiment import Metrics, Propensities, RandomSample, Repeats
+from crowdpop.cli.experiment import SYSTEM_NAMES, Metrics, Propensities, RandomSample, Repeats
 from crowdpop.cli.reading import reads_ratings
 from crowdpop.cli.shared import Jobs, Json, Out, Scheduler, Seed
 from crowdpop.cli.systems import (
@@ -39,8 +39,7 @@ def evaluate(
     systems: Annotated[
         str | None,
         typer.Option(
-            help="Any of random, pop, avg, votes, f_hat, f, knn, knn-normalized and ials. "
-            "[default: random,pop,avg,votes; beside your own, random,pop]"
+            help=SYSTEM_NAMES + " [default: random,pop,avg,votes; beside your own, random,pop]"
         ),
     ] = None,
     metrics: Metrics = "P@1,P@10,nDCG@10",

@@ -7,14 +7,12 @@ import typer
 RatingsFile = Annotated[
     str, typer.Argument(metavar="FILE", help="Ratings, or - for standard input.")
 ]
-SystemNames = Annotated[
-    str,
-    typer.Option(help="Any of random, pop, avg, votes, f_hat, f, knn, knn-normalized and ials."),
-]
+SYSTEM_NAMES = "Such as random, pop, avg, votes, f_hat, f, knn, knn-normalized and ials."
+SystemNames = Annotated[str, typer.Option(help=SYSTEM_NAMES)]
 Metrics = Annotated[
     str,
     typer.Option(
-        help="Any of P, Recall, nDCG, HR, MRR, MAP, anti-precision, coverage and ARP, each @k."
+        help="Such as P, Recall, nDCG, HR, MRR, MAP, anti-precision, coverage and ARP, each @k."
     ),
 ]
 Repeats = Annotated[int, typer.Option(min=1, help="How many times to draw the split.")]

@@ -18,9 +18,7 @@ TestFile = Annotated[
 ]
 SplitName = Annotated[
     str | None,
-    typer.Option(
-        metavar="folds|temporal|leave-last-out", help="How to make a test. [default: folds]"
-    ),
+    typer.Option(metavar="NAME", help="Such as temporal or leave-last-out. [default: folds]"),
 ]
 RunFiles = Annotated[
     list[str] | None,
@@ -56,13 +54,13 @@ def named_runs(runs: list[str] | None) -> dict[str, str]:
 
 def all_systems(systems: str | None, functions: list[str] | None) -> dict[str, Any] | None:
     """The built-in systems and the user's functions, by name. None leaves the default."""
-    from crowdpop.evaluation.options import listed
+    from crowdpop.evaluation.options import as_list
     from crowdpop.experiments.setup import BASELINES
 
     if systems is None and not functions:
         return None
     chosen: dict[str, Any] = {}
-    for name in listed(BASELINES if systems is None else systems):
+    for name in as_list(BASELINES if systems is None else systems):
         chosen[name] = name
     for name, place in _by_name(functions, "--system", "mine=models:train").items():
         chosen[name] = _imported(place)

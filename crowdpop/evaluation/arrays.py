@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 Codes: TypeAlias = NDArray[np.integer[Any]]  # users, items or row numbers
 Floats: TypeAlias = NDArray[np.floating[Any]]
 Mask: TypeAlias = NDArray[np.bool_]
-Seed: TypeAlias = tuple[int | str, ...]  # the user's seed, then the path to one draw
+SeedPath: TypeAlias = tuple[int | str, ...]  # the user's seed, then the path to one draw
 
 NONE = -1  # an empty slot in a list, or a pair with no row
 BLOCK_CELLS = 2**21

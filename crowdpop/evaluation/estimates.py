@@ -14,6 +14,7 @@ from crowdpop.evaluation.inference import (
     LEVEL,
     Mean,
     Student,
+    effective_size,
     gap_in_shares,
     holm,
 )
@@ -21,11 +22,13 @@ from crowdpop.evaluation.metrics import Metric
 from crowdpop.evaluation.sums import Cell, ExactSums, Sums, Tally, WeightedSums, each, stacked
 from crowdpop.evaluation.systems import SKYLINES
 
-Pair: TypeAlias = tuple[str, str, str]  # first system, second system, metric
+Contest: TypeAlias = tuple[str, str, str]  # first system, second system, metric
+
+TOO_FEW_JUDGED = "too few judged recommendations to estimate from"
 
 
 @dataclass(frozen=True, kw_only=True)
-class Row:
+class ResultRow:
     scenario: str | None = None
     protocol: str | None = None
     data: str | None = None  # in the null test: "original" or "shuffled"
@@ -39,7 +42,7 @@ class Row:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Estimate(Row):
+class Estimate(ResultRow):
     """A metric and its 95% interval. No value means that the data cannot give one: see `note`."""
 
     system: str
@@ -52,7 +55,7 @@ class Estimate(Row):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Comparison(Row):
+class Comparison(ResultRow):
     """First minus second, with the 95% interval of that difference on its own.
 
     `p_value` is corrected for all the pairs of systems and all the metrics in the same view.
@@ -116,7 +119,7 @@ def summarise(
 
 
 def _distinct_judgments(repeats: Sequence[Tally], cell: Cell) -> float:
-    """Kish's (Σ W)² / Σ W², where W is all the weight that one judgment got in any part."""
+    """Their effective number, where each has all the weight that it got in any part."""
     if cell not in repeats[0].judgments:
         return inf
     rows, weights = [], []
@@ -124,8 +127,7 @@ def _distinct_judgments(repeats: Sequence[Tally], cell: Cell) -> float:
         for judged_rows, their_weights in repeat.judgments[cell]:
             rows.append(judged_rows)
             weights.append(their_weights)
-    totals = np.bincount(np.concatenate(rows), np.concatenate(weights))
-    return float(totals.sum() ** 2 / (np.square(totals).sum() or 1))
+    return effective_size(np.bincount(np.concatenate(rows), np.concatenate(weights)))
 
 
 def estimate_of(cell: Cell, mean: Mean, sums: Sums, least_judged: int, **labels: Any) -> Estimate:
@@ -135,7 +137,7 @@ def estimate_of(cell: Cell, mean: Mean, sums: Sums, least_judged: int, **labels:
         judged_share = float(sums.judged.sum() / (sums.filled.sum() or 1))
         estimate = replace(estimate, judged_share=judged_share)
         if mean.units < least_judged:
-            return replace(estimate, note="too few judged recommendations to estimate from")
+            return replace(estimate, note=TOO_FEW_JUDGED)
     if mean.units == 0:
         return replace(estimate, note="no user could be scored")
     estimate = replace(estimate, value=mean.value)
@@ -150,7 +152,7 @@ def estimate_of(cell: Cell, mean: Mean, sums: Sums, least_judged: int, **labels:
 
 def _paired_tests(means: Mapping[Cell, Mean], **labels: Any) -> list[Comparison]:
     """A view's tests are one family. Those of skylines, which never win, are another."""
-    families: dict[tuple[str, bool], dict[Pair, Student]] = {}
+    families: dict[tuple[str, bool], dict[Contest, Student]] = {}
     for first, second in combinations(means, 2):
         if (first.metric, first.view) != (second.metric, second.view):
             continue
@@ -169,7 +171,7 @@ def _paired_tests(means: Mapping[Cell, Mean], **labels: Any) -> list[Comparison]
     return comparisons
 
 
-def compare(gaps: Mapping[Pair, Student], level: float, **labels: Any) -> list[Comparison]:
+def compare(gaps: Mapping[Contest, Student], level: float, **labels: Any) -> list[Comparison]:
     """The tests of one family of differences, corrected together."""
     p_values = holm([gap.p_value() for gap in gaps.values()])
     comparisons = []

@@ -6,7 +6,7 @@ from functools import partial
 
 import numpy as np
 
-from crowdpop.evaluation.arrays import NONE, Codes, Seed, generator
+from crowdpop.evaluation.arrays import NONE, Codes, SeedPath, generator
 from crowdpop.evaluation.lists import Lists, completed
 from crowdpop.evaluation.matching import Recommended, View
 from crowdpop.evaluation.metrics import Metric
@@ -32,7 +32,7 @@ class Experiment:
     unjudged_pairs: int = 0  # about how many the split adds to a training set
     on_part: Callable[[], None] | None = None  # called as each part is done
 
-    def repeat(self, seed: Seed, threads: int = 1) -> Tally:
+    def repeat(self, seed: SeedPath, threads: int = 1) -> Tally:
         """One repeat: every part that the split draws, `threads` of them at a time."""
         parts = enumerate(self.split.draw(self.data, generator(*seed)))
         calls = (partial(self.measure, part, seed, n) for n, part in parts)
@@ -43,7 +43,7 @@ class Experiment:
                 self.on_part()
         return tally
 
-    def measure(self, part: Part, repeat: Seed, number: int) -> Tally:
+    def measure(self, part: Part, repeat: SeedPath, number: int) -> Tally:
         seed = (*repeat, "split", number)
         tally = Tally(parts=1, trained=part.training.users(), reused=self._reused(part))
         views = [self._views(part, targets, tally) for targets in part.targets]
@@ -104,7 +104,7 @@ class Experiment:
                     by_targets[number] = completed(lists, spares[number])
         return recommended
 
-    def _shuffled(self, part: Part, seed: Seed) -> Iterator[Judgments]:
+    def _shuffled(self, part: Part, seed: SeedPath) -> Iterator[Judgments]:
         if "observed" not in part.views:
             return
         observed = part.views["observed"]

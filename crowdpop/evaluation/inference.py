@@ -9,7 +9,7 @@ from typing import NamedTuple, Self
 import numpy as np
 from scipy.special import betaincinv, stdtr, stdtrit
 
-from crowdpop.evaluation.arrays import Floats
+from crowdpop.evaluation.arrays import Codes, Floats
 from crowdpop.evaluation.sums import MeanSums, WeightedSums
 
 LEVEL = 0.05
@@ -37,7 +37,7 @@ class Mean:
         by_unit, total = size.sum(axis=0), float(size.sum())
         if total == 0:
             return cls(0.0, np.zeros(size.shape), 0.0)
-        value, units = float(amount.sum()) / total, total**2 / _squares(by_unit)
+        value, units = float(amount.sum()) / total, effective_size(by_unit)
         rest = np.where(by_unit < total, total - by_unit, total)
         return cls(value, (amount - value * size) * (max(1 - 1 / units, 0) ** 0.5 / rest), units)
 
@@ -129,14 +129,10 @@ class Mean:
         return Student(self.value, self.error, self.freedom)
 
     def share_interval(self) -> tuple[float, float]:
-        """Clopper and Pearson's interval. Unlike Student's, it keeps its level near 0 and 1."""
         if self.units < 2:
             return 0.0, 1.0
         trials = self.trials * (_critical(inf, LEVEL) / _critical(self.freedom, LEVEL)) ** 2
-        hits, misses = trials * self.value, trials * (1 - self.value)
-        low = betaincinv(hits, misses + 1, LEVEL / 2) if hits > 0 else 0.0
-        high = betaincinv(hits + 1, misses, 1 - LEVEL / 2) if misses > 0 else 1.0
-        return float(low), float(high)
+        return clopper_pearson(self.value, trials)
 
 
 class Student(NamedTuple):
@@ -157,6 +153,22 @@ class Student(NamedTuple):
         if self.error < TINY:  # every unit agrees, as a few can by chance: the sign test
             return float(0.5**self.freedom)
         return 2 * float(stdtr(self.freedom, -abs(self.value) / self.error))
+
+
+def clopper_pearson(share: float, trials: float) -> tuple[float, float]:
+    """The 95% interval of a share. Unlike Student's, it keeps its level near 0 and 1."""
+    hits, misses = trials * share, trials * (1 - share)
+    low, high = 0.0, 1.0
+    if share > TINY:
+        low = float(betaincinv(hits, misses + 1, LEVEL / 2))
+    if share < 1 - TINY:
+        high = float(betaincinv(hits + 1, misses, 1 - LEVEL / 2))
+    return low, high
+
+
+def effective_size(weights: Floats | Codes) -> float:
+    """Kish's (Σ w)² / Σ w²: how many equally weighted units these are worth. 0 for none."""
+    return float(weights.sum()) ** 2 / (_squares(weights) or 1)
 
 
 def gap_in_shares(first: Mean, second: Mean) -> Student:
@@ -196,7 +208,7 @@ def _critical(freedom: float, level: float) -> float:
     return float(stdtrit(freedom, 1 - level / 2))
 
 
-def _squares(values: Floats) -> float:
+def _squares(values: Floats | Codes) -> float:
     return float(np.square(values).sum())
 
 

@@ -12,6 +12,7 @@ from scipy.sparse import csr_array
 
 from crowdpop.evaluation.arrays import BLOCK_CELLS, NONE, Codes, Floats, Mask, blocks
 from crowdpop.evaluation.lists import best_of_rows
+from crowdpop.evaluation.ranking import ScoreBlocks
 from crowdpop.evaluation.training import Training
 
 Sparse: TypeAlias = "csr_array[np.float32, tuple[int, int]]"
@@ -25,7 +26,7 @@ TRACE = 1e-25  # stands for r' = 0, so that Σ s r' also shows whether any neigh
 
 def knn_scores(
     training: Training, neighbours: Mapping[str, int | None], rng: np.random.Generator
-) -> Iterator[tuple[slice, dict[str, Floats]]]:
+) -> ScoreBlocks:
     """`knn` is Σ s r', and `knn-normalized` is Σ s r' / Σ s, over neighbours who rated the item.
 
     `neighbours` gives k for each variant that is wanted (None: all users). They share s.

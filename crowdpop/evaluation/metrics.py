@@ -1,4 +1,4 @@
-"""The metrics: one function each, declared in `METRICS`.
+"""The metrics: one function each, declared in `METRIC_KINDS`.
 
 A user who counts but has no list, or nothing to find, scores 0.
 """
@@ -13,14 +13,14 @@ import numpy as np
 from crowdpop.errors import CrowdpopError
 from crowdpop.evaluation.arrays import NONE, Floats
 from crowdpop.evaluation.matching import Slots, TopK
-from crowdpop.evaluation.options import listed
+from crowdpop.evaluation.options import as_list
 from crowdpop.evaluation.sums import ExactSums, MeanSums, Sums, WeightedSums
 
 DEFAULT_METRICS = ("P@1", "P@10", "nDCG@10")
 LONGEST_LIST = 1000
 
 
-def precision(top: TopK) -> MeanSums:
+def precision_at_k(top: TopK) -> MeanSums:
     """Hits / k, however short the list."""
     return MeanSums(top.view.by_user(top.hits.user) / top.k, top.view.size)
 
@@ -30,7 +30,7 @@ def anti_precision(top: TopK) -> MeanSums:
     return MeanSums(top.view.by_user(top.dislikes.user) / top.k, top.view.size)
 
 
-def recall(top: TopK) -> MeanSums:
+def recall_at_k(top: TopK) -> MeanSums:
     """Hits / relevant targets."""
     return _sum_over_hits(top, 1 / top.view.relevant_targets[top.hits.user])
 
@@ -120,9 +120,9 @@ class MetricKind:
     is_share: bool = True  # it lies between 0 and 1
 
 
-METRICS = (
-    MetricKind("P", precision, true_precision),
-    MetricKind("Recall", recall, true_recall),
+METRIC_KINDS = (
+    MetricKind("P", precision_at_k, true_precision),
+    MetricKind("Recall", recall_at_k, true_recall),
     MetricKind("nDCG", ndcg),
     MetricKind("HR", hit_rate),
     MetricKind("MRR", reciprocal_rank),
@@ -147,10 +147,10 @@ class Metric(NamedTuple):
     @classmethod
     def parse(cls, name: str) -> Self:
         match = re.fullmatch(r"(.+)@(\d{1,4})", name.strip().lower())
-        for kind in METRICS:
+        for kind in METRIC_KINDS:
             if match and match[1] == kind.name.lower() and 1 <= int(match[2]) <= LONGEST_LIST:
                 return cls(kind, int(match[2]))
-        choices = ", ".join(f"{kind.name}@k" for kind in METRICS)
+        choices = ", ".join(f"{kind.name}@k" for kind in METRIC_KINDS)
         raise CrowdpopError(
             f"Unknown metric {name!r}: use {choices}, with k from 1 to {LONGEST_LIST}."
         )
@@ -161,4 +161,4 @@ class Metric(NamedTuple):
 
 def parse_metrics(names: str | Iterable[str]) -> list[Metric]:
     """The metrics, each once."""
-    return list(dict.fromkeys(Metric.parse(str(name)) for name in listed(names) or [""]))
+    return list(dict.fromkeys(Metric.parse(str(name)) for name in as_list(names) or [""]))

@@ -10,7 +10,7 @@ from crowdpop.errors import CrowdpopError
 Entry = TypeVar("Entry")
 
 
-def listed(entries: str | Iterable[Entry]) -> list[Entry | str]:
+def as_list(entries: str | Iterable[Entry]) -> list[Entry | str]:
     """A list, from any iterable or from comma-separated text."""
     if isinstance(entries, str):
         return [entry.strip() for entry in entries.split(",") if entry.strip()]
@@ -23,7 +23,7 @@ def chosen(kind: str, names: str | Iterable[str], choices: Collection[str]) -> l
     >>> chosen("scenario", "B, a,b", "abcd")
     ['b', 'a']
     """
-    picked = list(dict.fromkeys(str(name).lower() for name in listed(names)))
+    picked = list(dict.fromkeys(str(name).lower() for name in as_list(names)))
     for name in picked or [""]:
         if name not in list(choices):
             close = get_close_matches(name, list(choices), n=1)

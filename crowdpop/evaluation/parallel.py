@@ -10,20 +10,20 @@ from joblib import Parallel, cpu_count, delayed, parallel_config
 from crowdpop.errors import CrowdpopError
 
 Task = TypeVar("Task")
-Outcome = TypeVar("Outcome")
+Returned = TypeVar("Returned")
 Progress: TypeAlias = Callable[[int, int], None]
 
 WAIT_SECONDS = 3.0  # for a scheduler to answer, and again for its first worker
 
 
 def run_tasks(
-    function: Callable[[Task], Outcome],
+    function: Callable[[Task], Returned],
     tasks: Iterable[Task],
     *,
     jobs: int | None = None,
     scheduler: str | None = None,
     progress: Progress | None = None,
-) -> list[Outcome]:
+) -> list[Returned]:
     """`[function(task) for task in tasks]`, on `jobs` threads (default: one per core).
 
     A task must carry its own seed, so that its outcome is the same wherever and however often it
@@ -35,7 +35,7 @@ def run_tasks(
     # Data bound to the call travels with it. As an argument joblib would scatter it to one
     # Dask worker, and it would be lost if that worker died.
     calls = [partial(function, task) for task in tasks]
-    outcomes: list[Outcome] = []
+    outcomes: list[Returned] = []
     for outcome in outcomes_of(calls, jobs if len(calls) > 1 else 1, scheduler):
         outcomes.append(outcome)
         if progress:
@@ -53,8 +53,8 @@ def local_workers(jobs: int | None) -> int:
 
 
 def outcomes_of(
-    calls: Iterable[Callable[[], Outcome]], jobs: int | None, scheduler: str | None = None
-) -> Iterator[Outcome]:
+    calls: Iterable[Callable[[], Returned]], jobs: int | None, scheduler: str | None = None
+) -> Iterator[Returned]:
     """Each call's outcome, in order. Calls are drawn only a little ahead of the workers."""
     if scheduler is None and local_workers(jobs) == 1:
         yield from (call() for call in calls)

@@ -58,7 +58,8 @@ def rank(scores: OwnScores, request: Request, faults: Faults) -> list[Lists]:
 
 def best_of_blocks(score_blocks: ScoreBlocks, request: Request) -> dict[str, list[Lists]]:
     """Each system's lists of all users, for each of the part's targets."""
-    part, lists = request.part, {}
+    part = request.part
+    lists: dict[str, list[Lists]] = {}
     shape = len(part.targets), part.training.data.ratings.n_users, request.length
     for users, by_system in score_blocks:
         for name, scores in by_system.items():

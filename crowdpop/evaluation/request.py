@@ -7,7 +7,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from crowdpop.evaluation.arrays import Codes, Floats, Seed, generator
+from crowdpop.evaluation.arrays import Codes, Floats, SeedPath, generator
 from crowdpop.evaluation.lists import Lists
 from crowdpop.evaluation.parts import Part
 
@@ -22,7 +22,7 @@ class Request:
     part: Part
     audiences: Sequence[Codes]  # for each of the targets, the users who need a list
     length: int
-    seed: Seed
+    seed: SeedPath
     is_last: bool = False  # of the parts in this repeat
 
     @cached_property

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from crowdpop.data.ratings import Ratings
 from crowdpop.errors import CrowdpopError
-from crowdpop.evaluation.estimates import Comparison, Estimate, Fault, Row
+from crowdpop.evaluation.estimates import Comparison, Estimate, Fault, ResultRow
 from crowdpop.evaluation.leaks import DOUBTED
 from crowdpop.evaluation.metrics import Metric
 from crowdpop.evaluation.systems import SKYLINES
@@ -14,7 +14,7 @@ from crowdpop.evaluation.systems import SKYLINES
 if TYPE_CHECKING:
     import pandas as pd
 
-AnyRow = TypeVar("AnyRow", bound=Row)
+AnyRow = TypeVar("AnyRow", bound=ResultRow)
 
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
@@ -64,14 +64,22 @@ class Measurements:
         wanted = {"system": system, "metric": metric, "view": view, **where}
         return _only(select(self.estimates, **wanted), "estimate", wanted)
 
+    def find(self, **wanted: str) -> Estimate | None:
+        """The first estimate that has these fields, if any has."""
+        return next(iter(select(self.estimates, **wanted)), None)
+
     def comparison(
         self, first: str, second: str, metric: str, view: str, **where: str
     ) -> Comparison:
         """The paired test of `first` minus `second`."""
         wanted = {"first": first, "second": second, "metric": metric, "view": view, **where}
-        reverse = select(self.comparisons, **{**wanted, "first": second, "second": first})
-        found = select(self.comparisons, **wanted) + [row.flipped() for row in reverse]
-        return _only(found, "comparison", wanted)
+        return _only(self._both_ways(**wanted), "comparison", wanted)
+
+    def _both_ways(self, first: str, second: str, **where: str) -> list[Comparison]:
+        found = select(self.comparisons, first=first, second=second, **where)
+        for row in select(self.comparisons, first=second, second=first, **where):
+            found.append(row.flipped())
+        return found
 
     def differences(self, **where: str) -> list[Comparison]:
         """The significant differences, each with the better system first, or else the higher.
@@ -96,9 +104,8 @@ class Measurements:
             return row.scenario, row.protocol, row.data, row.metric
 
         lost = {(setting(w), w.second, w.first) for w in self.wins(view="observed", **where)}
-        return [
-            w for w in self.wins(view="true", **where) if (setting(w), w.first, w.second) in lost
-        ]
+        truly_won = self.wins(view="true", **where)
+        return [win for win in truly_won if (setting(win), win.first, win.second) in lost]
 
     def to_dict(self) -> dict[str, Any]:
         return {

@@ -8,12 +8,12 @@ from threading import Lock
 
 from crowdpop.data.memory import available_memory
 from crowdpop.errors import CrowdpopError
-from crowdpop.evaluation.arrays import BLOCK_CELLS, Seed
+from crowdpop.evaluation.arrays import BLOCK_CELLS, SeedPath
 from crowdpop.evaluation.experiment import Experiment
 from crowdpop.evaluation.parallel import Progress, local_workers, run_tasks
 from crowdpop.evaluation.sums import Tally
 
-Repeat = Callable[[Experiment, Seed, int], Tally]
+Repeat = Callable[..., Tally]  # as `Experiment.repeat`
 
 MOST_PARTS = 500_000
 
@@ -38,12 +38,12 @@ class Runner:
             )
 
     def __call__(
-        self, experiment: Experiment, seeds: Sequence[Seed], repeat: Repeat = Experiment.repeat
+        self, experiment: Experiment, seeds: Sequence[SeedPath], repeat: Repeat = Experiment.repeat
     ) -> list[Tally]:
         """One tally for each seed."""
         if self.scheduler:
             tallies = run_tasks(
-                partial(_one_repeat, repeat, experiment, 1),
+                partial(repeat, experiment, threads=1),
                 seeds,
                 scheduler=self.scheduler,
                 progress=lambda *_: self._advance(experiment.split.parts),
@@ -52,7 +52,7 @@ class Runner:
             threads = self._threads(experiment, len(seeds))
             within = max(threads // len(seeds), 1)  # spare threads share out one repeat's folds
             counted = replace(experiment, on_part=partial(self._advance, 1))
-            task = partial(_one_repeat, repeat, counted, within)
+            task = partial(repeat, counted, threads=within)
             with experiment.systems.library_settings():
                 tallies = run_tasks(task, seeds, jobs=threads)
         for tally in tallies:
@@ -70,10 +70,6 @@ class Runner:
         is_serial = self.jobs is None and experiment.systems.callables
         wanted = 1 if is_serial else local_workers(self.jobs)
         return min(wanted, threads_that_fit(experiment, repeats))
-
-
-def _one_repeat(repeat: Repeat, experiment: Experiment, threads: int, seed: Seed) -> Tally:
-    return repeat(experiment, seed, threads)
 
 
 def threads_that_fit(experiment: Experiment, repeats: int) -> int:

@@ -46,17 +46,6 @@ def cross_validate(
         yield hold_out(log, (fold == number) & log.rows, unjudged[number] if unjudged else None)
 
 
-def random_folds(folds: int) -> Split:
-    return Split(
-        name="folds",
-        draw=partial(cross_validate, folds=folds),
-        parts=folds,
-        training_share=1 - 1 / folds,
-        shares_ratings=True,
-        users="all",
-    )
-
-
 def latest_overall(data: IndexedRatings, rng: np.random.Generator) -> Iterator[Part]:
     """The latest of all ratings are the test. Ratings made at the cut fall either way."""
     time = data.ratings.timestamp
@@ -100,7 +89,14 @@ def train_on_everything(data: IndexedRatings, rng: np.random.Generator) -> Itera
     yield replace(hold_out(Training.of(data), np.zeros(len(data), bool)), views={})
 
 
-FIVE_FOLDS = random_folds(5)
+FIVE_FOLDS = Split(
+    name="folds",
+    draw=partial(cross_validate, folds=5),
+    parts=5,
+    training_share=4 / 5,
+    shares_ratings=True,
+    users="all",
+)
 TEMPORAL = Split(name="temporal", draw=latest_overall, obstacle=lacks_times)
 LEAVE_LAST_OUT = Split(name="leave-last-out", draw=latest_of_each_user, obstacle=lacks_times)
 NO_TEST = Split(name="none", draw=train_on_everything, users="all")

@@ -15,7 +15,7 @@ from crowdpop.errors import CrowdpopError
 from crowdpop.evaluation import leaks
 from crowdpop.evaluation.arrays import NONE, Codes, Floats, generator
 from crowdpop.evaluation.lists import UNKNOWN_ITEM, Lists
-from crowdpop.evaluation.options import chosen, listed
+from crowdpop.evaluation.options import as_list, chosen
 from crowdpop.evaluation.parts import Part
 from crowdpop.evaluation.ranking import Faults, PairScores, best_of_blocks, rank
 from crowdpop.evaluation.request import Recommender, Request
@@ -207,7 +207,7 @@ def _named(systems: SystemsLike) -> list[tuple[str, str | Recommender]]:
     if isinstance(systems, Mapping):
         return [(str(name), system) for name, system in systems.items()]
     entries: list[tuple[str, str | Recommender]] = []
-    for system in [systems] if callable(systems) else listed(systems):
+    for system in [systems] if callable(systems) else as_list(systems):
         name = getattr(system, "__name__", type(system).__name__)
         entries.append((name.strip("<>"), system))
     return entries

@@ -116,7 +116,7 @@ def evaluate(
         users=users,
         **reading,
     )
-    result = measure(
+    result = run_setup(
         setup, repeats=repeats, seed=seed, jobs=jobs, scheduler=scheduler, progress=progress
     )
     if not result.estimates:
@@ -127,7 +127,7 @@ def evaluate(
     return result
 
 
-def measure(
+def run_setup(
     setup: Setup,
     *,
     repeats: int = 1,

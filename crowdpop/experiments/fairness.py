@@ -8,7 +8,7 @@ from typing import Any, Unpack
 from crowdpop.data.options import ReadOptions
 from crowdpop.data.ratings import Ratings
 from crowdpop.errors import CrowdpopError
-from crowdpop.evaluation.arrays import Seed, generator
+from crowdpop.evaluation.arrays import SeedPath, generator
 from crowdpop.evaluation.estimates import Comparison, Estimate, faults_of, summarise
 from crowdpop.evaluation.experiment import Experiment
 from crowdpop.evaluation.metrics import Metric, parse_metrics
@@ -72,7 +72,7 @@ def fairness(
     shuffles, seed = whole_number("shuffles", shuffles, 3), whole_number("seed", seed, 0)
     if not 0 < level < 1:
         raise CrowdpopError(f"level must lie between 0 and 1, not {level!r}.")
-    ratings, sample = read_log(source, random, **reading)
+    ratings, _, sample = read_log(source, None, random, **reading)
     obstacles = {name: PROTOCOLS[name].obstacle(ratings) for name in names}
     runnable = [name for name in names if not obstacles[name]]
     if not runnable:
@@ -151,6 +151,6 @@ def _on_original_data(protocols: list[str], sample: Ratings | None) -> dict[str,
     return splits
 
 
-def _repeat_shuffled(experiment: Experiment, seed: Seed, threads: int) -> Tally:
+def _repeat_shuffled(experiment: Experiment, seed: SeedPath, threads: int) -> Tally:
     shuffled = experiment.data.shuffled(generator(*seed, "values"))
     return replace(experiment, data=shuffled).repeat(seed, threads)

@@ -1,7 +1,6 @@
 """A split that the user made, as a training file and a test file with the same codes."""
 
 from dataclasses import replace
-from typing import NamedTuple
 
 import numpy as np
 from scipy.special import chdtrc
@@ -12,14 +11,13 @@ from crowdpop.evaluation.arrays import Codes, Mask
 from crowdpop.experiments.shape import FALSE_ALARMS
 
 
-class Joined(NamedTuple):
-    ratings: Ratings  # of both files
-    test: Mask
-    in_both: int  # pairs that were left out of the test, since they train
+def one_table(log: Ratings, test: Ratings | None) -> tuple[Ratings, Mask, int]:
+    """One table of both, its test rows, and the number of pairs that are in both.
 
-
-def one_table(log: Ratings, test: Ratings) -> Joined:
-    """One table of both. A training item is never recommended, so it cannot stay in the test."""
+    A training item is never recommended, so such a pair cannot stay in the test.
+    """
+    if test is None:
+        return log, np.zeros(len(log), bool), 0
     keys = np.concatenate([_keys(log), _keys(test)])
     order = np.argsort(keys, kind="stable")
     order = order[np.diff(keys[order], prepend=-1) > 0]
@@ -40,7 +38,7 @@ def one_table(log: Ratings, test: Ratings) -> Joined:
         known=None,
         timestamp=timestamp,
     )
-    return Joined(ratings, order >= len(log), in_both)
+    return ratings, order >= len(log), in_both
 
 
 def _keys(ratings: Ratings) -> Codes:

@@ -8,7 +8,7 @@ from math import sqrt
 import numpy as np
 
 from crowdpop.data.ratings import Ratings
-from crowdpop.evaluation.estimates import Comparison, Estimate, Pair, compare, estimate_of
+from crowdpop.evaluation.estimates import Comparison, Contest, Estimate, compare, estimate_of
 from crowdpop.evaluation.inference import MOST_INFLATION, Mean, Student
 from crowdpop.evaluation.sums import ExactSums, Tally, each, stacked
 
@@ -58,7 +58,7 @@ def null_test(
             by_shuffle[cell] = Mean.of(each(partial(np.sum, axis=1), sums))
             estimates.append(estimate_of(cell, by_shuffle[cell], sums, 2, **labels))
 
-    gaps: dict[Pair, Student] = {}
+    gaps: dict[Contest, Student] = {}
     chance = {}
     for cell in by_shuffle:
         random = cell._replace(system="random")
@@ -95,7 +95,7 @@ def _luck_of_the_log(system: Mean, random: Mean) -> float:
 
 
 def _detectable(
-    gaps: dict[Pair, Student], chance: dict[str, float], level: float
+    gaps: dict[Contest, Student], chance: dict[str, float], level: float
 ) -> dict[str, float]:
     detectable: dict[str, float] = {}
     for (_, _, metric), gap in gaps.items():

@@ -20,16 +20,19 @@ POWERS = (0.1, 0.3, 1.0)  # a test split follows the power 1; none below 0.1, to
 
 
 def read_log(
-    source: Any, sample: Any, **reading: Unpack[ReadOptions]
-) -> tuple[Ratings, Ratings | None]:
-    """The ratings and, if there is one, the part of the sample on their users and items."""
-    log, _, random = read_together(source, sample=sample, **reading)
-    if random is None:
-        return log, None
-    users = np.bincount(log.user, minlength=log.n_users) > 0
-    items = np.bincount(log.item, minlength=log.n_items) > 0
-    require_random(random, log)
-    return log.within(users, items), random.within(users, items)
+    source: Any, test: Any, random: Any, **reading: Unpack[ReadOptions]
+) -> tuple[Ratings, Ratings | None, Ratings | None]:
+    """The log, the test, and the part of the random sample on their users and items."""
+    log, held_out, sample = read_together(source, test, random, **reading)
+    if sample is None:
+        return log, held_out, None
+    require_random(sample, log)
+    users, items = log.present()
+    if held_out is not None:
+        test_users, test_items = held_out.present()
+        users, items = users | test_users, items | test_items
+        held_out = held_out.within(users, items)
+    return log.within(users, items), held_out, sample.within(users, items)
 
 
 def require_random(sample: Ratings, log: Ratings) -> None:

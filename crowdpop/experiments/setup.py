@@ -10,7 +10,6 @@ from crowdpop.data.lists import SavedLists, read_lists
 from crowdpop.data.options import ReadOptions
 from crowdpop.data.propensities import read_propensities
 from crowdpop.data.ratings import Ratings
-from crowdpop.data.reading import read_together
 from crowdpop.errors import CrowdpopError
 from crowdpop.evaluation.arrays import Mask
 from crowdpop.evaluation.experiment import Experiment
@@ -61,9 +60,12 @@ def prepare(
 
     Runs with no test are ranked against the whole log as training, and have no observed view.
     """
-    runs, wanted = _named_runs(runs), parse_metrics(metrics)
+    if runs is not None and not isinstance(runs, Mapping):
+        raise CrowdpopError("Name each saved run, as in runs={'mine': 'lists.csv'}.")
+    runs = {str(name): run for name, run in (runs or {}).items()}
+    wanted = parse_metrics(metrics)
     division = _division(split, test is not None, bool(runs))
-    rule = one_of("users", users, USER_RULES) if users else division.users
+    rule = one_of("users", users or (division.users if division else "with-test"), USER_RULES)
     if random is not None and propensities is not None:
         raise CrowdpopError(
             "A random sample and propensities are two estimates of true precision: give one."
@@ -75,13 +77,14 @@ def prepare(
         systems = BASELINES if runs else DEFAULT_SYSTEMS
     roster = Systems.parse(systems, FEW_NEIGHBOURS, runs=list(runs))
 
-    log, held_out, sample = _read(source, test, random, reading)
-    ratings, is_test, in_both = log, np.zeros(len(log), bool), 0
-    if held_out is not None:
-        if source is None:
-            ratings, is_test = held_out, np.ones(len(held_out), bool)
-        else:
-            ratings, is_test, in_both = given_split.one_table(log, held_out)
+    held_out: Ratings | None
+    if source is None:
+        ratings, _, sample = samples.read_log(test, None, random, **reading)
+        log, held_out, is_test, in_both = None, ratings, np.ones(len(ratings), bool), 0
+    else:
+        log, held_out, sample = samples.read_log(source, test, random, **reading)
+        ratings, is_test, in_both = given_split.one_table(log, held_out)
+    if division is None:
         share = None if propensities is None else given_split.training_share(ratings, is_test)
         division = fixed(is_test, share)
     obstacle = division.obstacle(ratings)
@@ -98,7 +101,7 @@ def prepare(
         experiment=Experiment(
             IndexedRatings.of(ratings), division, roster.with_lists(saved), wanted, users=rule
         ),
-        log=None if source is None else log,
+        log=log,
         test=held_out,
         sample=sample,
         runs=saved,
@@ -115,22 +118,14 @@ def tested_users(ratings: Ratings, test: Mask) -> Mask:
     return np.bincount(ratings.user[test & ratings.relevant], minlength=ratings.n_users) > 0
 
 
-def _named_runs(runs: Mapping[str, Any] | None) -> dict[str, Any]:
-    if runs is None:
-        return {}
-    if not isinstance(runs, Mapping):
-        raise CrowdpopError("Name each saved run, as in runs={'mine': 'lists.csv'}.")
-    return {str(name): run for name, run in runs.items()}
-
-
-def _division(name: str | None, has_test: bool, has_runs: bool) -> Split:
-    """The split, as far as it is known before the files are read."""
-    if name is None and has_test:
-        return fixed(np.zeros(0, bool))
+def _division(name: str | None, has_test: bool, has_runs: bool) -> Split | None:
+    """The split to make, or None for the user's own."""
+    if has_test:
+        if name is not None:
+            raise CrowdpopError("--test is a split that you made, and --split makes one: give one.")
+        return None
     if name is None:
         return NO_TEST if has_runs else FIVE_FOLDS
-    if has_test:
-        raise CrowdpopError("--test is a split that you made, and --split makes one: give one.")
     if has_runs:
         raise CrowdpopError(
             "Saved runs cannot be trained again on a new split, and may have seen its test. "
@@ -151,23 +146,6 @@ def _require_no_training(
         needy.append("--users all")
     if needy:
         raise CrowdpopError(f"Name the file of training ratings too: {needy[0]} needs it.")
-
-
-def _read(
-    source: Any, test: Any, random: Any, reading: ReadOptions
-) -> tuple[Ratings, Ratings | None, Ratings | None]:
-    """The log (or else the test), the test, and the sample's part on their users and items."""
-    first, second = (test, None) if source is None else (source, test)
-    log, held_out, sample = read_together(first, second, random, **reading)
-    if sample is not None:
-        samples.require_random(sample, log)
-        users, items = log.present()
-        if held_out is not None:
-            test_users, test_items = held_out.present()
-            users, items = users | test_users, items | test_items
-            held_out = held_out.within(users, items)
-        log, sample = log.within(users, items), sample.within(users, items)
-    return log, log if source is None else held_out, sample
 
 
 def _with_truth(

@@ -1,11 +1,11 @@
 """Recommenders on ordinary ratings: what was read, who was scored, the tables and Figure 1."""
 
 from functools import partial
+from math import ceil
 from typing import TYPE_CHECKING
 
 from crowdpop.documents.tree import (
     Block,
-    Bullets,
     Document,
     Figure,
     Heading,
@@ -34,12 +34,8 @@ def document(result: Evaluation) -> Document:
         *notice,
         TerminalOnly(data),
         PageOnly([bars, Heading("Results")]),
+        *shared.metric_blocks(result),
     ]
-    for metric in result.metrics:
-        blocks += [
-            shared.metric_table(result, metric),
-            Bullets(shared.wins_by_view(result, metric)),
-        ]
     findings = [*shared.reversal_lines(result), _truth(result), *caveats(result)]
     details = [
         Heading("Data and views"),
@@ -102,16 +98,20 @@ def figure(result: Evaluation) -> "matplotlib.figure.Figure":
     """A panel for each metric in each view."""
     shown = []
     for view in shared.views_of(result):
-        shown += [(m, view) for m in result.metrics if view in shared.views_of(result, metric=m)]
+        shown += [(metric, view) for metric in _metrics_in(result, view)]
     columns = min(len(shown), PANELS_IN_A_ROW)
     if len(shown) == PANELS_IN_A_ROW + 1:
         columns -= 1
-    drawn, grid = panels(-(-len(shown) // columns), columns, title=_title(result))
+    drawn, grid = panels(ceil(len(shown) / columns), columns, title=_title(result))
     for axes, (metric, view) in zip(grid.flat, shown, strict=False):
         shared.view_bars(axes, result, result.systems, metric, [view])
     for axes in grid.flat[len(shown) :]:
         axes.remove()
     return drawn
+
+
+def _metrics_in(result: Evaluation, view: str) -> list[str]:
+    return [metric for metric in result.metrics if result.find(metric=metric, view=view)]
 
 
 def _title(result: Evaluation) -> str:
@@ -121,7 +121,7 @@ def _title(result: Evaluation) -> str:
 def _answer(result: Evaluation) -> str:
     """The verdict in the best view, on the last of its metrics that has a better side."""
     view = shared.views_of(result)[0]
-    metrics = [m for m in result.metrics if view in shared.views_of(result, metric=m)]
+    metrics = _metrics_in(result, view)
     ranking = [metric for metric in metrics if Metric.parse(metric).kind.better > 0]
     metric = (ranking or metrics)[-1]
     return f"In {view} {metric}: {shared.wins(result, metric, view)}."

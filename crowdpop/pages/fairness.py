@@ -47,7 +47,7 @@ def document(result: Fairness) -> Document:
         f"{result.shuffles} shuffles, seed: {result.seed}. Each protocol is tested at the "
         f"{100 * result.level:g}% level, over all systems and metrics."
     )
-    rows = [(_name(result, v), VERDICT_WORDS[v.fair], _why(v)) for v in result.verdicts]
+    rows = [(_name(result, v), VERDICT_WORDS[v.fair], explanation(v)) for v in result.verdicts]
     blocks: list[Block] = [
         Paragraph(_answer(result)),
         *shared.simulated_notice(result.ratings),
@@ -74,7 +74,7 @@ def _answer(result: Fairness) -> str:
     return " ".join(parts) or "No protocol could be tested on these ratings."
 
 
-def _why(verdict: ProtocolVerdict) -> str:
+def explanation(verdict: ProtocolVerdict) -> str:
     if verdict.note:
         return verdict.note
     if verdict.differing:
@@ -85,14 +85,14 @@ def _why(verdict: ProtocolVerdict) -> str:
 
 def _remarks(result: Fairness) -> list[str]:
     lines = shared.remarks(result)
-    ran = shared.find(result, protocol="randomized")
-    if ran and not shared.find(result, protocol="randomized", data="original"):
+    ran = result.find(protocol="randomized")
+    if ran and not result.find(protocol="randomized", data="original"):
         lines.append("On the original data, randomized needs a random sample (--random).")
     return lines
 
 
 def _measured(result: Fairness) -> list[ProtocolVerdict]:
-    return [v for v in result.verdicts if shared.find(result, protocol=v.protocol, view=v.view)]
+    return [v for v in result.verdicts if result.find(protocol=v.protocol, view=v.view)]
 
 
 def _name(result: Fairness, verdict: ProtocolVerdict) -> str:
@@ -106,7 +106,7 @@ def _estimates(
 ) -> list[Estimate | None]:
     """One for each system."""
     where = {"protocol": verdict.protocol, "view": verdict.view, "metric": metric, "data": data}
-    return [shared.find(result, system=system, **where) for system in result.systems]
+    return [result.find(system=system, **where) for system in result.systems]
 
 
 def _table(result: Fairness, verdict: ProtocolVerdict) -> Table:
@@ -117,7 +117,7 @@ def _table(result: Fairness, verdict: ProtocolVerdict) -> Table:
     for metric in result.metrics:
         original, shuffled = (_estimates(result, verdict, metric, data) for data in DATA)
         for system, *cells in zip(result.systems, original, shuffled, strict=True):
-            row = [system, metric, *map(shared.number, cells)]
+            row = [system, metric, *map(shared.with_interval, cells)]
             for cell in cells:
                 if cell and cell.judged_share is not None:
                     row.append(f"{cell.judged_share:.1%}")

@@ -88,7 +88,7 @@ def label(system: str) -> str:
     return f"{system} (skyline)" if system in SKYLINES else system
 
 
-def number(estimate: Estimate | None) -> str:
+def with_interval(estimate: Estimate | None) -> str:
     """A value, with its interval if it has one."""
     if estimate is None:
         return "-"
@@ -105,10 +105,6 @@ def number(estimate: Estimate | None) -> str:
     return f"{value} [{estimate.low:.{digits}f}, {estimate.high:.{digits}f}]"
 
 
-def find(result: Measurements, **wanted: str) -> Estimate | None:
-    return next(iter(select(result.estimates, **wanted)), None)
-
-
 def metric_table(
     result: Measurements,
     metric: str,
@@ -119,8 +115,8 @@ def metric_table(
     published = published or {}
     columns = {metric: [label(system) for system in result.systems]}
     for view in views_of(result, metric=metric, **where):
-        cells = [find(result, system=s, metric=metric, view=view, **where) for s in result.systems]
-        columns[view] = [number(cell) for cell in cells]
+        cells = [result.find(system=s, metric=metric, view=view, **where) for s in result.systems]
+        columns[view] = [with_interval(cell) for cell in cells]
         shares = [cell and cell.judged_share for cell in cells]
         if any(share is not None for share in shares):
             columns["judged share"] = [_shown(share, ".1%") for share in shares]
@@ -169,6 +165,14 @@ def _grouped(found: list[Comparison], verb: str) -> str:
     return "; ".join(f"{system} {verb} {', '.join(others[system])}" for system in leaders)
 
 
+def metric_blocks(result: Measurements) -> list[Block]:
+    """Each metric's table, and who wins in it."""
+    blocks: list[Block] = []
+    for metric in result.metrics:
+        blocks += [metric_table(result, metric), Bullets(wins_by_view(result, metric))]
+    return blocks
+
+
 def wins_by_view(result: Measurements, metric: str, **where: str) -> list[str]:
     lines = []
     for view in views_of(result, metric=metric, **where):
@@ -199,7 +203,7 @@ def view_bars(
 ) -> None:
     series = {}
     for view in views:
-        series[view] = [find(result, system=s, metric=metric, view=view, **where) for s in systems]
+        series[view] = [result.find(system=s, metric=metric, view=view, **where) for s in systems]
     names = [f"{system}*" if system in SKYLINES else system for system in systems]
     ylabel = f"{views[0]} {metric}" if len(views) == 1 else metric
     grouped_bars(axes, names, series, ylabel=ylabel, colours=[VIEW_COLOURS[v] for v in views])

@@ -6,11 +6,17 @@ from itertools import combinations
 from math import inf, sqrt
 
 import numpy as np
-from scipy.special import betaincinv, stdtr, stdtrit
 
 from crowdpop.evaluation.arrays import Codes, Floats, Mask
-from crowdpop.evaluation.estimates import Comparison, Estimate
-from crowdpop.evaluation.inference import LEAST_JUDGED_USERS, LEVEL, TINY, holm
+from crowdpop.evaluation.estimates import TOO_FEW_JUDGED, Comparison, Estimate, compare
+from crowdpop.evaluation.inference import (
+    LEAST_JUDGED_USERS,
+    LEVEL,
+    TINY,
+    Student,
+    clopper_pearson,
+    effective_size,
+)
 from crowdpop.experiments.auditing.pool import Pool
 
 
@@ -48,11 +54,11 @@ class Likes:
         return self.size**2 * rate * (1 - rate) / self.answers
 
 
-def true_precision(
+def aimed_estimates(
     pool: Pool, answers: Answers, cutoffs: Iterable[int]
 ) -> tuple[list[Estimate], list[Comparison]]:
     """Each system's P@k at each cut-off, and the paired tests, Holm-corrected all together."""
-    estimates, gaps = [], []
+    estimates, gaps, bounds = [], {}, {}
     for k in cutoffs:
         known = {}
         for system in pool.ranks:
@@ -61,17 +67,25 @@ def true_precision(
             judged = int(listed[np.unique(answers.rows)].sum()) / max(int(listed.sum()), 1)
             row = Estimate(system=system, metric=f"P@{k}", view="true", judged_share=judged)
             if likes.users < LEAST_JUDGED_USERS - TINY:
-                row = replace(row, note="too few judged recommendations to estimate from")
+                row = replace(row, note=TOO_FEW_JUDGED)
             else:
                 low, high = _interval(likes)
                 row = replace(row, value=likes.value, low=low, high=high)
                 known[system] = likes
             estimates.append(row)
         for first, second in combinations(known, 2):
-            gaps.append(_gap(pool, answers, k, known, first, second))
+            in_first, in_second = pool.listed(first, k), pool.listed(second, k)
+            only_first = _likes(pool, answers, in_first & ~in_second, k)
+            only_second = _likes(pool, answers, in_second & ~in_first, k)
+            contest = first, second, f"P@{k}"
+            gaps[contest] = _gap(known[first], known[second], only_first, only_second)
+            bounds[contest] = -only_second.size, only_first.size
     comparisons = []
-    for gap, p_value in zip(gaps, holm([gap.p_value for gap in gaps]), strict=True):
-        comparisons.append(replace(gap, p_value=p_value, significant=p_value < LEVEL))
+    for gap in compare(gaps, LEVEL, view="true"):
+        lowest, highest = bounds[gap.first, gap.second, gap.metric]
+        low = min(max(gap.low, lowest), gap.difference)
+        high = max(min(gap.high, highest), gap.difference)
+        comparisons.append(replace(gap, low=low, high=high))
     return estimates, comparisons
 
 
@@ -86,12 +100,7 @@ def _likes(pool: Pool, answers: Answers, pairs: Mask, k: int) -> Likes:
     rate = min(float(weights @ answers.liked) / total, 1.0)
     residuals = np.bincount(user, weights * (answers.liked - rate))
     errors = size * residuals / np.maximum(total - by_user, TINY)
-    return Likes(size, rate, errors, _worth(weights), _worth(by_user))
-
-
-def _worth(weights: Floats) -> float:
-    """Kish's effective sample size."""
-    return float(weights.sum() ** 2 / (weights @ weights))
+    return Likes(size, rate, errors, effective_size(weights), effective_size(by_user))
 
 
 def _interval(likes: Likes) -> tuple[float, float]:
@@ -100,35 +109,13 @@ def _interval(likes: Likes) -> tuple[float, float]:
     variance = float(likes.errors @ likes.errors) / likes.size**2
     if variance > TINY:
         n = min(n, rate * (1 - rate) / variance)
-    low, high = 0.0, 1.0
-    if rate > TINY:
-        low = float(betaincinv(n * rate, n * (1 - rate) + 1, LEVEL / 2))
-    if rate < 1 - TINY:
-        high = float(betaincinv(n * rate + 1, n * (1 - rate), 1 - LEVEL / 2))
+    low, high = clopper_pearson(rate, n)
     return likes.size * low, likes.size * high
 
 
-def _gap(
-    pool: Pool, answers: Answers, k: int, likes: dict[str, Likes], first: str, second: str
-) -> Comparison:
-    """Student's test over users, with no less variance than the pairs in only one list leave."""
-    in_first, in_second = pool.listed(first, k), pool.listed(second, k)
-    only_first = _likes(pool, answers, in_first & ~in_second, k)
-    only_second = _likes(pool, answers, in_second & ~in_first, k)
-    errors = likes[first].errors - likes[second].errors
+def _gap(first: Likes, second: Likes, only_first: Likes, only_second: Likes) -> Student:
+    """The test over users, with no less variance than the pairs in only one list leave."""
+    errors = first.errors - second.errors
     variance = max(float(errors @ errors), only_first.least_variance + only_second.least_variance)
-    error = max(sqrt(variance), TINY)
-    difference = likes[first].value - likes[second].value
     freedom = max(only_first.users, only_second.users, 2) - 1
-    margin = float(stdtrit(freedom, 1 - LEVEL / 2)) * error
-    return Comparison(
-        first=first,
-        second=second,
-        metric=f"P@{k}",
-        view="true",
-        difference=difference,
-        low=min(max(difference - margin, -only_second.size), difference),
-        high=max(min(difference + margin, only_first.size), difference),
-        p_value=2 * float(stdtr(freedom, -abs(difference) / error)),
-        significant=False,
-    )
+    return Student(first.value - second.value, sqrt(variance), freedom)

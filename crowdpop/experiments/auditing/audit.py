@@ -18,12 +18,12 @@ from crowdpop.evaluation.parallel import Progress
 from crowdpop.evaluation.results import select
 from crowdpop.evaluation.systems import SystemsLike
 from crowdpop.experiments.auditing import judging, measuring
-from crowdpop.experiments.auditing.aimed import Answers, true_precision
+from crowdpop.experiments.auditing.aimed import Answers, aimed_estimates
 from crowdpop.experiments.auditing.diagnosis import diagnose, diagnose_known
 from crowdpop.experiments.auditing.guarantees import bound, cases
 from crowdpop.experiments.auditing.planning import Plan, plan
 from crowdpop.experiments.auditing.pool import Pool
-from crowdpop.experiments.auditing.question import REFERENCES, Question
+from crowdpop.experiments.auditing.question import REFERENCES, AuditQuestion
 from crowdpop.experiments.auditing.result import Audit
 from crowdpop.experiments.evaluate import Evaluation, UserCount
 from crowdpop.experiments.setup import prepare
@@ -63,7 +63,9 @@ def audit(
     The other arguments are as for `evaluate`.
     """
     seed = whole_number("seed", seed, 0)
-    question = Question.parse(systems or REFERENCES, list(runs or {}), baseline, metrics, require)
+    question = AuditQuestion.parse(
+        systems or REFERENCES, list(runs or {}), baseline, metrics, require
+    )
     _require_answerable(
         question,
         has_test=not runs or test is not None,
@@ -133,7 +135,7 @@ def audit(
 
 
 def _require_answerable(
-    question: Question, *, has_test: bool, has_truth: bool, has_judged: bool
+    question: AuditQuestion, *, has_test: bool, has_truth: bool, has_judged: bool
 ) -> None:
     """Refuse what these files could never answer. Any system but a saved run has a test."""
     if not has_test and not has_truth:
@@ -190,7 +192,7 @@ def _with_answers(
 ) -> Evaluation:
     """The true view from aimed judgments, in place of any other."""
     observed = _in_views(measured, "observed")
-    estimates, comparisons = true_precision(pool, answers, cut_offs)
+    estimates, comparisons = aimed_estimates(pool, answers, cut_offs)
     left_out = pool.ratings.n_users - pool.n_users
     reasons = {"no training rating, or no list": left_out} if left_out else {}
     return replace(
@@ -202,7 +204,7 @@ def _with_answers(
     )
 
 
-def _plan(evaluation: Evaluation, pool: Pool, question: Question) -> Plan | None:
+def _plan(evaluation: Evaluation, pool: Pool, question: AuditQuestion) -> Plan | None:
     """For the rivals whose true order is open. Propensities settle nothing."""
     settled = []
     if evaluation.true_from != "propensities":

@@ -54,7 +54,7 @@ def cases(diagnosis: Diagnosis, *, only_likes: bool) -> tuple[Case, ...]:
 
 
 @dataclass(frozen=True)
-class Bound:
+class PopularityBound:
     """In any case, popularity reaches κ of the best observed P@1 that one order for all can have.
 
     The ledger proves it as `conclusion-2-pop-bound`.
@@ -65,7 +65,9 @@ class Bound:
     q_max: float
 
 
-def bound(log: Ratings) -> Bound:
+def bound(log: Ratings) -> PopularityBound:
     votes = np.bincount(log.item, minlength=log.n_items) / log.n_users
     q_min, q_max = float(votes.min()), float(votes.max())
-    return Bound((1 - TRAINING_SHARE * q_max) / (1 - TRAINING_SHARE * q_min), q_min, q_max)
+    return PopularityBound(
+        (1 - TRAINING_SHARE * q_max) / (1 - TRAINING_SHARE * q_min), q_min, q_max
+    )

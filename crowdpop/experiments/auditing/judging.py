@@ -68,7 +68,10 @@ def write_draw(
     user, item = np.divmod(pool.keys[rows], pool.ratings.n_items)
     fingerprints = pool.fingerprints(pool.depth)
     label = f"top{pool.depth}-n{len(rows)}-{rng.integers(10**6)}-{'-'.join(fingerprints.values())}"
-    users, items = as_text(pool.ratings.user_ids[user]), as_text(pool.ratings.item_ids[item])
+    users, items = (
+        spreadsheet_safe(pool.ratings.user_ids[user]),
+        spreadsheet_safe(pool.ratings.item_ids[item]),
+    )
     table = io.StringIO()
     writer = csv.writer(table, lineterminator="\n")
     writer.writerow(HEADER)
@@ -88,10 +91,10 @@ def write_draw(
     return Draw(path.name, len(rows), len(pool.keys), copies)
 
 
-def as_text(ids: Any) -> list[str]:
+def spreadsheet_safe(ids: Any) -> list[str]:
     """The ids, all behind an apostrophe if a spreadsheet would change or evaluate any of them.
 
-    >>> as_text(["7", "u1"]), as_text(["7", "007"])
+    >>> spreadsheet_safe(["7", "u1"]), spreadsheet_safe(["7", "007"])
     (['7', 'u1'], ["'7", "'007"])
     """
     prefix = "" if all(map(PLAIN_ID.fullmatch, ids)) else "'"

@@ -17,7 +17,7 @@ from crowdpop.evaluation.sums import PartLists
 from crowdpop.experiments.auditing.pool import Pool
 from crowdpop.experiments.auditing.question import REFERENCES
 from crowdpop.experiments.discovery import SCENARIOS
-from crowdpop.experiments.evaluate import Evaluation, measure
+from crowdpop.experiments.evaluate import Evaluation, run_setup
 from crowdpop.experiments.fairness import Fairness, fairness
 from crowdpop.experiments.null_test import nothing_to_shuffle
 from crowdpop.experiments.setup import Setup, tested_users
@@ -35,7 +35,7 @@ MANY_RATINGS = 200_000
 def with_known_column(setup: Setup) -> tuple[Setup, Ratings]:
     """Scenario b in place of plain folds, if the ratings allow it, and what is then the log."""
     ratings, experiment = setup.ratings, setup.experiment
-    is_plain = experiment.split.parts > 1 and setup.true_from is None
+    is_plain = experiment.split.name == FIVE_FOLDS.name and setup.true_from is None
     if not is_plain or ratings.known is None or self_selection(ratings):
         return setup, ratings
     experiment = replace(experiment, split=replace(SCENARIOS["b"], name=FIVE_FOLDS.name))
@@ -53,7 +53,7 @@ def scores(setup: Setup, **running: Any) -> Evaluation:
     shuffles = ceil((FEW_SHUFFLES if is_large else SHUFFLES) / parts / repeats)
     if nothing_to_shuffle(ratings):
         shuffles = 0
-    return measure(setup, repeats=repeats, shuffles=shuffles, keep_lists=parts == 1, **running)
+    return run_setup(setup, repeats=repeats, shuffles=shuffles, keep_lists=parts == 1, **running)
 
 
 def lists_from_whole_log(
@@ -66,7 +66,7 @@ def lists_from_whole_log(
         split=NO_TEST,
         systems=replace(setup.experiment.systems, names=systems),
     )
-    return measure(replace(setup, experiment=experiment), keep_lists=True, **running).lists[0]
+    return run_setup(replace(setup, experiment=experiment), keep_lists=True, **running).lists[0]
 
 
 def pool_of(setup: Setup, made: PartLists, systems: Sequence[str], depth: int) -> Pool:
@@ -111,7 +111,7 @@ def _with_new_items(ratings: Ratings, lists: Lists, run: SavedLists) -> tuple[Ra
 
 def null_test_of_folds(setup: Setup, k: int, **running: Any) -> Fairness | None:
     """The poster's test, which trains the references again on every shuffle."""
-    if setup.experiment.split.parts == 1:
+    if setup.experiment.split.name != FIVE_FOLDS.name:
         return None
     ratings = _some_users(setup.ratings, running["seed"])
     if ratings.n_items <= k or nothing_to_shuffle(ratings):

@@ -14,7 +14,7 @@ USUAL_CUT_OFF = 10
 
 
 @dataclass(frozen=True)
-class Question:
+class AuditQuestion:
     systems: SystemsLike  # all that are trained here
     baseline: str
     models: tuple[str, ...]

@@ -11,7 +11,7 @@ from crowdpop.evaluation.estimates import Comparison
 from crowdpop.evaluation.metrics import Metric
 
 FORM = re.compile(r"(.+?)\s*([<>])\s*([^=\s].*?)\s+on\s+(\S+)\s+(\S+)")
-VIEWS = ("true", "observed")
+REQUIRABLE_VIEWS = ("true", "observed")
 
 
 class Evidence(StrEnum):
@@ -63,8 +63,8 @@ def _problem(first: str, second: str, view: str, metric: Metric, systems: Sequen
             return f"names the unknown system {system!r}. This audit has {', '.join(systems)}"
     if first == second:
         return "compares a system with itself"
-    if view not in VIEWS:
-        return f"names the unknown view {view!r}. Use {' or '.join(VIEWS)}"
+    if view not in REQUIRABLE_VIEWS:
+        return f"names the unknown view {view!r}. Use {' or '.join(REQUIRABLE_VIEWS)}"
     if not metric.kind.needs_judgments:
         return f"cannot be decided: {metric} describes the lists, and says nothing of their quality"
     if view == "true" and not metric.kind.true:

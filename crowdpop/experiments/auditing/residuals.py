@@ -13,10 +13,9 @@ from typing import Self
 
 import numpy as np
 from scipy.sparse import csr_array
-from scipy.special import stdtr, stdtrit
 
 from crowdpop.evaluation.arrays import Floats
-from crowdpop.evaluation.inference import LEVEL, TINY
+from crowdpop.evaluation.inference import TINY, Student
 
 GROUPS = 50
 FLIPS = 4999
@@ -34,9 +33,9 @@ class Misfit:
     @classmethod
     def spread(cls, residuals: Floats, scale: Floats, p_value: float) -> Self:
         """The residuals' root mean square over the scale's. Both come as `products`."""
-        square = float(ratio(np.array([residuals.sum()]), np.array([scale.sum()]))[0])
+        square = float(ratio(residuals.sum(), scale.sum()))
         less_one = ratio(_without_each_group(residuals), _without_each_group(scale))
-        margin = _critical(len(scale) - 1) * _jackknife_error(less_one)
+        margin = _jackknife(square, less_one).margin()
         square = max(square, 0)  # only noise makes it negative, and that must not lower `high`
         return cls(sqrt(square), sqrt(max(square - margin, 0)), sqrt(square + margin), p_value)
 
@@ -47,10 +46,9 @@ class Misfit:
         Flips understate the noise when items have few ratings, and the jackknife does when groups
         are skewed, so the larger of their p-values stands.
         """
-        error, freedom = max(_jackknife_error(less_one), TINY), len(less_one) - 1
-        margin = _critical(freedom) * error
-        p_value = max(p_value, 2 * float(stdtr(freedom, -abs(effect) / error)))
-        return cls(effect, max(effect - margin, -1.0), min(effect + margin, 1.0), p_value)
+        jackknife = _jackknife(effect, less_one)
+        low, high = effect - jackknife.margin(), effect + jackknife.margin()
+        return cls(effect, max(low, -1.0), min(high, 1.0), max(p_value, jackknife.p_value()))
 
 
 def products(first: Floats | csr_array, second: Floats | csr_array | None = None) -> Floats:
@@ -96,9 +94,6 @@ def _without_each_group(pairs: Floats) -> Floats:
     return sums
 
 
-def _jackknife_error(less_one: Floats) -> float:
-    return float(np.sqrt((len(less_one) - 1) * less_one.var()))
-
-
-def _critical(freedom: int) -> float:
-    return float(stdtrit(freedom, 1 - LEVEL / 2))
+def _jackknife(value: float, less_one: Floats) -> Student:
+    freedom = len(less_one) - 1
+    return Student(value, sqrt(freedom * less_one.var()), freedom)

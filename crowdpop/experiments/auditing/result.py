@@ -6,9 +6,8 @@ from typing import Any, NamedTuple
 
 from crowdpop.data.ratings import Ratings
 from crowdpop.evaluation.estimates import Comparison, Estimate
-from crowdpop.evaluation.results import select
 from crowdpop.experiments.auditing.diagnosis import REJECT_BELOW, Diagnosis
-from crowdpop.experiments.auditing.guarantees import Bound, Case
+from crowdpop.experiments.auditing.guarantees import Case, PopularityBound
 from crowdpop.experiments.auditing.judging import Draw, Response
 from crowdpop.experiments.auditing.planning import Plan
 from crowdpop.experiments.auditing.requirements import Evidence, Requirement
@@ -49,7 +48,7 @@ class Audit(Evaluation):
     null_test: Fairness | None  # of the built-in baselines, in folds only
     diagnosis: Diagnosis
     cases: tuple[Case, ...]
-    bound: Bound
+    bound: PopularityBound
 
     @property
     def metric(self) -> str:
@@ -62,10 +61,7 @@ class Audit(Evaluation):
 
     def gap(self, first: str, second: str, metric: str, view: str) -> Comparison | None:
         """Like `comparison`, but None where the data gives none."""
-        for row in select(self.comparisons, metric=metric, view=view):
-            if {row.first, row.second} == {first, second}:
-                return row if row.first == first else row.flipped()
-        return None
+        return next(iter(self._both_ways(first, second, metric=metric, view=view)), None)
 
     @property
     def leads(self) -> list[Lead]:

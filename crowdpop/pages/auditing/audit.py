@@ -17,8 +17,9 @@ from crowdpop.experiments.null_test import DETECTION_POWER
 from crowdpop.pages import measurements as shared
 from crowdpop.pages.auditing.figures import precision_figure
 from crowdpop.pages.auditing.theory import theory_blocks
-from crowdpop.pages.auditing.verdict import rounded, verdict_blocks
+from crowdpop.pages.auditing.verdict import answer_blocks, rounded
 from crowdpop.pages.evaluate import caveats, data_blocks
+from crowdpop.pages.fairness import explanation
 
 
 def document(result: Audit) -> Document:
@@ -28,7 +29,7 @@ def document(result: Audit) -> Document:
     figure = Figure("precision", "Each system's precision, with 95% intervals.", bars)
     scores: list[Block] = [PageOnly([figure]), _scores(result)]
     blocks = [
-        *verdict_blocks(result),
+        *answer_blocks(result),
         *shared.simulated_notice(result.ratings),
         *(scores if result.views else []),
         Bullets([*_other_findings(result), *caveats(result), *_remarks(result)]),
@@ -98,11 +99,8 @@ def _judgments(result: Audit) -> list[str]:
 def _all_metrics(result: Audit) -> list[Block]:
     if not result.views:
         return []
-    blocks: list[Block] = [Heading("All metrics")]
-    for metric in result.metrics:
-        blocks.append(shared.metric_table(result, metric))
-        blocks.append(Bullets(shared.wins_by_view(result, metric)))
-    return [*blocks, shared.view_legend(result), Paragraph(shared.INTERVALS)]
+    legend: list[Block] = [shared.view_legend(result), Paragraph(shared.INTERVALS)]
+    return [Heading("All metrics"), *shared.metric_blocks(result), *legend]
 
 
 def _plan(result: Audit) -> list[Block]:
@@ -129,24 +127,15 @@ def _null_test(result: Audit) -> list[Block]:
     if test is None:
         return []
     verdict = next(verdict for verdict in test.verdicts if verdict.view == "observed")
-    if verdict.fair is None:
-        finding = f"Nothing could be tested: {verdict.note}."
-    elif verdict.fair:
-        size = (verdict.detectable or {})[result.metric]
-        finding = f"None differs from random ({DETECTION_POWER:.0%} power for a gap of {size:.0%})."
-    else:
-        finding = f"The folds fail the test: random differs from {' and '.join(verdict.differing)}."
     rows = []
     for system in test.systems:
-        estimate = shared.find(test, system=system, view="observed", data="shuffled")
-        rows.append([system, shared.number(estimate)])
-    method = (
+        estimate = test.find(system=system, view="observed", data="shuffled")
+        rows.append([system, shared.with_interval(estimate)])
+    summary = (
         f"This test shuffles all the rating values of {test.ratings.n_users:,} users "
         f"{test.shuffles} times, so that no system can be better, and trains these systems again. "
-    )
-    limit = (
-        " It shows what the folds reward when tastes are removed. On the real ratings they may be "
-        "fair though they fail, or unfair though they pass."
+        f"Its finding: {explanation(verdict)}. It shows what the folds reward when tastes are "
+        "removed, so on the real ratings they may be fairer or less fair."
     )
     table = Table([f"observed {result.metric}", "shuffled"], rows)
-    return [Heading("The null test"), Paragraph(method + finding + limit), table]
+    return [Heading("The null test"), Paragraph(summary), table]

@@ -19,7 +19,7 @@ def precision_figure(result: Audit, title: str) -> "Figure":
     for axes, view in zip(grid[0], views, strict=True):
         bars = []
         for system in result.systems:
-            bars.append(shared.find(result, system=system, metric=result.metric, view=view))
+            bars.append(result.find(system=system, metric=result.metric, view=view))
         series = {view: bars}
         if view == "observed" and result.shuffled:
             series["held-out ratings shuffled"] = list(map(result.shuffled.get, result.systems))

@@ -26,18 +26,18 @@ MODEL = (
     "In the paper's model (fully independent items, one order for all users, population scores, "
     "expected P@1 on a random split)"
 )
-NAMES = {
+CASE_NAMES = {
     "item-independent": "Item independence",
     "item-independent-if-liked": "Item independence for liked items",
     "relevance-independent": "Relevance independence",
     None: "No assumption",
 }
-MEANINGS = {
+CASE_MEANINGS = {
     "item-independent": "whether a user rates an item depends only on whether they like it",
     "item-independent-if-liked": "every item is as likely to be rated by those who like it",
     "relevance-independent": "whether a user rates an item does not depend on liking it",
 }
-GUARANTEES = {
+GUARANTEE_WORDS = {
     ("pop", "true"): "pop is truly the best order",
     ("pop", "observed"): "pop is the best order offline",
     ("avg", "true"): "avg is truly the best order",
@@ -64,9 +64,11 @@ def theory_blocks(result: Audit) -> list[Block]:
     meanings: list[Text] = []
     for case in result.cases:
         if case.assumption:
-            name, statement = NAMES[case.assumption], ASSUMPTIONS[case.assumption][0]
+            name, statement = CASE_NAMES[case.assumption], ASSUMPTIONS[case.assumption][0]
             standings.append(f"{name}: {_standing(result, case.assumption)}.")
-            meanings.append([f"{name} (", Code(statement), f"): {MEANINGS[case.assumption]}. "])
+            meanings.append(
+                [f"{name} (", Code(statement), f"): {CASE_MEANINGS[case.assumption]}. "]
+            )
     return [
         Heading("The paper's assumptions"),
         PageOnly([Paragraph(meanings)]),
@@ -140,7 +142,7 @@ def _guarantees(result: Audit) -> str:
         if case.standing != Standing.REJECTED and case.proved:
             condition = "with no assumption"
             if case.assumption:
-                condition = f"if {NAMES[case.assumption].lower()} holds"
+                condition = f"if {CASE_NAMES[case.assumption].lower()} holds"
             clauses.append(f"{condition}, {_proved(case)}")
     if not clauses:
         return f"{MODEL}, no case that the data leaves open guarantees that pop or avg is best."
@@ -148,16 +150,16 @@ def _guarantees(result: Audit) -> str:
 
 
 def _proved(case: Case) -> str:
-    *others, last = [GUARANTEES[question] for question in case.proved]
+    *others, last = [GUARANTEE_WORDS[question] for question in case.proved]
     return f"{', '.join(others)} and {last}" if others else last
 
 
 def _proofs(result: Audit) -> list[Block]:
     rows = []
     for case in result.cases:
-        statuses = [str(case.check.verdict(*question).status) for question in GUARANTEES]
-        rows.append([NAMES[case.assumption], APPLIES[case.standing], *statuses])
-    header = ["case, in that model", "applies here?", *GUARANTEES.values()]
+        statuses = [str(case.check.verdict(*question).status) for question in GUARANTEE_WORDS]
+        rows.append([CASE_NAMES[case.assumption], APPLIES[case.standing], *statuses])
+    header = ["case, in that model", "applies here?", *GUARANTEE_WORDS.values()]
     legend: list[Text] = [
         Code("crowdpop check"),
         " decides each cell. Refuted means that it can fail in that case, not that it fails here. ",

@@ -16,7 +16,7 @@ OUTCOMES = {
 }
 
 
-def verdict_blocks(result: Audit) -> list[Block]:
+def answer_blocks(result: Audit) -> list[Block]:
     findings: list[Text] = [
         [Strong("Offline:"), " ", _offline(result)],
         [Strong("Shuffled:"), " ", _shuffled(result)],
@@ -185,8 +185,10 @@ def _judgments_needed(result: Audit, plan: Plan) -> list[Text]:
         size = f"Even all {budget:,} recommended pairs may not show a true gap of {need.gap}."
     if result.draw:
         return [size]
-    file = "more-to-judge.csv" if used else "to-judge.csv"
-    return [size, ["To draw them, add ", Code(f"--to-judge {file} --budget {budget}"), "."]]
+    advice, file = "To draw them, add ", "to-judge.csv"
+    if used:
+        advice, file = "If no more answers come, add ", "more-to-judge.csv"
+    return [size, [advice, Code(f"--to-judge {file} --budget {budget}"), "."]]
 
 
 def rounded(count: int) -> int:
