@@ -2,7 +2,15 @@
 
 They were written from the description of the language, without regard to what the prover finds
 easy. A set leaves this list only if it is contradictory or ill-formed.
+
+Run `python -m benchmarks.statements` to count their verdicts.
 """
+
+import time
+from collections import Counter
+
+from crowdpop import check
+from crowdpop.prover.decisions import Decision
 
 SMOOTHED = {"smoothed": "(pop + mu*m)/(votes + mu)"}
 WILSON = {
@@ -167,3 +175,30 @@ SETS: dict[str, tuple[str, dict[str, str]]] = {
         {},
     ),
 }
+
+
+def outcome(decision: Decision) -> str:
+    """A proof that rests on Z3 is "proved", and one that does not is "certified"."""
+    return "certified" if decision.is_certified else decision.status.value
+
+
+def main() -> None:
+    counts, seconds = Counter[str](), {}
+    for name, (statements, rankers) in SETS.items():
+        start = time.process_time()
+        decisions = check(statements, rankers=rankers).decisions
+        seconds[name] = time.process_time() - start
+        for question, decision in decisions.items():
+            counts[outcome(decision)] += 1
+            if outcome(decision) in ("proved", "unknown"):
+                print(f"{name}, {question}: {outcome(decision)}")
+    proofs = counts["proved"] + counts["certified"]
+    print(f"{counts.total()} verdicts: {proofs} proved, of which {counts['certified']} certified;")
+    print(f"{counts['refuted']} refuted; {counts['unknown']} unknown.")
+    print(f"CPU time: {sum(seconds.values()):.1f} s. The slowest sets:")
+    for name in sorted(seconds, key=seconds.__getitem__, reverse=True)[:5]:
+        print(f"{seconds[name]:6.2f} s  {name}")
+
+
+if __name__ == "__main__":
+    main()

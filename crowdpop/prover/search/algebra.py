@@ -7,12 +7,13 @@ from flint import fmpq
 
 from crowdpop.model.meaning import Value
 from crowdpop.model.numbers import exact
-from crowdpop.prover.kernel.polynomials import Polynomial, product
+from crowdpop.prover.kernel.polynomials import Polynomial, TooLarge, product
 
 # Factoring cannot be interrupted, and can take minutes beyond these.
 _MOST_TERMS_FACTORED, _HIGHEST_DEGREE_FACTORED = 30_000, 80
 _factorisations: dict[tuple[int, str], tuple[Any, list[tuple[Polynomial, int]]]] = {}
 _MOST_REMEMBERED = 50_000
+_MOST_TERMS_BY_ODDS = 500
 
 
 def generators(polynomial: Polynomial) -> list[int]:
@@ -52,10 +53,21 @@ def bernstein_coefficients(by_degree: list[Polynomial]) -> list[Polynomial]:
     return found
 
 
+def by_odds(polynomial: Polynomial, chances: list[int]) -> Polynomial:
+    """A positive multiple of the polynomial, where these generators now stand for x / (1 - x)."""
+    for generator in set(chances) & set(generators(polynomial)):
+        if len(polynomial) > _MOST_TERMS_BY_ODDS:
+            raise TooLarge
+        variable = polynomial.context().gen(generator)
+        by_degree = bernstein_coefficients(coefficients(polynomial, generator))
+        polynomial = sum(each * variable**degree for degree, each in enumerate(by_degree))
+    return polynomial
+
+
 def substituted(
     polynomial: Polynomial, generator: int, numerator: Polynomial, denominator: Polynomial
 ) -> tuple[Polynomial, int]:
-    """denominatorⁿ × the polynomial at numerator / denominator, and its degree n in the generator."""
+    """denominatorⁿ × the polynomial at numerator / denominator, and n, the generator's degree."""
     *lower, total = coefficients(polynomial, generator) or [polynomial]
     scale = polynomial.context().constant(1)
     for coefficient in reversed(lower):

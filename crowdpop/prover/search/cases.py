@@ -120,12 +120,12 @@ def _sampled(
         if isinstance(meaning, Application) and meaning.name in ("exp", "power"):
             del single.arguments[generator]
     for number in numbers:
-        if single.live[number].kind == "function":
+        if single.live[number].kind in ("function", "goal"):  # the space treats these apart
             single.live[number] = single.live[number]._replace(kind="step")
     space = Space(single)
     effort.spend(_EFFORT_OF_DRAWING * plan.levels * (1 + 3 * len(space.fitted)))
     walkers = Walkers(space)
-    walkers.meet(len(space.facts), 0)  # every function has a value
+    walkers.meet(-1, 0)  # every function has a value
     unmet = [number for row, number in enumerate(space.facts) if not walkers.meet(row, plan.levels)]
     hypotheses = [number for number in numbers if number not in unmet]
     return Signs(work, hypotheses, space, walkers.draws(), effort), unmet[::-1]

@@ -1,6 +1,7 @@
 """A proof under construction: the facts so far, and the signs that plainly follow from them."""
 
 import copy
+from itertools import combinations
 from typing import Any, NamedTuple, TypeAlias
 
 from crowdpop.model.network import Parameter
@@ -27,7 +28,7 @@ _LONGEST_WORTH_FACTORING = 50  # if the whole is evidently positive
 
 
 class Solution(NamedTuple):
-    """generator = numerator / denominator, by an equation. `positive` multiply to the denominator."""
+    """generator = numerator / denominator, by an equation. The denominator is Π `positive`."""
 
     generator: int
     numerator: Polynomial
@@ -112,6 +113,13 @@ class Derivation:
         """The live equations, shortest first."""
         found = [n for n in self.live if (sign := self.only(n)) and sign.relation == "="]
         return sorted(found, key=lambda number: len(self.facts[number].options[0].polynomial))
+
+    def twins(self) -> list[tuple[int, int]]:
+        """The pairs of unsolved generators that mean the same, for two items."""
+        solved = {solution.generator for solution in self.solutions}
+        meanings = [getattr(each.meaning, "node", each.meaning) for each in self.unknowns]
+        pairs = combinations(sorted(set(range(len(meanings))) - solved), 2)
+        return [(first, second) for first, second in pairs if meanings[first] == meanings[second]]
 
     def is_bound(self, number: int) -> bool:
         return number in self.lower.values() or number in self.upper.values()

@@ -50,7 +50,7 @@ def solved_with(space: Space, fixed: Point) -> tuple[str, Point | None]:
 
 
 def by_guessing(space: Space) -> Point | None:
-    """Sampling never lands on a knot of equations. Guess most generators, and solve for the rest."""
+    """Sampling never lands on a knot of equations. Guess most generators, and solve the rest."""
     random, work = Random(0), space.work
     equations = [work.facts[number].options[0].polynomial for number in work.equations()]
     for _ in range(_GUESSES if equations and not space.computed else 0):

@@ -55,8 +55,12 @@ class Walkers:
         self.random = np.random.default_rng(0)
         self.met: list[int] = []
         self._is_chance = np.array([space.is_chance(each) for each in space.free], bool)[:, None]
+        self._twins = []
+        for first, second in space.work.twins():
+            if first in space.free and second in space.free:
+                self._twins.append((space.free.index(first), space.free.index(second)))
         self._log_odds = self.random.normal(scale=_SPREAD, size=(len(space.free), _FIRST_WALKERS))
-        self._margins = space.margins(self._placed(self._log_odds))
+        self._margins = self._margins_at(self._log_odds)
 
     def meet(self, fact: int, levels: int) -> bool:
         """Keep only walkers that meet the fact. If none does, the nearest join the others."""
@@ -93,13 +97,21 @@ class Walkers:
         # A step of all generators at once can follow a narrow valley.
         is_moving = random.random(here.shape) < random.choice([0.3, 1], _WALKERS)
         moved = here + spread * is_moving
-        after = self.space.margins(self._placed(moved))
+        after = self._margins_at(moved)
         is_allowed = (after[self.met] > 0).all(axis=0) & (after[fact] >= bar)
         # Metropolis's rule keeps the walkers from drifting into corners where everything vanishes.
         cost = (moved**2 - here**2).sum(axis=0) / (2 * self.leash**2)
         is_allowed &= cost < random.exponential(size=_WALKERS)
         self._log_odds = np.where(is_allowed, moved, here)
         self._margins = np.where(is_allowed, after, self._margins)
+
+    def _margins_at(self, log_odds: Draws) -> Draws:
+        """Most facts nearly hold of two items that are nearly alike. That is not progress."""
+        margins = self.space.margins(self._placed(log_odds), in_odds=True)
+        distance = np.zeros(log_odds.shape[1])
+        for first, second in self._twins:
+            distance += abs(log_odds[first] - log_odds[second])
+        return margins / np.tanh(distance / 2 + ROUNDING) if self._twins else margins
 
     def _placed(self, log_odds: Draws) -> Draws:
         odds = np.exp(np.clip(log_odds, -12, 12))
@@ -112,7 +124,7 @@ def by_narrowing(space: Space) -> Draws:
     """Points that meet all the facts, if the walkers reach any."""
     for leash in (_LONG_LEASH, _SPREAD):
         walkers = Walkers(space, leash)
-        if all(walkers.meet(fact, _LEVELS) for fact in range(len(space.facts) + 1)):
+        if all(walkers.meet(fact, _LEVELS) for fact in range(-1, len(space.facts))):
             return walkers.draws()
     return space.blank(0)
 

@@ -23,6 +23,7 @@ from crowdpop.prover.search.simplify import simplify
 from crowdpop.prover.search.space import Point, Space
 
 _FIRST_ATTEMPTS = 2
+_FIRST_ATTEMPT_SECONDS = 0.5  # a backstop: Z3's count of its effort leaves out work on roots
 _MOST_TERMS_FOR_THE_SOLVER = 5000
 _SIDE_QUESTION_SECONDS = 2.0
 
@@ -116,7 +117,8 @@ class Search:
             if sum(len(s.polynomial) for f in live for s in f.options) > _MOST_TERMS_FOR_THE_SOLVER:
                 is_possible = True
                 continue
-            answer, model = ask(live, attempt, self.clock.left)
+            most = _FIRST_ATTEMPT_SECONDS if attempt < _FIRST_ATTEMPTS else self.clock.left / 2
+            answer, model = ask(live, attempt, min(self.clock.left, max(most, 0.1)))
             if answer == "unsat":
                 is_worth_a_try = self._wants_certificates and attempt < _FIRST_ATTEMPTS
                 return (self._certificate(work) if is_worth_a_try else None) or work.proof()

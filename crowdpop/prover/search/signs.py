@@ -6,7 +6,7 @@ and the remainder. Sample points that meet the hypotheses rule out nearly all th
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import combinations, permutations
+from itertools import permutations
 from typing import NamedTuple
 
 from crowdpop.prover.kernel.certificates import Deduce, Identity, Product, Square
@@ -268,8 +268,5 @@ class Signs:
 
 def differences(work: Derivation) -> Iterator[Polynomial]:
     """Each unknown of one item, minus the same unknown of another."""
-    solved = {solution.generator for solution in work.solutions}
-    meanings = [getattr(each.meaning, "node", each.meaning) for each in work.unknowns]
-    for first, second in combinations(range(len(meanings)), 2):
-        if meanings[first] == meanings[second] and not {first, second} & solved:
-            yield work.question.ring.gen(first) - work.question.ring.gen(second)
+    for first, second in work.twins():
+        yield work.question.ring.gen(first) - work.question.ring.gen(second)

@@ -16,9 +16,9 @@ from crowdpop.model.meaning import Condition, Value
 from crowdpop.model.network import RHO
 from crowdpop.model.world import Item, World
 from crowdpop.prover.kernel.functions import Application
-from crowdpop.prover.kernel.polynomials import Polynomial
+from crowdpop.prover.kernel.polynomials import Polynomial, TooLarge
 from crowdpop.prover.kernel.questions import Sign
-from crowdpop.prover.search.algebra import coefficients, evaluate, generators
+from crowdpop.prover.search.algebra import by_odds, coefficients, evaluate, generators
 from crowdpop.prover.search.derivation import Derivation
 from crowdpop.prover.search.simplify import arguments_of
 
@@ -37,6 +37,7 @@ class Space:
         solved = {solution.generator for solution in work.solutions}
         self.computed = [number for number in work.arguments if self._is_computed(number)]
         self.facts = [n for n, source in work.live.items() if not self._is_definition(n)]
+        self.facts.sort(key=lambda number: work.live[number].kind == "goal")
         self.free = [n for n in range(len(work.unknowns)) if n not in (*solved, *self.computed)]
         self.fitted: dict[int, Polynomial] = {}
         settled: set[int] = set()
@@ -81,19 +82,40 @@ class Space:
     def blank(self, count: int) -> Draws:
         return np.ones((self.work.question.ring.nvars(), count))
 
-    def margins(self, draws: Draws) -> Draws:
-        """Fill in the other generators. For each fact: above 0 where it holds with room to spare."""
+    def margins(self, draws: Draws, *, in_odds: bool = False) -> Draws:
+        """Fill in the other generators. For each fact: above 0 where it holds with room to spare.
+
+        A margin is a share of the sizes of the terms. In odds these do not cancel near a chance
+        of 1, so that margins there can be compared with those elsewhere.
+        """
         with np.errstate(all="ignore"):
             for generator, equation in self.fitted.items():
                 self._fit(draws, generator, equation)
             self._compute(draws)
-            rows = np.ones((len(self.facts) + 1, draws.shape[1]))
+            rows, odds = np.ones((len(self.facts) + 1, draws.shape[1])), draws.copy()
+            odds[self._chances] /= 1 - odds[self._chances]
             for row, number in zip(rows, self.facts, strict=False):
                 self.work.clock.check()
-                options = self.work.facts[number].options
-                row[:] = np.max([self.margin(option, draws) for option in options], axis=0)
+                options, values = self.work.facts[number].options, draws
+                if in_odds and number in self._in_odds:
+                    options, values = self._in_odds[number], odds
+                row[:] = np.max([self.margin(option, values) for option in options], axis=0)
         rows[-1, ~np.isfinite(draws).all(axis=0)] = -1
         return np.nan_to_num(rows, nan=-1)
+
+    @cached_property
+    def _chances(self) -> list[int]:
+        return [generator for generator in self.free if self.is_chance(generator)]
+
+    @cached_property
+    def _in_odds(self) -> dict[int, tuple[Sign, ...]]:
+        """The facts that stay short when each free chance is written by its odds."""
+        written = {}
+        for number in self.facts:
+            with suppress(TooLarge):
+                options = self.work.facts[number].options
+                written[number] = tuple(Sign(by_odds(p, self._chances), r) for p, r, _ in options)
+        return written
 
     def margin(self, sign: Sign, draws: Draws) -> Draws:
         value, size = self.floats(sign.polynomial, draws)
@@ -181,13 +203,17 @@ class Space:
             point[generator] = _root_near(equation, generator, point, draws[generator, 0])
             if point[generator] is None:
                 return None
-        return point
+        return point if self.is_met(point) else None
 
     def is_met(self, point: Point) -> bool:
-        """The exact check, for a space with nothing computed."""
+        """The exact check."""
+        value_of = self._exact_values(point)
         with suppress(ArithmeticError):
-            for number in self.work.live:
-                if not any(_holds(sign, point) for sign in self.work.facts[number].options):
+            for number, source in self.work.live.items():
+                if source.kind in ("function", "root") and number not in self.facts:
+                    continue
+                options = self.work.facts[number].options
+                if not any(numbers.holds(Condition(value_of(p), how, 0)) for p, how, _ in options):
                     return False
             return True
         return False
@@ -233,10 +259,6 @@ class Space:
             return numbers.elementary(application.name, arguments[0])
 
         return value_of
-
-
-def _holds(sign: Sign, point: Point) -> bool:
-    return numbers.holds(Condition(evaluate(sign.polynomial, point), sign.relation, 0))
 
 
 def _root_near(equation: Polynomial, generator: int, point: Point, near: float) -> Value:
