@@ -17,7 +17,7 @@ from crowdpop.prover.search.derivation import Derivation
 from crowdpop.prover.search.pruning import pruned, used
 from crowdpop.prover.search.sampling import Walkers
 from crowdpop.prover.search.signs import Effort, OutOfEffort, Signs, differences
-from crowdpop.prover.search.simplify import reduce_all, renamings, simplify
+from crowdpop.prover.search.simplify import reduce_all, renamings, simplify, with_scaled_root
 from crowdpop.prover.search.space import Space
 
 
@@ -31,7 +31,7 @@ class Plan(NamedTuple):
 
 
 _PLANS = (
-    Plan((2, 3), 2, 0, 60_000),
+    Plan((2, 3), 2, 0, 100_000),
     Plan((3, 5, 8), 40, 0, 200_000),
     Plan((2, 3), 3, 3, 200_000),
 )
@@ -81,6 +81,8 @@ def _refuted(work: Derivation, plan: Plan, effort: Effort) -> Proof | None:
     if work.contradiction is not None:
         return work.proof()
     singles = [number for number in work.live if work.only(number)]
+    # The facts that come last are the ones to contradict: the goal, or else a short one.
+    singles.sort(key=lambda number: -len(work.facts[number].options[0].polynomial))
     singles.sort(key=lambda number: work.live[number].kind == "goal")
     signs, unmet = _sampled(work, singles, plan, effort)
     if _contradict(signs, unmet, plan):
@@ -91,6 +93,10 @@ def _refuted(work: Derivation, plan: Plan, effort: Effort) -> Proof | None:
     clause = min(clauses, key=lambda number: _share_that_meets(signs, number), default=None)
     if clause is not None and (not unmet or _share_that_meets(signs, clause) < 1):
         return _by_cases(work, clause, plan, effort)
+    if unmet and (scaled := with_scaled_root(work)):
+        if work.live[unmet[0]].kind != "goal":  # the clash does not need the goal, now a long one
+            scaled.live = {n: source for n, source in scaled.live.items() if source.kind != "goal"}
+        return _refuted(simplify(scaled), plan, effort)
     if unmet:
         signs.combine_hypotheses()
         if _contradict(signs, unmet, plan):
@@ -128,13 +134,14 @@ def _sampled(
     walkers.meet(-1, 0)  # every function has a value
     unmet = [number for row, number in enumerate(space.facts) if not walkers.meet(row, plan.levels)]
     hypotheses = [number for number in numbers if number not in unmet]
-    return Signs(work, hypotheses, space, walkers.draws(), effort), unmet[::-1]
+    return Signs(work, hypotheses, space, walkers.draws(), effort), unmet
 
 
 def _contradict(signs: Signs, unmet: list[int], plan: Plan) -> bool:
     """Show the opposite of a fact, and add the two."""
     work = signs.work
-    for depth, number in product(plan.depths, unmet):
+    # The first fact that no draw meets is likely to clash with those before it.
+    for depth, number in [*product(plan.depths, unmet[:1]), *product([1], unmet[1:])]:
         polynomial, relation, _ = work.facts[number].options[0]
         side = signs.side(polynomial) if relation == "=" else -1
         if side and (opposite := signs.shown(side * polynomial, relation != ">", depth)):
@@ -173,7 +180,7 @@ def _undecided(signs: Signs, unmet: list[int]) -> list[Polynomial]:
                 weights[str(factor)] += 1
     ranked = sorted(candidates, key=lambda key: -weights[key] / len(candidates[key]) ** 3)
     # A weak inequality may hold in a tie, where no draw lands.
-    ties = [target.polynomial for target in targets[1:] if target.relation == ">="]
+    ties = [target.polynomial for target in targets[:-1] if target.relation == ">="]
     return [*ties, *map(candidates.__getitem__, ranked)] if unmet else []
 
 

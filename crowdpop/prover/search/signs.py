@@ -111,7 +111,7 @@ class Signs:
             shared = [n for n in generators(second) if first.degrees()[n] >= second.degrees()[n]]
             for generator in shared if not (work.is_bound(fact) or work.is_bound(other)) else ():
                 scale, quotient, result = divided(first, second, generator)
-                self.effort.spend(10 + len(result))
+                self.effort.spend(_price(result))
                 side = self.side(scale)
                 lengths = [len(piece) for piece, _ in factors(result)[1]]
                 if not side or not 1 < max(lengths, default=0) <= len(first) + len(second):
@@ -206,7 +206,7 @@ class Signs:
         if key not in self._moves:
             allowed = []
             for move in self._all_moves(polynomial) if len(polynomial) <= _MOST_TERMS else ():
-                self.effort.spend(10 + len(move.remainder))
+                self.effort.spend(_price(move.remainder))
                 self.work.clock.check()
                 if (turned := self._allowed(move)) and turned not in allowed:
                     allowed.append(turned)
@@ -264,6 +264,11 @@ class Signs:
                 if piece not in self._orders and self.work.not_negative(piece) is None:
                     unknown += len(piece) + len(generators(piece))
         return unknown, move.divisor not in self._orders, length
+
+
+def _price(polynomial: Polynomial) -> int:
+    """Roughly what it takes to find, evaluate and factor it."""
+    return 10 + len(polynomial) + len(polynomial) ** 2 // 100
 
 
 def differences(work: Derivation) -> Iterator[Polynomial]:

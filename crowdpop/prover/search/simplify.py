@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import product as every_pair
 
 from crowdpop.language.tree import Average, Probability, Quantity
 from crowdpop.model.network import Parameter
@@ -9,10 +10,11 @@ from crowdpop.prover.kernel.certificates import Compare, Deduce, Identity, Let, 
 from crowdpop.prover.kernel.functions import Application
 from crowdpop.prover.kernel.polynomials import Polynomial, TooLarge, product
 from crowdpop.prover.kernel.questions import Sign, Source, Unknown
-from crowdpop.prover.search.algebra import coefficients, generators, substituted
+from crowdpop.prover.search.algebra import coefficients, factors, generators, substituted
 from crowdpop.prover.search.derivation import Derivation, Quotient, Solution
 
 _MOST_TERMS_OF_A_RENAMED_PROBABILITY = 4
+NAMELESS = Probability((("", True),))  # the meaning of a new unknown that is not a probability
 _SHORT, _LONGER_THAN_ANY = 12, 10**9  # terms
 
 
@@ -243,6 +245,32 @@ def substituted_quotient(quotient: Quotient, solution: Solution) -> Quotient:
     return top / common, bottom / common
 
 
+def with_scaled_root(work: Derivation) -> Derivation | None:
+    """With S = n R, the equation n² R² = n + 1 of a root, as in Wilson's bound, is linear in n."""
+    for equation, generator in every_pair(work.equations(), work.arguments):
+        _keep_root_from_zero(work, generator)
+        *_, leading = by_degree = coefficients(
+            work.facts[equation].options[0].polynomial, generator
+        )
+        scale = work.one
+        for factor, power in factors(leading)[1] if len(by_degree) > 2 else ():
+            scale *= factor ** (power // (len(by_degree) - 1))
+        if scale.is_constant() or (positive := work.positive(scale)) is None:
+            continue
+        root = work.question.ring.gen(generator)
+        unknown = Unknown(NAMELESS, work.unknowns[generator].item)
+        if named := _named(work, unknown, scale * root):
+            trial, definition = named
+            variable = work.question.ring.gen(len(work.unknowns))
+            with suppress(TooLarge):
+                _eliminate(trial, Solution(generator, variable, scale, definition, (positive,)))
+                del trial.arguments[generator]
+                _solve_equations(trial)
+                if len(trial.equations()) < len(work.equations()):
+                    return with_scaled_root(trial) or trial
+    return None
+
+
 def _with_new_unknown(work: Derivation) -> Derivation | None:
     """Feedback such as seen = 1 - (1 - pop)^10 is solved once `pop` is an unknown of its own."""
     for equation in work.equations():
@@ -270,24 +298,33 @@ def _renamed(work: Derivation, unknown: Unknown, mass: Polynomial) -> Derivation
     return None
 
 
-def renamings(work: Derivation, unknown: Unknown, mass: Polynomial) -> Iterator[Derivation]:
-    """Copies in which a probability is a new unknown, each in place of another old one."""
+def _named(
+    work: Derivation, unknown: Unknown, polynomial: Polynomial
+) -> tuple[Derivation, int] | None:
+    """A copy with a new unknown for a positive polynomial, and the fact that defines it."""
     named, generator = work.copy(), len(work.unknowns)
-    bounds = [named.positive(mass), named.positive(1 - mass)]
-    if generator == work.question.ring.nvars():
-        return
+    bounds = [named.positive(polynomial), named.positive(1 - polynomial)]
+    if generator == work.question.ring.nvars() or bounds[0] is None:
+        return None
     variable = work.question.ring.gen(generator)
     named.unknowns.append(unknown)
-    definition = named.take(Let(generator, mass))
+    definition = named.take(Let(generator, polynomial))
     for bound, side, result in zip(bounds, (1, -1), (variable, 1 - variable), strict=True):
-        if bound is None:
-            return
-        products = (Product(work.one, (bound,)), Product(side * work.one, (definition,)))
-        named.remember(named.take(Deduce((Identity(result, (), products),))))
-        named.live[len(named.facts) - 1] = Source("range", items=(str(unknown.item),))
+        if bound is not None:
+            products = (Product(work.one, (bound,)), Product(side * work.one, (definition,)))
+            named.remember(named.take(Deduce((Identity(result, (), products),))))
+            named.live[len(named.facts) - 1] = Source("range", items=(str(unknown.item),))
     named.live[definition] = Source("step")
     for solution in work.solutions:
         definition = _substitute(named, definition, solution)
+    return named, definition
+
+
+def renamings(work: Derivation, unknown: Unknown, mass: Polynomial) -> Iterator[Derivation]:
+    """Copies in which a probability is a new unknown, each in place of another old one."""
+    if (found := _named(work, unknown, mass)) is None:
+        return
+    (named, definition), generator = found, len(work.unknowns)
     for solution in _solutions(named, definition, keep=generator):
         trial = named.copy()
         try:
