@@ -14,7 +14,7 @@ from crowdpop.language.tree import Average, Ranker
 from crowdpop.model.network import PAPER
 from crowdpop.model.setting import Setting
 from crowdpop.model.world import Item, World, vocabulary_of
-from crowdpop.prover.kernel import certificates, rules, theorems
+from crowdpop.prover.kernel import certificates, dealing, theorems
 from crowdpop.prover.kernel.certificates import (
     Cases,
     Compare,
@@ -212,7 +212,7 @@ def test_exchange_needs_a_deal_and_no_arbitrary_order(text, given, monkeypatch):
     kernel, witness = answer.assumption.kernel, answer.assumption.witness
     with pytest.raises(Open):
         kernel.prove(answer.goal, witness, Insisting(BLIND))
-    monkeypatch.setattr(rules, "_exchange_questions", lambda *arguments: [])
+    monkeypatch.setattr(dealing, "_blindness_questions", lambda *arguments: [])
     assert kernel.prove(answer.goal, witness, Insisting(BLIND))
 
 

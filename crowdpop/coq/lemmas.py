@@ -9,7 +9,7 @@ from crowdpop.coq.text import comment, indented, proposition
 from crowdpop.coq.written import NotExportable, Written
 from crowdpop.language.tree import Expression, Spacing, parts
 from crowdpop.model.meaning import Clause, Condition
-from crowdpop.prover.kernel.rules import LABELS
+from crowdpop.prover.kernel.questions import LABELS
 from crowdpop.prover.kernel.theorems import Closed, Theorem
 
 Scores: TypeAlias = Mapping[str, Expression | None]  # of the ranker that shows each top item

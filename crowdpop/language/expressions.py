@@ -180,8 +180,8 @@ class Reader:
             if re.search("[-.]", defined) and self.text.startswith(defined, place.start):
                 advice = f"Within an expression, '{defined}' is no name. Spell it with '_'."
                 raise place.mistake(advice)
-        if advice := slip_in_name(str(word), self.vocabulary.variables, others):
-            raise place.mistake(advice)
+        if slip := slip_in_name(str(word), self.vocabulary.variables, others):
+            raise place.mistake(slip)
         if name.endswith("_i"):
             return Quantity(f"{word[:-2]}_i")
         return Constant(str(word))

@@ -17,6 +17,7 @@ from crowdpop.language.tree import (
     Independence,
     Operation,
     Place,
+    Ranker,
     Spacing,
     Statement,
     Term,
@@ -67,14 +68,13 @@ def read_goal(text: str, vocabulary: Vocabulary) -> Statement:
     goal = _read(text, vocabulary)
     if isinstance(goal, Diagram | Dealt | Spacing):
         raise goal.place.mistake("This declares the model, so it can only be a given.")
-    terms = parts(goal, Term)
-    if not terms:
+    if not parts(goal, Term):
         return goal
     if not isinstance(goal, Comparison) or "!=" in goal.relations:
         raise goal.place.mistake("Compare terms with =, <, <=, > or >=.")
     for side in goal.sides:
         _require_linear(side)
-    if len({term.ranker for term in terms}) > MOST_RANKERS_IN_A_GOAL:
+    if len(parts(goal, Ranker)) > MOST_RANKERS_IN_A_GOAL:
         raise goal.place.mistake(f"A goal has at most {MOST_RANKERS_IN_A_GOAL} rankers. Split it.")
     return goal
 

@@ -1,11 +1,9 @@
 """The exact check of a counterexample. A goal is refuted only by what passes it."""
 
-from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
 from functools import cached_property, cmp_to_key
 from itertools import groupby, pairwise, permutations
-from math import comb
 from typing import Any, TypeAlias
 
 from flint import fmpq
@@ -21,10 +19,11 @@ from crowdpop.language.tree import (
     parts,
     spelt,
 )
-from crowdpop.model.meaning import Condition, Value, item_conditions, score_for
+from crowdpop.model.deals import distinct_deals
+from crowdpop.model.meaning import Condition, Valuation, Value, item_conditions, score_for
 from crowdpop.model.numbers import holds, sign, spelt_number, tidy
 from crowdpop.model.setting import Setting
-from crowdpop.model.world import Item, World
+from crowdpop.model.world import World
 
 Blocks: TypeAlias = list[list[int]]  # items in order; those of one block are shuffled
 Orders: TypeAlias = dict[tuple[Ranker, Event], Blocks]  # for each ranker and group of users
@@ -53,7 +52,9 @@ class Counterexample:
 
     def to_dict(self) -> dict[str, Any]:
         fields = self.world.to_dict() | {"orders": dict(self.orders)}
-        return fields | dict(zip(("left", "right"), map(spelt_number, self.sides), strict=False))
+        if self.sides:
+            fields["left"], fields["right"] = map(spelt_number, self.sides)
+        return fields
 
 
 def refute(setting: Setting, goal: Statement, world: World) -> Counterexample | None:
@@ -70,7 +71,7 @@ def refute(setting: Setting, goal: Statement, world: World) -> Counterexample | 
 
 def _against_statement(goal: Statement, world: World) -> Counterexample | None:
     if not isinstance(goal, Comparison):
-        return None if world.meets(goal) else Counterexample(world)
+        return Counterexample(world) if world.breaks(goal) else None
     for link, condition in enumerate(item_conditions(goal, world.valuations[0])):
         if not holds(condition):
             return Counterexample(world, (condition.left, condition.right), link)
@@ -79,7 +80,9 @@ def _against_statement(goal: Statement, world: World) -> Counterexample | None:
 
 def _against_terms(setting: Setting, goal: Comparison, world: World) -> Counterexample | None:
     for link, (left, relation, right) in enumerate(goal.links()):
-        gaps = [Operation("-", left, right)] if relation not in ("<", "<=") else []
+        gaps = []
+        if relation not in ("<", "<="):
+            gaps.append(Operation("-", left, right))
         if relation not in (">", ">="):
             gaps.append(Operation("-", right, left))
         for gap in gaps:
@@ -110,7 +113,7 @@ def _value(world: World, expression: Expression, orders: Orders) -> Value:
 def _worst_orders(world: World, gap: Expression) -> Orders:
     """The gap is a sum over orders, so each can be chosen on its own."""
     orders: Orders = {}
-    for ranker in dict.fromkeys(term.ranker for term in parts(gap, Term)):
+    for ranker in parts(gap, Ranker):
         served: dict[Expression | None, list[Event]] = {}
         for group in world.groups:
             served.setdefault(score_for(ranker, group), []).append(group)
@@ -138,7 +141,7 @@ def _allowed(world: World, ranker: Ranker, score: Expression | None) -> Iterator
 def _dealt_orders(world: World, gap: Expression) -> Orders:
     """Within a deal, ties fall at random, and `any` puts first what harms the goal most."""
     orders: Orders = {}
-    for ranker in dict.fromkeys(term.ranker for term in parts(gap, Term)):
+    for ranker in parts(gap, Ranker):
         if ranker.score is not None:
             scores = world.values(ranker.score)
         elif ranker.is_random:
@@ -151,66 +154,29 @@ def _dealt_orders(world: World, gap: Expression) -> Orders:
     return orders
 
 
-def _gap_at(item: Any, gap: Expression, ranker: Ranker) -> Value:
-    return item.with_terms(
-        gap, lambda term: item.value(term.metric) if term.ranker == ranker else 0
-    )
+def _gap_at(item: Valuation, gap: Expression, ranker: Ranker) -> Value:
+    """The gap if this ranker shows the item, and the others show nothing."""
+
+    def term(node: Term) -> Value:
+        return item.value(node.metric) if node.ranker == ranker else 0
+
+    return item.with_terms(gap, term)
 
 
-def _deals(setting: Setting, world: World) -> Iterator[tuple[World, fmpq]]:
-    """Each distinct way to deal the values of p(rel|i) to the items, with its chance."""
-    if not setting.is_dealt:
-        yield world, fmpq(1)
-        return
-    for table, chance in _tables(world.copies, world.copies):
-        items = []
-        for receiver, giver in table:
-            values = world.items[receiver].to_dict() | {"rel": world.items[giver].rel}
-            own = {name: values[name] for name in _own_names(world, receiver)}
-            items.append(Item.of(world.network, own | {"rho": world.rho}))
-        yield replace(world, items=tuple(items), copies=tuple(table.values())), chance
-
-
-def _own_names(world: World, place: int) -> list[str]:
-    parameters = [p.name for p in world.network.parameters if p.name != "rho"]
-    return [*parameters, *world.items[place].others]
-
-
-def _tables(
-    wanted: Sequence[int], left: Sequence[int]
-) -> Iterator[tuple[Counter[tuple[int, int]], fmpq]]:
-    """How many copies of each item get each item's value. The last item draws first."""
-    if not wanted:
-        yield Counter(), fmpq(1)
-        return
-    for drawn in _draws(wanted[-1], left):
-        ways, row = 1, Counter[tuple[int, int]]()
-        for giver, count in enumerate(drawn):
-            ways *= comb(left[giver], count)
-            row[len(wanted) - 1, giver] = count
-        rest = [before - count for before, count in zip(left, drawn, strict=True)]
-        for table, chance in _tables(wanted[:-1], rest):
-            yield table + row, chance * fmpq(ways, comb(sum(left), wanted[-1]))
-
-
-def _draws(count: int, left: Sequence[int]) -> Iterator[list[int]]:
-    if not left:
-        yield from [[]] if count == 0 else []
-        return
-    for first in range(min(count, left[0]) + 1):
-        for rest in _draws(count - first, left[1:]):
-            yield [first, *rest]
+def _deals(setting: Setting, world: World) -> Iterable[tuple[World, fmpq]]:
+    return distinct_deals(world) if setting.is_dealt else [(world, fmpq(1))]
 
 
 def _listed(orders: Orders, goal: Statement) -> dict[str, list[int]]:
-    terms = parts(goal, Term)
+    names = [ranker.name for ranker in parts(goal, Ranker)]
+    metrics = {term.ranker: term.name for term in reversed(parts(goal, Term))}
     listed = {}
     for (ranker, group), blocks in orders.items():
         if ranker.is_random:
             continue
         label = ranker.name
-        if len({term.ranker for term in terms if term.ranker.name == label}) > 1:
-            label = next(f"{term.name}({label})" for term in terms if term.ranker == ranker)
+        if names.count(label) > 1:  # `best` is another order for each metric
+            label = f"{metrics[ranker]}({label})"
         if score_for(ranker, group) != ranker.score:
             label += f" for {spelt(group)}"
         listed[label] = [block[0] for block in blocks]

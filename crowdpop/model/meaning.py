@@ -126,6 +126,10 @@ class Valuation(ABC):
             return self.divide(left, self.value(expression.right), expression.right)
         return OPERATORS[expression.operator](left, self.with_terms(expression.right, term))
 
+    def without_terms(self, expression: Expression) -> Value:
+        """The same for a user with no item left, for whom every term is 0."""
+        return self.with_terms(expression, lambda term: self.number(Fraction(0)))
+
 
 class Condition(NamedTuple):
     left: Value
@@ -185,9 +189,10 @@ def same_for_both(average: Average, x: Valuation, y: Valuation) -> Condition:
 
 def outcomes(event: Event) -> list[Event]:
     """Each way to give values to the bare variables."""
-    names = [name for name, _ in event]
-    choices = [(True, False) if value is None else (value,) for _, value in event]
-    return [tuple(zip(names, values, strict=True)) for values in product(*choices)]
+    choices = []
+    for name, value in event:
+        choices.append([(name, True), (name, False)] if value is None else [(name, value)])
+    return list(product(*choices))
 
 
 def _but_last(event: Event) -> list[Event]:

@@ -1,6 +1,6 @@
 """The model: a network of binary variables for one user and one item."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import product
@@ -38,17 +38,19 @@ class Parameter:
 
     @cached_property
     def probability(self) -> Probability:
-        gates = [(gate, True) for gate in self.variable.gates]
-        parents = zip(self.variable.parents, self.values, strict=True)
-        return Probability(((self.variable.name, True),), (*gates, *parents))
+        gates = tuple((gate, True) for gate in self.variable.gates)
+        parents = tuple(zip(self.variable.parents, self.values, strict=True))
+        return Probability(((self.variable.name, True),), gates + parents)
 
     @cached_property
     def name(self) -> str:
         """As in JSON: `rated_not_rel` is p(rated|¬rel,i)."""
         if self.variable == EVEN_SPLIT:
             return "rho"
-        words = [name if value else f"not_{name}" for name, value in self.probability.given]
-        return "_".join([self.variable.name, *words])
+        name = self.variable.name
+        for cause, value in self.probability.given:
+            name += f"_{cause}" if value else f"_not_{cause}"
+        return name
 
     @cached_property
     def symbol(self) -> str:
@@ -79,6 +81,14 @@ class Network:
             for values in product((True, False), repeat=len(variable.parents)):
                 every.append(Parameter(variable, values))
         return tuple(every)
+
+    @cached_property
+    def relevance(self) -> Parameter | None:
+        """The one number that p(rel|i) is, unless there are traits or arrows into `rel`."""
+        variable = self["rel"]
+        if self.traits or variable.parents or variable.gates:
+            return None
+        return Parameter(variable, ())
 
     @cached_property
     def depths(self) -> dict[str, int]:
@@ -116,7 +126,7 @@ class Network:
         self,
         wanted: list[tuple[str, bool]],
         chance: Callable[[Parameter], Any],
-        outcome: Mapping[str, bool],
+        outcome: dict[str, bool],
     ) -> Any:
         known = dict(outcome)
         if "train" in outcome:
@@ -126,10 +136,10 @@ class Network:
         if all(name in known for name, _ in wanted):
             return 1  # the remaining variables' outcomes add up to 1
         variable = self.variables[len(outcome)]
-        without = self._mass(wanted, chance, {**outcome, variable.name: False})
+        without = self._mass(wanted, chance, outcome | {variable.name: False})
         if not all(outcome[gate] for gate in variable.gates):
             return without
-        within = self._mass(wanted, chance, {**outcome, variable.name: True})
+        within = self._mass(wanted, chance, outcome | {variable.name: True})
         happens = chance(Parameter(variable, tuple(outcome[name] for name in variable.parents)))
         return happens * within + (1 - happens) * without
 

@@ -106,11 +106,10 @@ def power(base: Value, exponent: Value) -> Value:
 def _root(base: Value, order: int) -> Value:
     if order == 1 or sign(base) == 0:
         return base
-    if (
-        isinstance(base, fmpq)
-        and (root := fmpq(base.p.root(order), base.q.root(order))) ** order == base
-    ):
-        return root
+    if isinstance(base, fmpq):
+        root = fmpq(base.p.root(order), base.q.root(order))
+        if root**order == base:
+            return root
     with ctx.workprec(_BITS):
         return Irrational("root", (base, order), _interval(base).root(order))
 
@@ -175,7 +174,8 @@ def _is_zero(value: Irrational) -> bool:
     def ratio(number: Value) -> tuple[Any, Any]:
         if not isinstance(number, Irrational):
             return ring.constant(number), ring.constant(1)
-        if (place := places[number]) is not None:
+        place = places[number]
+        if place is not None:
             return ring.gen(place), ring.constant(1)
         if number not in ratios:
             ratios[number] = _operated(number, ratio)
@@ -202,10 +202,14 @@ def _collect(number: Value, atoms: list[Irrational], places: dict[Irrational, in
     for operand in number.operands:
         _collect(operand, atoms, places)
     places[number] = None
-    if number.operation not in (*OPERATORS, "^"):
-        same = [place for place, atom in enumerate(atoms) if _is_same_atom(atom, number)]
-        places[number] = same[0] if same else len(atoms)
-        atoms += [] if same else [number]
+    if number.operation in OPERATORS or number.operation == "^":
+        return
+    for place, atom in enumerate(atoms):
+        if _is_same_atom(atom, number):
+            places[number] = place
+            return
+    places[number] = len(atoms)
+    atoms.append(number)
 
 
 def _is_same_atom(first: Irrational, second: Irrational) -> bool:
@@ -227,8 +231,10 @@ def _operated(number: Irrational, ratio: Any) -> tuple[Any, Any]:
         return a ** number.operands[1], b ** number.operands[1]
     if number.operation in "+-":
         top, bottom = OPERATORS[number.operation](a * d, c * b), b * d
+    elif number.operation == "*":
+        top, bottom = a * c, b * d
     else:
-        top, bottom = (a * c, b * d) if number.operation == "*" else (a * d, b * c)
+        top, bottom = a * d, b * c
     common = top.gcd(bottom)
     return top / common, bottom / common
 
@@ -244,13 +250,15 @@ def _spelling(value: Value, room: int) -> str | None:
     if value.operation == "zero":
         text = f"(the zero of {value.operands[0]} near {float(value):.6g})"
         return text if len(text) <= room else None
-    operands = [_spelling(each, room // 2) if room > 8 else None for each in value.operands]
+    if room <= 8:
+        return None
+    operands = [_spelling(each, room // 2) for each in value.operands]
     if None in operands:
         return None
     if value.operation in ("log", "exp"):
         return f"{value.operation}({operands[0]})"
+    if value.operation == "root" and operands[1] == "2":
+        return f"sqrt({operands[0]})"
     if value.operation == "root":
-        return (
-            f"sqrt({operands[0]})" if operands[1] == "2" else f"({operands[0]})^(1/{operands[1]})"
-        )
+        return f"({operands[0]})^(1/{operands[1]})"
     return f"({operands[0]}) {value.operation} ({operands[1]})"

@@ -30,7 +30,7 @@ from crowdpop.model.meaning import (
     within,
 )
 from crowdpop.model.means import Kind, mean_shown
-from crowdpop.model.network import PAPER, RHO, Network
+from crowdpop.model.network import PAPER, RHO, Network, Parameter
 from crowdpop.model.numbers import exact, holds, sign, spelt_number
 from crowdpop.model.setting import Setting
 
@@ -125,43 +125,58 @@ class World:
     def meets(self, statement: Statement) -> bool:
         """Does every item, and every pair, meet it? One that divides by zero does not."""
         try:
-            pairs = list(permutations(self.valuations, 2))
-            for item, copies in zip(self.valuations, self.copies, strict=True):
-                if not all(map(holds, item_conditions(statement, item))):
-                    return False
-                list(pair_clauses(statement, item, item))  # a lone item must have these values too
-                if copies > 1:
-                    pairs.append((item, item))
-            for x, y in pairs:
-                if not all(any(map(holds, clause)) for clause in pair_clauses(statement, x, y)):
-                    return False
+            return not self.breaks(statement)
         except Undefined:
             return False
-        return True
+
+    def breaks(self, statement: Statement) -> bool:
+        """Is it false of an item or a pair? Raises Undefined where it has no value."""
+        pairs = list(permutations(self.valuations, 2))
+        for item, copies in zip(self.valuations, self.copies, strict=True):
+            if not all(map(holds, item_conditions(statement, item))):
+                return True
+            list(pair_clauses(statement, item, item))  # a lone item must have these values too
+            if copies > 1:
+                pairs.append((item, item))
+        for x, y in pairs:
+            for clause in pair_clauses(statement, x, y):
+                if not any(map(holds, clause)):
+                    return True
+        return False
 
     def belongs_to(self, setting: Setting) -> bool:
         """Check the ranges and the statements exactly, from their definitions."""
+        if self.network != setting.network or min(self.copies) < 1:
+            return False
         pins = dict(setting.pins)
-        for parameter in setting.network.parameters:
-            values = [item.named(parameter) for item in self.valuations]
-            if not parameter.variable.by_item and any(sign(v - values[0]) for v in values):
+        for parameter in self.network.parameters:
+            if not self._is_in_range(parameter, pins.get(parameter)):
                 return False
-            for value in values:
-                is_inside = sign(value) > 0 and sign(1 - value) > 0
-                if not (sign(value - pins[parameter]) == 0 if parameter in pins else is_inside):
-                    return False
         positive = list(self.constants.values())
         for item in self.items:
             positive += [value for name, value in item.others.items() if name.endswith("_i")]
-        if min(self.copies) < 1 or any(sign(value) <= 0 for value in positive):
+        if any(sign(value) <= 0 for value in positive):
             return False
-        return self.network == setting.network and all(map(self.meets, setting.statements))
+        return all(map(self.meets, setting.statements))
+
+    def _is_in_range(self, parameter: Parameter, pin: int | None) -> bool:
+        first = self.valuations[0].named(parameter)
+        for item in self.valuations:
+            value = item.named(parameter)
+            if not parameter.variable.by_item and sign(value - first) != 0:
+                return False
+            if pin is None and (sign(value) <= 0 or sign(1 - value) <= 0):
+                return False
+            if pin is not None and sign(value - pin) != 0:
+                return False
+        return True
 
     def to_dict(self) -> dict[str, Any]:
         items = []
         for item, copies in zip(self.items, self.copies, strict=True):
+            spelt: dict[str, Any]
             spelt = {name: spelt_number(value) for name, value in item.to_dict().items()}
-            items.append({**spelt, "copies": copies})
+            items.append(spelt | {"copies": copies})
         return {
             "rho": None if self.rho is None else spelt_number(self.rho),
             "items": items,
@@ -169,12 +184,14 @@ class World:
         }
 
     def __repr__(self) -> str:
-        shared = {**({} if self.rho is None else {"rho": self.rho}), **self.constants}
-        fields = [f"{name}={spelt_number(value)}" for name, value in shared.items()]
+        shared = ""
+        for name, value in [("rho", self.rho), *self.constants.items()]:
+            if value is not None:
+                shared += f"{name}={spelt_number(value)}, "
         items = []
         for item, copies in zip(self.items, self.copies, strict=True):
             items.append(f"{copies} × {item}" if copies > 1 else str(item))
-        return f"World({', '.join([*fields, 'items='])}[{', '.join(items)}])"
+        return f"World({shared}items=[{', '.join(items)}])"
 
     def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
         printer.text(repr(self))  # Hypothesis would spell out the whole network
@@ -233,4 +250,4 @@ class Exact(Valuation):
 
 
 def vocabulary_of(network: Network) -> Vocabulary:
-    return Vocabulary((*(variable.name for variable in network.variables), "test"), network.traits)
+    return Vocabulary((*network.depths, "test"), network.traits)

@@ -24,7 +24,7 @@ from crowdpop.model.world import World
 from crowdpop.pages.proof import proof_blocks
 from crowdpop.pages.symbols import number, parameter_name
 from crowdpop.prover.decisions import Decision
-from crowdpop.prover.kernel.rules import LABELS
+from crowdpop.prover.kernel.questions import LABELS
 
 _MOST_COLUMNS = 8  # beyond them, the items become the columns
 

@@ -31,8 +31,8 @@ from crowdpop.model.network import RHO, Parameter
 from crowdpop.pages.proof_steps import Steps
 from crowdpop.pages.symbols import parameter_name, probability, symbol
 from crowdpop.prover.kernel.functions import Application
-from crowdpop.prover.kernel.questions import Question
-from crowdpop.prover.kernel.rules import LABELS, Bridge, Exchange, Gap, TopItems
+from crowdpop.prover.kernel.questions import LABELS, Question
+from crowdpop.prover.kernel.rules import Bridge, Exchange, Gap, TopItems
 from crowdpop.prover.kernel.theorems import Argument, Closed, Theorem
 from crowdpop.prover.naming import names_of, parameter_of
 

@@ -11,8 +11,8 @@ from crowdpop.language.diagrams import is_diagram, read_diagram
 from crowdpop.language.expressions import Vocabulary
 from crowdpop.language.statements import read_given, split_statements
 from crowdpop.language.tree import (
+    Arrow,
     Average,
-    Dealt,
     Diagram,
     Independence,
     Node,
@@ -98,7 +98,9 @@ def assume(
     """
     search = search or Search(Clock(TIME_LIMIT))
     texts = split_statements(given)
-    arrows = [arrow for text in texts if is_diagram(text) for arrow in read_diagram(text).arrows]
+    arrows: list[Arrow] = []
+    for text in filter(is_diagram, texts):
+        arrows += read_diagram(text).arrows
     vocabulary = replace(
         vocabulary_of(declare(arrows, with_discovery=True)),
         rankers=_definitions(rankers, "ranker"),
@@ -145,9 +147,9 @@ def _definitions(definitions: Mapping[str, str] | None, kind: str) -> dict[str, 
 def _mentions(variable: str, nodes: object) -> bool:
     named: list[tuple[str, bool | None]] = []
     for probability in probabilities(nodes):
-        named += [*probability.event, *probability.given]
+        named += probability.event + probability.given
     for independence in parts(nodes, Independence):
-        named += [*independence.left, *independence.right, *independence.given]
+        named += independence.left + independence.right + independence.given
     return variable in dict(named)
 
 
@@ -166,7 +168,7 @@ def _placed(
         setting = _with_averages(setting, others, search)
         witness = _witness(setting, search)
     assumption = Assumption(statements, vocabulary, others, setting, search, witness)
-    if witness is not None and any(isinstance(statement, Dealt) for statement in givens):
+    if witness is not None and setting.is_dealt:
         _require_dealable(assumption)
     return assumption
 
@@ -175,19 +177,20 @@ def _with_averages(setting: Setting, others: tuple[Node, ...], search: Search) -
     """Link each probability without `i` to the items' own values, or refuse it."""
     pending = parts(setting.statements, Average)
     for node in others:
-        for expression in item_expressions(setting, node) if parts(node, Term) else ():
-            pending += parts(expression, Average)
+        if parts(node, Term):
+            pending += parts(tuple(item_expressions(setting, node)), Average)
     pending = list(dict.fromkeys(pending + parts(others, Average)))
     while pending:
-        answers = {}
+        unlinked = []
         for average in pending:
-            answers[average] = search.answer(average_question(setting, average))
-            if isinstance(answers[average], Proof):
+            if isinstance(search.answer(average_question(setting, average)), Proof):
                 setting = replace(setting, averages=(*setting.averages, average))
+            else:
+                unlinked.append(average)
         search.clock.check()
-        if not any(isinstance(answer, Proof) for answer in answers.values()):
+        if unlinked == pending:
             raise refusals.unequal_average(pending[0])
-        pending = [average for average in pending if average not in setting.averages]
+        pending = unlinked
     return setting
 
 

@@ -4,7 +4,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from enum import StrEnum
 
-from crowdpop.language.tree import Comparison, Expression, Statement, Term, parts
+from crowdpop.language.tree import Comparison, Expression, Node, Statement, Term, parts
 from crowdpop.model.counterexamples import Counterexample
 from crowdpop.prover import refusals
 from crowdpop.prover.assumptions import Assumption, example_of
@@ -49,8 +49,9 @@ class Decision:
     @property
     def is_certified(self) -> bool:
         """Proved by exact identities alone, with no trust in Z3."""
-        closed = self.theorem.all_closed() if self.theorem else []
-        return self.theorem is not None and all(each.proof.is_certificate for each in closed)
+        if self.theorem is None:
+            return False
+        return all(each.proof.is_certificate for each in self.theorem.all_closed())
 
     @property
     def carries_to_cut_offs(self) -> bool:
@@ -117,12 +118,14 @@ def sampled(
 def _counterexample(assumption: Assumption, goal: Statement) -> Counterexample | None:
     """From the points at which the kernel's questions failed, or else from a longer sampling."""
     setting, search = assumption.setting, assumption.search
-    gaps = list(gaps_of(goal)) if isinstance(goal, Comparison) and parts(goal, Term) else []
-    for gap in gaps if setting.network.traits else ():
-        # With many copies all groups are shown the same items, however they rate.
-        with search.briefly():
-            search.proof(next(top_item_questions(setting, gap, setting.groups, {})))
-    about_the_goal = [goal, *(gap.expression for gap in gaps)]
+    about_the_goal: list[Node] = [goal]
+    if isinstance(goal, Comparison) and parts(goal, Term):
+        for gap in gaps_of(goal):
+            about_the_goal.append(gap.expression)
+            if setting.network.traits:
+                # With many copies all groups are shown the same items, however they rate.
+                with search.briefly():
+                    search.proof(next(top_item_questions(setting, gap, setting.groups, {})))
     # The last rule that was tried knows most, so its points come first.
     for found in search.found[::-1]:
         is_relevant = found.space.work.question.facts[-1].source.node in about_the_goal

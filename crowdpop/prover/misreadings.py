@@ -154,11 +154,12 @@ def _is_negative(bound: Expression) -> bool:
 def _require_no_stray_symbols(nodes: tuple[Node, ...]) -> None:
     """`a = b` and `a_i = b_i` look like a derivation's symbols, but only relate idle names."""
     for node in nodes:
-        if probabilities(node) or parts(node, Term):
+        if _is_about_the_model(node):
             continue
         names = _names(node)
         if isinstance(node, Statement):
-            rest = [other for other in nodes if other is not node and _is_about_items(other)]
+            rest = [other for other in nodes if other is not node]
+            rest = [other for other in rest if varies(other) or _is_about_the_model(other)]
             is_idle = names.isdisjoint(_names(tuple(rest)))
         else:
             is_idle = not varies(node)
@@ -176,5 +177,5 @@ def _names(nodes: object) -> set[str]:
     return {each.name for each in named}
 
 
-def _is_about_items(node: Node) -> bool:
-    return varies(node) or bool(probabilities(node) or parts(node, Term))
+def _is_about_the_model(node: Node) -> bool:
+    return bool(probabilities(node)) or bool(parts(node, Term))

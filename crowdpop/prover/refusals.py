@@ -42,8 +42,7 @@ def unequal_average(average: Average) -> CrowdpopError:
 
 
 def require_plain_relevance(network: Network) -> None:
-    relevance = network["rel"]
-    if network.traits or relevance.parents or relevance.gates:
+    if network.relevance is None:
         raise CrowdpopError(
             "Relevance can be dealt only where p(rel|i) is one number for each item: with no "
             "traits, and no arrow into 'rel' but from 'i'."

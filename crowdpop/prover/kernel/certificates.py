@@ -122,9 +122,11 @@ def consequence(facts: Sequence[Fact], step: Step) -> Fact:
     elif isinstance(step, Square):
         options = [Sign(step.polynomial**2, ">=")]
     else:
-        mentioned = [sign.polynomial for fact in facts for sign in fact.options]
         generator = step.polynomial.context().gen(step.generator)
-        _require(all(p.derivative(step.generator) == 0 for p in [*mentioned, step.polynomial]))
+        mentioned = [step.polynomial]
+        for fact in facts:
+            mentioned += [sign.polynomial for sign in fact.options]
+        _require(all(each.derivative(step.generator) == 0 for each in mentioned))
         options = [Sign(generator - step.polynomial, "=")]
     return Fact(tuple(sign for sign in options if not is_false_number(sign)), Source("step"))
 
@@ -142,22 +144,25 @@ def _deduced(facts: Sequence[Fact], step: Deduce) -> list[Sign]:
 
 
 def _sign(identity: Identity, facts: Sequence[Fact], assumed: dict[int, Sign]) -> Sign:
-    def cited(numbers: tuple[int, ...]) -> list[Sign]:
-        _require(all(n in assumed or len(facts[n].options) == 1 for n in numbers))
-        return [assumed[n] if n in assumed else facts[n].options[0] for n in numbers]
+    def cited(number: int) -> Sign:
+        if number in assumed:
+            return assumed[number]
+        _require(len(facts[number].options) == 1)
+        return facts[number].options[0]
 
     _require(is_polynomial(identity.result))
-    times = cited(identity.times)
+    times = list(map(cited, identity.times))
     _require(all(sign.relation == ">" for sign in times))
     remainder = product(identity.result, [sign.polynomial for sign in times])
     relation = "="
     for multiplier, numbers in identity.products:
-        signs = cited(numbers)
+        signs = list(map(cited, numbers))
         relations = {sign.relation for sign in signs}
         _require(is_polynomial(multiplier))
         if "=" not in relations:
             _require(multiplier.is_constant() and multiplier.leading_coefficient() > 0)
-            relation = ">" if relation == ">" or relations <= {">"} else ">="
+            is_strict = relation == ">" or ">=" not in relations
+            relation = ">" if is_strict else ">="
         remainder = remainder - product(multiplier, [sign.polynomial for sign in signs])
     _require(remainder.is_zero())
     return Sign(identity.result, relation)

@@ -59,16 +59,18 @@ def _of_one(each: Application, zero: Ratio, one: Ratio) -> Iterator[Clause]:
 
 
 def _of_two(first: Application, second: Application, zero: Ratio, one: Ratio) -> Iterator[Clause]:
-    (x, *exponent), (other_x, *other_exponent) = first.arguments, second.arguments
+    x, other_x = first.arguments[0], second.arguments[0]
     y, other_y = first.value, second.value
     if first.name in ("log", "exp"):
         yield from _same_sign(y - other_y, x - other_x, zero)
-    if first.name == "power" and exponent == other_exponent:
-        yield from _same_sign(y - other_y, exponent[0] * (x - other_x), zero)
-        # x^e / x is the power e - 1.
-        yield from _same_sign(y * other_x - other_y * x, (exponent[0] - one) * (x - other_x), zero)
-    elif first.name == "power" and x == other_x:
-        yield from _same_sign(y - other_y, (exponent[0] - other_exponent[0]) * (x - one), zero)
+    if first.name == "power":
+        exponent, other_exponent = first.arguments[1], second.arguments[1]
+        if exponent == other_exponent:
+            yield from _same_sign(y - other_y, exponent * (x - other_x), zero)
+            # x^e / x is the power e - 1.
+            yield from _same_sign(y * other_x - other_y * x, (exponent - one) * (x - other_x), zero)
+        elif x == other_x:
+            yield from _same_sign(y - other_y, (exponent - other_exponent) * (x - one), zero)
 
 
 def _same_sign(first: Ratio, second: Ratio, zero: Ratio) -> Iterator[Clause]:

@@ -49,7 +49,7 @@ class Ratio:
             else:
                 theirs.append(denominator)
         numerator = product(self.numerator, theirs) + product(other.numerator, mine)
-        return Ratio(numerator, (*self.denominators, *theirs))
+        return Ratio(numerator, self.denominators + tuple(theirs))
 
     def __sub__(self, other: "Ratio") -> "Ratio":
         return self + Ratio(-other.numerator, other.denominators)

@@ -13,7 +13,6 @@ from flint import fmpq, fmpq_mpoly_ctx
 
 from crowdpop.language.tree import (
     Average,
-    Constant,
     Event,
     Expression,
     Function,
@@ -24,7 +23,6 @@ from crowdpop.language.tree import (
     Spacing,
     Statement,
     Trend,
-    parts,
 )
 from crowdpop.model.meaning import (
     Clause,
@@ -39,8 +37,9 @@ from crowdpop.model.network import Parameter
 from crowdpop.model.setting import Setting
 from crowdpop.prover.kernel.functions import Application, monotony
 from crowdpop.prover.kernel.polynomials import Polynomial, Ratio
+from crowdpop.prover.room import room_for
 
-_SPARES_FOR_EACH_ITEM = 2  # unknowns that a proof may define for itself
+LABELS = ("x", "y", "z", "w", *(f"x{number}" for number in range(5, 33)))
 
 
 class Sign(NamedTuple):
@@ -90,14 +89,15 @@ class Builder:
     ) -> None:
         self.setting = setting
         self.is_closed = is_closed
-        self.ring = fmpq_mpoly_ctx.get(("v", _room(setting, items, about)), "lex")
+        self.ring = fmpq_mpoly_ctx.get(("v", room_for(setting, items, about)), "lex")
         self.unknowns: list[Unknown] = []
         self.facts: list[Fact] = []
         self.items: dict[str, Symbolic] = {}
         self.applications: list[Application] = []
-        # While this is a list, what an expression needs in order to have a value is not assumed.
-        # It is asked, and the questions are collected here.
-        self.needs: list[Question] | None = None
+        # What an expression needs in order to have a value is assumed. With `asks_for_values` it
+        # is first asked, and those questions are collected in `needs`.
+        self.asks_for_values = False
+        self.needs: list[Question] = []
         self._generators: dict[Unknown, Polynomial] = {}
 
     def item(self, label: str, borrowed: Mapping[Named, str] | None = None) -> "Symbolic":
@@ -108,24 +108,27 @@ class Builder:
             item.named(parameter)
         return item
 
-    def assume_givens(
-        self, items: list["Symbolic"], averages: Iterable[Average] | None = None
-    ) -> None:
+    def assume_givens(self, items: list["Symbolic"]) -> None:
         for item in items:
             for statement in self.setting.statements:
                 self._assume(statement, item)
-            for average in self.setting.averages if averages is None else averages:
+            for average in self.setting.averages:
                 self.add([item.equals(average)], Source("average", average, (item.label,)))
         for statement in self.setting.statements:
-            for x, y in permutations(items, 2) if isinstance(statement, Trend) else ():
-                for clause in pair_clauses(statement, x, y):
-                    self.add(clause, Source("given", statement, (x.label, y.label)))
-            for x, y in combinations(items, 2) if isinstance(statement, Spacing) else ():
-                # Two labels may name one item. Then all its values are the same.
-                (spaced,) = pair_clauses(statement, x, y)
-                for parameter in self.setting.network.parameters:
-                    same = Condition(x.named(parameter), "=", y.named(parameter))
-                    self.add((*spaced, same), Source("given", statement, (x.label, y.label)))
+            if isinstance(statement, Trend):
+                for x, y in permutations(items, 2):
+                    (ordered,) = pair_clauses(statement, x, y)
+                    self.add(ordered, Source("given", statement, (x.label, y.label)))
+            if isinstance(statement, Spacing):
+                for x, y in combinations(items, 2):
+                    self._assume_spaced(statement, x, y)
+
+    def _assume_spaced(self, statement: Spacing, x: "Symbolic", y: "Symbolic") -> None:
+        """Two labels may name one item. Then all its values are the same."""
+        (spaced,) = pair_clauses(statement, x, y)
+        for parameter in self.setting.network.parameters:
+            same = Condition(x.named(parameter), "=", y.named(parameter))
+            self.add((*spaced, same), Source("given", statement, (x.label, y.label)))
 
     def _assume(self, statement: Statement, item: "Symbolic") -> None:
         source = Source("given", statement, (item.label,))
@@ -137,16 +140,17 @@ class Builder:
             list(pair_clauses(statement, item, item))  # its expressions have values
 
     def add(self, clause: Iterable[Condition], source: Source) -> None:
-        options = tuple(sign for condition in clause for sign in _signs(condition))
-        if any(_is_plainly_true(sign) for sign in options):
-            return
-        if all(fact.options != options for fact in self.facts):
+        options: tuple[Sign, ...] = ()
+        for condition in clause:
+            options += _signs(condition)
+        is_known = any(fact.options == options for fact in self.facts)
+        if not is_known and not any(map(_is_plainly_true, options)):
             self.facts.append(Fact(options, source))
 
     def require(self, condition: Condition, node: Expression, label: str) -> None:
         """The condition under which an expression has a value."""
         source = Source("defined", node, (label,))
-        if self.needs is not None:
+        if self.asks_for_values:
             self.needs.append(self.question("an expression has a value", (condition,), source))
         self.add([condition], source)
 
@@ -156,7 +160,7 @@ class Builder:
         for clause, node in monotony(self.applications, self.number):
             self.add(clause, Source("function", node))
         for condition in denied:
-            self.facts.append(Fact(tuple(_signs(condition.negated())), source or Source("goal")))
+            self.facts.append(Fact(_signs(condition.negated()), source or Source("goal")))
         asked, self.facts = tuple(self.facts), known
         return Question(about, self.ring, tuple(self.unknowns), asked, dict(self.items))
 
@@ -173,10 +177,8 @@ class Builder:
     def _bound(self, unknown: Unknown) -> None:
         if isinstance(unknown.meaning, Application):
             return
-        may_touch = isinstance(unknown.meaning, Average) or unknown.meaning in dict(
-            self.setting.pins
-        )
-        relation = ">=" if may_touch else ">"
+        is_pinned = unknown.meaning in dict(self.setting.pins)
+        relation = ">=" if is_pinned or isinstance(unknown.meaning, Average) else ">"
         source = Source("range", items=(unknown.item,) if unknown.item else ())
         generator = self._generators[unknown]
         self.facts.append(Fact((Sign(generator, relation),), source))
@@ -204,14 +206,14 @@ class Symbolic(Valuation):
 
     def peek(self, name: Named) -> Polynomial:
         """The same without adding an unknown: a name that the question never uses is 1."""
-        is_used = name in self.pins or self._unknown(name) in self.builder.unknowns
-        return (self.named(name) if is_used else self.builder.number(1)).numerator
+        if name in self.pins or self._unknown(name) in self.builder.unknowns:
+            return self.named(name).numerator
+        return self.builder.number(1).numerator
 
     def _unknown(self, name: Named) -> Unknown:
-        is_own = (
-            name.variable.by_item if isinstance(name, Parameter) else isinstance(name, Quantity)
-        )
-        return Unknown(name, self.borrowed.get(name, self.label) if is_own else None)
+        if isinstance(name, Quantity) or (isinstance(name, Parameter) and name.variable.by_item):
+            return Unknown(name, self.borrowed.get(name, self.label))
+        return Unknown(name, None)
 
     def number(self, value: Fraction) -> Ratio:
         return self.builder.number(value)
@@ -261,12 +263,16 @@ class Symbolic(Valuation):
         return application.value
 
 
-def _signs(condition: Condition) -> list[Sign]:
+def _signs(condition: Condition) -> tuple[Sign, ...]:
+    """The condition holds just if one of these does."""
     left, relation, right = condition
-    gap = right - left if relation in ("<", "<=") else left - right
+    if relation in ("<", "<="):
+        left, relation, right = right, relation.replace("<", ">"), left
+    gap = left - right
     if relation == "!=":
-        return [Sign(side, ">", gap.denominators) for side in (gap.numerator, -gap.numerator)]
-    return [Sign(gap.numerator, relation.replace("<", ">"), gap.denominators)]
+        above = Sign(gap.numerator, ">", gap.denominators)
+        return above, above._replace(polynomial=-gap.numerator)
+    return (Sign(gap.numerator, relation, gap.denominators),)
 
 
 def _is_plainly_true(sign: Sign) -> bool:
@@ -274,17 +280,3 @@ def _is_plainly_true(sign: Sign) -> bool:
         return sign.relation != ">"
     is_positive = sign.polynomial.is_constant() and sign.polynomial.leading_coefficient() > 0
     return is_positive and sign.relation != "="
-
-
-def _room(setting: Setting, items: int, about: object) -> int:
-    """At least as many generators as a question on these nodes can need."""
-    nodes = (setting.statements, setting.averages, about)
-    groups = len(setting.network.groups) + 1
-    shared = len(parts(nodes, Constant)) + groups * len(parts(nodes, Average))
-    shared += sum(len(list(shared_probabilities(each))) for each in setting.statements)
-    own = len(parts(nodes, Quantity)) + _SPARES_FOR_EACH_ITEM
-    own += groups * len(parts(nodes, Function) + parts(nodes, Power))
-    for parameter in setting.network.parameters:
-        own += parameter.variable.by_item
-        shared += not parameter.variable.by_item
-    return shared + items * own

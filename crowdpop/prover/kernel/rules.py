@@ -16,17 +16,15 @@ from crowdpop.language.tree import (
     Independence,
     Node,
     Operation,
-    Quantity,
     Ranker,
-    Spacing,
     Statement,
     Term,
+    Trend,
     parts,
     rewritten,
 )
 from crowdpop.model.meaning import (
     TRAINING,
-    Clause,
     Condition,
     Named,
     item_conditions,
@@ -34,13 +32,10 @@ from crowdpop.model.meaning import (
     score_for,
     within,
 )
-from crowdpop.model.network import Parameter
 from crowdpop.model.setting import Setting
 from crowdpop.prover.kernel.certificates import Invalid
 from crowdpop.prover.kernel.polynomials import Ratio
-from crowdpop.prover.kernel.questions import Builder, Question, Source, Symbolic
-
-LABELS = ("x", "y", "z", "w", *(f"x{number}" for number in range(5, 33)))
+from crowdpop.prover.kernel.questions import LABELS, Builder, Question, Source, Symbolic
 
 
 class Gap(NamedTuple):
@@ -51,7 +46,7 @@ class Gap(NamedTuple):
 
     @property
     def rankers(self) -> list[Ranker]:
-        return list(dict.fromkeys(term.ranker for term in parts(self.expression, Term)))
+        return parts(self.expression, Ranker)
 
 
 @dataclass(frozen=True)
@@ -95,22 +90,23 @@ class Bridge:
 
 
 Rule: TypeAlias = TopItems | Exchange | Bridge
+_Order: TypeAlias = tuple[Ranker, Expression | None]  # with its score in some group of users
 
 
 def _without_zeros(whole: Expression, part: Expression) -> Expression:
     """whole - part, for two expressions of one shape, without the terms that cancel."""
     if not isinstance(whole, Operation) or not isinstance(part, Operation):
         return Operation("-", whole, part)
-    if whole.left != part.left and whole.right != part.right:
-        differences = _without_zeros(whole.left, part.left), _without_zeros(whole.right, part.right)
-        return Operation(whole.operator, *differences)
-    if whole.left != part.left:
-        difference = _without_zeros(whole.left, part.left)
-        return difference if whole.operator in "+-" else replace(whole, left=difference)
-    if whole.operator == "-":
+    if whole.left == part.left and whole.operator == "-":
         return _without_zeros(part.right, whole.right)
-    difference = _without_zeros(whole.right, part.right)
-    return difference if whole.operator == "+" else replace(whole, right=difference)
+    left = _without_zeros(whole.left, part.left)
+    right = _without_zeros(whole.right, part.right)
+    is_sum = whole.operator in "+-"  # otherwise, by linearity, only one side has terms
+    if whole.right == part.right:
+        return left if is_sum else replace(whole, left=left)
+    if whole.left == part.left:
+        return right if is_sum else replace(whole, right=right)
+    return Operation(whole.operator, left, right)
 
 
 def gaps_of(goal: Comparison) -> Iterator[Gap]:
@@ -125,13 +121,11 @@ def gaps_of(goal: Comparison) -> Iterator[Gap]:
 
 def statement_questions(setting: Setting, goal: Statement) -> Iterator[Question]:
     """A statement speaks of items and pairs, and any two items of a catalogue meet its givens."""
-    is_of_one = isinstance(goal, Comparison) or (
-        isinstance(goal, Independence) and not goal.across_items
-    )
-    builder, items = with_givens(setting, 1 if is_of_one else 2, goal)
+    is_of_pairs = isinstance(goal, Trend) or (isinstance(goal, Independence) and goal.across_items)
+    builder, items = with_givens(setting, 2 if is_of_pairs else 1, goal)
     for condition in list(item_conditions(goal, items[0])):
         yield builder.question("an item meets the goal", (condition,), Source("goal", goal, ("x",)))
-    for clause in [] if is_of_one else list(pair_clauses(goal, *items)):
+    for clause in list(pair_clauses(goal, items[0], items[-1])):
         yield builder.question("two items meet the goal", clause, Source("goal", goal, ("x", "y")))
 
 
@@ -143,51 +137,41 @@ def with_givens(setting: Setting, count: int, about: object = ()) -> tuple[Build
     return builder, items
 
 
-def gap_questions(setting: Setting, gap: Gap, rule: TopItems | Exchange) -> Iterator[Question]:
-    borrowed: dict[Named, str] = {}
-    if isinstance(rule, Exchange):
-        yield from _exchange_questions(setting, gap, rule)
-        dealt = {_relevance(setting)}
-        names = dealt if rule.shares_relevance else _own_names(setting, gap) - dealt
-        borrowed = dict.fromkeys(names, LABELS[0])
-        if not rule.shares_relevance:  # items that share all else are no longer spaced
-            unspaced = [each for each in setting.statements if not isinstance(each, Spacing)]
-            setting = replace(setting, statements=tuple(unspaced))
-    if isinstance(rule, TopItems) and rule.is_pooled:
-        builder, (item,) = with_givens(setting, 1)
+def gap_questions(setting: Setting, gap: Gap, rule: TopItems) -> Iterator[Question]:
+    if not rule.is_pooled:
         for group in setting.groups:
-            alike = Condition(item.value(within(TRAINING, group)), "=", item.value(TRAINING))
-            yield builder.question("training is as likely in every group", (alike,))
-        yield from top_item_questions(setting, gap, setting.groups, borrowed)
-    else:
-        for group in setting.groups:
-            yield from top_item_questions(setting, gap, [group], borrowed)
+            yield from top_item_questions(setting, gap, [group], {})
+        return
+    builder, (item,) = with_givens(setting, 1)
+    for group in setting.groups:
+        alike = Condition(item.value(within(TRAINING, group)), "=", item.value(TRAINING))
+        yield builder.question("training is as likely in every group", (alike,))
+    yield from top_item_questions(setting, gap, setting.groups, {})
 
 
 def top_item_questions(
     setting: Setting, gap: Gap, groups: list[Event], borrowed: Mapping[Named, str]
 ) -> Iterator[Question]:
-    orders = dict.fromkeys((r, score_for(r, group)) for r in gap.rankers for group in groups)
+    orders = _orders(gap, groups)
     builder = Builder(setting, len(orders), gap.expression)
-    tops = {
-        order: builder.item(label, borrowed) for order, label in zip(orders, LABELS, strict=False)
-    }
-    items = list(tops.values())
+    items = [builder.item(label, borrowed) for label in LABELS[: len(orders)]]
+    tops = dict(zip(orders, items, strict=True))
     builder.assume_givens(items)
-    for ((ranker, score), top), (_, other) in permutations(tops.items(), 2):
+    for order, other_order in permutations(orders, 2):
+        ranker, score = order
+        top, other = tops[order], tops[other_order]
         if score is not None:
             preferred = Condition(top.value(score), ">=", other.value(score))
             builder.add([preferred], Source("ranker", ranker, (top.label, other.label)))
 
     zero, one = builder.number(0), builder.number(1)
     shown = _gap_at(tops, gap, groups)
-    source = Source("goal", gap.expression, tuple(item.label for item in items))
-    yield builder.question(
-        "the goal holds at the top items", (Condition(shown, ">=", zero),), source
-    )
+    source = Source("goal", gap.expression, LABELS[: len(items)])
+    holds = Condition(shown, ">=", zero)
+    yield builder.question("the goal holds at the top items", (holds,), source)
 
     # S is empty with at most any one item's chance of training, and every term is then 0.
-    empty = items[0].with_terms(gap.expression, lambda term: zero)
+    empty = items[0].without_terms(gap.expression)
     if not empty.numerator.is_zero():
         ways = [Condition(empty, ">=", zero)]
         for item in items:
@@ -198,9 +182,15 @@ def top_item_questions(
         yield from _strictness_questions(setting, gap, groups)
 
 
-def _gap_at(
-    tops: Mapping[tuple[Ranker, Expression | None], Symbolic], gap: Gap, groups: list[Event]
-) -> Ratio:
+def _orders(gap: Gap, groups: list[Event]) -> list[_Order]:
+    """A personalised ranker has an order for each of its scores."""
+    orders = []
+    for ranker, group in product(gap.rankers, groups):
+        orders.append((ranker, score_for(ranker, group)))
+    return list(dict.fromkeys(orders))
+
+
+def _gap_at(tops: Mapping[_Order, Symbolic], gap: Gap, groups: list[Event]) -> Ratio:
     """The gap with each term replaced by its metric at its ranker's top item."""
     first = next(iter(tops.values()))
 
@@ -219,72 +209,11 @@ def _gap_at(
 def _strictness_questions(setting: Setting, gap: Gap, groups: list[Event]) -> Iterator[Question]:
     """S can be one item, or empty. So a weak gap is strict if it is in one-item catalogues."""
     builder, (item,) = with_givens(setting, 1, gap.expression)
-    zero, one = builder.number(0), builder.number(1)
-    tops = {(r, score_for(r, group)): item for r, group in product(gap.rankers, groups)}
     training = item.value(within(TRAINING, groups[0]))
-    empty = item.with_terms(gap.expression, lambda term: zero)
-    alone = (one - training) * _gap_at(tops, gap, groups) + training * empty
+    empty = item.without_terms(gap.expression)
+    shown = _gap_at(dict.fromkeys(_orders(gap, groups), item), gap, groups)
+    alone = (builder.number(1) - training) * shown + training * empty
+    is_strict = Condition(alone, ">", item.zero)
     source = Source("goal", gap.expression, (item.label,))
-    yield builder.question(
-        "the goal is strict for one item", (Condition(alone, ">", zero),), source
-    )
-    yield builder.question("an item can be in training", (Condition(training, ">", zero),))
-
-
-def _exchange_questions(setting: Setting, gap: Gap, rule: Exchange) -> Iterator[Question]:
-    if not setting.is_dealt or any(ranker.is_arbitrary for ranker in gap.rankers):
-        raise Invalid
-    builder = Builder(setting, 3, gap.expression)
-    x, y = builder.item("x"), builder.item("y")
-    mixed = _dealt(builder, x, y, gap)
-    builder.assume_givens([x, y])
-    builder.assume_givens([mixed])  # sound, since the givens survive every deal
-    unmoved = Condition(mixed.value(TRAINING), "=", x.value(TRAINING))
-    yield builder.question("training does not depend on p(rel|i)", (unmoved,))
-    for ranker in gap.rankers:
-        if ranker.score is not None:
-            alike = x if rule.shares_relevance else y
-            blind = Condition(mixed.value(ranker.score), "=", alike.value(ranker.score))
-            yield builder.question(f"{ranker.name} looks at one half of the deal", (blind,))
-
-
-def deal_questions(setting: Setting) -> Iterator[Question]:
-    """The givens survive every deal: x and y still meet them with the p(rel|i) of z and w."""
-    relevance = _relevance(setting)
-    if setting.network.traits or relevance.variable.parents or relevance.variable.gates:
-        raise Invalid
-    builder = Builder(setting, 6)
-    x, y, z, w = items = [builder.item(label) for label in LABELS[:4]]
-    builder.assume_givens(items)
-    first, second = _dealt(builder, x, z, None), _dealt(builder, y, w, None)
-    needs: list[Question] = []
-    builder.needs = needs
-    for statement in setting.statements:
-        clauses: list[Clause] = [(condition,) for condition in item_conditions(statement, first)]
-        if isinstance(statement, Spacing):
-            before, after = x.value(statement.expression), first.value(statement.expression)
-            clauses.append((Condition(after, "=", before),))
-        else:
-            clauses += pair_clauses(statement, first, second)
-        for clause in clauses:
-            yield builder.question("a given survives every deal", clause, Source("goal", statement))
-    for average in setting.averages:
-        source = Source("goal", average)
-        yield builder.question("a given survives every deal", (first.equals(average),), source)
-    yield from needs
-
-
-def _dealt(builder: Builder, item: Symbolic, giver: Symbolic, gap: Gap | None) -> Symbolic:
-    """An item with another's p(rel|i)."""
-    borrowed = dict.fromkeys(_own_names(builder.setting, gap), item.label)
-    borrowed[_relevance(builder.setting)] = giver.label
-    return builder.item(f"{item.label}{giver.label}", borrowed)
-
-
-def _relevance(setting: Setting) -> Parameter:
-    return next(p for p in setting.network.parameters if p.variable.name == "rel")
-
-
-def _own_names(setting: Setting, gap: Gap | None) -> set[Named]:
-    quantities = parts((setting.statements, gap.expression if gap else ()), Quantity)
-    return {*setting.network.parameters, *quantities}
+    yield builder.question("the goal is strict for one item", (is_strict,), source)
+    yield builder.question("an item can be in training", (Condition(training, ">", item.zero),))

@@ -22,7 +22,7 @@ def smtlib(facts: Sequence[Fact]) -> str:
 
 
 def ask(facts: Sequence[Fact], attempt: int, seconds: float) -> tuple[str, Any]:
-    """ "unsat", "unknown", or "sat" with Z3's model.
+    """Z3's answer, which is "unsat", "unknown" or "sat", and with "sat" its model.
 
     The order of the variables decides between milliseconds and hours, so each attempt has another
     order, and a little more effort, than the one before.
@@ -67,6 +67,8 @@ def _term(polynomial: Polynomial, used: set[int]) -> str:
 
 
 def _call(function: str, arguments: list[str], if_none: str) -> str:
-    if len(arguments) < 2:
-        return arguments[0] if arguments else if_none
+    if not arguments:
+        return if_none
+    if len(arguments) == 1:
+        return arguments[0]
     return f"({function} {' '.join(arguments)})"

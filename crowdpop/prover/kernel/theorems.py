@@ -1,6 +1,7 @@
 """The one place where a goal becomes a theorem."""
 
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple, Protocol
 
@@ -20,12 +21,13 @@ from crowdpop.model.meaning import TRAINING, Condition, same_for_both, score_for
 from crowdpop.model.setting import Setting
 from crowdpop.model.world import World
 from crowdpop.prover.kernel.certificates import Invalid, Proof, check
+from crowdpop.prover.kernel.dealing import deal_questions, exchange_questions
 from crowdpop.prover.kernel.questions import Builder, Question, Source
 from crowdpop.prover.kernel.rules import (
     Bridge,
+    Exchange,
     Gap,
     Rule,
-    deal_questions,
     gap_questions,
     gaps_of,
     statement_questions,
@@ -56,7 +58,10 @@ class Argument(NamedTuple):
     halves: tuple["Argument", ...] = ()
 
     def all_closed(self) -> list[Closed]:
-        return [*self.closed, *(each for half in self.halves for each in half.all_closed())]
+        closed = list(self.closed)
+        for half in self.halves:
+            closed += half.all_closed()
+        return closed
 
 
 @dataclass(frozen=True)
@@ -70,8 +75,10 @@ class Theorem:
     arguments: tuple[Argument, ...]
 
     def all_closed(self) -> list[Closed]:
-        main = [each for argument in self.arguments for each in argument.all_closed()]
-        return [*main, *self.definedness, *self.premises]
+        closed = []
+        for argument in self.arguments:
+            closed += argument.all_closed()
+        return closed + list(self.definedness + self.premises)
 
 
 class Open(Exception):
@@ -118,10 +125,9 @@ class Kernel:
             if expression not in self._defined:
                 self._require_linked(expression)
                 builder, (item,) = with_givens(self.setting, 1, expression)
-                needs: list[Question] = []
-                builder.needs = needs
-                item.with_terms(expression, lambda term: item.zero)  # noqa: B023
-                self._defined[expression] = _close(needs, search)
+                builder.asks_for_values = True
+                item.without_terms(expression)
+                self._defined[expression] = _close(builder.needs, search)
             closed += self._defined[expression]
         return tuple(closed)
 
@@ -132,18 +138,19 @@ class Kernel:
 
     def _argument(self, gap: Gap, search: Proposer, depth: int) -> Argument:
         for rule in search.rules(self.setting, gap, depth):
-            try:
-                if not isinstance(rule, Bridge):
-                    return Argument(
-                        gap, rule, _close(gap_questions(self.setting, gap, rule), search)
-                    )
-                first, second = rule.halves(gap)
-                closed = self.definedness(first.expression, search)
-                halves = [self._argument(half, search, depth + 1) for half in (first, second)]
-                return Argument(gap, rule, closed, tuple(halves))
-            except (Open, Invalid):
-                continue
+            with suppress(Open, Invalid):
+                return self._by_rule(rule, gap, search, depth)
         raise Open
+
+    def _by_rule(self, rule: Rule, gap: Gap, search: Proposer, depth: int) -> Argument:
+        if isinstance(rule, Bridge):
+            first, second = rule.halves(gap)
+            closed = self.definedness(first.expression, search)
+            halves = [self._argument(half, search, depth + 1) for half in (first, second)]
+            return Argument(gap, rule, closed, tuple(halves))
+        if isinstance(rule, Exchange):
+            return Argument(gap, rule, _close(exchange_questions(self.setting, gap, rule), search))
+        return Argument(gap, rule, _close(gap_questions(self.setting, gap, rule), search))
 
 
 def _close(questions: Iterable[Question], search: Proposer) -> tuple[Closed, ...]:
@@ -166,7 +173,8 @@ def item_expressions(setting: Setting, about: Node) -> Iterator[Expression]:
         for group in setting.groups:
             yield within(term.metric, group)
             yield within(TRAINING, group)
-            if score := score_for(term.ranker, group):
+            score = score_for(term.ranker, group)
+            if score is not None:
                 yield score
             yield Probability((), (*group, ("train", False)), place=term.place)  # it can be shown
     if isinstance(about, Comparison):
