@@ -10,7 +10,7 @@ import pytest
 import sympy
 import z3
 
-from crowdpop import CrowdpopError, check, prove, render
+from crowdpop import CrowdpopError, atlas, check, prove, render
 from crowdpop.strategies import Dataset
 
 SMOOTHED = {"smoothed": "(pop + mu*m)/(votes + mu)"}
@@ -314,3 +314,22 @@ def test_smtlib_holds_the_kernels_unsimplified_questions(cli, tmp_path):
         solver = z3.SolverFor("QF_NRA")
         solver.from_string(script)
         assert solver.check() == z3.unsat
+
+
+def test_the_atlas():
+    result = atlas()
+    assert len({model.check.assumption.texts for model in result.models}) == 72
+    assert {v.status for m in result.models for v in m.check.verdicts} == {"proved", "refuted"}
+    assert [model.names for model in result.weakest("avg", "true")] == [
+        ("free", "shared", "shared"),
+        ("free", "independent of relevance", "independent of relevance"),
+    ]
+    for strong in result.models:
+        for weak in filter(strong.implies, result.models):
+            for kept, had in zip(strong.check.verdicts, weak.check.verdicts, strict=True):
+                assert kept.status == "proved" or had.status == "refuted"
+
+
+def test_a_given_about_an_unused_constant_is_pointed_out():
+    assert "'d < 0.01' has no effect" in check([RI, "d < 0.01"]).notes[0]
+    assert check(RI, "d < 0.01", "votes < d").notes == []

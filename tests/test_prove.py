@@ -251,3 +251,15 @@ def test_the_command(cli, tmp_path):
     assert (code, answer["goal"], answer["status"]) == (0, arguments[0], "refuted")
     assert set(answer["counterexample"]) == {"rho", "constants", "items", "orders", "left", "right"}
     assert "Refuted: in a catalogue of 2 items" in (tmp_path / "goal.md").read_text("utf-8")
+
+
+def test_an_answer_is_true_only_if_it_is_proved():
+    assert prove("true(f) >= true(any)")
+    assert not prove("true(pop) >= true(any)")
+    assert not prove("true(f) >= true(any)", time_limit=1e-9)
+
+
+def test_a_dealt_counterexample_shows_means_and_no_single_order():
+    page = render(prove("true(pop) >= true(best)", [RI, DEALT]), "text")
+    assert "mean over all ways to deal these values" in page
+    assert "shows x" not in page

@@ -41,6 +41,7 @@ class Counterexample:
     sides: tuple[Value, ...] = ()
     link: int = 0
     orders: Mapping[str, list[int]] = field(default_factory=dict)
+    is_dealt: bool = False  # then the sides are means over all deals, and `orders` is of one
 
     @cached_property
     def left(self) -> Value:
@@ -93,7 +94,7 @@ def _against_terms(setting: Setting, goal: Comparison, world: World) -> Countere
                 sides[1] += chance * _value(deal, right, orders)
             if not holds(Condition(sides[0], relation, sides[1])):
                 listed = _listed(_worst_orders(world, gap), goal)
-                return Counterexample(world, tuple(sides), link, listed)
+                return Counterexample(world, tuple(sides), link, listed, setting.is_dealt)
     return None
 
 

@@ -26,6 +26,10 @@ from crowdpop.pages.symbols import number, parameter_name
 from crowdpop.prover.decisions import Decision
 from crowdpop.prover.kernel.questions import LABELS
 
+_UNKNOWN = (
+    "The search found neither a proof nor a counterexample. A longer time limit can help only if "
+    "it used up this one; otherwise the goal is beyond what the rules can show."
+)
 _MOST_COLUMNS = 8  # beyond them, the items become the columns
 
 
@@ -34,7 +38,7 @@ def evidence_blocks(decision: Decision) -> list[Block]:
         return list(proof_blocks(decision.theorem))
     if decision.counterexample is not None:
         return counterexample_blocks(decision.goal, decision.counterexample)
-    return [Paragraph("The search found neither a proof nor a counterexample in the time allowed.")]
+    return [Paragraph(_UNKNOWN)]
 
 
 def counterexample_blocks(goal: Statement, example: Counterexample) -> list[Block]:
@@ -42,7 +46,10 @@ def counterexample_blocks(goal: Statement, example: Counterexample) -> list[Bloc
     shared = shared_values(world)
     opening = ["Counterexample", *([", with ", joined(", ", shared)] if shared else []), ":"]
     blocks: list[Block] = [Paragraph(opening), world_table(world, _columns(goal, example))]
-    if isinstance(goal, Comparison):
+    if isinstance(goal, Comparison) and example.is_dealt:
+        deals = "Each term is the mean over all ways to deal these values of p(rel|i) to the items."
+        blocks.append(Bullets([deals, *_sides(goal, example)]))
+    elif isinstance(goal, Comparison):
         blocks.append(Bullets([*_orders(goal, example), *_sides(goal, example)]))
     return blocks
 

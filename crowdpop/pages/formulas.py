@@ -15,7 +15,10 @@ _LONGEST_LINE = 80  # characters of plain text
 
 def math(expression: Expr) -> Math:
     gathered = expression.replace(Add, _gathered)
-    return Math(_Latex().doprint(gathered), _Plain().doprint(gathered).replace("**", "^"))
+    return Math(
+        _Latex({"mul_symbol": r"\, "}).doprint(gathered),
+        _Plain().doprint(gathered).replace("**", "^"),
+    )
 
 
 def chain(*sides: Math) -> Formula:

@@ -16,7 +16,7 @@ from crowdpop.documents.tree import (
     joined,
 )
 from crowdpop.language.english import in_words, listed
-from crowdpop.language.tree import Diagram, Ranker, parts
+from crowdpop.language.tree import Constant, Diagram, Ranker, parts
 from crowdpop.model.meaning import score_for
 from crowdpop.model.network import RHO, Network, Variable
 from crowdpop.pages.symbols import parameter_name, probability, symbol
@@ -46,6 +46,10 @@ def pins_and_definitions(assumption: Assumption) -> Iterator[Text]:
     for kind, definitions in [("Ranker", vocabulary.rankers), ("Metric", vocabulary.metrics)]:
         for name, text in definitions.items():
             yield [f"{kind} ", Code(f"{name} = {text}")]
+    if constants := parts((assumption.statements, assumption.others), Constant):
+        names = joined(", ", [Code(constant.name) for constant in constants])
+        rule = "a positive number that all items share. A name that varies by item ends in "
+        yield ["Constants: ", names, f". Each is {rule}", Code("_i"), "."]
     if assumption.network.traits:
         group = assumption.network.groups[0]
         rankers = parts(assumption.others, Ranker)

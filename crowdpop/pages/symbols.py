@@ -69,8 +69,12 @@ def number(value: Value, digits: int = 6) -> str:
     """A fraction as it is, with its decimal beside it where that helps; otherwise the decimal."""
     decimal = f"{float(value):.{digits}g}"
     exact = spelt_number(value)
+    if decimal == "1" and exact != "1":  # a probability next to 1 is told by its distance
+        return (
+            f"1 - {float(1 - value):.3g}" if float(1 - value) > 0 else f"1 + {float(value - 1):.3g}"
+        )
     if len(exact) > _LONGEST_FRACTION:
         return f"≈ {decimal}"
     value = tidy(value)
-    is_plain = isinstance(value, Fraction) and value.denominator <= 20
+    is_plain = isinstance(value, Fraction) and (value.denominator <= 20 or value.denominator == 100)
     return exact if is_plain else f"{exact} ({decimal})"

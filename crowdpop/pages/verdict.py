@@ -21,7 +21,10 @@ def document(verdict: Verdict) -> Document:
 
 
 def verdict_blocks(verdict: Verdict) -> list[Block]:
-    title: Text = [Code(verdict.ranker), f" is optimal in {verdict.target} precision: {verdict.status}"]
+    title: Text = [
+        Code(verdict.ranker),
+        f" is optimal in {verdict.target} precision: {verdict.status}",
+    ]
     return [Heading(title, level=3), *_evidence(verdict)]
 
 
@@ -30,7 +33,7 @@ def _evidence(verdict: Verdict) -> list[Block]:
     if reversal is None:
         return evidence_blocks(verdict.decision)
     *blocks, comparison = counterexample_blocks(verdict.goal, reversal.example)
-    if list(reversal.example.orders.values()) != [[0, 1], [1, 0]]:
+    if reversal.example.is_dealt or list(reversal.example.orders.values()) != [[0, 1], [1, 0]]:
         return [*blocks, comparison]
     ranked, swapped = told_apart(reversal.example)
     choice = "ties them, so it may put" if reversal.is_tie else "puts"

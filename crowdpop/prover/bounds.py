@@ -25,7 +25,7 @@ from crowdpop.prover.kernel.rules import gaps_of, top_item_questions
 from crowdpop.prover.search.sharpness import fails_throughout
 
 WIDTH = Fraction(1, 1000)
-_LARGEST = Fraction(10**6)
+LARGEST = Fraction(10**6)
 _SIMPLE_DENOMINATOR = 100
 
 
@@ -57,6 +57,8 @@ def with_value(node: Any, name: str, value: Fraction) -> Any:
 
 
 def sharpest(assumption: Assumption, goal: Statement, name: str, *, is_maximum: bool) -> Bound:
+    if name == "rho":
+        raise CrowdpopError("To vary rho, add the given 'rho <= c' or 'rho >= c', and name c.")
     is_given = Constant(name) in parts(assumption.statements, Constant)
     if not is_given and Constant(name) not in parts(goal, Constant):
         raise CrowdpopError(f"Neither the goal nor a given has a constant named {name!r}.")
@@ -104,10 +106,10 @@ def bracket(holds: Callable[[Fraction], bool], *, is_maximum: bool) -> Fraction 
         return None
     bad = good
     while holds(bad):
-        if bad == (_LARGEST if is_maximum else 0):
+        if bad == (LARGEST if is_maximum else 0):
             return bad
         good = bad
-        bad = min(max(4 * bad, Fraction(1)), _LARGEST) if is_maximum else Fraction(0)
+        bad = min(max(4 * bad, Fraction(1)), LARGEST) if is_maximum else Fraction(0)
     step = WIDTH if is_maximum else -WIDTH
     while abs(bad - good) > WIDTH:
         # A simple fraction is often the answer, which one step beyond it shows.
@@ -126,7 +128,7 @@ def bracket(holds: Callable[[Fraction], bool], *, is_maximum: bool) -> Fraction 
 def _starts(is_maximum: bool) -> Iterator[Fraction]:
     """Most goals get easier away from the end that is sought, so that side is tried first."""
     below = [Fraction(1, 2), Fraction(1, 10), WIDTH, Fraction(0)]
-    above = [Fraction(2), Fraction(10), Fraction(1000), _LARGEST]
+    above = [Fraction(2), Fraction(10), Fraction(1000), LARGEST]
     yield Fraction(1)
     yield from below + above if is_maximum else above + below
 

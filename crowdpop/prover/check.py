@@ -18,7 +18,7 @@ from crowdpop.prover.kernel.polynomials import TooLarge
 from crowdpop.prover.refusals import question_hint
 from crowdpop.prover.search.clock import TIME_LIMIT, Clock
 from crowdpop.prover.search.search import Search
-from crowdpop.prover.vacuity import are_items_identical, vacuity_notes
+from crowdpop.prover.vacuity import are_items_identical, idle_givens, vacuity_notes
 from crowdpop.prover.verdicts import Verdict
 
 if TYPE_CHECKING:
@@ -102,6 +102,7 @@ class Check:
     def notes(self) -> list[str]:
         """What a reader should know before relying on the verdicts."""
         hints = [question_hint(statement) for statement in self.assumption.statements]
+        hints += idle_givens(self.assumption)
         maybe_tied = {}
         for target in TARGETS:
             if all(v.status == Status.PROVED for v in self.verdicts if v.target == target):
@@ -113,7 +114,7 @@ class Check:
         """The five standard verdicts in plain words."""
         statuses = [self.verdict(*question).status for question in QUESTIONS]
         if undecided := statuses.count(Status.UNKNOWN):
-            return f"{undecided} of the 5 main questions could not be decided in the time allowed."
+            return f"{undecided} of the 5 main questions could not be decided."
         if self.items_are_identical:
             return "These statements leave all items identical, so every order is optimal."
         pop, pop_offline, avg, avg_offline, agree = (s == Status.PROVED for s in statuses)
@@ -197,6 +198,8 @@ def check(
     >>> check("rated _||_ rel | i")
     <Check: The average rating is truly optimal, but an offline test can prefer popularity.>
     """
+    if len(statements) == 1 and isinstance(statements[0], list | tuple):  # as `prove` takes them
+        statements = tuple(statements[0])
     assumption = assume(statements, rankers=rankers, search=Search(Clock(time_limit)))
     return check_under(assumption, progress)
 

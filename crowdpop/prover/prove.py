@@ -12,11 +12,11 @@ from crowdpop.language.tree import Comparison, Statement, Term, parts
 from crowdpop.model.counterexamples import Counterexample
 from crowdpop.prover import refusals
 from crowdpop.prover.assumptions import Assumption, assume
-from crowdpop.prover.bounds import WIDTH, Bound, sharpest
+from crowdpop.prover.bounds import LARGEST, WIDTH, Bound, sharpest
 from crowdpop.prover.decisions import Decision, Status, decide, require_defined
 from crowdpop.prover.search.clock import TIME_LIMIT, Clock
 from crowdpop.prover.search.search import Search
-from crowdpop.prover.vacuity import goal_notes
+from crowdpop.prover.vacuity import goal_notes, idle_givens
 
 
 @dataclass(frozen=True, repr=False)
@@ -53,6 +53,8 @@ class Answer:
         scope = "every catalogue of independent items"
         if self.assumption.statements:
             scope += " that meets the givens"
+        if self.assumption.network.traits:
+            scope = "every catalogue that meets the givens, with independent items in each group"
         has_scores = any(term.ranker.score for term in parts(self.goal, Term))
         ties = ", however ties fall" if has_scores and not self.assumption.setting.is_dealt else ""
         if self.assumption.setting.is_dealt and parts(self.goal, Term):
@@ -72,7 +74,9 @@ class Answer:
     @property
     def notes(self) -> list[str]:
         """What a reader should know before relying on the answer."""
-        return [*filter(None, [refusals.question_hint(self.goal)]), *goal_notes(self.decision)]
+        hint = refusals.question_hint(self.goal)
+        idle = idle_givens(self.assumption)
+        return [*filter(None, [hint]), *idle, *goal_notes(self.decision)]
 
     def to_dict(self) -> dict[str, Any]:
         vocabulary = self.assumption.vocabulary
@@ -91,6 +95,10 @@ class Answer:
         if self.counterexample is not None:
             fields["counterexample"] = self.counterexample.to_dict()
         return fields | {"summary": self.sentence, "notes": self.notes}
+
+    def __bool__(self) -> bool:
+        """True only if it is proved, so that `assert prove(...)` can fail."""
+        return self.status == Status.PROVED
 
     def __repr__(self) -> str:
         if self.bound is None:
@@ -166,6 +174,8 @@ def _failure(goal: Statement, example: Counterexample, assumption: Assumption) -
     where = f"a catalogue of {count:,} items" if count > 1 else "a catalogue of one item"
     if assumption.statements:
         where += " that meets the givens"
+    if assumption.setting.is_dealt and parts(goal, Term):
+        where += ", on average over the deals"
     if not isinstance(goal, Comparison):
         return f"in {where}, it is false that {in_words(goal)}"
     left, right = goal.sides[example.link : example.link + 2]
@@ -198,7 +208,10 @@ def _bound_sentence(bound: Bound, reading: str) -> str:
         return f"No value of {name} was found for which, {reading}.{tried}"
     proved = f"Proved with {name} = {_with_decimals(bound.proved)}: {reading}."
     if bound.refuted is None:
-        return f"{proved} No value of {name} beyond it was refuted."
+        side, other = ("larger", "minimize") if bound.is_maximum else ("smaller", "maximize")
+        if bound.proved in (0, LARGEST):
+            return f"{proved} The search ends there, with no {side} {name}. Did you mean --{other}?"
+        return f"{proved} No {side} {name} was refuted, so this may not be the {extreme}."
     if bound.is_exact:
         return f"{proved} That is exactly the {extreme} such {name}."
     closeness = f"the {extreme} such {name} to within {float(WIDTH)}"

@@ -4,12 +4,16 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 
 from crowdpop.errors import CrowdpopError
+from crowdpop.language.expressions import varies
 from crowdpop.language.tree import (
     ZERO,
+    Average,
+    Constant,
     Expression,
     Function,
     Power,
     Probability,
+    Rho,
     Statement,
     Term,
     Trend,
@@ -48,6 +52,23 @@ def is_shared(assumption: Assumption, expression: Expression) -> bool:
 def are_items_identical(assumption: Assumption) -> bool:
     """Are all items liked, rated and split alike?"""
     return all(is_shared(assumption, outcome) for outcome in _OUTCOMES)
+
+
+def idle_givens(assumption: Assumption) -> list[str]:
+    """A given such as `density < 0.01` constrains a constant that nothing else uses."""
+    notes = []
+    for statement in assumption.statements:
+        rest = [
+            node for node in (*assumption.statements, *assumption.others) if node is not statement
+        ]
+        constants = set(parts(statement, Constant))
+        is_of_the_model = varies(statement) or parts(statement, Rho) or parts(statement, Average)
+        if constants and not is_of_the_model and constants.isdisjoint(parts(tuple(rest), Constant)):
+            notes.append(
+                f"{statement.text!r} has no effect: it is about a constant that nothing else uses. "
+                "To constrain items, use their probabilities, as in 'p(rated|i) < 0.01'."
+            )
+    return notes
 
 
 def goal_notes(decision: Decision) -> list[str]:

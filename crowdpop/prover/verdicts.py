@@ -138,5 +138,9 @@ class Verdict:
             fields["certified"] = self.decision.is_certified
         return fields
 
+    def __bool__(self) -> bool:
+        """True only if it is proved."""
+        return self.status == Status.PROVED
+
     def __repr__(self) -> str:
         return f"<{self.ranker} optimal for {self.target} precision: {self.status}>"

@@ -22,9 +22,10 @@ from crowdpop.prover.search.search import Found, Search
 
 MOST_COPIES = 2**16
 _MOST_AT_FIRST = 256
-_FEW_COPIES = 24  # beyond them, items that fail by more are worth looking for
+_FEW_COPIES = 24  # beyond them, roomier items are worth looking for
 _MOST_SHUFFLED = 64  # a random order multiplies out all kinds but the largest
 _MOST_DEALT = {1: 1, 2: 8, 3: 2, 4: 1}  # by the number of kinds, since all deals are listed
+_CHANCES_OF_BEING_SHOWN = [fmpq(99, 100), fmpq(1, 2), *(fmpq(1, 8**power) for power in range(1, 6))]
 _MARGINS = [fmpq(1, 4**power) for power in range(1, 10)]
 
 
@@ -32,11 +33,13 @@ def from_point(
     setting: Setting, goal: Statement, found: Found, search: Search
 ) -> Counterexample | None:
     example = _with_copies(setting, goal, found, _MOST_AT_FIRST)
-    if parts(goal, Term) and (example is None or _size(example) > _FEW_COPIES):
-        most = MOST_COPIES if example is None else _size(example)
-        with suppress(OutOfTime):
-            other = _with_copies(setting, goal, _roomiest(found, search), most)
-            example = min(filter(None, [example, other]), key=_size, default=None)
+    if not parts(goal, Term) or (example and _size(example) <= _FEW_COPIES):
+        return example
+    with suppress(OutOfTime):
+        for roomier in _roomier(found, search):
+            most = MOST_COPIES if example is None else _size(example)
+            if other := _with_copies(setting, goal, roomier, most):
+                return min(other, example or other, key=_size)
     return example
 
 
@@ -44,29 +47,35 @@ def _size(example: Counterexample) -> int:
     return sum(example.world.copies)
 
 
-def _roomiest(found: Found, search: Search) -> Found:
-    """Items that need the fewest copies: they fail by most, and are seldom in training."""
+def _roomier(found: Found, search: Search) -> Iterator[Found]:
+    """Items that need few copies: they are seldom in training, and fail by a wide margin."""
     question = found.space.work.question
     *others, denial = question.facts
 
-    def meeting(*facts: Fact) -> Found | None:
-        with search.briefly():
-            answer = search.answer(replace(question, facts=(*others, *facts)))
-        return answer if isinstance(answer, Found) else None
-
-    for margin in _MARGINS:
+    def meeting(shown: fmpq, margin: fmpq) -> Found | None:
+        facts = list(others)
+        for item in question.items.values():
+            room = 1 - item.value(TRAINING).numerator - shown
+            facts.append(Fact((Sign(room, ">"),), Source("step")))
         options = []
         for sign in denial.options:
             required = product(question.ring.constant(margin), sign.denominators)
             options.append(sign._replace(polynomial=sign.polynomial - required))
-        wider = denial._replace(options=tuple(options))
-        if failing := meeting(wider):
-            seldom = []
-            for item in question.items.values():
-                room = margin - item.value(TRAINING).numerator
-                seldom.append(Fact((Sign(room, ">"),), Source("step")))
-            return meeting(*seldom, wider) or failing
-    return found
+        facts.append(denial._replace(options=tuple(options)))
+        with search.briefly():
+            answer = search.answer(replace(question, facts=tuple(facts)))
+        return answer if isinstance(answer, Found) else None
+
+    for shown in _CHANCES_OF_BEING_SHOWN:
+        search.clock.check()
+        widest = meeting(shown, fmpq(0))
+        if widest is None:
+            continue
+        for margin in _MARGINS:
+            if wider := meeting(shown, margin):
+                widest = wider
+                break
+        yield widest
 
 
 def _with_copies(
