@@ -11,6 +11,7 @@ import sympy
 import z3
 
 from crowdpop import CrowdpopError, atlas, check, prove, render
+from crowdpop.model.numbers import sign
 from crowdpop.strategies import Dataset
 
 SMOOTHED = {"smoothed": "(pop + mu*m)/(votes + mu)"}
@@ -57,11 +58,11 @@ def test_verdicts_and_their_evidence(statements, expected, words):
         if example := verdict.counterexample:
             dataset = Dataset.of(example.world)
             first, second = dataset.scores(verdict.ranker)
-            assert first >= second
-            assert example.is_tie == (first == second)
+            assert sign(first - second) == (0 if example.is_tie else 1)
             ranked, swapped = (dataset.precision(o, verdict.target) for o in [(0, 1), (1, 0)])
-            assert example.precisions == (ranked, swapped)
-            assert ranked < swapped
+            assert sign(example.precisions[0] - ranked) == 0
+            assert sign(example.precisions[1] - swapped) == 0
+            assert sign(swapped - ranked) == 1
 
 
 def test_a_strict_reversal_in_small_fractions_is_preferred():

@@ -52,6 +52,7 @@ METRICS = {
         ("observed(avg) = observed(random)", [RI, DEALT], "refuted"),
         ("observed(avg) <= 3*observed(random)", [RI, DEALT], "refuted"),  # from five items on
         ("true(random) >= 0.201*true(best)", [RI, "avg >= 0.2"], "refuted"),  # from 800 copies on
+        ("observed(pop) >= 0.001*observed(best)", [], "refuted"),  # from 1,000 copies on
         ("true(pop) >= true(random)", [RI, DEALT], "proved"),
         ("true(pop) >= true(any)", [RI, DEALT], "refuted"),
         ("true(votes) = true(random)", [RI, DEALT], "proved"),

@@ -116,7 +116,7 @@ def _catalogues(setting: Setting, goal: Statement, world: World, most: int) -> I
         if copies <= most_of_each:
             yield replace(world, copies=(copies,) * count)
         for place in range(count if is_shuffled else 0):
-            for few in sorted({1, min(copies.bit_length(), most_of_each)}):
+            for few in sorted({min(few, most_of_each) for few in (1, 3, copies.bit_length())}):
                 counts = [few] * count
                 counts[place] = copies
                 yield replace(world, copies=tuple(counts))
