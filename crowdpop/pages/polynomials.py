@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from itertools import pairwise
 from typing import Any
 
 from flint import fmpq
@@ -68,9 +69,8 @@ class Printer:
         if numerator.is_zero():
             return ZERO
         common = numerator.gcd(denominator)
-        number, above = self._pieces(numerator / common)
-        divisor, below = self._pieces(denominator / common)
-        ratio = number / divisor
+        divisor, below = self._pieces(denominator / common, may_turn=False)
+        ratio, above = self._pieces(numerator / common / divisor)
         if not below:
             return self.product(ratio, above)
         top, bottom = self.product(fmpq(ratio.p), above), self.product(fmpq(ratio.q), below)
@@ -103,7 +103,10 @@ class Printer:
                 latex, text = f"{latex}^{{{powers[key]}}}", f"{text}^{powers[key]}"
             parts.append(Math(latex, text))
         minus = "-" if number < 0 else ""
-        latex = r"\, ".join(part.latex for part in parts)
+        latex = parts[0].latex
+        for before, part in pairwise(parts):
+            has_word = any(each.latex.startswith(r"\mathrm") for each in (before, part))
+            latex += (r" \cdot " if has_word else r"\, ") + part.latex
         return Math(minus + latex, minus + "*".join(part.text for part in parts))
 
     def _place(self, piece: Polynomial) -> tuple[int, list[tuple[bool, str, bool, str]]]:
@@ -120,7 +123,7 @@ class Printer:
         pieces = []
         for factor, power in found:
             is_known = factor in self.positive or -factor in self.positive
-            is_turned = factor not in self.positive if is_known else factor.coeffs()[-1] < 0
+            is_turned = factor not in self.positive if is_known else _lowest(factor) < 0
             number = number * (-1) ** (power * is_turned)
             pieces += [-factor if is_turned else factor] * int(power)
         for place, piece in enumerate(pieces if number < 0 and may_turn else ()):
@@ -163,10 +166,15 @@ class Printer:
             for factor, power in found:
                 is_sum = is_deep and len(factor) > 1
                 length += self._terms(factor)[0] if is_sum else _symbols(factor)
-                number = number * factor.coeffs()[-1] ** power
+                number = number * _lowest(factor) ** power
             length += number < 0 and not any(each.is_constant() for each in terms)
             length += len(found) == 1 and len(term) > 1  # a bracket for nothing
         return length
+
+
+def _lowest(polynomial: Polynomial) -> Any:
+    """The coefficient of a term of lowest degree, which has its sign where chances are small."""
+    return min(polynomial.terms(), key=lambda term: sum(term[0]))[1]
 
 
 def _has_constant(polynomial: Polynomial) -> bool:

@@ -1,7 +1,7 @@
 """One question's certificate, as numbered steps that name what they use."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Set
 from contextlib import suppress
 from dataclasses import dataclass, field
 
@@ -11,7 +11,7 @@ from crowdpop.language.tree import Ranker
 from crowdpop.model.network import Network
 from crowdpop.pages.polynomials import ZERO, Printer, TooLong, added, related
 from crowdpop.prover.kernel.certificates import Compare, Deduce, Identity, Let, Proof, Solver
-from crowdpop.prover.kernel.polynomials import Polynomial, TooLarge, product
+from crowdpop.prover.kernel.polynomials import Polynomial, Ratio, TooLarge, product
 from crowdpop.prover.kernel.questions import Question
 from crowdpop.prover.naming import names_of
 from crowdpop.prover.outline import Entry, Outline
@@ -55,7 +55,9 @@ class Steps:
             is_supposed = outline.entries[entry.origin].fact.source.kind == "goal"
             if len(entry.fact.options) == 1 and not is_supposed:
                 self.printer.positive.append(entry.fact.options[0].polynomial)
-        self._cites(outline.solutions)
+        for equation in outline.solutions:
+            if outline.sole_item(equation) and not outline.is_supposed(equation):
+                self._cites([equation])
         ending = proof.ending
         if isinstance(ending, Solver):
             opening = "Z3 finds that no numbers in range meet all of this, but no identity shows it"
@@ -98,7 +100,7 @@ class Steps:
         cites = self._cites(entry.uses | {entry.origin} if is_deduced else entry.uses)
         line = Line(self._reason(origin), [self._statement(fact)], cites)
         if isinstance(origin.fact.source.node, Ranker):
-            line.opening = [line.opening, self._scores(origin, line.statements[0])]
+            line.opening = [line.opening, self._scores(origin, entry.uses, line.statements[0])]
         is_of_any_item = origin.fact.source.kind not in ("goal", "ranker", "step", "case")
         return self._merged(line, self.outline.sole_item(fact) if is_of_any_item else None)
 
@@ -135,24 +137,26 @@ class Steps:
             return ["Since ", self.printer.sign(origin.fact.options[0]), ", we have "]
         return reasons.get(kind, "So ")
 
-    def _scores(self, origin: Entry, statement: Text) -> Text:
+    def _scores(self, origin: Entry, uses: Set[int], statement: Text) -> Text:
         """The two scores that a ranker compares, unless the statement is just that."""
         _, ranker, labels = origin.fact.source
         if not isinstance(ranker, Ranker) or ranker.score is None or self.network.traits:
             return ""
         scores = [self.outline.question.items[label].value(ranker.score) for label in labels]
         with suppress(TooLong, TooLarge):
-            first, second = (self._solved(each.numerator, each.denominators) for each in scores)
+            first, second = (self._solved(each, uses) for each in scores)
             compared = related(first, ">=", second)
             if [compared] != statement and len(compared.text) < _LONGEST_FORMULA / 2:
                 return [compared, ", so "]
         return ""
 
-    def _solved(self, numerator: Polynomial, denominators: Iterable[Polynomial]) -> Math:
-        """A ratio with the solved equations put in."""
-        quotient = numerator, product(numerator**0, denominators)
-        for solution in self.outline.solutions.values():
-            quotient = substituted_quotient(quotient, solution)
+    def _solved(self, ratio: Ratio, uses: Set[int]) -> Math:
+        """A ratio with solutions put in: those that a step cites, and those that always hold."""
+        quotient = ratio.numerator, product(ratio.numerator**0, ratio.denominators)
+        for equation, solution in self.outline.solutions.items():
+            place = self._places.get(equation)
+            if equation in uses or (place and self.lines[place - 1].is_general):
+                quotient = substituted_quotient(quotient, solution)
         return self.printer.quotient(*quotient)
 
     def _statement(self, fact: int) -> Text:
@@ -198,7 +202,7 @@ class Steps:
             is_only = sum(each.source.kind == "goal" for each in outline.question.facts) == 1
             if denial.fact.source.kind == "goal" and is_direct and is_only:
                 cites = self._cites(uses)
-                gap = _short(self._gap, denial)
+                gap = _short(self._gap, denial, uses)
                 if not isinstance(gap, Math):
                     gap = "a long product of factors whose signs are now known, and the claim holds"
                 self._add(Line("So the gap is ", [gap], cites))
@@ -207,9 +211,9 @@ class Steps:
             opposed = {entry.origin, *entry.uses}
         self._add(Line("That is a contradiction", [], self._cites(opposed)))
 
-    def _gap(self, denial: Entry) -> Math:
+    def _gap(self, denial: Entry, uses: Set[int]) -> Math:
         polynomial, relation, denominators = denial.fact.options[0]
-        gap = self._solved(-polynomial, denominators)
+        gap = self._solved(Ratio(-polynomial, denominators), uses)
         if gap == ZERO:
             return gap
         if len(denial.fact.options) > 1:

@@ -94,8 +94,6 @@ def _refuted(work: Derivation, plan: Plan, effort: Effort) -> Proof | None:
     if clause is not None and (not unmet or _share_that_meets(signs, clause) < 1):
         return _by_cases(work, clause, plan, effort)
     if unmet and (scaled := with_scaled_root(work)):
-        if work.live[unmet[0]].kind != "goal":  # the clash does not need the goal, now a long one
-            scaled.live = {n: source for n, source in scaled.live.items() if source.kind != "goal"}
         return _refuted(simplify(scaled), plan, effort)
     if unmet:
         signs.combine_hypotheses()
