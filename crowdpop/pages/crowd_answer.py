@@ -28,7 +28,7 @@ _SENTENCES = {
         "conclusion-1": "proved"
     },
     "If it depends only on the item, as with advertising, the average rating is truly the best "
-    "such list, yet the test never ranks it above popularity.": {
+    "such list, yet with fully independent items the test never ranks it above popularity.": {
         "conclusion-2-avg": "proved",
         "pop-beats-avg-observed": "proved",
     },

@@ -51,6 +51,10 @@ _MAIN_RESULTS = [
     "scenario-c-reversal",
     "scenario-d-agreement",
 ]
+_CASES = (
+    "Item independence means that rating depends only on liking, and relevance independence that "
+    "it depends only on the item. Every theorem is about the population's scores, not a sample's."
+)
 _STATUSES = (
     "A claim is proved if the kernel proved all its formal goals, and argued if a step from those "
     "to the claim is in words. It is refuted by an exact counterexample, or by a proof of the "
@@ -101,6 +105,7 @@ def document(ledger: Ledger, pages: Collection[str], folder: ReportFolder | None
         *answer_blocks(statuses),
         Heading("The main results"),
         Paragraph(sources),
+        Paragraph(_CASES),
         _table([ledger[claim_id] for claim_id in _MAIN_RESULTS], statuses),
         Heading("Overviews and experiments"),
         Bullets(_links(pages, folder)),
@@ -165,7 +170,11 @@ def _table(findings: Sequence[Finding], statuses: Mapping[str, str]) -> Table:
         statement: list[Text] = [f"({source}) " if source else "", prose(found.says)]
         if claim.goals:
             more = len(found.outcomes) - 1
-            statement += [" Goal: ", formal(claim.goals[0]), f", and {more} more." if more else "."]
+            statement += [
+                " Goal: ",
+                formal(claim.goals[0]),
+                f". The page has {more} more." if more else ".",
+            ]
         rows.append([name, shown, statement])
     return Table(["claim", "status", "source, paraphrase and first goal"], rows)
 
