@@ -236,3 +236,18 @@ def test_lists_saved_for_the_tested_users_alone_lose_nothing_in_the_true_view():
     assert result.users["true"].left_out["no saved list and no relevant test item"] > 80
     for_all = evaluate(log.drop(test.index), users="all", **options)
     assert for_all.comparison("everyone", "tested", "P@5", "true").difference > 0.2
+
+
+def test_propensities_refuse_lists_that_were_saved_for_the_tested_users_alone():
+    rng = np.random.default_rng(0)
+    user, item = np.divmod(np.arange(200 * 30), 30)
+    pairs = pd.DataFrame({"user": user, "item": item, "rating": rng.choice([1, 5], len(user))})
+    log = pairs.sample(frac=0.3, random_state=0)
+    test = log.sample(frac=0.2, random_state=0)
+    lists = pairs[["user", "item"]].assign(score=rng.random(len(pairs)))
+    options = {"test": test, "propensities": pairs[["user", "item"]].assign(propensity=0.3)}
+    result = evaluate(log.drop(test.index), runs={"mine": lists}, **options)
+    assert result.estimate("mine", "P@10", "true").value == pytest.approx(0.5, abs=0.1)
+    tested = lists[lists.user.isin(test.user[test.rating == 5])]
+    with pytest.raises(CrowdpopError, match="Save lists for all users"):
+        evaluate(log.drop(test.index), runs={"mine": tested}, **options)

@@ -91,12 +91,17 @@ def prepare(
     if obstacle:
         raise CrowdpopError(f"Cannot make a {division.name} split of {ratings.name}: {obstacle}.")
     saved = {name: read_lists(run, ratings) for name, run in runs.items()}
-    compared = np.ones(ratings.n_users, bool)
-    if sample is not None and rule != "all":
-        for run in saved.values():
-            compared &= np.bincount(run.user, minlength=ratings.n_users) > 0
-        compared |= tested_users(ratings, is_test)
-    division, true_from = _with_truth(division, ratings, sample, propensities, compared)
+    true_from = None
+    if sample is not None:
+        samples.require_both_kinds(sample)
+        compared = np.ones(ratings.n_users, bool)
+        if rule != "all":
+            compared = tested_users(ratings, is_test) | _served(saved.values(), ratings)
+        division, true_from = samples.with_sample(division, sample, compared), "random sample"
+    elif propensities is not None:
+        _require_weighable(division, ratings, is_test, saved)
+        rated = read_propensities(propensities, ratings)
+        division, true_from = samples.with_propensities(division, rated), "propensities"
     return Setup(
         experiment=Experiment(
             IndexedRatings.of(ratings), division, roster.with_lists(saved), wanted, users=rule
@@ -148,15 +153,18 @@ def _require_no_training(
         raise CrowdpopError(f"Name the file of training ratings too: {needy[0]} needs it.")
 
 
-def _with_truth(
-    split: Split, ratings: Ratings, sample: Ratings | None, propensities: Any, users: Mask
-) -> tuple[Split, str | None]:
-    """The split with a true view, if there can be one, and what that view rests on."""
-    if sample is not None:
-        samples.require_both_kinds(sample)
-        return samples.with_sample(split, sample, users), "random sample"
-    if propensities is None:
-        return split, None
+def _served(runs: Iterable[SavedLists], ratings: Ratings) -> Mask:
+    """Who has a list in every run."""
+    served = np.ones(ratings.n_users, bool)
+    for run in runs:
+        served &= np.bincount(run.user, minlength=ratings.n_users) > 0
+    return served
+
+
+def _require_weighable(
+    split: Split, ratings: Ratings, test: Mask, runs: Mapping[str, SavedLists]
+) -> None:
+    """Propensities make the test stand for all pairs, so nothing may have been chosen by it."""
     if split.training_share is None:
         raise CrowdpopError(
             "Propensities can weight a test only if every rating had the same chance of being held "
@@ -164,5 +172,9 @@ def _with_truth(
             "a random sample with --random, or leave out --propensities."
         )
     samples.require_both_kinds(ratings)
-    rated = read_propensities(propensities, ratings)
-    return samples.with_propensities(split, rated), "propensities"
+    tested, served = tested_users(ratings, test), _served(runs.values(), ratings)
+    if tested.any() and not tested.all() and served[tested].mean() > 2 * served[~tested].mean():
+        raise CrowdpopError(
+            "The saved lists mostly cover the users who have a relevant test item, which biases an "
+            "estimate from propensities. Save lists for all users, or leave out --propensities."
+        )

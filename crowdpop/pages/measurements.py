@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from crowdpop.data.ratings import Ratings
 from crowdpop.documents.tree import Block, Bullets, Quotation, Strong, Table
-from crowdpop.evaluation.estimates import Comparison, Estimate
+from crowdpop.evaluation.estimates import Estimate
 from crowdpop.evaluation.leaks import DOUBTED
 from crowdpop.evaluation.metrics import Metric
 from crowdpop.evaluation.results import Measurements, select
@@ -130,12 +130,12 @@ def _shown(value: object, form: str) -> str:
     return "-" if value is None else format(value, form)
 
 
-def scope(result: Measurements, view: str) -> str:
-    """What a verdict in this view rests on, to end its sentence with."""
+def scope(result: Measurements, view: str, winner: str = "") -> str:
+    """What a verdict in this view rests on, to end its clause with."""
     if view == "true":
         return PREMISES.get(result.true_from or "", "")
-    if result.doubted:
-        return f", if {' and '.join(result.doubted)} did not see the test"
+    if winner in result.doubted:
+        return f", if {winner} did not see the test"
     return ""
 
 
@@ -151,18 +151,22 @@ def wins(result: Measurements, metric: str, view: str, **where: str) -> str:
     found = result.differences(metric=metric, view=view, **where)
     if not found:
         return "no significant difference"
-    if better == 0:
-        return f"{_grouped(found, 'is above')} (neither way is better in itself)"
-    direction = " (lower is better)" if better < 0 else ""
-    return _grouped(found, "beats") + direction + scope(result, view)
-
-
-def _grouped(found: list[Comparison], verb: str) -> str:
-    others: dict[str, list[str]] = {}
+    losers: dict[str, list[str]] = {}
     for row in found:
-        others.setdefault(row.first, []).append(row.second)
-    leaders = sorted(others, key=lambda system: -len(others[system]))
-    return "; ".join(f"{system} {verb} {', '.join(others[system])}" for system in leaders)
+        losers.setdefault(row.first, []).append(row.second)
+    clauses = []
+    for system in sorted(losers, key=lambda system: -len(losers[system])):
+        others = ", ".join(losers[system])
+        if better == 0:
+            clauses.append(f"{system} is above {others}")
+        elif view == "true":
+            clauses.append(f"{system} beats {others}")
+        else:
+            clauses.append(f"{system} beats {others}{scope(result, view, system)}")
+    if better == 0:
+        return f"{'; '.join(clauses)} (neither way is better in itself)"
+    direction = " (lower is better)" if better < 0 else ""
+    return "; ".join(clauses) + direction + scope(result, view)
 
 
 def metric_blocks(result: Measurements) -> list[Block]:

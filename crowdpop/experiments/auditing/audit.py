@@ -105,7 +105,7 @@ def audit(
 
     needed, draw = _plan(evaluation, pool, question), None
     if target:
-        size = budget or (needed.usual.targeted if needed and needed.usual else USUAL_BUDGET)
+        size = budget or _planned_budget(needed)
         rng = generator(seed, "draw", size, response.answered if response else 0)
         draw = judging.write_draw(target, pool, size, rng, setup.experiment.systems.callables)
 
@@ -214,6 +214,12 @@ def _plan(evaluation: Evaluation, pool: Pool, question: AuditQuestion) -> Plan |
     if not rivals or pool.ratings.n_items <= question.k:
         return None
     return plan(pool, rivals, question.k, len(question.cut_offs))
+
+
+def _planned_budget(needed: Plan | None) -> int:
+    if needed is None or needed.usual is None:
+        return USUAL_BUDGET
+    return needed.usual.targeted
 
 
 def _stage(progress: Progress | None, start: int, end: int) -> Progress | None:

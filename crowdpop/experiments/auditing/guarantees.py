@@ -45,12 +45,13 @@ def cases(diagnosis: Diagnosis, *, only_likes: bool) -> tuple[Case, ...]:
     """A log of likes alone has b = 0. That changes the proofs, leaves no room for a = b, and makes
     item independence the same as its half for liked items."""
     given = [ONLY_LIKES] if only_likes else []
-    assumed = [
-        Case(name, diagnosis.standing(name), diagnosis.p_value(name), check(statement, *given))
-        for name, (statement, _) in ASSUMPTIONS.items()
-        if name == "item-independent" or not only_likes
-    ]
-    return (*assumed, Case(None, None, None, check(*given)))
+    found = []
+    for name, (statement, _) in ASSUMPTIONS.items():
+        if name == "item-independent" or not only_likes:
+            proofs = check(statement, *given)
+            found.append(Case(name, diagnosis.standing(name), diagnosis.p_value(name), proofs))
+    found.append(Case(None, None, None, check(*given)))
+    return tuple(found)
 
 
 @dataclass(frozen=True)

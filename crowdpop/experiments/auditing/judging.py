@@ -178,7 +178,8 @@ def answers_in(files: Sequence[JudgedFile], pool: Pool, k: int) -> tuple[Answers
     for file in files:
         is_whole = file.require_drawn_from(pool, k)
         pairs, rows = file.pairs, _rows_in(pool, file.pairs, is_whole)
-        sizes |= {label: int(draw["size"]) for label, draw in file.draws.items()}
+        for label, draw in file.draws.items():
+            sizes[label] = int(draw["size"])
         liked, chance = pairs.values["liked"], pairs.values["chance"]
         unused += int(np.count_nonzero(~np.isnan(liked) & (rows == NONE)))
         for line in np.flatnonzero(~np.isnan(liked) & (rows != NONE)).tolist():

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from typing import Self
 
 from crowdpop.errors import CrowdpopError
@@ -40,15 +41,22 @@ class AuditQuestion:
             raise CrowdpopError(
                 f"{' and '.join(SKYLINES)} see the test data: they cannot be audited."
             )
-        trained = {name: roster.callables.get(name, name) for name in names if name not in runs}
+        trained = {}
+        for name in names:
+            if name not in runs:
+                trained[name] = roster.callables.get(name, name)
 
-        texts = [require] if isinstance(require, str) else require
-        requirements = tuple(Requirement.parse(text, names) for text in texts)
+        if isinstance(require, str):
+            require = [require]
+        requirements = tuple(Requirement.parse(text, names) for text in require)
         wanted = parse_metrics(metrics)
-        given = _cut_offs(wanted) or [USUAL_CUT_OFF]
-        k = USUAL_CUT_OFF if USUAL_CUT_OFF in given else max(given)
-        required = [requirement.metric for requirement in requirements]
-        wanted = parse_metrics([*map(str, wanted), f"P@{k}", *required])
+        k = max(_cut_offs(wanted), default=USUAL_CUT_OFF)
+        if USUAL_CUT_OFF in _cut_offs(wanted):
+            k = USUAL_CUT_OFF
+        wanted.append(Metric.parse(f"P@{k}"))
+        for requirement in requirements:
+            wanted.append(Metric.parse(requirement.metric))
+        wanted = list(dict.fromkeys(wanted))
         return cls(
             systems=trained,
             baseline=baseline,
@@ -63,12 +71,15 @@ class AuditQuestion:
     def rivals(self) -> list[tuple[str, str]]:
         """The pairs of systems whose true order is asked for."""
         pairs = [(model, self.baseline) for model in self.models]
-        return pairs + [(r.higher, r.lower) for r in self.requirements if r.view == "true"]
+        for required in self.requirements:
+            if required.view == "true":
+                pairs.append((required.higher, required.lower))
+        return pairs
 
     @property
     def contenders(self) -> tuple[str, ...]:
         """The systems in those pairs. Judgments are spent on them alone."""
-        return tuple(dict.fromkeys(system for pair in self.rivals for system in pair))
+        return tuple(dict.fromkeys(chain.from_iterable(self.rivals)))
 
 
 def _cut_offs(metrics: Sequence[Metric]) -> list[int]:

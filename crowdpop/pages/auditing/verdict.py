@@ -29,8 +29,9 @@ def answer_blocks(result: Audit) -> list[Block]:
     for required in result.requirements:
         gap = result.margin(required)
         outcome = OUTCOMES[Evidence.of(gap)]
-        if gap and gap.significant:
-            outcome += shared.scope(result, required.view)
+        order = _order(gap)
+        if order:
+            outcome += shared.scope(result, required.view, winner=order[0])
         evidence = _difference(gap) if gap else "the data gives no estimate of that gap"
         requirements.append([Strong(f"{outcome}:"), " ", Code(required.text), f"; {evidence}."])
     answer = [*_following_the_crowd(result), *(_standing(result, lead) for lead in result.leads)]
