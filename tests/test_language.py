@@ -148,7 +148,14 @@ def test_a_mistake_is_named_and_marked(statement, words, marked):
     ("statements", "words"),
     [
         ([""], "empty"),
-        ([["rel ⊥ i"]], "argument of its own"),
+        (["MCAR"], r"rated _\|\|_ i, rel"),
+        (["missing at random"], "if items may differ"),
+        (["rated is independent of rel, given i"], "for 'independent of'"),
+        (["seen ⊥ i implies rated ⊥ i"], "--given PREMISE"),
+        (["pop => avg"], "write '>='"),
+        (["P@10(pop) > 0"], "first item shown"),
+        (["max(votes, 0.1) > pop"], "no max or min"),
+        ([["rel ⊥ i"], "seen ⊥ i"], "argument of its own"),
         (["k > " + "1+" * 300 + "1"], "limit is 500"),
         ([f"k > {n}" for n in range(21)], "limit is 20"),
         (["p(rel|i)/(k - 1) > 1", "k = 1"], "Division by zero: this is 0 given k = 1"),
@@ -212,6 +219,20 @@ def test_an_average_of_items_that_may_differ_is_refused(statements, offered):
 def test_an_average_is_accepted_once_other_statements_make_the_items_equal_in_it():
     assert meaning("item-independent", "p(rated|rel) > p(rated|~rel)") == ({}, {"a", "b"})
     assert meaning("p(rated) < 0.05", "rated ⊥ i")[1] == {"theta1"}
+
+
+@pytest.mark.parametrize(
+    ("statements", "echo"),
+    [
+        (["p(heavy) = 0.1", "i -> rel -> rated; u -> heavy -> rated"], ["heavy = 1/10"]),
+        (["p(rated) = 0.1", "rated ⊥ i"], ["a*r - b*r + b = 1/10"]),
+        (["p(rated|rel,i) = p(rated|rel)"], ["a is the same for all items"]),
+        (["avg = 1"], []),
+    ],
+)
+def test_the_echo_has_no_unexplained_symbol_and_no_triviality(statements, echo):
+    assumption = assume(*statements)
+    assert list(map(str, Algebra(assumption, []).meaning(assumption.statements[0]))) == echo
 
 
 def test_a_name_that_ends_in_i_varies_by_item():

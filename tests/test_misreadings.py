@@ -34,6 +34,7 @@ RANKERS = {"smoothed": "(pop + 1)/(votes + 2)", "my-pop": "pop^2", "pop-avg": "p
         (f"{PLAIN}; p(rated|rel,i) = k*e_i", "add 'i -> rated'"),
         ("a_i = b_i", "says nothing about items"),
         ("votes = k*exposure", "one constant for all"),
+        ("votes = c*rank^-alpha", "one constant for all"),
         ("votes = e_ij", "one constant for all"),
         ("avg = pop/num_votes", "one constant for all"),
         ("votes = 1 - e^(-k*pop)", "Write exp"),
@@ -75,6 +76,12 @@ def test_a_goal_that_would_be_misread_is_refused(goal, given, words):
     metrics = {"gap": "p(rel|rated,active,i) - p(rel|rated,~active,i)"} if "gap" in goal else {}
     with pytest.raises(CrowdpopError, match=words):
         prove(goal, given, metrics=metrics)
+
+
+@pytest.mark.parametrize("kind", ["rankers", "metrics"])
+def test_a_definition_must_name_something_of_an_item(kind):
+    with pytest.raises(CrowdpopError, match="names nothing of an item"):
+        prove(OPTIMAL, **{kind: {"mine": "(up + 1)/(up + down + 2)"}})
 
 
 @pytest.mark.parametrize("goal", ["true(pop*avg) = true((pop * avg))", "true(f̂) = true(F_hat)"])

@@ -1,21 +1,28 @@
 """Diagrams, gates, uneven splits, user traits and functions."""
 
 from fractions import Fraction
+from itertools import product
 
 import pytest
 import sympy
 
 from crowdpop import CrowdpopError, check, prove, render
 from crowdpop.model import numbers
+from crowdpop.model.counterexamples import refute
 from crowdpop.model.world import Item, World
 from crowdpop.prover.assumptions import assume
+from crowdpop.prover.kernel.functions import Application, monotony
+from crowdpop.prover.prove import pose
 
 RI = "relevance-independent"
 FUNNEL = (
     "i -> rel -> clicked; i -> shown -> clicked; clicked requires shown; rated requires clicked"
 )
 ACTIVE = "i -> rel; i -> rated; u -> active -> rated; active -> rel"
-WILSON = "(avg + z^2/(2*n*votes) - z*sqrt(avg*(1-avg)/(n*votes) + z^2/(2*n*votes)^2))/(1 + z^2/(n*votes))"
+WILSON = (
+    "(avg + z^2/(2*n*votes) - z*sqrt(avg*(1-avg)/(n*votes) + z^2/(2*n*votes)^2))"
+    "/(1 + z^2/(n*votes))"
+)
 
 
 def letters(*statements, **options):
@@ -85,6 +92,7 @@ def test_spellings_of_one_diagram(spelling):
         ("i -> rel -> rated; u -> rated", "Name the trait"),
         ("i -> rel -> rated; u -> active; rel -> active", "trait of the user"),
         ("i -> rel -> pop -> rated", "'pop' is taken"),
+        ("i -> rel -> rated; i -> test", "'i -> train'"),
         ("i -> rel <-> rated", "one direction"),
         ("i -> rel, i -> rated", "Separate chains"),
         ("i -> rel -> rated; clickd ⊥ i", "Unknown variable 'clickd'"),
@@ -118,6 +126,9 @@ def test_the_page_echoes_and_draws_the_diagram():
         ("true(p(rel|rated,active=1,i)) >= true(any)", ACTIVE, "refuted"),
         ("true(f) >= true(any)", ACTIVE, "refuted"),
         ("true(best) >= true(any)", ACTIVE, "proved"),
+        ("true(avg*log(1 + votes)) >= true(pop)", RI, "proved"),
+        ("true(avg*(1 - exp(-k*votes))) >= true(pop)", RI, "proved"),
+        ("true(avg*(exp(k*votes) - 1)) >= true(pop)", RI, "refuted"),
         ("active ⊥ keen", f"{ACTIVE}; u -> keen -> rel", "refuted"),  # the user causes both
     ],
 )
@@ -153,6 +164,32 @@ def test_sympy_derives_the_same_formulas_from_the_joint_distribution():
     }
     for name, formula in derived.items():
         assert sympy.cancel(formula - result.formulas[name]) == 0
+
+
+@pytest.mark.parametrize("name", ["log", "exp", "power"])
+def test_what_the_kernel_knows_of_a_function_is_true_of_it(name):
+    bases = [Fraction(1, 7), Fraction(1, 2), Fraction(1), Fraction(3, 2), Fraction(5)]
+    exponents = [Fraction(-2), Fraction(0), Fraction(1, 3), Fraction(1), Fraction(3)]
+    points = {
+        "log": [(base,) for base in bases],
+        "exp": [(exponent,) for exponent in exponents],
+        "power": list(product(bases, exponents)),
+    }
+    applications = []
+    for point in points[name]:
+        application = Application(name, list(map(numbers.exact, point)), None)
+        is_power = name == "power"
+        application.value = numbers.power(*point) if is_power else numbers.elementary(name, *point)
+        applications.append(application)
+    clauses = [clause for clause, _ in monotony(applications, numbers.exact)]
+    assert clauses
+    assert all(any(map(numbers.holds, clause)) for clause in clauses)
+
+
+def test_a_goal_is_not_refuted_where_it_has_no_value():
+    assumption, goal = pose("pop increases with log(p(rel|i) - 1/2)")
+    low = Fraction(1, 4)
+    assert refute(assumption.setting, goal, World(low, (Item(low, low, low),))) is None
 
 
 def test_an_irrational_number_is_zero_only_by_algebra():

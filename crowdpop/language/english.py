@@ -67,12 +67,12 @@ def in_words(statement: Statement) -> str:
                 "with ties between scores broken at random"
             )
         case Diagram(arrows):
-            links = [
-                f"{effect} cannot happen without {cause}"
-                if is_gate
-                else f"{cause} may affect {effect}"
-                for cause, effect, is_gate in arrows
-            ]
+            links = []
+            for cause, effect, is_gate in arrows:
+                if is_gate:
+                    links.append(f"{effect} cannot happen without {cause}")
+                else:
+                    links.append(f"{cause} may affect {effect}")
             return listed(links)
     raise TypeError(statement)
 
@@ -88,10 +88,9 @@ def names_in_words(nodes: object) -> str:
 
 
 def _comparison(comparison: Comparison) -> str:
-    links = [
-        f"{side_in_words(left)} {_RELATIONS[relation]} {side_in_words(right)}"
-        for left, relation, right in comparison.links()
-    ]
+    links = []
+    for left, relation, right in comparison.links():
+        links.append(f"{side_in_words(left)} {_RELATIONS[relation]} {side_in_words(right)}")
     if parts(comparison, Term) or not varies(comparison):
         return ", and ".join(links)
     return "for each item, " + ", and ".join(links)
@@ -117,16 +116,17 @@ def ranker_in_words(ranker: Ranker) -> str:
     if ranker.is_best:
         return "the best order"
     is_built_in = ranker.score is None or ranker.score.text == ranker.name
-    return (
-        _RANKERS[ranker.name]
-        if ranker.name in _RANKERS and is_built_in
-        else f"ranking by {ranker.name}"
-    )
+    if is_built_in and ranker.name in _RANKERS:
+        return _RANKERS[ranker.name]
+    return f"ranking by {ranker.name}"
 
 
 def _independence(statement: Independence) -> str:
-    others = [*_variables(statement.right), *(["the item"] if statement.across_items else [])]
-    given = [*_variables(statement.given), *([] if statement.across_items else ["the item"])]
+    others, given = _variables(statement.right), _variables(statement.given)
+    if statement.across_items:
+        others.append("the item")
+    else:
+        given.append("the item")
     condition = f", given {listed(given)}" if given else ""
     left = _variables(statement.left)
     verb = "is" if len(left) == 1 else "are jointly"
@@ -139,4 +139,6 @@ def _variables(event: Event) -> list[str]:
 
 def listed(words: list[str]) -> str:
     """As in "a, b and c"."""
-    return " and ".join([", ".join(words[:-1]), words[-1]] if len(words) > 1 else words)
+    if len(words) < 2:
+        return "".join(words)
+    return f"{', '.join(words[:-1])} and {words[-1]}"

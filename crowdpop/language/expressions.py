@@ -116,7 +116,9 @@ class Reader:
     def listed(self, events: Parsed, named: set[str]) -> Listed:
         """A list of variables, none of which may be among those `named` so far."""
         values: dict[str, bool | None] = {}
-        for event in events.children if events else ():
+        if events is None:
+            return Listed((), has_item=False)
+        for event in events.children:
             negation, word, digit = event.children
             name = self._variable(word)
             if name in named:

@@ -110,6 +110,15 @@ def _diagnosis(text: str, position: int) -> str:
         return "For 'is proportional to' write '= k *'."
     if re.match(r",\d", rest) and before[-1:].isdigit():
         return "Write decimals with a point."
+    if rest.startswith(">") and before.endswith("="):
+        return "For 'at least' write '>='. For 'implies', use `crowdpop prove` with --given."
+    if rest.startswith("@"):
+        return (
+            "A term is about the first item shown: write true(pop) or observed(pop). The answer "
+            "says whether it carries to P@k and DCG."
+        )
+    if re.search(r"\b(max|min)\s*\(", before, re.IGNORECASE):
+        return "There is no max or min. Give each case a bound, such as 'votes >= 0.1'."
     if rest[0] in "[{":
         return "Use round brackets. A quantity that varies by item ends in '_i', as in 'e_i'."
     return f"{rest[0]!r} is not expected here."

@@ -22,9 +22,9 @@ _EASILY_MISSPELT = {
 }
 _OF_AN_ITEM = (
     r"(pop|popularity|avg|average|votes?|ratings?|likes|clicks|views|score|rank|position"
-    r"|exposure|propensity|quality|appeal)"
+    r"|exposure|propensity|quality|appeal|age|price|novelty|count)"
 )
-_NAMES_AN_ITEMS_VALUE = re.compile(rf"((n|num|item)_?)?{_OF_AN_ITEM}(_{_OF_AN_ITEM})*(_count)?")
+_NAMES_AN_ITEMS_VALUE = re.compile(rf"((n|num|item)_?)?{_OF_AN_ITEM}(_{_OF_AN_ITEM})*")
 _HAS_ANOTHER_INDEX = re.compile(r".*(_(u|ui|iu|u_i|j|ij|x|y|item|user)|ᵢ)")
 _ENDING = re.compile(r"(e?d|e?s|ings?|e|evan(t|ce)|_u?i)$")
 _SHORTEST_WORD = 4  # shorter names, such as `rec` and `rel`, differ in one letter by design
@@ -51,8 +51,8 @@ def slip_in_name(word: str, variables: Collection[str], definitions: Collection[
     if _HAS_ANOTHER_INDEX.fullmatch(name) or _NAMES_AN_ITEMS_VALUE.fullmatch(name):
         return (
             f"'{word}' would be one constant for all. A name that varies by item ends in '_i', "
-            f"the scores are {', '.join(SCORES)}, and users differ by traits, as in 'u -> active'. "
-            "For a constant, use a name such as k."
+            f"like 'rank_i'; the scores are {', '.join(SCORES)}; and users differ "
+            "by traits, as in 'u -> active'. For a constant, use a name such as k."
         )
     return None
 

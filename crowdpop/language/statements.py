@@ -31,6 +31,16 @@ MOST_CHARACTERS = 20_000
 MOST_RANKERS_IN_A_GOAL = 4
 
 _RELATIONS = {"==": "=", "≤": "<=", "≥": ">=", "≠": "!="}
+# Terms of the field that are read in more than one way, so the writer has to choose.
+_IN_WORDS = {
+    "mcar|missing-completely-at-random": "Write this as 'rated _||_ i, rel'.",
+    "mar|missing-at-random": "Write 'rated _||_ rel | i' if items may differ in how often they are "
+    "rated, or 'rated _||_ i, rel' if they may not.",
+    "mnar|missing-not-at-random": "That is allowed unless a statement rules it out. To say that "
+    "likes are rated more, write 'p(rated|rel,i) > p(rated|~rel,i)'.",
+    ".*-independent-(of|from)-.*": "Write _||_ for 'independent of' and | for 'given', as in "
+    "'rated _||_ rel | i'.",
+}
 
 
 def split_statements(arguments: Iterable[str]) -> tuple[str, ...]:
@@ -104,16 +114,17 @@ def _require_linear(expression: Expression) -> None:
 
 def _read(text: str, vocabulary: Vocabulary) -> Statement:
     whole = Place(text, 0, len(text))
+    if implication := re.search(r"\b(implies|if|then)\b|==>|[⇒⟹]", text, re.IGNORECASE):
+        raise Place(text, *implication.span()).mistake(
+            "There is no implication. Ask `crowdpop prove CONCLUSION --given PREMISE` or, between "
+            "variables, write a gate such as 'rated requires clicked'."
+        )
     name = re.sub(r"[\s_-]+", "-", text.lower())
     if name == DEALT.replace(" ", "-"):
         return Dealt(place=whole)
     if is_diagram(text):
         return read_diagram(text)
-    is_only_words = re.fullmatch(r"[a-z]+(-[a-z]+)*", name)
-    is_relation = re.search("(in|de)creases-with|is-spaced-by", name)
-    if is_only_words and not is_relation and name not in NAMED_CASES:
-        advice = suggestion(name, [*NAMED_CASES, DEALT])
-        raise whole.mistake(f"This is no named case. {advice} {EXAMPLES['relation']}")
+    _require_formal(name, whole)
     spelt_out = NAMED_CASES.get(name, text)
     reader = Reader(spelt_out, vocabulary)
     if re.search(PERP, spelt_out, re.IGNORECASE):
@@ -129,6 +140,18 @@ def _read(text: str, vocabulary: Vocabulary) -> Statement:
     sides = tuple(map(reader.read, parsed.children[::2]))
     relations = tuple(_RELATIONS.get(token, str(token)) for token in parsed.children[1::2])
     return Comparison(sides, relations, place=whole)
+
+
+def _require_formal(name: str, whole: Place) -> None:
+    """`name` is the text in lower case, with hyphens for its spaces."""
+    is_only_words = re.fullmatch(r"[a-z]+(,?-[a-z]+)*", name)
+    if not is_only_words or name in NAMED_CASES or re.search("(in|de)creases-with|spaced-by", name):
+        return
+    for words, advice in _IN_WORDS.items():
+        if re.fullmatch(words, name):
+            raise whole.mistake(advice)
+    advice = suggestion(name, [*NAMED_CASES, DEALT])
+    raise whole.mistake(f"This is no named case. {advice} {EXAMPLES['relation']}")
 
 
 def _trend(reader: Reader, parsed: Parsed, whole: Place) -> Trend:

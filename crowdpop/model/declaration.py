@@ -13,7 +13,8 @@ from crowdpop.model.network import PAPER, PAPER_WITH_DISCOVERY, Network, Variabl
 MOST_VARIABLES = 10  # beside i, u and train
 MOST_TRAITS = 3
 
-_TAKEN = ("test", "rho", "p", "pr", "not", "copies", *SCORES, *FUNCTIONS, *METRICS)
+_TAKEN = ("rho", "p", "pr", "not", "copies", *FUNCTIONS, *METRICS)
+_FEEDBACK = "For feedback use an equation, such as 'p(seen|i) = k * pop^0.5'."
 
 
 def is_own_model(arrows: Sequence[Arrow]) -> bool:
@@ -70,7 +71,8 @@ def _require_sensible_arrows(arrows: Sequence[Arrow]) -> None:
         if cause == "u" and effect in ("rel", "seen", "rated", "train"):
             raise CrowdpopError(
                 f"An arrow from 'u' declares a trait of the user, which '{effect}' is not. "
-                f"Name the trait, as in 'u -> active -> {effect}'. Rename a hidden cause 'u'."
+                f"Name the trait, as in 'u -> active -> {effect}'. "
+                "If 'u' is meant as a hidden cause, give it another name."
             )
     traits = _traits(arrows)
     for cause, effect, _ in arrows:
@@ -84,6 +86,10 @@ def _require_sensible_arrows(arrows: Sequence[Arrow]) -> None:
 def _require_sensible_variables(arrows: Sequence[Arrow]) -> None:
     names, traits = _names(arrows), _traits(arrows)
     for name in names:
+        if name == "test":
+            raise CrowdpopError("'test' follows from 'train'. For an uneven split: 'i -> train'.")
+        if name in SCORES:
+            raise CrowdpopError(f"The name '{name}' is taken by a score. {_FEEDBACK}")
         if name in _TAKEN:
             raise CrowdpopError(f"The name '{name}' is taken. Give that variable another.")
     for needed, meaning in [("rel", "the user likes the item"), ("rated", "the log has a rating")]:
@@ -118,7 +124,7 @@ def _require_no_slips(arrows: Sequence[Arrow]) -> None:
         if name not in effects and (name.endswith("_i") or name == "popularity"):
             raise CrowdpopError(
                 f"With no arrow into it, '{name}' would be as likely for every item. "
-                f"Add 'i -> {name}'."
+                f"Add 'i -> {name}'. {_FEEDBACK}"
             )
 
 
@@ -133,8 +139,7 @@ def _in_causal_order(arrows: Sequence[Arrow]) -> list[str]:
         TopologicalSorter(causes).prepare()
     except CycleError as error:
         raise CrowdpopError(
-            f"The arrows form a cycle: {' -> '.join(error.args[1])}. Remove one. "
-            "For feedback use an equation, such as 'p(seen|i) = k * pop^0.5'."
+            f"The arrows form a cycle: {' -> '.join(error.args[1])}. Remove one. {_FEEDBACK}"
         ) from None
     order: list[str] = []
     pending = sorted(traits) + sorted(set(causes) & {"rel", "rated", "train"})

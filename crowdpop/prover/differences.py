@@ -73,17 +73,16 @@ def _signed(
     if len(factor) > _MOST_READABLE_TERMS:
         return None
     for turn in (1, -1):
-        if (known := work.positive(turn * factor)) is not None:
-            return (
-                turn,
-                ">",
-                "statements" if known in work.live and not work.is_bound(known) else "ranges",
-            )
+        known = work.positive(turn * factor)
+        if known is not None:
+            is_stated = known in work.live and not work.is_bound(known)
+            return turn, ">", "statements" if is_stated else "ranges"
     if power % 2 == 0:
         return 1, "any", "ranges"
-    _, _, rest = signed = work.signed(preference.polynomial)
+    signed = work.signed(preference.polynomial)
+    preferred_part = signed.rest if signed.number > 0 else -signed.rest
     for turn in (1, -1):
-        if turn * factor == (rest if signed.number > 0 else -rest):
+        if turn * factor == preferred_part:
             return turn, ">=", "ranker"
     givens = [work.facts[number] for number in work.live]
     preferred = [*givens, Fact((preference,), Source("ranker"))]

@@ -8,7 +8,15 @@ from typing import NamedTuple
 import sympy
 from flint import fmpq
 
-from crowdpop.language.tree import Average, Comparison, Expression, Probability, Statement, Trend
+from crowdpop.language.tree import (
+    Average,
+    Comparison,
+    Expression,
+    Probability,
+    Statement,
+    Trend,
+    parts,
+)
 from crowdpop.model.meaning import item_conditions, shared_probabilities
 from crowdpop.prover.assumptions import Assumption
 from crowdpop.prover.kernel.functions import Application
@@ -20,7 +28,7 @@ from crowdpop.prover.search.clock import OutOfTime
 from crowdpop.prover.search.derivation import Derivation, Quotient
 from crowdpop.prover.search.simplify import substituted_quotient
 
-MOST_TERMS = 400  # of one factor; nobody reads more, and SymPy is slow on it
+_MOST_SHOWN_TERMS = 400  # of one factor; nobody reads more, and SymPy is slow on it
 _FUNCTIONS = {"log": sympy.log, "exp": sympy.exp, "power": sympy.Pow}
 
 
@@ -85,22 +93,36 @@ class Algebra:
         return quotient
 
     def meaning(self, statement: Statement) -> list[Relation]:
-        """What a statement says of the parameters."""
+        """What a statement says of the parameters, beyond what the pins already do."""
         relations = []
-        item, is_typed = self.items[0], isinstance(statement, Comparison)
+        shared = list(shared_probabilities(statement))
+        item = self.items[0]
         for left, relation, right in item_conditions(statement, item):
-            sides = [left, right] if is_typed else [left - right, item.zero]
-            first, second = (self.expression(self.quotient(s), is_solved=False) for s in sides)
-            if first != second or is_typed:
+            if not isinstance(statement, Comparison):
+                left, right = left - right, item.zero
+            first, second = self._unsolved(left), self._unsolved(right)
+            if first != second:
                 relations.append(Relation(first, relation, second))
-        for average in shared_probabilities(statement):
+            elif not first.is_number:  # as in p(rated|i) = p(rated)
+                shared += parts(statement, Average)
+        for average in shared:
             if self.assumption.setting.can_occur(average.given):
                 relations.append(Relation(self.general(average.own), "is the same for all items"))
         if isinstance(statement, Trend):
             direction = "increases with" if statement.increases else "decreases with"
-            sides = [self.general(statement.follower), self.general(statement.driver)]
-            relations.append(Relation(sides[0], direction, sides[1]))
+            follower, driver = self.general(statement.follower), self.general(statement.driver)
+            relations.append(Relation(follower, direction, driver))
         return list(dict.fromkeys(relations))
+
+    def _unsolved(self, ratio: Ratio) -> sympy.Expr:
+        """In the parameters, with each average as the item's own value that it equals."""
+        expression = self.expression(self.quotient(ratio), is_solved=False)
+        for symbol, (meaning, _) in zip(self.symbols, self.work.unknowns, strict=True):
+            if not isinstance(meaning, Average) or not expression.has(symbol):
+                continue
+            if self.assumption.setting.can_occur(meaning.given):
+                expression = expression.xreplace({symbol: self.general(meaning.own)})
+        return expression
 
     def solutions(self) -> list[Relation]:
         """Each solved unknown in terms of the free ones, and the equations that stay unsolved."""
@@ -134,8 +156,9 @@ class Algebra:
 
     def expression(self, quotient: Quotient, *, is_solved: bool = True) -> sympy.Expr:
         number, powers = self.factored(quotient)
-        parts = [self.polynomial(factor, is_solved=is_solved) ** power for factor, power in powers]
-        return sympy.Mul(_rational(number), *parts, evaluate=len(parts) != 1 or abs(number) == 1)
+        raised = [self.polynomial(factor, is_solved=is_solved) ** power for factor, power in powers]
+        would_expand = len(raised) == 1 and abs(number) != 1  # SymPy makes 2*(a + b) a sum
+        return sympy.Mul(_rational(number), *raised, evaluate=not would_expand)
 
     def factored(self, quotient: Quotient) -> tuple[fmpq, list[tuple[Polynomial, int]]]:
         """A number and factors with powers. A factor is positive at a typical point: 1 - ρa."""
@@ -151,7 +174,7 @@ class Algebra:
         return number, powers
 
     def polynomial(self, polynomial: Polynomial, *, is_solved: bool = True) -> sympy.Expr:
-        if len(polynomial) > MOST_TERMS:
+        if len(polynomial) > _MOST_SHOWN_TERMS:
             raise TooLarge
         atoms = {number: self._atom(number, is_solved) for number in generators(polynomial)}
         terms = []

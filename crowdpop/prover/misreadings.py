@@ -64,6 +64,13 @@ def require_meaningful(
         _require_one_reading_of_traits(network, term.metric, f"the metric {term.name}")
     _require_positive_names(givens, others)
     _require_no_stray_symbols(nodes)
+    for definition in others:
+        is_constant = not varies(definition) and not _is_about_the_model(definition)
+        if is_constant and not isinstance(definition, Statement) and _names(definition):
+            raise parts(definition, Constant)[0].place.mistake(
+                "This names nothing of an item, so it is one constant for all items. Use "
+                f"{', '.join(SCORES)}, a probability such as p(rel|i), or a name that ends in '_i'."
+            )
 
 
 def _require_one_reading_of_traits(network: Network, node: Node, title: str) -> None:

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from crowdpop.language.names import SCORES, is_model_symbol
-from crowdpop.language.tree import Average, Constant, Probability, Quantity
+from crowdpop.language.tree import Average, Constant, Event, Probability, Quantity
 from crowdpop.model.network import Network, Parameter
 from crowdpop.prover.kernel.functions import Application
 from crowdpop.prover.kernel.questions import Unknown
@@ -32,9 +32,10 @@ def names_of(
             while not is_parameter and _is_taken(stem, meaning, network, stems):
                 stem += "'"
             stems[key] = stem
-        has_label = item is not None and with_items
-        stem = stems[key].removesuffix("_i") if has_label else stems[key]
-        names.append(f"{stem}_{item}" if has_label else stem)
+        name = stems[key]
+        if item is not None and with_items:
+            name = f"{name.removesuffix('_i')}_{item}"
+        names.append(name)
     return names
 
 
@@ -42,11 +43,17 @@ def parameter_of(meaning: object, network: Network) -> Parameter | None:
     """The parameter that an average is the shared value of, if there is one."""
     if not isinstance(meaning, Average):
         return None
+    event, given = _valued(meaning.event), _valued(meaning.given)
     for parameter in network.parameters:
         probability = parameter.probability
-        if probability.event == meaning.event and set(probability.given) == set(meaning.given):
+        if set(probability.event) == event and set(probability.given) == given:
             return parameter
     return None
+
+
+def _valued(event: Event) -> set[tuple[str, bool]]:
+    """In an average, a bare trait is true."""
+    return {(name, value is not False) for name, value in event}
 
 
 def _stem(meaning: object, network: Network, counts: Counter[str]) -> str:

@@ -18,7 +18,7 @@ from crowdpop.model.network import Network
 from crowdpop.model.setting import Setting
 from crowdpop.model.world import World
 from crowdpop.prover.kernel.certificates import Proof
-from crowdpop.prover.kernel.questions import Builder
+from crowdpop.prover.kernel.rules import with_givens
 from crowdpop.prover.search.clock import OutOfTime
 from crowdpop.prover.search.pins import Pinning, spelt_pins
 from crowdpop.prover.search.pruning import used
@@ -27,11 +27,14 @@ from crowdpop.prover.search.search import Search
 
 def unequal_average(average: Average) -> CrowdpopError:
     own = str(average.own).replace("¬", "~")
-    condition = f" | {spelt(average.given)}".replace("¬", "~") if average.given else ""
-    valued = ", ".join(f"{name}={int(value is not False)}" for name, value in average.given)
-    independence = f"{spelt(average.event)} ⊥ i" + (f" | {valued}" if condition else "")
+    independence = f"{spelt(average.event)} ⊥ i"
+    if average.given:
+        valued = [f"{name}={int(value is not False)}" for name, value in average.given]
+        independence += f" | {', '.join(valued)}"
+    forms = []
     line, start, end = average.place
-    forms = [repr(line[:start] + own + line[end:]) + ", which speaks of each item"] if line else []
+    if line:
+        forms.append(f"{line[:start] + own + line[end:]!r}, which speaks of each item")
     forms.append(f"'c <= {own} <= 2*c', if items differ only so much")
     forms.append(f"the added given '{independence}', if all items are alike in it")
     return average.place.mistake(
@@ -79,11 +82,12 @@ def contradiction(
     pin = "'p(rated|seen) = 1'"
     with suppress(OutOfTime, CrowdpopError), search.briefly():
         pinning = Pinning(network, givens, (), search.clock)
-        ways = [way for equation in pinning.equations for way in pinning.ways(equation, {})]
-        pin = spelt_pins(ways[0]) if ways else pin
-        if error := _division_by_zero(
-            Setting(network, givens, tuple(pinning.pins().items())), search
-        ):
+        for equation in pinning.equations:
+            if ways := pinning.ways(equation, {}):
+                pin = spelt_pins(ways[0])
+                break
+        pinned = Setting(network, givens, tuple(pinning.pins().items()))
+        if error := _division_by_zero(pinned, search):
             return error
     subject = "this statement" if len(statements) == 1 else "these statements together"
     listed = "".join(f"  {statement.text}\n" for statement in statements)
@@ -99,23 +103,21 @@ def contradiction(
 
 def _division_by_zero(setting: Setting, search: Search) -> CrowdpopError | None:
     """The error, if the contradiction rests on a divisor that has to be zero."""
-    builder = Builder(setting, 1)
-    builder.assume_givens([builder.item("x")])
+    builder, _ = with_givens(setting, 1)
     question = builder.question("the givens hold")
     proof = search.answer(question)
     if not isinstance(proof, Proof) or not proof.is_certificate:
         return None
     needed = used(proof, len(question.facts))
     for number, (options, (kind, node, _)) in enumerate(question.facts):
-        is_divisor = kind == "defined" and (len(options) == 2 or options[0].polynomial.is_zero())
-        if number in needed and is_divisor and node is not None:
-            others = [
-                each.text for each in setting.statements if each.place.line != node.place.line
-            ]
-            reason = f"given {'; '.join(others)}" if others else "always"
-            if options[0].polynomial.is_zero() and len(options) == 1:
-                return node.place.mistake(f"This has a condition that cannot occur, {reason}.")
+        if number not in needed or kind != "defined" or node is None:
+            continue
+        others = [each.text for each in setting.statements if each.place.line != node.place.line]
+        reason = f"given {'; '.join(others)}" if others else "always"
+        if len(options) == 2:  # it is above zero, or below
             return node.place.mistake(f"Division by zero: this is 0 {reason}.")
+        if options[0].polynomial.is_zero():
+            return node.place.mistake(f"This has a condition that cannot occur, {reason}.")
     return None
 
 

@@ -47,7 +47,7 @@ def _of_one(each: Application, zero: Ratio, one: Ratio) -> Iterator[Clause]:
     if each.name in ("exp", "power"):
         yield (Condition(y, ">", zero),)
     if each.name in ("log", "exp"):
-        positive, logarithm = (x, y) if each.name == "log" else (y, x)
+        positive, logarithm = _with_logarithm(each)
         yield from _same_sign(logarithm, positive - one, zero)
         # 1 - 1/u ≤ log u ≤ u - 1
         yield (Condition(logarithm, "<=", positive - one),)
@@ -63,6 +63,10 @@ def _of_two(first: Application, second: Application, zero: Ratio, one: Ratio) ->
     y, other_y = first.value, second.value
     if first.name in ("log", "exp"):
         yield from _same_sign(y - other_y, x - other_x, zero)
+        # log u / (u - 1) decreases, since log is concave.
+        (u, log_u), (v, log_v) = _with_logarithm(first), _with_logarithm(second)
+        slopes = log_u * (v - one) - log_v * (u - one)
+        yield from _same_sign(slopes, (u - one) * (v - one) * (v - u), zero)
     if first.name == "power":
         exponent, other_exponent = first.arguments[1], second.arguments[1]
         if exponent == other_exponent:
@@ -71,6 +75,13 @@ def _of_two(first: Application, second: Application, zero: Ratio, one: Ratio) ->
             yield from _same_sign(y * other_x - other_y * x, (exponent - one) * (x - other_x), zero)
         elif x == other_x:
             yield from _same_sign(y - other_y, (exponent - other_exponent) * (x - one), zero)
+
+
+def _with_logarithm(each: Application) -> tuple[Ratio, Ratio]:
+    """Both log and exp tie a positive number to its logarithm."""
+    if each.name == "log":
+        return each.arguments[0], each.value
+    return each.value, each.arguments[0]
 
 
 def _same_sign(first: Ratio, second: Ratio, zero: Ratio) -> Iterator[Clause]:

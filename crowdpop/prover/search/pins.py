@@ -10,7 +10,6 @@ from crowdpop.language.tree import (
     ZERO,
     Average,
     Comparison,
-    Expression,
     Node,
     Operation,
     Probability,
@@ -45,11 +44,11 @@ class Pinning:
         self.direct: list[Polynomial] = []
         self.equations: list[Polynomial] = []
         for statement in self.statements:
-            sides = list(statement.links()) if isinstance(statement, Comparison) else []
             for place, (left, relation, right) in enumerate(item_conditions(statement, self.item)):
-                if relation == "=":
-                    is_direct = bool(sides) and _is_pin(sides[place][0], sides[place][2])
-                    (self.direct if is_direct else self.equations).append((left - right).numerator)
+                if relation == "=" and _is_pin(statement, place):
+                    self.direct.append((left - right).numerator)
+                elif relation == "=":
+                    self.equations.append((left - right).numerator)
         self.work = Derivation(builder.question("the statements pin nothing"), clock)
         self.parameters = {}
         for number, unknown in enumerate(self.work.unknowns):
@@ -112,7 +111,7 @@ class Pinning:
 
     def _remains(self, pins: Pins, at_stake: set[Parameter]) -> list[Polynomial]:
         """All that the statements, scores and goals still say under some pins."""
-        stakes = [self.item.named(parameter) for parameter in at_stake]
+        stakes = [self.item.named(parameter).numerator for parameter in at_stake]
         others = rewritten(self.others, _as_own)
         typed = parts((self.statements, others, *SCORES.values()), Probability)
         for statement in self.statements:
@@ -122,10 +121,9 @@ class Pinning:
             joint = self.item.mass(probability.event, probability.given).numerator
             condition = self.item.mass(probability.given).numerator
             # That a parameter at stake is shared says nothing by itself.
-            is_shared_stake = not probability.place.line and any(
-                joint == stake.numerator * condition for stake in stakes
-            )
-            if not is_shared_stake:
+            is_stake = any(joint == stake * condition for stake in stakes)
+            is_typed = bool(probability.place.line)
+            if is_typed or not is_stake:
                 remains += [self._put(joint, pins), self._put(condition, pins)]
         return remains
 
@@ -139,16 +137,22 @@ class Pinning:
 
 def spelt_pins(pins: Pins) -> str:
     """As statements that can be typed."""
-    names = {parameter: "rho" if parameter == RHO else parameter.probability for parameter in pins}
-    return repr("; ".join(f"{names[parameter]} = {end}" for parameter, end in pins.items()))
+    statements = []
+    for parameter, end in pins.items():
+        name = "rho" if parameter == RHO else parameter.probability
+        statements.append(f"{name} = {end}")
+    return repr("; ".join(statements))
 
 
 def _as_own(node: Node) -> Node:
     return node.own if isinstance(node, Average) else node
 
 
-def _is_pin(left: Expression, right: Expression) -> bool:
-    """Is this "a probability, or one minus it, equals 0 or 1"?"""
+def _is_pin(statement: Statement, link: int) -> bool:
+    """Are this link's sides 0 or 1, and a probability or one minus it?"""
+    if not isinstance(statement, Comparison):
+        return False
+    left, right = statement.sides[link : link + 2]
     for side, other in [(left, right), (right, left)]:
         if isinstance(side, Operation) and (side.operator, side.left) == ("-", ONE):
             side = side.right
