@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
 import crowdpop
-from crowdpop.documents import formats, graphs, terminal, tree
+from crowdpop.documents import breaking, formats, graphs, terminal, tree
 from crowdpop.documents.drawing import image
 from crowdpop.documents.joining import join
 from crowdpop.documents.latex_text import escape
@@ -148,6 +148,27 @@ def test_the_body_compiles_in_a_paper_of_two_columns_without_its_figures(tmp_pat
         rf"\begin{{document}}\appendix {body}{body}\end{{document}}"
     )
     assert pdflatex(paper)[1].exists()
+
+
+def test_a_fraction_too_wide_for_the_page_is_unfolded_and_loses_nothing():
+    long = " + ".join(rf"\mathrm{{was\_shown}} \left(1 - a_{n}\right)" for n in range(9))
+    first, second = breaking.rows(
+        rf"\begin{{aligned}} f &= x \\ &= \frac{{r}}{{{long}}} \end{{aligned}}"
+    )
+    terms = breaking.narrow_terms(second)
+    assert first == "f = x" and max(map(len, terms)) < 40
+    plain = long.replace(r"\left", "").replace(r"\right", "")
+    assert " ".join(terms).replace("{}", "") == rf"= \bigl[r\bigr] \big/ \bigl[{plain}\bigr]"
+    assert breaking.narrow_terms(r"\frac{r}{1 + a}") == [r"\frac{r}{1 + a}"]
+
+
+def test_names_in_formulas_read_as_typed(tmp_path, pdflatex):
+    result = crowdpop.check("i -> rel -> rated", "p(rated|rel) = ξ*größe", rankers={"é-1": "avg"})
+    assert r"\mathrm{größe}" in crowdpop.render(result) and r"\xi" in crowdpop.render(result)
+    assert "größe" in "".join(Page(crowdpop.render(result, "html").split("<math", 1)[1]).texts)
+    assert "Overfull" not in pdflatex(crowdpop.save(result, tmp_path / "page.tex"))[0]
+    for part in (result.verdicts[0], crowdpop.montecarlo(items=2, samples=2).gaps["true"]):
+        assert "true" in crowdpop.render(part, "text")
 
 
 def test_every_character_can_be_typeset(tmp_path, pdflatex):

@@ -32,7 +32,7 @@ app = typer.Typer(
 )
 for name in COMMANDS:
     module = import_module(f"crowdpop.cli.{name}")
-    examples = "".join(f"\n  {line}" for line in getattr(module, "EXAMPLES", ()))
+    examples = "".join(f"\n  {line}" for line in module.EXAMPLES)
     # A paragraph that opens with \b is not wrapped.
     app.command(epilog=f"\b\nExamples:{examples}")(getattr(module, name))
 

@@ -8,7 +8,7 @@ import typer
 Json = Annotated[bool, typer.Option("--json", help="Print only JSON.")]
 Out = Annotated[
     Path | None,
-    typer.Option(metavar="FILE", help="Also save the result, as .md, .tex, .html or .json."),
+    typer.Option(metavar="FILE", help="Also save the result, e.g. as .md, .tex, .html or .json."),
 ]
 Seed = Annotated[int, typer.Option(min=0, help="Decides everything random.")]
 Jobs = Annotated[int | None, typer.Option(min=1, help="Local cores to use. [default: all]")]

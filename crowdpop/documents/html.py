@@ -5,8 +5,8 @@ from html import escape
 from typing import assert_never
 
 from crowdpop.documents import graphs, terminal, tree
+from crowdpop.documents.breaking import terms
 from crowdpop.documents.drawing import image
-from crowdpop.documents.latex_text import terms
 
 _PAGE = """\
 <!DOCTYPE html>

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from typing import assert_never
 from urllib.parse import quote
 
-from crowdpop.documents import graphs, latex_tables, terminal, tree
-from crowdpop.documents.latex_text import escape, mathematics, terms
+from crowdpop.documents import breaking, graphs, latex_tables, terminal, tree
+from crowdpop.documents.latex_text import escape, mathematics
 
 _OPENING = r"""\documentclass[a4paper]{article}
 \usepackage[margin=22mm]{geometry}
@@ -115,10 +115,13 @@ def _formula(latex: str, text: str, style: str = "") -> str:
     """A long formula breaks between its terms, and a term that is too wide shrinks."""
     if len(latex) <= _SHORT_FORMULA:
         return f"${style}{mathematics(latex) or '{}'}$"
-    parts = terms(mathematics(latex))
-    if max(map(len, parts)) > _LONGEST_TERM and r"\\" not in latex:
-        return _inline(tree.Code(text))
-    return "\\allowbreak\n".join(rf"\fitted{{${style}{part}$}}" for part in parts)
+    lines = []
+    for row in breaking.rows(mathematics(latex)):
+        terms = breaking.narrow_terms(row)
+        if max(map(len, terms)) > _LONGEST_TERM and r"\\" not in row:
+            return _inline(tree.Code(text))
+        lines.append("\\allowbreak\n".join(rf"\fitted{{${style}{term}$}}" for term in terms))
+    return "\\\\\n".join(lines)
 
 
 def _tabular(table: tree.Table, widths: list[int]) -> str:

@@ -7,6 +7,7 @@ from crowdpop.documents.terminal import plain
 from crowdpop.documents.tree import SHORT_CELL, Table
 
 PAGE_WIDTH = 105
+_WIDEST_PART = 130  # which shrinks to the page, and is still easier to read than two parts
 _PART_LINES = 28  # half a page; longtable would fail in a paper of two columns
 _MARGIN = 3  # between two columns
 
@@ -37,7 +38,7 @@ def _narrow_parts(table: Table) -> Iterator[Table]:
     needs = [width + _MARGIN for width in _least_widths(table)]
     groups = [[0]]
     for column in range(1, len(needs)):
-        if sum(needs[other] for other in groups[-1]) + needs[column] > PAGE_WIDTH:
+        if sum(needs[other] for other in groups[-1]) + needs[column] > _WIDEST_PART:
             groups.append([0])
         groups[-1].append(column)
     for group in groups:
@@ -64,7 +65,7 @@ def _widths(table: Table) -> list[int]:
     amounts = []
     for column in zip(table.header, *table.rows, strict=True):
         amounts.append(sum(len(plain(cell)) for cell in column))
-    while sum(widths) + _MARGIN * len(widths) > PAGE_WIDTH:
+    while sum(widths) + _MARGIN * len(widths) > PAGE_WIDTH and widths != least:
         yielding = [number for number, width in enumerate(widths) if width > least[number]]
         roomiest = max(yielding, key=lambda number: widths[number] ** 2 / amounts[number])
         widths[roomiest] -= 1

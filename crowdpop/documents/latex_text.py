@@ -34,11 +34,6 @@ _ACCENTS = {
 }  # fmt: skip
 _SCRIPTS = {"<super>": "textsuperscript", "<sub>": "textsubscript"}
 _LONGEST_WORD = 24  # a longer one may break anywhere
-_BRACKET_OR_SIGN = re.compile(
-    r"(?P<opens>\{|\\left\b|\\begin\b) | (?P<closes>\}|\\right\b|\\end\b)"
-    r"| (?P<sign>(?<=[\w)}\]])\ (?=[-+=<>]\ |\\(?:le|ge|ne|lt|gt)q?\b)) | \\.",
-    re.VERBOSE,
-)
 
 
 def escape(raw: str, *, typewriter: bool = False) -> str:
@@ -65,26 +60,6 @@ def mathematics(latex: str) -> str:
     latex = re.sub(r"\\lt(?![A-Za-z])", "<", printable(latex))
     latex = re.sub(r"\\gt(?![A-Za-z])", ">", latex)
     return re.sub(r"[^\x00-\x7f]", lambda found: rf"\text{{{escape(found[0])}}}", latex)
-
-
-def terms(latex: str) -> list[str]:
-    r"""A formula cut before each sign that is outside all groups, where a line may break.
-
-    >>> terms(r"f = \frac{a + b}{2} - c")
-    ['f', '{}= \\frac{a + b}{2}', '{}- c']
-    """
-    found = []
-    depth = start = 0
-    for token in _BRACKET_OR_SIGN.finditer(latex):
-        if token["opens"]:
-            depth += 1
-        elif token["closes"]:
-            depth -= 1
-        elif token["sign"] and depth == 0:
-            found.append(latex[start : token.start()])
-            start = token.end()
-    found.append(latex[start:])
-    return found[:1] + ["{}" + term for term in found[1:]]
 
 
 def _letter(letter: str) -> str:

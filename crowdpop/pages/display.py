@@ -114,8 +114,8 @@ def keep_real_results(path: Path) -> None:
 
 def _module(result: Any) -> ModuleType:
     kind = type(result).__name__
-    if kind not in PAGES:
+    if not type(result).__module__.startswith("crowdpop.") or not hasattr(result, "to_dict"):
         raise CrowdpopError(
             f"Expected the result of a crowdpop call, such as `check`, not a {kind}."
         )
-    return import_module(f"crowdpop.pages.{PAGES[kind]}")
+    return import_module(f"crowdpop.pages.{PAGES.get(kind, 'fields')}")

@@ -15,10 +15,8 @@ _LONGEST_LINE = 80  # characters of plain text
 
 def math(expression: Expr) -> Math:
     gathered = expression.replace(Add, _gathered)
-    return Math(
-        _Latex({"mul_symbol": r"\, "}).doprint(gathered),
-        _Plain().doprint(gathered).replace("**", "^"),
-    )
+    latex = _Latex({"mul_symbol": r"\, "}).doprint(gathered)  # or names would run together
+    return Math(latex, _Plain().doprint(gathered).replace("**", "^"))
 
 
 def chain(*sides: Math) -> Formula:

@@ -42,7 +42,7 @@ def _solution(algebra: Algebra) -> Paragraph:
     for introduced, name in algebra.introduced().items():
         parts.append([math(introduced), " is ", probability(name)])
     with suppress(TooLarge):
-        parts += map(_relation, algebra.solutions())
+        parts += map(_relation, dict.fromkeys(algebra.solutions()))
     solved = {solution.generator for solution in algebra.work.solutions}
     shared = []
     for number, (meaning, _) in enumerate(algebra.work.unknowns):

@@ -9,8 +9,11 @@ from crowdpop.model.meaning import Value
 from crowdpop.model.network import RHO, Parameter
 from crowdpop.model.numbers import spelt_number, tidy
 
-_GREEK = "alpha beta gamma delta epsilon eta theta kappa lambda mu nu pi rho sigma tau phi omega"
-_GREEK_LETTERS = dict(zip("αβγδεηθκλμνπρστφω", _GREEK.split(), strict=True))
+_GREEK = (
+    "alpha beta gamma delta epsilon zeta eta theta kappa lambda mu nu xi pi rho sigma tau phi chi "
+    "psi omega"
+)
+_GREEK_LETTERS = dict(zip("αβγδεζηθκλμνξπρστφχψω", _GREEK.split(), strict=True))
 _LONGEST_FRACTION = 16  # characters
 
 
@@ -41,10 +44,9 @@ def symbol_latex(name: str) -> str:
 
 
 def upright(name: str) -> str:
-    """A name as a word in a formula. A letter that pdfLaTeX may lack is given by its number."""
-    spelling = {"_": r"\_", "-": r"\text{-}", ".": ".", "'": "'"}
-    letters = [c if c.isascii() and c.isalnum() else spelling.get(c, f"u{ord(c):x}") for c in name]
-    return r"\mathrm{" + "".join(letters) + "}"
+    """A name as a word in a formula. Of its signs, only those that cannot be markup are kept."""
+    word = re.sub(r"[^\w.'-]", "?", name).replace("_", r"\_").replace("-", r"\text{-}")
+    return rf"\mathrm{{{word}}}"
 
 
 def symbol(name: str) -> Math:

@@ -74,7 +74,7 @@ def cells_of(
 
 
 def program_for(cells: Mapping[Cell, list[Part]]) -> Program:
-    needed = set()
+    needed: set[Value] = set()
     for part in chain(*cells.values()):
         needed.update(part)
     return Program(*needed - {None})

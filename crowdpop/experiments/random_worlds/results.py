@@ -33,6 +33,9 @@ class Expectation:
     low: float
     high: float
 
+    def to_dict(self) -> dict[str, Any]:
+        return {"metric": "P@1", **asdict(self)}
+
 
 @dataclass(frozen=True)
 class Lead(Expectation):
@@ -136,9 +139,6 @@ class MonteCarlo:
         raise CrowdpopError(f"There is no estimate for {system} {view}. There are: {choices}.")
 
     def to_dict(self) -> dict[str, Any]:
-        def rows(estimates: Any) -> list[dict[str, Any]]:
-            return [{"metric": "P@1", **asdict(estimate)} for estimate in estimates]
-
         return {
             "statements": list(self.statements),
             "rankers": self.rankers,
@@ -146,9 +146,9 @@ class MonteCarlo:
             "samples": self.samples,
             "seed": self.seed,
             "prior": self.outline._asdict(),
-            "results": rows(self.estimates),
-            "gaps": rows(self.gaps.values()),
-            "leads": rows(self.leads),
+            "results": [estimate.to_dict() for estimate in self.estimates],
+            "gaps": [gap.to_dict() for gap in self.gaps.values()],
+            "leads": [lead.to_dict() for lead in self.leads],
             "tail": self.tail,
             "same_split": self.same_split.to_dict() if self.same_split else None,
         }
