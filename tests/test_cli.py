@@ -7,6 +7,7 @@ import subprocess
 import sys
 from importlib import import_module
 from importlib.metadata import version
+from pathlib import Path
 
 import pytest
 import typer
@@ -63,8 +64,24 @@ def test_a_closed_pipe_loses_no_file(ratings, tmp_path):
     command = [*CROWDPOP, "evaluate", ratings, "--out", tmp_path / "page.json"]
     run = subprocess.run(command, stdout=writing, stderr=subprocess.PIPE)
     os.close(writing)
-    assert b"Traceback" not in run.stderr
+    assert (run.returncode, run.stderr) == (0, b"")
     assert json.loads((tmp_path / "page.json").read_text())["results"]
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs a full device")
+def test_a_full_disk_under_a_redirect_gets_a_message():
+    with Path("/dev/full").open("w") as full:
+        command = [*CROWDPOP, "montecarlo", "--items", "2"]
+        run = subprocess.run(command, stdout=full, stderr=subprocess.PIPE, text=True)
+    assert run.returncode == 2 and run.stderr.startswith("Error: Cannot print the result")
+
+
+def test_exports_go_home_and_replace_no_page(cli, tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    options = ["--out=~/a.json", "--smtlib=~/smt", "--emit-test=~/a.json"]
+    code, out, err = cli("prove", "true(f) >= true(any)", *options)
+    assert code == 2 and "is left as it is" in err and "Proved" in out
+    assert json.loads((tmp_path / "a.json").read_text()) and (tmp_path / "smt").is_dir()
 
 
 def test_a_failed_write_loses_no_answer(ratings, capsys):

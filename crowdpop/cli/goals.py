@@ -1,6 +1,7 @@
 """Options and exports that the commands on goals have in common."""
 
 from collections.abc import Callable, Mapping
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -48,18 +49,17 @@ class Exports:
     ) -> None:
         from crowdpop.documents.files import require_ours, require_writable
 
-        self.smtlib = smtlib
+        self.smtlib = smtlib and smtlib.expanduser()
         self.coq = coq and coq.expanduser()
-        self.emit_test = emit_test
-        if smtlib:
-            require_writable(smtlib, folder=True)
+        self.emit_test = emit_test and emit_test.expanduser()
+        if self.smtlib:
+            require_writable(self.smtlib, folder=True)
         if self.coq:
             require_writable(self.coq, folder=True)
             require_ours(self.coq, ["_CoqProject"])
-        if emit_test:
-            require_writable(emit_test)
-            if emit_test.exists():
-                raise CrowdpopError(f"{emit_test} exists and is left as it is. Name a new file.")
+        if self.emit_test:
+            require_writable(self.emit_test)
+            _require_new(self.emit_test)
 
     def writes(
         self, decisions: Mapping[str, "Decision"], bound: "Bound | None" = None
@@ -67,39 +67,45 @@ class Exports:
         """For `Output.deliver`. The decisions are named as their files will be."""
         writes: list[Callable[[], object]] = []
         if self.smtlib:
-            writes.append(lambda: self._write_smtlib(decisions))
+            writes.append(partial(_write_smtlib, self.smtlib, decisions))
         if self.coq:
-            writes.append(lambda: self._write_coq(decisions))
+            writes.append(partial(_write_coq, self.coq, decisions))
         if self.emit_test:  # last, so that a run that fails can be repeated
-            writes.append(lambda: self._write_test(decisions, bound))
+            writes.append(partial(_write_test, self.emit_test, decisions, bound))
         return writes
 
-    def _write_smtlib(self, decisions: Mapping[str, "Decision"]) -> None:
-        from crowdpop.documents.files import write_folder
-        from crowdpop.prover.exports import smtlib_files
 
-        scripts: dict[str, str] = {}
-        for name, decision in decisions.items():
-            scripts |= smtlib_files(name, decision.theorem)
-        assert self.smtlib
-        write_folder(self.smtlib, scripts)
+def _write_smtlib(folder: Path, decisions: Mapping[str, "Decision"]) -> None:
+    from crowdpop.documents.files import write_folder
+    from crowdpop.prover.exports import smtlib_files
 
-    def _write_coq(self, decisions: Mapping[str, "Decision"]) -> None:
-        from crowdpop.coq.project import CONTENTS, project_of
-        from crowdpop.documents.files import write_folder
+    scripts: dict[str, str] = {}
+    for name, decision in decisions.items():
+        scripts |= smtlib_files(name, decision.theorem)
+    write_folder(folder, scripts)
 
-        assert self.coq
-        project = project_of(decisions)
-        write_folder(self.coq, project.files)
-        share = f"{len(project.theorems)} of {len(decisions)}"
-        typer.echo(f"Goals with a Coq theorem: {share}. See {self.coq / CONTENTS}.", err=True)
-        for name, reason in project.left_out.items():
-            if decisions[name].theorem is not None:
-                typer.echo(f"{name} is proved, but not exported: {reason}.", err=True)
 
-    def _write_test(self, decisions: Mapping[str, "Decision"], bound: "Bound | None") -> None:
-        from crowdpop.documents.files import write_named
-        from crowdpop.testing.emit import claims_module
+def _write_coq(folder: Path, decisions: Mapping[str, "Decision"]) -> None:
+    from crowdpop.coq.project import CONTENTS, project_of
+    from crowdpop.documents.files import write_folder
 
-        assert self.emit_test
-        write_named(self.emit_test, claims_module(decisions, bound))
+    project = project_of(decisions)
+    write_folder(folder, project.files)
+    share = f"{len(project.theorems)} of {len(decisions)}"
+    typer.echo(f"Goals with a Coq theorem: {share}. See {folder / CONTENTS}.", err=True)
+    for name, reason in project.left_out.items():
+        if decisions[name].theorem is not None:
+            typer.echo(f"{name} is proved, but not exported: {reason}.", err=True)
+
+
+def _write_test(path: Path, decisions: Mapping[str, "Decision"], bound: "Bound | None") -> None:
+    from crowdpop.documents.files import write_named
+    from crowdpop.testing.emit import claims_module
+
+    _require_new(path)  # it may have been written since, as by --out
+    write_named(path, claims_module(decisions, bound))
+
+
+def _require_new(path: Path) -> None:
+    if path.exists():
+        raise CrowdpopError(f"{path} exists and is left as it is. Name a new file.")

@@ -1,5 +1,6 @@
 """All that a command prints and saves."""
 
+import os
 import shutil
 import sys
 from collections.abc import Callable, Iterator, Sequence
@@ -12,6 +13,7 @@ import typer
 
 from crowdpop.documents import terminal
 from crowdpop.documents.tree import Document
+from crowdpop.errors import CrowdpopError
 from crowdpop.pages import audit_folder, display
 
 
@@ -53,9 +55,9 @@ class Output:
         `document` replaces the result's usual one, and `also` holds any other writes.
         A result from `simulated` data replaces only another of its kind.
         """
-        document = document or display.document_of(result)
         try:
             if self.out:
+                document = document or display.document_of(result)
                 if simulated:
                     display.keep_real_results(self.out)
                 display.save(result, self.out, document=document)
@@ -63,11 +65,27 @@ class Output:
                 write()
         finally:
             if self.as_json:
-                typer.echo(display.json_of(result))
-            elif sys.stdout.isatty():
-                typer.echo(terminal.write(document, min(shutil.get_terminal_size().columns, 100)))
+                _print(display.json_of(result))
             else:
-                typer.echo(terminal.write(document))
+                _print(terminal.write(document or display.document_of(result), _line_width()))
+
+
+def _line_width() -> int:
+    """Text that goes to a file or a pipe is not wrapped."""
+    if sys.stdout and sys.stdout.isatty():
+        return min(shutil.get_terminal_size().columns, 100)
+    return sys.maxsize
+
+
+def _print(text: str) -> None:
+    """A closed pipe is no fault, so the exit code still gives the command's verdict."""
+    try:
+        typer.echo(text)
+    except OSError as error:
+        # Python would try the rest of the text again as it exits.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        if not isinstance(error, BrokenPipeError):
+            raise CrowdpopError(f"Cannot print the result: {error.strerror}.") from error
 
 
 @contextmanager
