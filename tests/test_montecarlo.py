@@ -1,5 +1,6 @@
 import json
 import pickle
+import re
 import subprocess
 import sys
 from fractions import Fraction
@@ -354,6 +355,14 @@ def test_the_command(cli, tmp_path):
     summary = cli("montecarlo", *arguments)[1]
     assert "no clear difference" in summary and "published" not in summary
     assert "On average under this prior, worst is behind pop in true precision" in summary
+
+
+def test_a_sparse_column_shows_its_errors_and_a_shared_value_is_named_once():
+    result = montecarlo("votes < 0.01; item-independent", items=100, samples=200)
+    assert result.outline.shared == ("p(rated|rel,i)", "p(rated|¬rel,i)")
+    assert not result.outline.solved
+    observed = re.findall(r"(?m)^\w+ +(0\.\d+) ± (0\.\d+)", crowdpop.render(result, "text"))
+    assert len({len(value) for value, _ in observed}) == 1 and float(observed[1][1]) > 0
 
 
 def test_figure_3_loads_no_prover():

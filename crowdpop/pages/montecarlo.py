@@ -1,7 +1,8 @@
 """Figure 3, for one run or for the study of how it depends on the items and the prior."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import partial
+from math import floor, log10
 from typing import TYPE_CHECKING
 
 from crowdpop.claims.published import FIGURE_3, FIGURE_3_ERROR
@@ -26,6 +27,7 @@ if TYPE_CHECKING:
     import matplotlib.figure
 
 _NAMES = {"pop": "popularity", "avg": "the average rating"}
+_ROUNDING = 1e-15
 _HOW_DRAWN = (
     "A free probability is uniform; that of a rating is a product of two uniforms unless a gate "
     "such as seen comes before it. A positive constant or quantity is u/(1 - u) for a uniform u. "
@@ -87,10 +89,12 @@ def _answer(result: MonteCarlo) -> str:
 
 def _verdict(lead: Lead) -> str:
     order = "ahead of" if lead.value > 0 else "behind"
+    if not lead.significant:
+        order = "not clearly different from"
+    signed = f"+z.{_decimals([lead])}f"
     return (
-        f"On average under this prior, {lead.first} is "
-        f"{order if lead.significant else 'not clearly different from'} {lead.second} in "
-        f"{lead.view} precision: {lead.value:+.4f} [{lead.low:+.4f}, {lead.high:+.4f}]."
+        f"On average under this prior, {lead.first} is {order} {lead.second} in {lead.view} "
+        f"precision: {lead.value:{signed}} [{lead.low:{signed}}, {lead.high:{signed}}]."
     )
 
 
@@ -117,17 +121,22 @@ def _is_published(result: MonteCarlo) -> bool:
     return result.same_split is not None and result.items == ITEMS
 
 
-def _with_error(estimate: Expectation) -> str:
-    """Sparse worlds have tiny values, which get more digits."""
-    digits = 4 if abs(estimate.value) >= 0.001 or abs(estimate.value) < 1e-7 else 7
-    return f"{estimate.value:z.{digits}f} ± {estimate.error:.{digits}f}"
+def _decimals(estimates: Sequence[Expectation]) -> int:
+    """Four, or enough to show the largest standard error, which sparse worlds make tiny."""
+    error = max(estimate.error for estimate in estimates)
+    return max(4, -floor(log10(error))) if error > _ROUNDING else 4
+
+
+def _with_errors(estimates: Sequence[Expectation]) -> list[str]:
+    digits = _decimals(estimates)
+    return [f"{each.value:z.{digits}f} ± {each.error:.{digits}f}" for each in estimates]
 
 
 def _table(main: MonteCarlo) -> Table:
     columns = {"P@1": [*_cells(main, "true"), "pop - avg"]}
     for label, (result, view) in _views(main).items():
         cells = _cells(result, view).values()
-        columns[label] = [*map(_with_error, cells), _with_error(result.gaps[view])]
+        columns[label] = _with_errors([*cells, result.gaps[view]])
         if _is_published(result):
             published = [f"{FIGURE_3[view, cell.system]:.4f}" for cell in cells]
             columns[f"published {view}"] = [*published, ""]
@@ -213,7 +222,7 @@ def _comparison(title: str, results: Mapping[str, MonteCarlo]) -> Table:
     cells = [(system, view) for view in VIEWS for system in ("pop", "avg")]
     rows = []
     for label, result in results.items():
-        values = [_with_error(result.estimate(*cell)) for cell in cells]
+        values = _with_errors([result.estimate(*cell) for cell in cells])
         rows.append([label, f"{result.samples:,}", *values, _leader(result.gaps["true"])])
     names = [f"{view} {system}" for system, view in cells]
     return Table([title, "worlds", *names, "ahead in truth"], rows)

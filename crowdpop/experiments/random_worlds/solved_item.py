@@ -72,8 +72,6 @@ class SolvedItem:
             else:
                 self._values[number] = self._drawn(space.work.unknowns[number])
         self.drawn = [value for value in self._values.values() if isinstance(value, Drawn)]
-        solved = [space.work.unknowns[number] for number in sorted(self._solutions)]
-        self.solved = tuple(map(_name, solved))
 
         self.equations: list[Value] = []
         self.conditions: list[Value] = []
@@ -84,6 +82,17 @@ class SolvedItem:
             holds = [COMPARE[sign.relation](self._value(sign.polynomial), 0) for sign in options]
             self.conditions.append(reduce(np.logical_or, holds))
         self.floats = Floats(self._network, self._named)
+
+    @property
+    def solved(self) -> tuple[str, ...]:
+        """The names of the values that follow from those drawn. The prover's own are left out."""
+        names = []
+        for number in sorted(self._solutions):
+            meaning = self._work.unknowns[number].meaning
+            if isinstance(meaning, Parameter | Constant | Quantity):
+                names.append(_name(meaning))
+        drawn = {each.name for each in self.drawn}
+        return tuple(name for name in names if name not in drawn)
 
     def _named(self, name: Named) -> Value:
         if isinstance(name, Average):  # allowed only where every item has that value
@@ -100,7 +109,7 @@ class SolvedItem:
         parameter = parameter_of(unknown.meaning, self._network) or unknown.meaning
         is_rating = isinstance(parameter, Parameter) and parameter.variable.name == "rated"
         uniforms = 2 if is_rating and not self._network["rated"].gates else 1
-        return Drawn(_name(unknown), unknown.item is None, is_chance, uniforms)
+        return Drawn(_name(parameter), unknown.item is None, is_chance, uniforms)
 
     def _value(self, polynomial: Polynomial) -> Value:
         """By Horner's rule, with the shared values innermost, where they cost least."""
@@ -162,9 +171,9 @@ def _root_as_function(node: Node) -> Node:
     return node
 
 
-def _name(unknown: Unknown) -> str:
-    meaning = unknown.meaning
+def _name(meaning: object) -> str:
     if isinstance(meaning, Parameter) and meaning != RHO:
-        name = str(meaning.probability)
-        return name if unknown.item else name.replace(",i)", ")").replace("|i)", ")")
-    return str(meaning if isinstance(meaning, Probability) else getattr(meaning, "name", meaning))
+        return str(meaning.probability)
+    if isinstance(meaning, Probability):
+        return str(meaning)
+    return str(getattr(meaning, "name", meaning))
