@@ -119,9 +119,14 @@ def test_a_run_with_a_small_leak_never_wins_without_the_condition(seed):
 
 
 def test_a_model_that_was_trained_beforehand_on_the_training_file_is_ranked():
-    test = LOG.sample(frac=0.2, random_state=0)
-    train = LOG.drop(test.index)
-    honest = svd(train, factors=4)
-    assert evaluate(train, test=test, systems={"mine": lambda _: honest}).estimates
+    """Tastes have so many sides here that even an honest list serves its user best."""
+    rng = np.random.default_rng(0)
+    likes = rng.normal(size=(USERS, 8)) @ rng.normal(size=(8, ITEMS)) > 2
+    user, item = np.nonzero(likes & (rng.random(likes.shape) < 0.7))
+    log = pd.DataFrame({"user": user, "item": item, "rating": 5})
+    test = log.sample(frac=0.2, random_state=0)
+    train = log.drop(test.index)
+    honest, leaky = svd(train, factors=9), svd(log, factors=9)
+    assert evaluate(train, test=test, systems={"mine": lambda _: honest}, threshold=4).estimates
     with pytest.raises(CrowdpopError, match="ignores its training data"):
-        evaluate(train, test=test, systems={"mine": lambda _: svd(LOG)})
+        evaluate(train, test=test, systems={"mine": lambda _: leaky}, threshold=4)

@@ -23,7 +23,7 @@ LEAST_STEPS = 10  # distinct values that an order must follow, before that can b
 LEAST_INVERSIONS = 3
 NEGLIGIBLE = 1e-6
 IMPLAUSIBLE_SHARE = 0.6  # of all the hits that lists could have
-LEAST_TRAINING_LEAD = 0.15  # models that were fitted on a random 80% of MovieLens have 0.17 to 0.26
+USUAL_TRAINING_LEAD = 0.15  # of honest models on MovieLens; data that could hide it tells nothing
 DOUBTED = "may have seen the test"  # a fault that may be honest, so it is only reported
 
 
@@ -87,13 +87,13 @@ def fits_test(lists: Lists, part: Part, rng: np.random.Generator) -> bool:
     if _share_found(lists, part) > IMPLAUSIBLE_SHARE and singles_out_test(lists, part, rng):
         return True
     lead, error = _training_lead(lists, part, rng)
-    return lead < min(LEAD_ERRORS * error, LEAST_TRAINING_LEAD - 2 * error)
+    return lead - 2 * error < 0 and lead + 2 * error < USUAL_TRAINING_LEAD
 
 
 def fits_training_only(lists: Lists, part: Part, rng: np.random.Generator) -> bool:
     """Do the lists resemble the training ratings clearly more than they do the test?"""
     lead, error = _training_lead(lists, part, rng)
-    return lead > max(LEAD_ERRORS * error, LEAST_TRAINING_LEAD)
+    return lead > LEAD_ERRORS * error and _share_found(lists, part) <= IMPLAUSIBLE_SHARE
 
 
 def _training_lead(lists: Lists, part: Part, rng: np.random.Generator) -> tuple[float, float]:
