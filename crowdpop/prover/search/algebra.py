@@ -14,15 +14,25 @@ _MOST_TERMS_FACTORED, _HIGHEST_DEGREE_FACTORED = 30_000, 80
 _factorisations: dict[tuple[int, str], tuple[Any, list[tuple[Polynomial, int]]]] = {}
 _MOST_REMEMBERED = 50_000
 _MOST_TERMS_BY_ODDS = 500
+_MOST_TERMS_SPELT = 2000
 
 
 def generators(polynomial: Polynomial) -> list[int]:
     return [number for number, degree in enumerate(polynomial.degrees()) if degree > 0]
 
 
+def key_of(polynomial: Polynomial) -> str:
+    """A key for looking up. That of a long one could be another's, which can only cost a proof."""
+    if len(polynomial) <= _MOST_TERMS_SPELT:
+        return str(polynomial)
+    places = range(0, len(polynomial), len(polynomial) // 200)
+    some = [(polynomial.monomial(place), polynomial.coefficient(place)) for place in places]
+    return f"{len(polynomial)} {some}"
+
+
 def factors(polynomial: Polynomial) -> tuple[Any, list[tuple[Polynomial, int]]]:
     """A number, and the irreducible factors with their powers."""
-    key = polynomial.context().nvars(), str(polynomial)
+    key = polynomial.context().nvars(), key_of(polynomial)
     if key not in _factorisations:
         if len(_factorisations) > _MOST_REMEMBERED:
             _factorisations.clear()

@@ -17,7 +17,13 @@ from crowdpop.prover.search.derivation import Derivation
 from crowdpop.prover.search.pruning import pruned, used
 from crowdpop.prover.search.sampling import Walkers
 from crowdpop.prover.search.signs import Effort, OutOfEffort, Signs, differences
-from crowdpop.prover.search.simplify import reduce_all, renamings, simplify, with_scaled_root
+from crowdpop.prover.search.simplify import (
+    abbreviated,
+    reduce_all,
+    renamings,
+    simplify,
+    with_scaled_root,
+)
 from crowdpop.prover.search.space import Space
 
 
@@ -36,13 +42,14 @@ _PLANS = (
     Plan((2, 3), 3, 3, 200_000),
 )
 _EFFORT_OF_DRAWING = 1000
-_MOST_TERMS_OF_A_NAMED_SCORE = 30
+_MOST_TERMS_OF_A_NAMED_SCORE = 300
+_MOST_TERMS_OF_A_USEFUL_RANGE = 20
 _COMPARISONS_TRIED = 2
 
 
 def certificate(work: Derivation) -> Proof | None:
     """A proof by identities alone that the live facts cannot all hold."""
-    starts = list(filter(None, [_with_scores(work), work]))
+    starts = list(filter(None, [_with_scores(work) or _with_short_votes(work), work]))
     for plan, start in product(_PLANS, starts):
         with suppress(OutOfEffort):
             if proof := _refuted(start.copy(), plan, Effort(plan.effort)):
@@ -61,6 +68,9 @@ def _with_scores(work: Derivation) -> Derivation | None:
             named = next(renamings(named, Unknown(SCORES[name], label), mass), None)
     if named is None:
         return None
+    for number, source in list(named.live.items()):
+        if source.kind == "range" and named.length(number) > _MOST_TERMS_OF_A_USEFUL_RANGE:
+            del named.live[number]
     reduce_all(named)
     for number, source in named.live.items():
         for option in named.facts[number].options if source.kind == "goal" else ():
@@ -69,12 +79,17 @@ def _with_scores(work: Derivation) -> Derivation | None:
     return named if _length(named) < _length(work) else None
 
 
+def _with_short_votes(work: Derivation) -> Derivation | None:
+    """A copy in which votes is one unknown, if a large diagram makes that far shorter."""
+    named = work
+    for label, item in work.question.items.items():
+        mass = item.mass(SCORES["votes"].event).numerator
+        named = abbreviated(named, Unknown(SCORES["votes"], label), mass) or named
+    return simplify(named) if 4 * _length(named) < _length(work) else None
+
+
 def _length(work: Derivation) -> int:
-    terms = 0
-    for number, source in work.live.items():
-        if source.kind != "range":
-            terms += sum(len(option.polynomial) for option in work.facts[number].options)
-    return terms
+    return sum(work.length(n) for n, source in work.live.items() if source.kind != "range")
 
 
 def _refuted(work: Derivation, plan: Plan, effort: Effort) -> Proof | None:
@@ -82,7 +97,7 @@ def _refuted(work: Derivation, plan: Plan, effort: Effort) -> Proof | None:
         return work.proof()
     singles = [number for number in work.live if work.only(number)]
     # The facts that come last are the ones to contradict: the goal, or else a short one.
-    singles.sort(key=lambda number: -len(work.facts[number].options[0].polynomial))
+    singles.sort(key=lambda number: -work.length(number))
     singles.sort(key=lambda number: work.live[number].kind == "goal")
     signs, unmet = _sampled(work, singles, plan, effort)
     if _contradict(signs, unmet, plan):
@@ -127,7 +142,8 @@ def _sampled(
         if single.live[number].kind in ("function", "goal"):  # the space treats these apart
             single.live[number] = single.live[number]._replace(kind="step")
     space = Space(single)
-    effort.spend(_EFFORT_OF_DRAWING * plan.levels * (1 + 3 * len(space.fitted)))
+    slowness = 1 + 3 * len(space.fitted) + _length(work) // 200
+    effort.spend(_EFFORT_OF_DRAWING * plan.levels * slowness)
     walkers = Walkers(space)
     walkers.meet(-1, 0)  # every function has a value
     unmet = [number for row, number in enumerate(space.facts) if not walkers.meet(row, plan.levels)]

@@ -1,8 +1,12 @@
 """A proof under construction: the facts so far, and the signs that plainly follow from them."""
 
 import copy
+from collections.abc import Iterator
+from contextlib import suppress
 from itertools import combinations
 from typing import Any, NamedTuple, TypeAlias
+
+from flint.utils.flint_exceptions import DomainError
 
 from crowdpop.model.network import Parameter
 from crowdpop.prover.kernel.certificates import (
@@ -18,12 +22,19 @@ from crowdpop.prover.kernel.certificates import (
 from crowdpop.prover.kernel.functions import Application
 from crowdpop.prover.kernel.polynomials import Polynomial, product
 from crowdpop.prover.kernel.questions import Fact, Question, Sign, Source
-from crowdpop.prover.search.algebra import bernstein_coefficients, coefficients, factors, generators
+from crowdpop.prover.search.algebra import (
+    bernstein_coefficients,
+    coefficients,
+    factors,
+    generators,
+    key_of,
+)
 from crowdpop.prover.search.clock import Clock
 
 Quotient: TypeAlias = tuple[Polynomial, Polynomial]  # numerator and denominator
 
 _MOST_PRODUCTS = 5000
+_LONGEST_QUICKLY_FACTORED = 2000
 _LONGEST_WORTH_FACTORING = 50  # if the whole is evidently positive
 
 
@@ -109,10 +120,14 @@ class Derivation:
         options = self.facts[number].options
         return options[0] if len(options) == 1 else None
 
+    def length(self, number: int) -> int:
+        """How many terms a fact has."""
+        return sum(len(option.polynomial) for option in self.facts[number].options)
+
     def equations(self) -> list[int]:
         """The live equations, shortest first."""
         found = [n for n in self.live if (sign := self.only(n)) and sign.relation == "="]
-        return sorted(found, key=lambda number: len(self.facts[number].options[0].polynomial))
+        return sorted(found, key=self.length)
 
     def twins(self) -> list[tuple[int, int]]:
         """The pairs of unsolved generators that mean the same, for two items."""
@@ -126,12 +141,12 @@ class Derivation:
 
     def is_remembered(self, number: int) -> bool:
         sign = self.only(number)
-        return sign is not None and self._known.get(str(sign.polynomial)) == number
+        return sign is not None and self._known.get(key_of(sign.polynomial)) == number
 
     def remember(self, number: int) -> None:
         """Keep an inequality for looking up, and as a generator's bound if it is one."""
         polynomial, relation, _ = self.facts[number].options[0]
-        key = str(polynomial)
+        key = key_of(polynomial)
         if relation == "=" or (key in self._known and relation == ">="):
             return
         self._known[key] = number
@@ -148,7 +163,7 @@ class Derivation:
 
     def not_negative(self, polynomial: Polynomial) -> int | None:
         """A fact that the polynomial is at least 0, if that is known or evident from the bounds."""
-        key = str(polynomial)
+        key = key_of(polynomial)
         if key not in self._known and key not in self._not_evident:
             products: list[Product] = []
             if self._expand(polynomial, (), products) and products:
@@ -167,6 +182,15 @@ class Derivation:
 
     def signed(self, polynomial: Polynomial) -> Signed:
         """Take out the factors whose sign is known."""
+        for factor in self._likely_factors() if len(polynomial) > _LONGEST_QUICKLY_FACTORED else ():
+            with suppress(DomainError, ZeroDivisionError):  # it does not divide
+                cofactor = polynomial / factor
+                if (
+                    1 < len(factor) < len(polynomial)
+                    and (fact := self.positive(factor)) is not None
+                ):
+                    number, others, rest = self.signed(cofactor)
+                    return Signed(number, (fact, *others), rest)
         for side in (1, -1) if len(polynomial) > _LONGEST_WORTH_FACTORING else ():
             if (whole := self.positive(side * polynomial)) is not None:
                 return Signed(side, (whole,), self.one)
@@ -182,6 +206,13 @@ class Derivation:
             else:
                 rest = rest * factor**power
         return Signed(number, tuple(positive), rest)
+
+    def _likely_factors(self) -> Iterator[Polynomial]:
+        """The denominators that were cleared, for an item that nobody likes or everybody does."""
+        relevance = [n for n, each in enumerate(self.unknowns) if _is_relevance(each.meaning)]
+        for fact in self.question.facts:
+            for denominator in fact.options[0].denominators[:1] if fact.options else ():
+                yield from (denominator.subs(dict.fromkeys(relevance, end)) for end in (0, 1))
 
     def _expand(self, polynomial: Polynomial, cited: tuple[int, ...], found: list[Product]) -> bool:
         """Write the polynomial as a positive sum of products of x and 1 - x, a generator at a time.
@@ -212,3 +243,7 @@ class Derivation:
         if not isinstance(meaning, Parameter):
             return len(self.unknowns) + generator
         return next(iter(self.question.items.values())).network.depths[meaning.variable.name]
+
+
+def _is_relevance(meaning: object) -> bool:
+    return isinstance(meaning, Parameter) and meaning.variable.name == "rel"

@@ -24,7 +24,7 @@ from crowdpop.prover.search.space import Point, Space
 
 _FIRST_ATTEMPTS = 2
 _FIRST_ATTEMPT_SECONDS = 0.5  # a backstop: Z3's count of its effort leaves out work on roots
-_MOST_TERMS_FOR_THE_SOLVER = 5000
+_MOST_TERMS_FOR_THE_SOLVER, _MOST_TERMS_FOR_THE_SOLVER_FIRST = 5000, 400
 _SIDE_QUESTION_SECONDS = 2.0
 
 
@@ -101,6 +101,10 @@ class Search:
         for level in range(len(GRIDS)):
             for point in exact_points(space, on_grid(space, level)):
                 return Found(space, point)
+        length = sum(map(work.length, work.live))
+        if length > _MOST_TERMS_FOR_THE_SOLVER_FIRST and (proof := self._certificate(work)):
+            return proof
+        is_untried = length <= _MOST_TERMS_FOR_THE_SOLVER_FIRST
         is_possible = False  # as far as the solver knows, which of functions is only their monotony
         for attempt in count():
             self.clock.check()
@@ -111,16 +115,17 @@ class Search:
                     break
                 if guessed := by_guessing(space):
                     return Found(space, guessed)
-                if proof := self._certificate(work):  # it may succeed where the solver stalls
+                if is_untried and (proof := self._certificate(work)):  # the solver has stalled
                     return proof
+                is_untried = False
             live = [work.facts[number] for number in work.live]
-            if sum(len(s.polynomial) for f in live for s in f.options) > _MOST_TERMS_FOR_THE_SOLVER:
+            if length > _MOST_TERMS_FOR_THE_SOLVER:
                 is_possible = True
                 continue
             most = _FIRST_ATTEMPT_SECONDS if attempt < _FIRST_ATTEMPTS else self.clock.left / 2
             answer, model = ask(live, attempt, min(self.clock.left, max(most, 0.1)))
             if answer == "unsat":
-                is_worth_a_try = self._wants_certificates and attempt < _FIRST_ATTEMPTS
+                is_worth_a_try = self._wants_certificates and is_untried
                 return (self._certificate(work) if is_worth_a_try else None) or work.proof()
             if answer == "sat" and not _has_functions(space):
                 return Found(space, point_of(space, model))

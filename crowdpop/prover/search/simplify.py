@@ -32,10 +32,7 @@ def _solve_equations(work: Derivation) -> None:
         _keep_root_from_zero(work, generator)
     while work.contradiction is None:
         for equation in work.equations():
-            if (
-                len(work.facts[equation].options[0].polynomial) <= _SHORT
-                and work.contradiction is None
-            ):
+            if work.length(equation) <= _SHORT and work.contradiction is None:
                 _reduce(work, equation)
         if _solve_one(work, longest=2):
             continue
@@ -72,7 +69,7 @@ def _keep_root_from_zero(work: Derivation, generator: int) -> None:
 
 def _solve_one(work: Derivation, longest: float = float("inf")) -> bool:
     for equation in work.equations() if work.contradiction is None else ():
-        is_short = len(work.facts[equation].options[0].polynomial) <= longest
+        is_short = work.length(equation) <= longest
         for solution in _solutions(work, equation) if is_short else ():
             _eliminate(work, solution)
             return True
@@ -84,7 +81,7 @@ def reduce_all(work: Derivation, longest: float = float("inf")) -> None:
     has_changed = True
     while has_changed and work.contradiction is None:
         has_changed = False
-        lengths = {n: sum(len(s.polynomial) for s in work.facts[n].options) for n in work.live}
+        lengths = {number: work.length(number) for number in work.live}
         for number, source in work.live.items():
             if source.kind == "goal":  # last, so that a proof is direct where it can be
                 lengths[number] += _LONGER_THAN_ANY
@@ -332,3 +329,28 @@ def renamings(work: Derivation, unknown: Unknown, mass: Polynomial) -> Iterator[
         except TooLarge:
             continue
         yield trial
+
+
+def abbreviated(work: Derivation, unknown: Unknown, mass: Polynomial) -> Derivation | None:
+    """A copy with a new unknown for a long probability, wherever that shortens a fact."""
+    if (found := _named(work, unknown, mass)) is None:
+        return None
+    named, definition = found
+    variable = work.question.ring.gen(len(work.unknowns))
+    equation = named.facts[definition].options[0].polynomial
+    del named.live[definition]
+    value = variable - equation
+    if value.is_constant() or len(work.unknowns) in generators(value):
+        return None
+    for number in list(named.live):
+        identities = []
+        for polynomial, *_ in named.facts[number].options:
+            result, rest, power = work.one * 0, polynomial, work.one
+            while not rest.is_zero():
+                rest, digit = divmod(rest, value)
+                result, power = result + digit * power, power * variable
+            multiple = Product((result - polynomial) / equation, (definition,))
+            identities.append(Identity(result, (), (Product(work.one, (number,)), multiple)))
+        if sum(len(each.result) for each in identities) < named.length(number):
+            _replace(named, number, tuple(identities))
+    return named
