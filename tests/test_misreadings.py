@@ -25,6 +25,15 @@ RANKERS = {"smoothed": "(pop + 1)/(votes + 2)", "my-pop": "pop^2", "pop-avg": "p
         (f"{PLAIN}; price_i -> rated", "Add 'i -> price_i'"),
         ("dag { i -> rel -> rated  i -> kept  kept [selected] }", "rated requires kept"),
         ("dag { i -> rel -> rated  U [latent]  U -> rel  U -> rated }", "hidden cause"),
+        ("dag { i -> rel -> rated  U [latent]  U -> shown -> rated }", "hidden cause"),
+        ("dag { i -> rel, rated  rel -> rated }", "group variables"),
+        ("dag { i -> rel -> rated  i, ad -> rated }", "group variables"),
+        ("dag { i -> rel -> rated  i -- rated }", "one direction"),
+        ("digraph { i -> rel -> rated  ad -> rated [dir=both] }", "one direction"),
+        (f"{PLAIN}; item_id -> rated", "beside 'item'"),
+        (f"{PLAIN}; i -> split", "'i -> train'"),
+        ("votes = c*f²", "Write a power with"),
+        ("votes <= ½", "a fraction with"),
         ("not rated _||_ i | rel", "would belong to the variable"),
         (f"{SHIFTED}; -0.1 <= d <= 0.1", "d cannot be negative"),
         (f"{SHIFTED}; d != 0", "d cannot be negative"),
@@ -51,6 +60,7 @@ def test_a_given_that_would_be_misread_is_refused(given, words):
 @pytest.mark.parametrize(
     "given",
     [
+        "dag { i, rel; i → rel, rel -> rated }",
         f"{PLAIN}; rec -> rated; exposure -> rated",
         f"{PLAIN}; view_a -> rated; view_b -> rated; rated -> ad1; rated -> ad12",
         f"{PLAIN}; u -> trait -> rated; rated -> shared",

@@ -13,6 +13,18 @@ _GATE = r"\brequires\b"
 _LINK = re.compile(f"({_FORWARD}|{_BACKWARD}|{_GATE})", re.IGNORECASE)
 _GROUP = rf"\{{[^{{}}]*\}}|{_NAME}"
 _DAGITTY = re.compile(r"\b(?:dag|digraph)\b[\w\s]*\{((?:[^{}]|\{[^{}]*\})*)\}", re.IGNORECASE)
+_CHAIN = rf"(?:{_GROUP})(?:\s*(?:[-<>@]{{2,}}|[→⟶←⟵↔]|{_GATE})\s*(?:{_GROUP}))+"
+_ALIASES = {"item": "i", "user": "u"}
+_COMMA_ADVICE = "Separate chains of arrows with ';', or group variables as in 'i -> {a b} -> c'."
+_DIRECTION_ADVICE = "An arrow has one direction. For a common cause, name it: 'a <- cause -> b'."
+# Other settings only place or colour a variable, and are dropped.
+_MEANINGFUL_SETTINGS = {
+    r"\[[^\]]*\bselected\b": "A 'selected' variable keeps some ratings out of the data. Say so "
+    "with a gate, as in 'rated requires kept', and remove that setting.",
+    r'\bU"?\s*\[[^\]]*\b(latent|unobserved)\b': "'U' would be the user, whose arrows declare "
+    "traits. Give a hidden cause another name.",
+    r'\bdir\s*=\s*"?(both|back|none)\b': _DIRECTION_ADVICE,
+}
 
 
 def is_diagram(text: str) -> bool:
@@ -26,16 +38,21 @@ def unwrapped(text: str) -> str:
 
 
 def _chains(block: re.Match[str]) -> str:
-    if re.search(r"\[[^\]]*\bselected\b", block[1]):
-        raise CrowdpopError(
-            "A 'selected' variable keeps some ratings out of the data. Say so with a gate, as in "
-            "'rated requires kept', and remove that setting."
-        )
+    for setting, advice in _MEANINGFUL_SETTINGS.items():
+        if re.search(setting, block[1]):
+            raise CrowdpopError(advice)
     without_settings = re.sub(r'\[[^\]]*\]|\w+\s*=\s*"[^"]*"', " ", block[1])
     body = re.sub(r'"(\w+)"', r"\1", without_settings)
-    chain = rf"(?:{_GROUP})(?:\s*(?:[-<>@]{{2,}}|{_GATE})\s*(?:{_GROUP}))+"
-    chains = [" ".join(found.split()) for found in re.findall(chain, body)]
-    if not chains or re.search(r"[^\w\s;,]", re.sub(chain, "", body)):
+    chains = []
+    for found in re.findall(_CHAIN, body):
+        chain = " ".join(found.split())
+        _require_directed(chain)
+        chains.append(chain)
+    # What is left may only declare variables. Beside a comma, one would be the end of an arrow.
+    rest = re.sub(_CHAIN, "->", body)
+    if re.search(r"->\s*,\s*\w|\w\s*,\s*->", rest):
+        raise CrowdpopError(_COMMA_ADVICE)
+    if not chains or re.search(r"[^\w\s;,]", re.sub(_CHAIN, "", body)):
         message = "This diagram cannot be read. It reads like 'dag { i -> rel -> rated }'."
         raise Place(block[0], 0, len(block[0])).mistake(message)
     return "\n" + "\n".join(chains) + "\n"
@@ -46,17 +63,14 @@ def read_diagram(text: str) -> Diagram:
     >>> read_diagram("i -> {rel shown}").arrows[1]
     Arrow(cause='i', effect='shown', is_gate=False)
     """
-    if undirected := re.search(r"<-+>|↔|--(?![->])", text):
-        raise Place(text, *undirected.span()).mistake(
-            "An arrow has one direction. For a common cause, name it: 'a <- cause -> b'."
-        )
+    _require_directed(text)
     pieces = _LINK.split(text)
     groups = [_names(piece, text) for piece in pieces[::2]]
     links = pieces[1::2]
     # In "a -> b, c -> d", the comma could list effects or end a statement.
-    if any("," in piece and "{" not in piece for piece in pieces[2:-1:2]):
-        message = "Separate chains of arrows with ';', or group variables as in 'i -> {a b} -> c'."
-        raise Place(text, text.index(","), 0).mistake(message)
+    for piece in pieces[2:-1:2]:
+        if "," in piece and "{" not in piece:
+            raise Place(text, text.index(","), 0).mistake(_COMMA_ADVICE)
     arrows = []
     for before, link, after in zip(groups, links, groups[1:], strict=False):
         for first, second in product(before, after):
@@ -67,15 +81,25 @@ def read_diagram(text: str) -> Diagram:
     return Diagram(tuple(arrows), place=Place(text, 0, len(text)))
 
 
+def _require_directed(text: str) -> None:
+    undirected = re.search(r"<-+>|↔|--(?![->])", text)
+    if undirected:
+        raise Place(text, undirected.start(), undirected.end()).mistake(_DIRECTION_ADVICE)
+
+
 def _names(piece: str, text: str) -> list[str]:
     listed = piece.strip()
-    is_group = listed.startswith("{") and listed.endswith("}")
-    names = re.split(r"[\s,]+", listed[1:-1].strip()) if is_group else re.split(r"\s*,\s*", listed)
-    if not all(re.fullmatch(_NAME, name) and name.isascii() for name in names):
-        start = text.find(listed) if listed else len(text)
-        raise Place(text, start, start + len(listed)).mistake(
-            "An arrow joins variables, whose names are letters a-z, digits and '_', as in "
-            "'i -> rel -> clicked'. Separate chains with ';'."
-        )
-    aliases = {"item": "i", "user": "u"}
-    return [aliases.get(name.lower(), name.lower()) for name in names]
+    if listed.startswith("{") and listed.endswith("}"):
+        words = re.split(r"[\s,]+", listed[1:-1].strip())
+    else:
+        words = re.split(r"\s*,\s*", listed)
+    names = []
+    for word in words:
+        if not re.fullmatch(_NAME, word) or not word.isascii():
+            start = text.find(listed) if listed else len(text)
+            raise Place(text, start, start + len(listed)).mistake(
+                "An arrow joins variables, whose names are letters a-z, digits and '_', as in "
+                "'i -> rel -> clicked'. Separate chains with ';'."
+            )
+        names.append(_ALIASES.get(word.lower(), word.lower()))
+    return names

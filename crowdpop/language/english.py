@@ -2,7 +2,6 @@
 
 from crowdpop.language.tree import (
     Comparison,
-    Constant,
     Dealt,
     Diagram,
     Event,
@@ -10,7 +9,6 @@ from crowdpop.language.tree import (
     Independence,
     Number,
     Operation,
-    Quantity,
     Ranker,
     Spacing,
     Statement,
@@ -75,16 +73,6 @@ def in_words(statement: Statement) -> str:
                     links.append(f"{cause} may affect {effect}")
             return listed(links)
     raise TypeError(statement)
-
-
-def names_in_words(nodes: object) -> str:
-    """How the constants and quantities were read, as sentences. It is empty if there are none."""
-    sentences = []
-    if constants := [constant.name for constant in parts(nodes, Constant)]:
-        sentences.append(f"Positive, and the same for all items: {listed(constants)}.")
-    if quantities := [quantity.name for quantity in parts(nodes, Quantity)]:
-        sentences.append(f"Positive, and free to vary by item: {listed(quantities)}.")
-    return " ".join(sentences)
 
 
 def _comparison(comparison: Comparison) -> str:

@@ -50,7 +50,7 @@ from crowdpop.language.tree import (
 
 _OPERATOR_TOKENS = {"PLUS": "+", "MINUS": "-", "TIMES": "*", "OVER": "/"}
 _TRUTH_VALUES = {"1": True, "true": True, "0": False, "false": False}
-_ALIASES = {"item": "i", "ρ": "rho", "f̂": "f_hat"}
+_ALIASES = {"item": "i", "ρ": "rho", "ϱ": "rho", "f̂": "f_hat"}
 
 
 @dataclass(frozen=True)

@@ -10,13 +10,10 @@ from difflib import get_close_matches
 
 from crowdpop.language.names import FUNCTIONS, METRICS, SCORES, SPECIAL_RANKERS
 
-_EASILY_MISSPELT = {
-    "pop": "pop",
+_EASILY_MISSPELT = {name: name for name in SCORES} | {
     "popularity": "pop",
-    "avg": "avg",
     "average": "avg",
-    "votes": "votes",
-    "f_hat": "f_hat",
+    "roh": "rho",
     "relevance": "p(rel|i)",
     "relevant": "p(rel|i)",
 }
@@ -26,7 +23,7 @@ _OF_AN_ITEM = (
 )
 _NAMES_AN_ITEMS_VALUE = re.compile(rf"((n|num|item)_?)?{_OF_AN_ITEM}(_{_OF_AN_ITEM})*")
 _HAS_ANOTHER_INDEX = re.compile(r".*(_(u|ui|iu|u_i|j|ij|x|y|item|user)|ᵢ)")
-_ENDING = re.compile(r"(e?d|e?s|ings?|e|evan(t|ce)|_u?i)$")
+_ENDING = re.compile(r"(e?d|e?s|ings?|e|evan(t|ce)|_u?i|_id)$")
 _SHORTEST_WORD = 4  # shorter names, such as `rec` and `rel`, differ in one letter by design
 
 
@@ -38,6 +35,8 @@ def slip_in_name(word: str, variables: Collection[str], definitions: Collection[
     """
     name = word.lower()
     stem = name.removesuffix("_i")
+    if re.search("[⁰¹²³⁴-⁹ⁿ¼-¾⅐-⅞]", word):
+        return f"'{word}' would be a new name. Write a power with '^', and a fraction with '/'."
     if stem in variables:
         return f"'{word}' is a variable. Did you mean p({stem}|i)?"
     if name in ("i", "item") and word != "I":
@@ -59,8 +58,6 @@ def slip_in_name(word: str, variables: Collection[str], definitions: Collection[
 
 def _misspelt(word: str, definitions: Collection[str]) -> str | None:
     stem = word.lower().removesuffix("_i")
-    if stem in SCORES:
-        return stem
     if close := get_close_matches(stem, _EASILY_MISSPELT, n=1, cutoff=0.8):
         return _EASILY_MISSPELT[close[0]]
     for defined in definitions:

@@ -119,9 +119,8 @@ def _worst_orders(world: World, gap: Expression) -> Orders:
         for group in world.groups:
             served.setdefault(score_for(ranker, group), []).append(group)
         for score, groups in served.items():
-            choices = []
-            for blocks in _allowed(world, ranker, score):
-                choices.append({(ranker, group): blocks for group in groups})
+            keys = [(ranker, group) for group in groups]
+            choices = [dict.fromkeys(keys, blocks) for blocks in _allowed(world, ranker, score)]
             if len(choices) > 1:
                 choices.sort(key=lambda choice: _exactly(_value(world, gap, choice)))
             orders |= choices[0]

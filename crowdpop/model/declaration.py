@@ -14,6 +14,7 @@ MOST_VARIABLES = 10  # beside i, u and train
 MOST_TRAITS = 3
 
 _TAKEN = ("rho", "p", "pr", "not", "copies", *FUNCTIONS, *METRICS)
+_SPLIT_GATE = Arrow("rated", "train", is_gate=True)
 _FEEDBACK = "For feedback use an equation, such as 'p(seen|i) = k * pop^0.5'."
 
 
@@ -28,18 +29,15 @@ def is_own_model(arrows: Sequence[Arrow]) -> bool:
 def declare(arrows: Sequence[Arrow], *, with_discovery: bool = False) -> Network:
     """The network that the arrows describe. With no arrows it is the paper's."""
     if not is_own_model(arrows):
-        has_seen = with_discovery or any(arrow.cause == "seen" for arrow in arrows)
+        has_seen = with_discovery or "seen" in _names(arrows)
         paper = PAPER_WITH_DISCOVERY if has_seen else PAPER
-        order = [variable.name for variable in paper.variables]
-        return paper.with_split(_variable("train", [*arrows, Arrow("rated", "train", True)], order))
+        return paper.with_split(_variable("train", [*arrows, _SPLIT_GATE], list(paper.depths)))
     _require_sensible_arrows(arrows)
     _require_sensible_variables(arrows)
     _require_no_slips(arrows)
-    names = _names(arrows)
-    implied = [Arrow("rated", "train", is_gate=True)]
-    if "seen" in names:
-        implied.append(Arrow("seen", "rated", is_gate=True))
-    arrows = [*arrows, *implied]
+    arrows = [*arrows, _SPLIT_GATE]
+    if "seen" in _names(arrows):
+        arrows.append(Arrow("seen", "rated", is_gate=True))
     order = _in_causal_order(arrows)
     network = Network(tuple(_variable(name, arrows, order) for name in order))
     _require_distinct([parameter.name for parameter in network.parameters])
@@ -48,8 +46,13 @@ def declare(arrows: Sequence[Arrow], *, with_discovery: bool = False) -> Network
 
 
 def _names(arrows: Sequence[Arrow]) -> list[str]:
-    ends = [name for arrow in arrows for name in (arrow.cause, arrow.effect)]
-    return [name for name in dict.fromkeys(ends) if name not in ("i", "u")]
+    """The variables, in the order in which they were typed."""
+    names: list[str] = []
+    for arrow in arrows:
+        for name in (arrow.cause, arrow.effect):
+            if name not in names and name not in ("i", "u"):
+                names.append(name)
+    return names
 
 
 def _traits(arrows: Sequence[Arrow]) -> set[str]:
@@ -86,8 +89,8 @@ def _require_sensible_arrows(arrows: Sequence[Arrow]) -> None:
 def _require_sensible_variables(arrows: Sequence[Arrow]) -> None:
     names, traits = _names(arrows), _traits(arrows)
     for name in names:
-        if name == "test":
-            raise CrowdpopError("'test' follows from 'train'. For an uneven split: 'i -> train'.")
+        if name in ("test", "split"):
+            raise CrowdpopError(f"'{name}' follows from 'train'. Write arrows like 'i -> train'.")
         if name in SCORES:
             raise CrowdpopError(f"The name '{name}' is taken by a score. {_FEEDBACK}")
         if name in _TAKEN:
@@ -152,17 +155,12 @@ def _in_causal_order(arrows: Sequence[Arrow]) -> list[str]:
 
 
 def _variable(name: str, arrows: Sequence[Arrow], order: list[str]) -> Variable:
-    incoming = [arrow for arrow in arrows if arrow.effect == name]
-    gates = {arrow.cause for arrow in incoming if arrow.is_gate}
-    causes = {arrow.cause for arrow in incoming}
+    causes = {arrow.cause for arrow in arrows if arrow.effect == name}
     is_trait = "u" in causes
-    earlier = order[: order.index(name)]
-    if is_trait:
-        causes.update(earlier)  # the user is a common cause, so traits may go together in any way
-    return Variable(
-        name,
-        parents=tuple(other for other in earlier if other in causes - gates),
-        gates=tuple(other for other in earlier if other in gates),
-        by_item="i" in causes,
-        is_trait=is_trait,
-    )
+    parents, gates = [], []
+    for earlier in order[: order.index(name)]:
+        if Arrow(earlier, name, is_gate=True) in arrows:
+            gates.append(earlier)
+        elif earlier in causes or is_trait:  # the user causes all traits, so they may go together
+            parents.append(earlier)
+    return Variable(name, tuple(parents), tuple(gates), by_item="i" in causes, is_trait=is_trait)

@@ -40,7 +40,8 @@ def _mean_of_shuffled(block: Sequence[Kind]) -> Value:
         return block[0].metric * (1 - block[0].training ** block[0].copies)
     total = 0
     for place, kind in enumerate(block):
-        others = [*block[:place], *block[place + 1 :], kind._replace(copies=kind.copies - 1)]
+        others = list(block)
+        others[place] = kind._replace(copies=kind.copies - 1)
         chance_of_first = (1 - kind.training) * _mean_inverse_count(others)
         total = total + kind.copies * kind.metric * chance_of_first
     return total

@@ -40,7 +40,7 @@ class Differences:
         }
 
 
-def differences(
+def factored_differences(
     assumption: Assumption, score: Expression, target: Expression
 ) -> Differences | None:
     """None where the factors are too long to read, or have no sign of their own."""

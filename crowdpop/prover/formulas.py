@@ -63,9 +63,8 @@ class Algebra:
                     item.value(expression)
         # A ranker's own roots are not there to be solved for.
         later = [fact for fact in builder.facts[givens:] if fact.source.kind == "range"]
-        question = replace(
-            builder.question("the givens hold"), facts=(*builder.facts[:givens], *later)
-        )
+        facts = tuple(builder.facts[:givens] + later)
+        question = replace(builder.question("the givens hold"), facts=facts)
         self.work = Derivation(question, search.clock)
         self._arguments = dict(self.work.arguments)
         with suppress(OutOfTime), search.briefly():
@@ -188,9 +187,11 @@ class Algebra:
         if not isinstance(meaning, Application):
             return self.symbols[number]
         quotients = (self.work.arguments if is_solved else self._arguments)[number]
-        if any(number in generators(part) for quotient in quotients for part in quotient):
-            return self.symbols[number]  # a root whose equation was solved for something else
-        arguments = [self.expression(quotient, is_solved=is_solved) for quotient in quotients]
+        arguments = []
+        for numerator, denominator in quotients:
+            if number in generators(numerator) or number in generators(denominator):
+                return self.symbols[number]  # a root whose equation was solved for something else
+            arguments.append(self.expression((numerator, denominator), is_solved=is_solved))
         if meaning.is_root:
             return sympy.root(arguments[0], meaning.order)
         return _FUNCTIONS[meaning.name](*arguments)

@@ -26,7 +26,7 @@ from crowdpop.language.tree import (
     spelt,
     varies,
 )
-from crowdpop.model.network import RHO, Network, Parameter
+from crowdpop.model.network import RHO, Network
 from crowdpop.model.setting import Setting
 
 _TAKEN_BY_SCORES = ("f", "f_hat", "pop", "avg")
@@ -92,32 +92,39 @@ def _require_room_to_vary(network: Network, given: Statement) -> None:
         pairs.append((given.follower, given.driver))
     if isinstance(given, Comparison):
         pairs += [(left, right) for left, relation, right in given.links() if relation == "="]
-    for pair in pairs:
-        for side, other in (pair, pair[::-1]):
-            if not isinstance(side, Probability) or _differs_by_item(network, side):
-                continue
-            variable = side.event[-1][0].replace("test", "train")
-            is_of_split = variable == "train" and RHO in network.parameters
-            differing = [p for p in parts(other, Probability) if _differs_by_item(network, p)]
-            if parts(other, Quantity) or (is_of_split and differing):
-                raise side.place.mistake(
-                    f"All items share this probability, so it cannot follow {other.text}. "
-                    f"To let it vary by item, add 'i -> {variable}'."
-                )
+    for left, right in pairs:
+        _require_free_to_follow(network, left, right)
+        _require_free_to_follow(network, right, left)
+
+
+def _require_free_to_follow(network: Network, side: Expression, other: Expression) -> None:
+    if not isinstance(side, Probability):
+        return
+    variable = side.event[-1][0]
+    if variable == "test":
+        variable = "train"
+    is_meant_to_vary = bool(parts(other, Quantity))
+    if variable == "train" and RHO in network.parameters:  # nobody has said that the split is even
+        for probability in parts(other, Probability):
+            is_meant_to_vary |= _differs_by_item(network, probability)
+    if is_meant_to_vary and not _differs_by_item(network, side):
+        raise side.place.mistake(
+            f"All items share this probability, so it cannot follow {other.text}. "
+            f"To let it vary by item, add 'i -> {variable}'."
+        )
 
 
 def _differs_by_item(network: Network, probability: Probability) -> bool:
     """Does it differ between two items whose parameters are unrelated numbers?"""
-
-    def at(item: int) -> Fraction:
-        def chance(parameter: Parameter) -> Fraction:
+    values = []
+    for item in (0, 1):
+        chances = {}
+        for number, parameter in enumerate(network.parameters):
             shift = item * parameter.variable.by_item
-            return Fraction(1 + shift, 3 + network.parameters.index(parameter) ** 2 + shift)
-
-        joint = network.mass(probability.event + probability.given, chance)
-        return Fraction(joint, network.mass(probability.given, chance))
-
-    return at(0) != at(1)
+            chances[parameter] = Fraction(1 + shift, 3 + number**2 + shift)
+        joint = network.mass(probability.event + probability.given, chances.__getitem__)
+        values.append(Fraction(joint, network.mass(probability.given, chances.__getitem__)))
+    return values[0] != values[1]
 
 
 def _require_positive_names(givens: Sequence[Statement], others: tuple[Node, ...]) -> None:

@@ -4,7 +4,6 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 
 from crowdpop.errors import CrowdpopError
-from crowdpop.language.expressions import varies
 from crowdpop.language.tree import (
     ZERO,
     Average,
@@ -13,11 +12,13 @@ from crowdpop.language.tree import (
     Function,
     Power,
     Probability,
+    Ranker,
     Rho,
     Statement,
     Term,
     Trend,
     parts,
+    varies,
 )
 from crowdpop.model.meaning import Condition, within
 from crowdpop.prover.assumptions import Assumption
@@ -57,12 +58,13 @@ def are_items_identical(assumption: Assumption) -> bool:
 def idle_givens(assumption: Assumption) -> list[str]:
     """A given such as `density < 0.01` constrains a constant that nothing else uses."""
     notes = []
+    nodes = assumption.statements + assumption.others
     for statement in assumption.statements:
-        rest = [
-            node for node in (*assumption.statements, *assumption.others) if node is not statement
-        ]
+        rest = [node for node in nodes if node is not statement]
         constants = set(parts(statement, Constant))
-        is_of_the_model = varies(statement) or parts(statement, Rho) or parts(statement, Average)
+        is_of_the_model = varies(statement) or any(
+            [parts(statement, Rho), parts(statement, Average)]
+        )
         if constants and not is_of_the_model and constants.isdisjoint(parts(tuple(rest), Constant)):
             notes.append(
                 f"{statement.text!r} has no effect: it is about a constant that nothing else uses. "
@@ -76,8 +78,9 @@ def goal_notes(decision: Decision) -> list[str]:
     if decision.status != Status.PROVED:
         return []
     metrics = {term.name: term.metric for term in terms}
-    is_comparing = len({term.ranker for term in terms}) > 1
-    return list(vacuity_notes(decision.assumption, metrics if is_comparing else {}))
+    if len(parts(decision.goal, Ranker)) < 2:  # with nothing to compare, ties are no surprise
+        metrics = {}
+    return list(vacuity_notes(decision.assumption, metrics))
 
 
 def vacuity_notes(assumption: Assumption, metrics: Mapping[str, Expression]) -> Iterator[str]:
@@ -86,9 +89,10 @@ def vacuity_notes(assumption: Assumption, metrics: Mapping[str, Expression]) -> 
         yield from _forced_by_trends(assumption)
         tied = [name for name, metric in metrics.items() if is_shared(assumption, metric)]
         if tied and are_items_identical(assumption):
-            has_no_item = not any(each.by_item for each in assumption.network.variables)
-            advice = " No arrow starts at i: did you mean to add 'i -> rel'?" if has_no_item else ""
-            yield f"These statements leave all items identical, so all orders tie.{advice}"
+            note = "These statements leave all items identical, so all orders tie."
+            if not any(each.by_item for each in assumption.network.variables):
+                note += " No arrow starts at i: did you mean to add 'i -> rel'?"
+            yield note
             return
         for name in tied:
             measure = f"{name} precision" if name in ("true", "observed") else name

@@ -92,12 +92,12 @@ class Verdict:
 
     @cached_property
     def certificate(self) -> "Differences | None":
-        from crowdpop.prover.differences import differences  # SymPy is slow to import
+        from crowdpop.prover.differences import factored_differences  # SymPy is slow to import
 
         assumption, score = self.decision.assumption, self.term.ranker.score
         if self.status != Status.PROVED or score is None or assumption.network.traits:
             return None
-        return differences(assumption, score, self.term.metric)
+        return factored_differences(assumption, score, self.term.metric)
 
     @cached_property
     def needed(self) -> tuple[str, ...] | None:

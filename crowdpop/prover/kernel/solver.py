@@ -15,10 +15,10 @@ def smtlib(facts: Sequence[Fact]) -> str:
     used: set[int] = set()
     assertions = []
     for fact in facts:
-        atoms = [f"({s.relation} {_term(s.polynomial, used)} 0)" for s in fact.options]
+        atoms = [f"({sign.relation} {_term(sign.polynomial, used)} 0)" for sign in fact.options]
         assertions.append(f"(assert {_call('or', atoms, 'false')})")
     declarations = [f"(declare-const v{number} Real)" for number in sorted(used)]
-    return "\n".join([*declarations, *assertions])
+    return "\n".join(declarations + assertions)
 
 
 def ask(facts: Sequence[Fact], attempt: int, seconds: float) -> tuple[str, Any]:
@@ -57,7 +57,9 @@ def _term(polynomial: Polynomial, used: set[int]) -> str:
     for powers, coefficient in polynomial.terms():
         size = abs(coefficient)
         digits = str(size) if size.q == 1 else f"(/ {size.p} {size.q})"
-        factors = [f"(- {digits})" if coefficient < 0 else digits]
+        if coefficient < 0:
+            digits = f"(- {digits})"
+        factors = [digits]
         for number, power in enumerate(powers):
             if power:
                 used.add(number)

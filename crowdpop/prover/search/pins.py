@@ -50,10 +50,10 @@ class Pinning:
                 elif relation == "=":
                     self.equations.append((left - right).numerator)
         self.work = Derivation(builder.question("the statements pin nothing"), clock)
-        self.parameters = {}
+        self.parameters: dict[Parameter, int] = {}  # the number of each one's generator
         for number, unknown in enumerate(self.work.unknowns):
             if isinstance(unknown.meaning, Parameter):
-                self.parameters[number] = unknown.meaning
+                self.parameters[unknown.meaning] = number
 
     def pins(self) -> Pins:
         # Simple pins go first, since they may already settle the compound ones.
@@ -62,21 +62,28 @@ class Pinning:
             pending += [self.work.signed(each).rest for each in self.equations if each]
         pins: Pins = {}
         while ways := self._next_ways(pending, pins):
-            at_stake = {parameter for way in ways for parameter in way}
-            meanings = [self._remains(pins | way, at_stake) for way in ways]
-            if any(meaning != meanings[0] for meaning in meanings):
-                raise CrowdpopError(
-                    f"The statements can mean {' or '.join(map(spelt_pins, ways))}, and the answer "
-                    "may depend on which. Add the one that you mean."
-                )
+            self._require_one_meaning(pins, ways)
             pins |= ways[0]
         return pins
 
     def _next_ways(self, equations: list[Polynomial], pins: Pins) -> list[Pins]:
         for equation in equations:
-            if ways := self.ways(equation, pins):
+            ways = self.ways(equation, pins)
+            if ways:
                 return ways
         return []
+
+    def _require_one_meaning(self, pins: Pins, ways: list[Pins]) -> None:
+        at_stake: set[Parameter] = set()
+        for way in ways:
+            at_stake.update(way)
+        meaning = self._remains(pins | ways[0], at_stake)
+        for way in ways[1:]:
+            if self._remains(pins | way, at_stake) != meaning:
+                raise CrowdpopError(
+                    f"The statements can mean {' or '.join(map(spelt_pins, ways))}, and the answer "
+                    "may depend on which. Add the one that you mean."
+                )
 
     def ways(self, polynomial: Polynomial, pins: Pins) -> list[Pins]:
         """If it vanishes only at 0 or 1: the further pins that do that, the last stage first."""
@@ -106,8 +113,8 @@ class Pinning:
     def _keeps_conditions(self, pins: Pins) -> bool:
         """p(rated|seen) = 1 does not say that nothing is seen."""
         setting = Setting(self.network, (), tuple(pins.items()))
-        typed = parts(self.statements, Probability)
-        return all(setting.can_occur(probability.given) for probability in [*typed, SCORES["avg"]])
+        needed = parts((self.statements, SCORES["avg"]), Probability)
+        return all(setting.can_occur(probability.given) for probability in needed)
 
     def _remains(self, pins: Pins, at_stake: set[Parameter]) -> list[Polynomial]:
         """All that the statements, scores and goals still say under some pins."""
@@ -128,11 +135,11 @@ class Pinning:
         return remains
 
     def _put(self, polynomial: Polynomial, pins: Pins) -> Polynomial:
-        ends = {number: pins[each] for number, each in self.parameters.items() if each in pins}
-        return polynomial.subs(ends)
+        return polynomial.subs({self.parameters[each]: end for each, end in pins.items()})
 
     def _used(self, polynomial: Polynomial) -> list[Parameter]:
-        return [self.parameters[n] for n in generators(polynomial) if n in self.parameters]
+        used = set(generators(polynomial))
+        return [parameter for parameter, number in self.parameters.items() if number in used]
 
 
 def spelt_pins(pins: Pins) -> str:
