@@ -20,7 +20,7 @@ from crowdpop.experiments.random_worlds.solved_item import solved_item
 from crowdpop.experiments.random_worlds.stated_prior import StatedPrior
 from crowdpop.experiments.random_worlds.tracing import Program
 from crowdpop.language.tree import Average, Constant, Quantity, Trend, parts
-from crowdpop.model.arrays import Floats
+from crowdpop.model.arrays import FloatValuation
 from crowdpop.model.meaning import (
     COMPARE,
     TRAINING,
@@ -79,7 +79,7 @@ class Sample:
                 return view(totals[0] / totals[1])
             return view(self.values[name])
 
-        return Floats(self.assumption.network, named)
+        return FloatValuation(self.assumption.network, named)
 
     def __getitem__(self, expression):
         return self.floats().value(self.assumption.vocabulary.expression(expression))

@@ -15,7 +15,7 @@ from crowdpop.language.limits import (
     require_within_limits,
 )
 from crowdpop.language.names import (
-    FUNCTIONS,
+    FUNCTION_NAMES,
     METRICS,
     PAPERS_VARIABLES,
     SCORES,
@@ -194,7 +194,7 @@ class Reader:
             return SCORES[name]  # pop(i), as the paper writes it
         if name == "sqrt":
             return Power(self.read(argument), Fraction(1, 2))
-        if name in FUNCTIONS:
+        if name in FUNCTION_NAMES:
             return Function("exp" if name == "exp" else "log", (self.read(argument),))
         if word in self.vocabulary.metrics or name in METRICS:
             metric = str(word) if word in self.vocabulary.metrics else name

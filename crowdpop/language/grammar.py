@@ -54,7 +54,7 @@ NAME: /[^\W\d_]\u0302?(?:[^\W_]|_(?!\|))*/
 NUMBER: /([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?/
 %ignore /\s+/
 """
-EXAMPLES = {
+SYNTAX_HINTS = {
     "independence": "An independence reads like 'rated _||_ i | rel'.",
     "relation": "A statement reads like 'rated _||_ i | rel', 'p(rated|~rel,i) = k * "
     "p(rated|rel,i)' or 'p(rated|i) increases with p(rel|i)', and a goal also like "
@@ -71,7 +71,7 @@ def parse(text: str, start: str) -> Parsed:
     except UnexpectedInput as error:
         at_end = getattr(getattr(error, "token", None), "type", None) == "$END"
         position = len(text) if at_end else error.pos_in_stream or 0
-        message = f"{_diagnosis(text, position)} {EXAMPLES[start]}"
+        message = f"{_diagnosis(text, position)} {SYNTAX_HINTS[start]}"
         raise Place(text, position, position).mistake(message) from None
 
 
@@ -126,4 +126,4 @@ def _diagnosis(text: str, position: int) -> str:
 
 @cache
 def _parser() -> Lark:
-    return Lark(_GRAMMAR, parser="lalr", start=list(EXAMPLES), propagate_positions=True)
+    return Lark(_GRAMMAR, parser="lalr", start=list(SYNTAX_HINTS), propagate_positions=True)

@@ -16,7 +16,7 @@ SCORES = {
 # Each metric, as an expression for one item.
 METRICS = {"true": "f", "observed": "f_hat"}
 SPECIAL_RANKERS = ("any", "random", "best")
-FUNCTIONS = ("sqrt", "log", "ln", "exp")
+FUNCTION_NAMES = ("sqrt", "log", "ln", "exp")
 PAPERS_VARIABLES = ("rel", "seen", "rated", "train", "test")
 NAMED_CASES = {
     "item-independent": "rated ⊥ i | rel",

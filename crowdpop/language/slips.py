@@ -8,7 +8,7 @@ import re
 from collections.abc import Collection
 from difflib import get_close_matches
 
-from crowdpop.language.names import FUNCTIONS, METRICS, SCORES, SPECIAL_RANKERS
+from crowdpop.language.names import FUNCTION_NAMES, METRICS, SCORES, SPECIAL_RANKERS
 
 _EASILY_MISSPELT = {name: name for name in SCORES} | {
     "popularity": "pop",
@@ -43,7 +43,7 @@ def slip_in_name(word: str, variables: Collection[str], definitions: Collection[
         return f"'{word}' is a variable. Did you mean p(rel|i)?"
     if name in SPECIAL_RANKERS:
         return f"'{word}' is an order, and has no score. Its precision is true({name})."
-    if name in (*METRICS, *FUNCTIONS):
+    if name in (*METRICS, *FUNCTION_NAMES):
         return f"'{word}' needs an argument, as in {name}(pop)."
     if meant := _misspelt(word, definitions):
         return f"Unknown name '{word}'. Did you mean '{meant}'? Otherwise use another name."

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from crowdpop.errors import CrowdpopError
 from crowdpop.language.diagrams import is_diagram, read_diagram, unwrapped
 from crowdpop.language.expressions import Reader, Vocabulary
-from crowdpop.language.grammar import EXAMPLES, PERP, Parsed, parse
+from crowdpop.language.grammar import PERP, SYNTAX_HINTS, Parsed, parse
 from crowdpop.language.names import DEALT, NAMED_CASES, suggestion
 from crowdpop.language.tree import (
     Average,
@@ -151,7 +151,7 @@ def _require_formal(name: str, whole: Place) -> None:
         if re.fullmatch(words, name):
             raise whole.mistake(advice)
     advice = suggestion(name, [*NAMED_CASES, DEALT])
-    raise whole.mistake(f"This is no named case. {advice} {EXAMPLES['relation']}")
+    raise whole.mistake(f"This is no named case. {advice} {SYNTAX_HINTS['relation']}")
 
 
 def _trend(reader: Reader, parsed: Parsed, whole: Place) -> Trend:

@@ -220,7 +220,7 @@ def parts(root: Any, kind: type[N]) -> list[N]:
     return list(dict.fromkeys(node for node in _walk(root) if isinstance(node, kind)))
 
 
-def probabilities(root: Any) -> list[Probability | Average]:
+def probabilities_in(root: Any) -> list[Probability | Average]:
     """Every probability within some nodes, with `i` or without."""
     return [node for node in parts(root, Expression) if isinstance(node, Probability | Average)]
 

@@ -12,7 +12,7 @@ from crowdpop.model.network import Network
 FUNCTIONS: dict[str, Callable[..., Value]] = {"log": np.log, "exp": np.exp, "power": np.power}
 
 
-class Floats(Valuation):
+class FloatValuation(Valuation):
     """`values` gives an array for each parameter, constant, quantity and average."""
 
     def __init__(self, network: Network, values: Callable[[Named], Value]) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from graphlib import CycleError, TopologicalSorter
 
 from crowdpop.errors import CrowdpopError
-from crowdpop.language.names import FUNCTIONS, METRICS, PAPERS_VARIABLES, SCORES, closest
+from crowdpop.language.names import FUNCTION_NAMES, METRICS, PAPERS_VARIABLES, SCORES, closest
 from crowdpop.language.slips import is_same_word
 from crowdpop.language.tree import Arrow
 from crowdpop.model.network import PAPER, PAPER_WITH_DISCOVERY, Network, Variable
@@ -13,7 +13,7 @@ from crowdpop.model.network import PAPER, PAPER_WITH_DISCOVERY, Network, Variabl
 MOST_VARIABLES = 10  # beside i, u and train
 MOST_TRAITS = 3
 
-_TAKEN = ("rho", "p", "pr", "not", "copies", *FUNCTIONS, *METRICS)
+_TAKEN = ("rho", "p", "pr", "not", "copies", *FUNCTION_NAMES, *METRICS)
 _SPLIT_GATE = Arrow("rated", "train", is_gate=True)
 _FEEDBACK = "For feedback use an equation, such as 'p(seen|i) = k * pop^0.5'."
 

@@ -19,7 +19,7 @@ from crowdpop.language.tree import (
     Statement,
     Term,
     parts,
-    probabilities,
+    probabilities_in,
 )
 from crowdpop.model.declaration import declare, is_own_model
 from crowdpop.model.network import Network
@@ -146,7 +146,7 @@ def _definitions(definitions: Mapping[str, str] | None, kind: str) -> dict[str, 
 
 def _mentions(variable: str, nodes: object) -> bool:
     named: list[tuple[str, bool | None]] = []
-    for probability in probabilities(nodes):
+    for probability in probabilities_in(nodes):
         named += probability.event + probability.given
     for independence in parts(nodes, Independence):
         named += independence.left + independence.right + independence.given

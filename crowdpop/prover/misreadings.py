@@ -5,7 +5,7 @@ from fractions import Fraction
 
 from crowdpop.errors import CrowdpopError
 from crowdpop.language.expressions import Vocabulary
-from crowdpop.language.names import FUNCTIONS, METRICS, SCORES, is_model_symbol
+from crowdpop.language.names import FUNCTION_NAMES, METRICS, SCORES, is_model_symbol
 from crowdpop.language.tree import (
     ZERO,
     Comparison,
@@ -22,7 +22,7 @@ from crowdpop.language.tree import (
     Term,
     Trend,
     parts,
-    probabilities,
+    probabilities_in,
     spelt,
     varies,
 )
@@ -30,6 +30,7 @@ from crowdpop.model.network import RHO, Network
 from crowdpop.model.setting import Setting
 
 _TAKEN_BY_SCORES = ("f", "f_hat", "pop", "avg")
+_BUILT_IN = (*METRICS, *SCORES, *FUNCTION_NAMES, "p", "pr")
 
 
 def require_free_names(vocabulary: Vocabulary) -> None:
@@ -37,7 +38,7 @@ def require_free_names(vocabulary: Vocabulary) -> None:
         if name in _TAKEN_BY_SCORES or name in vocabulary.metrics:
             raise CrowdpopError(f"The name {name!r} is taken. Give your ranker another.")
     for name in vocabulary.metrics:
-        if name.lower() in (*METRICS, *SCORES, *FUNCTIONS, "p", "pr") or not name.isidentifier():
+        if name.lower() in _BUILT_IN or not name.isidentifier():
             raise CrowdpopError(f"The name {name!r} cannot be a metric's. Give yours another.")
 
 
@@ -51,7 +52,7 @@ def require_meaningful(
             raise rho.place.mistake(
                 "This split has no single training share. Write it out, as in p(train|rated,i)."
             )
-    for probability in probabilities(nodes):
+    for probability in probabilities_in(nodes):
         if not Setting(network, ()).can_occur(probability.given):
             raise probability.place.mistake(
                 f"The condition {spelt(probability.given)} cannot occur in this model. Change it."
@@ -192,4 +193,4 @@ def _names(nodes: object) -> set[str]:
 
 
 def _is_about_the_model(node: Node) -> bool:
-    return bool(probabilities(node)) or bool(parts(node, Term))
+    return bool(probabilities_in(node)) or bool(parts(node, Term))

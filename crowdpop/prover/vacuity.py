@@ -6,7 +6,6 @@ from contextlib import suppress
 from crowdpop.errors import CrowdpopError
 from crowdpop.language.tree import (
     ZERO,
-    Average,
     Constant,
     Expression,
     Function,
@@ -18,6 +17,7 @@ from crowdpop.language.tree import (
     Term,
     Trend,
     parts,
+    probabilities_in,
     varies,
 )
 from crowdpop.model.meaning import Condition, within
@@ -62,10 +62,9 @@ def idle_givens(assumption: Assumption) -> list[str]:
     for statement in assumption.statements:
         rest = [node for node in nodes if node is not statement]
         constants = set(parts(statement, Constant))
-        is_of_the_model = varies(statement) or any(
-            [parts(statement, Rho), parts(statement, Average)]
-        )
-        if constants and not is_of_the_model and constants.isdisjoint(parts(tuple(rest), Constant)):
+        if varies(statement) or probabilities_in(statement) or Rho() in parts(statement, Rho):
+            continue
+        if constants and constants.isdisjoint(parts(tuple(rest), Constant)):
             notes.append(
                 f"{statement.text!r} has no effect: it is about a constant that nothing else uses. "
                 "To constrain items, use their probabilities, as in 'p(rated|i) < 0.01'."

@@ -4,7 +4,7 @@ import numpy as np
 
 from crowdpop.experiments.random_worlds.precision import Outline, cells_of
 from crowdpop.experiments.random_worlds.tracing import Array, Drawn, Values
-from crowdpop.model.arrays import Floats
+from crowdpop.model.arrays import FloatValuation
 from crowdpop.model.meaning import Named, Value
 from crowdpop.model.network import PAPER
 
@@ -36,11 +36,11 @@ class PaperPrior:
             for system, parts in cells_of(self._item(rho), view).items():
                 self.cells[label, system] = parts
 
-    def _item(self, rho: float) -> Floats:
+    def _item(self, rho: float) -> FloatValuation:
         rel, seen_rel, seen_not_rel, decides_rel, decides_not_rel = self.drawn
         chances: list[Value] = [rel, seen_rel * decides_rel, seen_not_rel * decides_not_rel, rho]
         values: dict[Named, Value] = dict(zip(PAPER.parameters, chances, strict=True))
-        return Floats(PAPER, values.__getitem__)
+        return FloatValuation(PAPER, values.__getitem__)
 
     def draw(self, rng: np.random.Generator, worlds: int, items: int) -> Values:
         values = {}

@@ -9,7 +9,7 @@ import numpy as np
 from crowdpop.experiments.random_worlds.tracing import Array, Program, Values
 from crowdpop.language.names import METRICS, SCORES
 from crowdpop.language.tree import Event, Probability, Ranker
-from crowdpop.model.arrays import Floats
+from crowdpop.model.arrays import FloatValuation
 from crowdpop.model.meaning import Value, score_for, within
 from crowdpop.model.means import Kind, mean_shown
 
@@ -54,7 +54,7 @@ class Prior(Protocol):
 
 
 def cells_of(
-    item: Floats, view: str, groups: Iterable[Event] = ((),), own: Iterable[Ranker] = ()
+    item: FloatValuation, view: str, groups: Iterable[Event] = ((),), own: Iterable[Ranker] = ()
 ) -> dict[str, list[Part]]:
     """The parts of each system's P@1 in a view. The view's metric is also its best score."""
     best = METRICS[view]

@@ -24,7 +24,7 @@ from crowdpop.language.tree import (
     parts,
     rewritten,
 )
-from crowdpop.model.arrays import FUNCTIONS, Floats
+from crowdpop.model.arrays import FUNCTIONS, FloatValuation
 from crowdpop.model.meaning import COMPARE, Named, Value
 from crowdpop.model.network import RHO, Parameter
 from crowdpop.prover.assumptions import Assumption, assume
@@ -81,7 +81,7 @@ class SolvedItem:
                 continue
             holds = [COMPARE[sign.relation](self._value(sign.polynomial), 0) for sign in options]
             self.conditions.append(reduce(np.logical_or, holds))
-        self.floats = Floats(self._network, self._named)
+        self.floats = FloatValuation(self._network, self._named)
 
     @property
     def solved(self) -> tuple[str, ...]:

@@ -16,7 +16,7 @@ from crowdpop.language.tree import (
     Term,
     parts,
 )
-from crowdpop.model.arrays import Floats
+from crowdpop.model.arrays import FloatValuation
 from crowdpop.model.counterexamples import Counterexample, refute
 from crowdpop.model.meaning import TRAINING, Named, score_for, within
 from crowdpop.model.means import Kind, mean_shown
@@ -92,13 +92,13 @@ def _gap_values(setting: Setting, gap: Gap, space: Space, draws: Draws) -> Draws
     deals = list(permutations(range(len(items))))[: None if setting.is_dealt else 1]
     total = np.zeros(count)
     for givers in deals:
-        valuation = Floats(setting.network, partial(values, givers=givers))
+        valuation = FloatValuation(setting.network, partial(values, givers=givers))
         mean = partial(_mean, setting, valuation, (len(items), count))
         total += np.broadcast_to(valuation.with_terms(gap.expression, mean), (len(items), count))[0]
     return total / len(deals)
 
 
-def _mean(setting: Setting, valuation: Floats, shape: tuple[int, int], term: Term) -> Draws:
+def _mean(setting: Setting, valuation: FloatValuation, shape: tuple[int, int], term: Term) -> Draws:
     total = np.zeros(shape[1])
     for group in setting.groups:
         order = _order(valuation, term.ranker, group, shape)
@@ -113,7 +113,9 @@ def _mean(setting: Setting, valuation: Floats, shape: tuple[int, int], term: Ter
     return total
 
 
-def _order(valuation: Floats, ranker: Ranker, group: Event, shape: tuple[int, int]) -> Draws:
+def _order(
+    valuation: FloatValuation, ranker: Ranker, group: Event, shape: tuple[int, int]
+) -> Draws:
     """Each draw's items, best first, or -1 throughout where two of them tie."""
     score = score_for(ranker, group)
     if score is None:
