@@ -2,7 +2,7 @@
 
 import re
 
-_WIDEST = 110  # characters as printed; what is wider would have to shrink past reading
+_WIDEST = 90  # characters as printed; what is wider would have to shrink past reading
 _BRACKET_OR_SIGN = re.compile(
     r"(?P<opens>\{|\\left\b|\\begin\b) | (?P<closes>\}|\\right\b|\\end\b)"
     r"| (?P<sign>(?<=[\w)}\]'])\ (?=[-+=<>]\ |\\(?:le|ge|ne|lt|gt)q?\b)) | \\.",

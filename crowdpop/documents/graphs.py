@@ -84,9 +84,9 @@ def _layout(graph: tree.Graph) -> tuple[list[list[Slot]], dict[tree.Edge, list[S
     # Few edges cross when each slot is near the mean height of its neighbours.
     heights: dict[Slot, float] = defaultdict(float)
     for column in (columns + columns[::-1]) * 4:
-        wanted = {
-            slot: fmean(map(heights.__getitem__, neighbours[slot] or [slot])) for slot in column
-        }
+        wanted = {}
+        for slot in column:
+            wanted[slot] = fmean(heights[other] for other in neighbours[slot] or [slot])
         column.sort(key=wanted.__getitem__)
         for row, slot in enumerate(column):
             heights[slot] = row - len(column) / 2

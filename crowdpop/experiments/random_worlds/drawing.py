@@ -76,24 +76,17 @@ class Drawing:
         pending, found, tried = np.arange(worlds), np.zeros(worlds, int), 0
         own: Values = {}
         while pending.size:
-            missing = items - found[pending].min()
-            tries = int(missing * (tried + 1) / (found[pending].mean() + 1))
-            tries = max(1, min(tries, MOST_AT_ONCE // pending.size)) if tried else items
+            tries = _tries(found[pending], tried, items)
             values, fits = propose(of_worlds(shared, pending), (pending.size, tries))
             if not tried:
                 own = {drawn: array for drawn, array in values.items() if drawn not in shared}
                 if fits.all():
                     return Batch(values, np.ones(worlds, bool))
-            sources, counts = np.flatnonzero(fits), np.count_nonzero(fits, axis=1)
-            rows = np.repeat(pending, counts)
-            offsets = found[pending] - (counts.cumsum() - counts)
-            places = np.arange(sources.size) + np.repeat(offsets, counts)
-            is_needed = places < items
-            sources, places = sources[is_needed], (rows * items + places)[is_needed]
+            sources, places = _vacancies(fits, pending, found, items)
             for drawn, array in own.items():
                 array.put(places, values[drawn].take(sources))
             self.operations += (4 + 2 * len(own)) * sources.size
-            found[pending] += counts
+            found[pending] += np.count_nonzero(fits, axis=1)
             tried += tries
             pending = np.flatnonzero((found < items) & (tried < patience * (found + 1)))
         return Batch(shared | own, found >= items)
@@ -125,6 +118,24 @@ class Drawing:
                 break
         arrived = {drawn: array.reshape(shape) for drawn, array in moved.items()}
         return Batch(values | arrived, fits.reshape(shape))
+
+
+def _tries(found: Array, tried: int, items: int) -> int:
+    """How many candidates for each unfinished world would fill them all, at the rate so far."""
+    if not tried:
+        return items
+    needed = int((items - found.min()) * (tried + 1) / (found.mean() + 1))
+    return max(1, min(needed, MOST_AT_ONCE // found.size))
+
+
+def _vacancies(fits: Array, pending: Array, found: Array, items: int) -> tuple[Array, Array]:
+    """The candidates that fit and are needed, and their places in the worlds, as flat indices."""
+    sources, counts = np.flatnonzero(fits), np.count_nonzero(fits, axis=1)
+    worlds = np.repeat(pending, counts)
+    offsets = found[pending] - (counts.cumsum() - counts)
+    columns = np.arange(sources.size) + np.repeat(offsets, counts)
+    is_needed = columns < items
+    return sources[is_needed], (worlds * items + columns)[is_needed]
 
 
 def _shifted(drawn: Drawn, value: Array, factor: Array) -> Array:

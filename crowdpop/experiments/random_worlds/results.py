@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
+from itertools import product
 from statistics import NormalDist
 from typing import TYPE_CHECKING, Any
 
@@ -68,7 +69,7 @@ def summarised(
     """The cells' means, and in each view the leads of pop over avg and of own rankers over both."""
     usual_systems = ("random", "pop", "avg", METRICS["true"])
     own = [system for view, system in values if view == "true" and system not in usual_systems]
-    pairs = [("pop", "avg"), *[(name, usual) for name in own for usual in ("pop", "avg")]]
+    pairs = [("pop", "avg"), *product(own, ("pop", "avg"))]
     estimates, leads = [], []
     for view in VIEWS:
         of_view = {system: worlds for (its, system), worlds in values.items() if its == view}
@@ -189,6 +190,8 @@ class Study:
         import pandas as pd
 
         frames = []
-        for name, result in [*[("", each) for each in self.by_size], *self.by_prior.items()]:
+        for result in self.by_size:
+            frames.append(result.to_frame().assign(items=result.items, statements=""))
+        for name, result in self.by_prior.items():
             frames.append(result.to_frame().assign(items=result.items, statements=name))
         return pd.concat(frames, ignore_index=True)

@@ -1,9 +1,10 @@
 """One item under some statements: what is left to draw, and what the draws must meet."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import reduce
+from itertools import chain
 
 import numpy as np
 
@@ -31,7 +32,7 @@ from crowdpop.prover.assumptions import Assumption, assume
 from crowdpop.prover.decisions import require_defined
 from crowdpop.prover.kernel.functions import Application
 from crowdpop.prover.kernel.polynomials import Polynomial, TooLarge
-from crowdpop.prover.kernel.questions import Unknown
+from crowdpop.prover.kernel.questions import Sign, Unknown
 from crowdpop.prover.naming import parameter_of
 from crowdpop.prover.search.algebra import coefficients, generators
 from crowdpop.prover.search.clock import OutOfTime
@@ -59,12 +60,7 @@ class SolvedItem:
         self._values: dict[int, Value] = {}
 
         facts = [space.work.facts[number].options for number in _unmet_facts(space)]
-        polynomials = [option.polynomial for options in facts for option in options]
-        for solution in self._solutions.values():
-            polynomials += [solution.numerator, solution.denominator]
-        for arguments in space.work.arguments.values():
-            polynomials += [polynomial for quotient in arguments for polynomial in quotient]
-        in_use = {number for polynomial in polynomials for number in generators(polynomial)}
+        in_use = _generators_in_use(space, facts)
         self.states_split = True
         for number in sorted([*space.free, *space.fitted]):
             if space.is_rho(number) and number not in in_use and not parts(statements, Rho):
@@ -151,6 +147,16 @@ def solved_item(statements: Iterable[str], rankers: Mapping[str, str] | None = N
     with assumption.search.clock.share(), suppress(OutOfTime, TooLarge):
         return SolvedItem(assumption)
     raise CrowdpopError("These statements are too large to solve in time. Simplify them.")
+
+
+def _generators_in_use(space: Space, facts: Iterable[Sequence[Sign]]) -> set[int]:
+    """Those that the facts, the solutions or the arguments of functions mention."""
+    polynomials = [sign.polynomial for sign in chain(*facts)]
+    for solution in space.work.solutions:
+        polynomials += [solution.numerator, solution.denominator]
+    for quotient in chain(*space.work.arguments.values()):
+        polynomials += quotient
+    return set(chain(*map(generators, polynomials)))
 
 
 def _unmet_facts(space: Space) -> list[int]:

@@ -1,8 +1,8 @@
 """Figure 3's prior on what some statements leave free, restricted to where they hold."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
-from itertools import combinations, islice
+from itertools import chain, combinations, islice
 
 import numpy as np
 
@@ -70,7 +70,9 @@ class StatedPrior:
 
     def _outline(self, item: SolvedItem) -> Outline:
         moved = {*self._on_curves.own, *self._of_worlds.drawn}
-        paired = set[Drawn]().union(*[pairing.moved for pairing in self._pairings])
+        paired: set[Drawn] = set()
+        for pairing in self._pairings:
+            paired |= pairing.moved
         return Outline(
             shared=tuple(drawn.name for drawn in self._shared),
             own=tuple(drawn.name for drawn in self._own),
@@ -168,9 +170,8 @@ class StatedPrior:
         if self._pairings:
             self._trends = []  # they hold by construction
         curves = [Curve(trend, examples, shape) for trend in self._trends]
-        sets = (each for size in range(len(curves) + 1) for each in combinations(curves, size))
         most, best = 0, None
-        for chosen in [*islice(sets, _MOST_SETS_OF_CURVES), curves]:
+        for chosen in _smallest_sets_first(curves):
             self._follow(chosen)
             drawing = Drawing(np.random.default_rng(0))
             values, fits = self._worlds(drawing, shape)
@@ -203,6 +204,13 @@ class StatedPrior:
             for place, part in enumerate(cell):
                 if part.score is not None and _is_same_for_all(part.score, values, shape):
                     cell[place] = part._replace(score=None)
+
+
+def _smallest_sets_first(curves: list[Curve]) -> Iterator[Sequence[Curve]]:
+    """Some of the smallest sets, and last the whole."""
+    by_size = [combinations(curves, size) for size in range(len(curves))]
+    yield from islice(chain(*by_size), _MOST_SETS_OF_CURVES)
+    yield curves
 
 
 def _is_same_for_all(value: Value, examples: Values, shape: tuple[int, int]) -> bool:

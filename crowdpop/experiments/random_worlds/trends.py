@@ -49,9 +49,7 @@ def pairings(trends: Sequence[Sides], ties: list[set[Drawn]]) -> list[Pairing] |
     found, settled = [], set[Drawn]()
     for driver, follower, sign in trends:
         for side, other in [(follower, driver), (driver, follower)]:
-            moved, fixed = set(Program(side).own), set(Program(other).own)
-            for _ in ties:
-                moved = moved.union(*[tie for tie in ties if tie & moved])
+            moved, fixed = _with_ties(set(Program(side).own), ties), set(Program(other).own)
             if moved and fixed and not moved & (fixed | settled):
                 found.append(Pairing(moved, Program(side, sign * other)))
                 settled |= set(Program(side, other).own)
@@ -59,6 +57,14 @@ def pairings(trends: Sequence[Sides], ties: list[set[Drawn]]) -> list[Pairing] |
         else:
             return None
     return found
+
+
+def _with_ties(values: set[Drawn], ties: list[set[Drawn]]) -> set[Drawn]:
+    """The values, and all that a chain of equations or conditions relates to them."""
+    for tie in ties:
+        if tie & values and not tie <= values:
+            return _with_ties(values | tie, ties)
+    return values
 
 
 class Curve:
