@@ -13,7 +13,8 @@ from crowdpop.documents.tree import (
     Text,
     joined,
 )
-from crowdpop.pages.givens import diagram_blocks, givens_blocks, pins_and_definitions
+from crowdpop.pages.diagram import diagram_blocks
+from crowdpop.pages.givens import givens_blocks, pins_and_definitions
 from crowdpop.pages.scores import score_blocks
 from crowdpop.pages.verdict import advice_blocks, verdict_blocks
 from crowdpop.prover.check import TARGETS, Check

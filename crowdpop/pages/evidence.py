@@ -1,7 +1,10 @@
 """The evidence for a decision: its proof, or its counterexample as a table."""
 
+from collections.abc import Iterator, Mapping
+from itertools import combinations, product
 from math import floor, log10
 
+from crowdpop.documents import terminal
 from crowdpop.documents.tree import Block, Bullets, Code, Paragraph, Table, Text, joined
 from crowdpop.language.english import side_in_words
 from crowdpop.language.names import METRICS
@@ -30,7 +33,7 @@ _UNKNOWN = (
     "The search found neither a proof nor a counterexample. A longer time limit can help only if "
     "it used up this one; otherwise the goal is beyond what the rules can show."
 )
-_MOST_COLUMNS = 8  # beyond them, the items become the columns
+_MOST_COLUMNS = 9  # beyond them, the items become the columns
 
 
 def evidence_blocks(decision: Decision) -> list[Block]:
@@ -43,9 +46,10 @@ def evidence_blocks(decision: Decision) -> list[Block]:
 
 def counterexample_blocks(goal: Statement, example: Counterexample) -> list[Block]:
     world = example.world
-    shared = shared_values(world)
-    opening = ["Counterexample", *([", with ", joined(", ", shared)] if shared else []), ":"]
-    blocks: list[Block] = [Paragraph(opening), world_table(world, _columns(goal, example))]
+    opening: Text = "Counterexample:"
+    if shared := shared_values(world):
+        opening = ["Counterexample, with ", joined(", ", shared), ":"]
+    blocks: list[Block] = [Paragraph(opening), world_table(world, _shown(goal, world))]
     if isinstance(goal, Comparison) and example.is_dealt:
         deals = "Each term is the mean over all ways to deal these values of p(rel|i) to the items."
         blocks.append(Bullets([deals, *_sides(goal, example)]))
@@ -65,62 +69,72 @@ def shared_values(world: World) -> list[Text]:
     return values
 
 
-def world_table(world: World, expressions: dict[str, Expression] | None = None) -> Table:
-    """A row for each item: its own probabilities, then the values of some named expressions."""
-    columns: list[tuple[Text, list[str]]] = []
+def world_table(world: World, expressions: Mapping[str, Expression] = {}) -> Table:
+    """A row for each item: its own probabilities and quantities, then the named expressions."""
+    titles: dict[str, Text] = {}  # by the item's attribute
+    for parameter in world.network.parameters:
+        if parameter.variable.by_item:
+            titles[parameter.name] = parameter_name(parameter)
+    for name in world.items[0].others:
+        if name.endswith("_i"):
+            titles[name] = Code(name)
+    columns: list[list[Text]] = [["item", *LABELS[: len(world.items)]]]
     if max(world.copies) > 1:
-        columns.append(("copies", [f"{count:,}" for count in world.copies]))
-    own = {p.name: parameter_name(p) for p in world.network.parameters if p.variable.by_item}
-    quantities = {name: Code(name) for name in world.items[0].others if name.endswith("_i")}
-    for name, title in (own | quantities).items():
-        columns.append((title, [number(getattr(item, name)) for item in world.items]))
-    for name, expression in (expressions or {}).items():
-        if name not in quantities and all(name != title.text for title in own.values()):
-            columns.append((Code(name), [number(value) for value in world.values(expression)]))
-    labels = LABELS[: len(world.items)]
-    if len(columns) > _MOST_COLUMNS:
-        return Table(["", *labels], [[title, *cells] for title, cells in columns])
-    rows = [[label, *(cells[place] for _, cells in columns)] for place, label in enumerate(labels)]
-    return Table(["item", *(title for title, _ in columns)], rows)
+        columns.append(["copies", *(f"{count:,}" for count in world.copies)])
+    for name, title in titles.items():
+        columns.append([title, *(number(getattr(item, name)) for item in world.items)])
+    for name, expression in expressions.items():
+        if name not in map(terminal.plain, titles.values()):
+            columns.append([Code(name), *map(number, world.values(expression))])
+    lines = columns if len(columns) > _MOST_COLUMNS else list(zip(*columns, strict=True))
+    return Table(lines[0], lines[1:])
 
 
-def _columns(goal: Statement, example: Counterexample) -> dict[str, Expression]:
-    """What a reader needs in order to see the goal fail."""
-    columns: dict[str, Expression] = {}
-    terms = parts(goal, Term)
-    for term in terms:
-        for group in example.world.groups:
-            if (score := score_for(term.ranker, group)) and not term.ranker.is_best:
-                is_personal = score != term.ranker.score
-                columns[term.ranker.name + (f" for {spelt(group)}" if is_personal else "")] = score
-    for term in terms:
-        for group in example.world.groups:
-            name = METRICS.get(term.name, term.name) + (f" for {spelt(group)}" if group else "")
-            columns[name] = within(term.metric, group)
+def _shown(goal: Statement, world: World) -> dict[str, Expression]:
+    """What a reader needs in order to see the goal fail, by the title of its column."""
     if isinstance(goal, Trend):
-        columns = {side.text: side for side in (goal.driver, goal.follower)}
+        return {goal.driver.text: goal.driver, goal.follower.text: goal.follower}
     if isinstance(goal, Independence):
-        shown = [average.own for average in shared_probabilities(goal)]
-        for given in outcomes(goal.given) if goal.right else ():
-            for other in [(), *outcomes(goal.right)]:
-                shown += [Probability(event, other + given) for event in outcomes(goal.left)[:1]]
-        mass = example.world.valuations[0].mass
-        columns = {str(each): each for each in shown if sign(mass(each.given))}
-    return columns
+        mass = world.valuations[0].mass
+        return {str(each): each for each in _told_equal(goal) if sign(mass(each.given))}
+    scores: dict[str, Expression] = {}
+    metrics: dict[str, Expression] = {}
+    for term, group in product(parts(goal, Term), world.groups):
+        among = f" for {spelt(group)}" if group else ""
+        metrics[METRICS.get(term.name, term.name) + among] = within(term.metric, group)
+        score = score_for(term.ranker, group)
+        if score is not None and not term.ranker.is_best:
+            is_pooled = score == term.ranker.score
+            scores[term.ranker.name + ("" if is_pooled else among)] = score
+    return scores | metrics
+
+
+def _told_equal(independence: Independence) -> Iterator[Probability]:
+    """The probabilities that an independence says are equal, across items or within one."""
+    for average in shared_probabilities(independence):
+        yield average.own
+    if independence.right:
+        event = outcomes(independence.left)[0]
+        for given, other in product(outcomes(independence.given), outcomes(independence.right)):
+            yield Probability(event, other + given)
 
 
 def _orders(goal: Comparison, example: Counterexample) -> list[Text]:
-    scores = {term.ranker.name: term.ranker.score for term in parts(goal, Term)}
-    lines: list[Text] = []
-    for name, order in example.orders.items() if len(example.world.items) > 1 else ():
+    if len(example.world.items) == 1 or not example.orders:
+        return []
+    verbs = {}
+    for term in parts(goal, Term):
+        if term.ranker.score is None:
+            verbs[term.ranker.name] = "may show"
+            continue
+        for first, second in combinations(example.world.values(term.ranker.score), 2):
+            if sign(first - second) == 0:
+                verbs[term.ranker.name] = "has a tie, so it may show"
+    sentences: list[Text] = []
+    for name, order in example.orders.items():
         listing = ", then ".join(LABELS[place] for place in order)
-        values = example.world.values(score) if (score := scores.get(name)) else []
-        has_tie = any(sign(a - b) == 0 for n, a in enumerate(values) for b in values[:n])
-        verb = "may show" if name in scores and not values else "shows"
-        lines.append(
-            [Code(name), " has a tie, so it may show " if has_tie else f" {verb} ", f"{listing}."]
-        )
-    return [joined(" ", lines)] if lines else []
+        sentences.append([Code(name), f" {verbs.get(name, 'shows')} {listing}."])
+    return [joined(" ", sentences)]
 
 
 def _sides(goal: Comparison, example: Counterexample) -> list[Text]:

@@ -1,4 +1,4 @@
-"""What was assumed: each given in words, and what a diagram implies."""
+"""What was assumed, and how it was read."""
 
 from collections.abc import Iterator
 
@@ -6,20 +6,16 @@ from crowdpop.documents.tree import (
     Block,
     Bullets,
     Code,
-    Edge,
-    Formula,
-    Graph,
-    Node,
-    PageOnly,
     Paragraph,
     Text,
     joined,
 )
 from crowdpop.language.english import in_words, listed
-from crowdpop.language.tree import Constant, Diagram, Ranker, parts
+from crowdpop.language.tree import Constant, Ranker, parts
 from crowdpop.model.meaning import score_for
-from crowdpop.model.network import RHO, Network, Variable
-from crowdpop.pages.symbols import parameter_name, probability, symbol
+from crowdpop.model.network import RHO, Network
+from crowdpop.pages.diagram import diagram_blocks
+from crowdpop.pages.symbols import parameter_name, symbol
 from crowdpop.prover.assumptions import Assumption
 
 _MOST_NAMED_PARAMETERS = 24
@@ -71,62 +67,3 @@ def notation_blocks(network: Network) -> list[Block]:
     if RHO in network.parameters:
         meanings.append([symbol("rho"), " is the training share"])
     return [Paragraph(["Notation: ", joined("; ", meanings), "."])]
-
-
-def diagram_blocks(assumption: Assumption) -> list[Block]:
-    if not parts(assumption.statements, Diagram):
-        return []
-    network = assumption.network
-    factors = [probability(_factor(variable)) for variable in network.variables]
-    whole = probability(f"p({','.join(variable.name for variable in network.variables)}|i)")
-    factorisation = Formula(
-        f"{whole.latex} = " + r"\, ".join(factor.latex for factor in factors),
-        f"{whole.text} = " + " ".join(factor.text for factor in factors),
-    )
-    lines: list[Text] = []
-    if implied := [Code(text) for text in _independences(network)]:
-        lines.append(["It implies ", joined("; ", implied), "."])
-    gates = [
-        Code(f"{each.name} requires {gate}") for each in network.variables for gate in each.gates
-    ]
-    lines.append(["Its gates are ", joined("; ", gates), "."])
-    if network.traits:
-        traits = listed(list(network.traits))
-        lines.append(f"Users differ in {traits}, and items are independent within each such group.")
-    opening = Paragraph("The diagram factorises each item's joint distribution as")
-    return [PageOnly([_graph(network)]), opening, factorisation, Bullets(lines)]
-
-
-def _causes(variable: Variable) -> list[str]:
-    return [*variable.gates, *variable.parents, *(["i"] if variable.by_item else [])]
-
-
-def _factor(variable: Variable) -> str:
-    causes = ",".join(_causes(variable))
-    return f"p({variable.name}|{causes})" if causes else f"p({variable.name})"
-
-
-def _independences(network: Network) -> Iterator[str]:
-    """Given its causes, a variable is independent of all that comes before. The rest follows."""
-    for depth, variable in enumerate(network.variables):
-        causes = _causes(variable)
-        earlier = [*(other.name for other in network.variables[:depth]), "i"]
-        if others := [name for name in earlier if name not in causes]:
-            condition = f" | {', '.join(causes)}" if causes else ""
-            yield f"{variable.name} ⊥ {', '.join(others)}{condition}"
-
-
-def _graph(network: Network) -> Graph:
-    nodes, edges = [Node("i", "grey")], []
-    if network.traits:
-        nodes.append(Node("u", "grey"))
-    for variable in network.variables:
-        is_central = variable.name in ("rel", "rated")
-        nodes.append(
-            Node(
-                variable.name, "green" if variable.is_trait else "orange" if is_central else "blue"
-            )
-        )
-        for cause in ["u"] if variable.is_trait else _causes(variable):
-            edges.append(Edge(cause, variable.name))
-    return Graph("diagram", nodes, edges)

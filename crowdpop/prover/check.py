@@ -7,7 +7,6 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from crowdpop.errors import CrowdpopError
-from crowdpop.language.english import listed
 from crowdpop.language.expressions import Vocabulary
 from crowdpop.language.names import METRICS, SCORES
 from crowdpop.language.tree import Comparison, Expression, Ranker, Term
@@ -18,6 +17,7 @@ from crowdpop.prover.kernel.polynomials import TooLarge
 from crowdpop.prover.refusals import question_hint
 from crowdpop.prover.search.clock import TIME_LIMIT, Clock
 from crowdpop.prover.search.search import Search
+from crowdpop.prover.summaries import ranker_clause, standard_sentence
 from crowdpop.prover.vacuity import are_items_identical, idle_givens, vacuity_notes
 from crowdpop.prover.verdicts import Verdict
 
@@ -112,52 +112,18 @@ class Check:
     @property
     def headline(self) -> str:
         """The five standard verdicts in plain words."""
-        statuses = [self.verdict(*question).status for question in QUESTIONS]
-        if undecided := statuses.count(Status.UNKNOWN):
-            return f"{undecided} of the 5 main questions could not be decided."
         if self.items_are_identical:
             return "These statements leave all items identical, so every order is optimal."
-        pop, pop_offline, avg, avg_offline, agree = (s == Status.PROVED for s in statuses)
-        truth = {
-            (True, True): "Popularity and the average rating are both truly optimal",
-            (True, False): "Popularity is truly optimal and the average rating need not be",
-            (False, True): "The average rating is truly optimal",
-            (False, False): "Neither popularity nor the average rating is always truly optimal",
-        }[pop, avg]
-        if not self.assumption.setting.can_occur(SCORES["f_hat"].event):
-            return f"{truth}, and an offline test scores 0 for every order."
-        if self.assumption.network.traits and not (agree and pop and pop_offline):
-            # A pooled f_hat need not win an offline test, so it says nothing of the winner.
-            offline = "is" if pop_offline else "need not be"
-            return f"{truth} among orders for all users, and popularity {offline} optimal offline."
-        if agree:
-            return f"{truth}, and the order that wins an offline test is truly the best."
-        if avg and not pop and not avg_offline:
-            return f"{truth}, but an offline test can prefer popularity."
-        if pop_offline and not pop:
-            return (
-                f"{truth}, yet popularity always wins an offline test among orders for all users."
-            )
-        return (
-            f"{truth}, {'but' if pop or avg else 'and'} an offline test can favour a worse order."
-        )
+        statuses = [verdict.status for verdict in self.verdicts[: len(QUESTIONS)]]
+        return standard_sentence(statuses, self.assumption.setting)
 
     @property
     def on_own_rankers(self) -> str:
         """The verdicts on the user's rankers in plain words, or nothing if there are none."""
         clauses = []
         for name in self.assumption.vocabulary.rankers:
-            by_status: dict[Status, list[str]] = {}
-            for target in TARGETS:
-                by_status.setdefault(self.verdict(name, target).status, []).append(target)
-            words = {Status.PROVED: "optimal", Status.REFUTED: "not always optimal"}
-            phrases = []
-            for status, targets in by_status.items():
-                joint = " or " if status == Status.REFUTED else " and "
-                phrases.append(
-                    f"{words.get(status, 'undecided')} in {joint.join(targets)} precision"
-                )
-            clauses.append(f"{name} is {listed(phrases)}")
+            statuses = {target: self.verdict(name, target).status for target in TARGETS}
+            clauses.append(ranker_clause(name, statuses))
         return f"Of your rankers, {'; '.join(clauses)}." if clauses else ""
 
     @property

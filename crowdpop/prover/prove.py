@@ -5,17 +5,17 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from crowdpop.errors import CrowdpopError
-from crowdpop.language.english import in_words, side_in_words
 from crowdpop.language.names import SPECIAL_RANKERS
 from crowdpop.language.statements import read_goal
-from crowdpop.language.tree import Comparison, Statement, Term, parts
+from crowdpop.language.tree import Statement, Term, parts
 from crowdpop.model.counterexamples import Counterexample
 from crowdpop.prover import refusals
 from crowdpop.prover.assumptions import Assumption, assume
-from crowdpop.prover.bounds import LARGEST, WIDTH, Bound, sharpest
+from crowdpop.prover.bounds import Bound, sharpest
 from crowdpop.prover.decisions import Decision, Status, decide, require_defined
 from crowdpop.prover.search.clock import TIME_LIMIT, Clock
 from crowdpop.prover.search.search import Search
+from crowdpop.prover.summaries import bound_sentence, failure_of, reading_of
 from crowdpop.prover.vacuity import goal_notes, idle_givens
 
 
@@ -50,25 +50,16 @@ class Answer:
     @property
     def reading(self) -> str:
         """The goal in plain words, with its scope."""
-        scope = "every catalogue of independent items"
-        if self.assumption.statements:
-            scope += " that meets the givens"
-        if self.assumption.network.traits:
-            scope = "every catalogue that meets the givens, with independent items in each group"
-        has_scores = any(term.ranker.score for term in parts(self.goal, Term))
-        ties = ", however ties fall" if has_scores and not self.assumption.setting.is_dealt else ""
-        if self.assumption.setting.is_dealt and parts(self.goal, Term):
-            ties = ", on average over the deals and with ties broken at random"
-        return f"in {scope}, {in_words(self.goal)}{ties}"
+        return reading_of(self.goal, self.assumption)
 
     @property
     def sentence(self) -> str:
         if self.bound is not None:
-            return _bound_sentence(self.bound, self.reading)
+            return bound_sentence(self.bound, self.reading)
         if self.status == Status.PROVED:
             return f"Proved: {self.reading}."
         if self.counterexample is not None:
-            return f"Refuted: {_failure(self.goal, self.counterexample, self.assumption)}."
+            return f"Refuted: {failure_of(self.goal, self.counterexample, self.assumption)}."
         return f"Unknown: neither a proof nor a counterexample was found that {self.reading}."
 
     @property
@@ -167,59 +158,3 @@ def pose(
     statement = assumption.others[-1]
     assert isinstance(statement, Statement)
     return assumption, statement
-
-
-def _failure(goal: Statement, example: Counterexample, assumption: Assumption) -> str:
-    count = sum(example.world.copies)
-    where = f"a catalogue of {count:,} items" if count > 1 else "a catalogue of one item"
-    if assumption.statements:
-        where += " that meets the givens"
-    if assumption.setting.is_dealt and parts(goal, Term):
-        where += ", on average over the deals"
-    if not isinstance(goal, Comparison):
-        return f"in {where}, it is false that {in_words(goal)}"
-    left, right = goal.sides[example.link : example.link + 2]
-    numbers = _told_apart(*example.sides)
-    parts_of_sentence = []
-    for side, number in zip((left, right), numbers, strict=True):
-        is_plain_number = side.text.replace(".", "").isdigit()
-        parts_of_sentence.append(
-            side.text if is_plain_number else f"{side_in_words(side)} is {number}"
-        )
-    if all(" is " in part for part in parts_of_sentence):
-        return f"in {where}, {', while '.join(parts_of_sentence)}"
-    stated, plain = sorted(parts_of_sentence, key=lambda part: " is " not in part)
-    return f"in {where}, {stated}, against {plain}"
-
-
-def _told_apart(first: Any, second: Any) -> tuple[str, str]:
-    """Two numbers in as few digits as show that they differ, and 4 at least."""
-    for digits in range(4, 17):
-        shown = f"{float(first):.{digits}g}", f"{float(second):.{digits}g}"
-        if shown[0] != shown[1] or first == second:
-            return shown
-    return f"about {shown[0]}", f"{abs(float(first - second)):.2g} away from that"
-
-
-def _bound_sentence(bound: Bound, reading: str) -> str:
-    name, extreme = bound.name, "largest" if bound.is_maximum else "smallest"
-    if bound.proved is None:
-        tried = "" if bound.refuted is None else f" It is refuted at {name} = {bound.refuted}."
-        return f"No value of {name} was found for which, {reading}.{tried}"
-    proved = f"Proved with {name} = {_with_decimals(bound.proved)}: {reading}."
-    if bound.refuted is None:
-        side, other = ("larger", "minimize") if bound.is_maximum else ("smaller", "maximize")
-        if bound.proved in (0, LARGEST):
-            return f"{proved} The search ends there, with no {side} {name}. Did you mean --{other}?"
-        return f"{proved} No {side} {name} was refuted, so this may not be the {extreme}."
-    if bound.is_exact:
-        return f"{proved} That is exactly the {extreme} such {name}."
-    closeness = f"the {extreme} such {name} to within {float(WIDTH)}"
-    if abs(bound.refuted - bound.proved) > WIDTH:
-        closeness = "as far as it could be decided"
-    return f"{proved} It fails at {name} = {_with_decimals(bound.refuted)}, so that is {closeness}."
-
-
-def _with_decimals(value: Any) -> str:
-    decimals = f"{float(value):.6g}"
-    return decimals if float(decimals) == float(value) else f"{value} (about {float(value):.4g})"

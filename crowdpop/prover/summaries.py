@@ -1,0 +1,129 @@
+"""The plain sentences of `prove` and `check`, which are part of their results."""
+
+from collections.abc import Mapping, Sequence
+from fractions import Fraction
+
+from crowdpop.language.english import in_words, listed, side_in_words
+from crowdpop.language.names import SCORES
+from crowdpop.language.tree import Comparison, Number, Statement, Term, parts
+from crowdpop.model.counterexamples import Counterexample
+from crowdpop.model.meaning import Value
+from crowdpop.model.setting import Setting
+from crowdpop.prover.assumptions import Assumption
+from crowdpop.prover.bounds import LARGEST, WIDTH, Bound
+from crowdpop.prover.decisions import Status
+
+_TRULY_OPTIMAL = {  # by whether pop is, and whether avg is
+    (True, True): "Popularity and the average rating are both truly optimal",
+    (True, False): "Popularity is truly optimal and the average rating need not be",
+    (False, True): "The average rating is truly optimal",
+    (False, False): "Neither popularity nor the average rating is always truly optimal",
+}
+_OPTIMALITY = {
+    Status.PROVED: "optimal in {}",
+    Status.REFUTED: "not always optimal in {}",
+    Status.UNKNOWN: "undecided in {}",
+}
+
+
+def reading_of(goal: Statement, assumption: Assumption) -> str:
+    """The goal in plain words, with its scope."""
+    scope = "every catalogue of independent items"
+    if assumption.network.traits:
+        scope = "every catalogue that meets the givens, with independent items in each group"
+    elif assumption.statements:
+        scope += " that meets the givens"
+    terms = parts(goal, Term)
+    ties = ""
+    if terms and assumption.setting.is_dealt:
+        ties = ", on average over the deals and with ties broken at random"
+    elif any(term.ranker.score for term in terms):
+        ties = ", however ties fall"
+    return f"in {scope}, {in_words(goal)}{ties}"
+
+
+def failure_of(goal: Statement, example: Counterexample, assumption: Assumption) -> str:
+    count = sum(example.world.copies)
+    where = f"a catalogue of {count:,} items" if count > 1 else "a catalogue of one item"
+    if assumption.statements:
+        where += " that meets the givens"
+    if example.is_dealt:
+        where += ", on average over the deals"
+    if not isinstance(goal, Comparison):
+        return f"in {where}, it is false that {in_words(goal)}"
+    stated, against = [], ""
+    for side, value in zip(goal.sides[example.link :], _told_apart(*example.sides), strict=False):
+        if isinstance(side, Number):
+            against += f", against {value}"
+        else:
+            stated.append(f"{side_in_words(side)} is {value}")
+    if not stated:
+        return f"it is false that {in_words(goal)}"
+    return f"in {where}, {', while '.join(stated)}{against}"
+
+
+def _told_apart(first: Value, second: Value) -> tuple[str, str]:
+    """Two numbers in as few digits as show that they differ, and 4 at least."""
+    for digits in range(4, 17):
+        shown = f"{float(first):.{digits}g}", f"{float(second):.{digits}g}"
+        if shown[0] != shown[1] or first == second:
+            return shown
+    return f"about {shown[0]}", f"{abs(float(first - second)):.2g} away from that"
+
+
+def bound_sentence(bound: Bound, reading: str) -> str:
+    name = bound.name
+    if bound.proved is None:
+        tried = "" if bound.refuted is None else f" It is refuted at {name} = {bound.refuted}."
+        return f"No value of {name} was found for which, {reading}.{tried}"
+    proved = f"Proved with {name} = {_with_decimals(bound.proved)}: {reading}."
+    extreme, side, other = "smallest", "smaller", "maximize"
+    if bound.is_maximum:
+        extreme, side, other = "largest", "larger", "minimize"
+    if bound.refuted is None and bound.proved in (0, LARGEST):
+        return f"{proved} The search ends there, with no {side} {name}. Did you mean --{other}?"
+    if bound.refuted is None:
+        return f"{proved} No {side} {name} was refuted, so this may not be the {extreme}."
+    if bound.is_exact:
+        return f"{proved} That is exactly the {extreme} such {name}."
+    fails = f"It fails at {name} = {_with_decimals(bound.refuted)}"
+    if abs(bound.refuted - bound.proved) > WIDTH:
+        return f"{proved} {fails}, and the values between could not be decided."
+    return f"{proved} {fails}, so that is the {extreme} such {name} to within {float(WIDTH)}."
+
+
+def _with_decimals(value: Fraction) -> str:
+    decimals = f"{float(value):.7g}"
+    return decimals if Fraction(decimals) == value else f"{value} (about {float(value):.4g})"
+
+
+def standard_sentence(statuses: Sequence[Status], setting: Setting) -> str:
+    """From the statuses of `check`'s five standard questions, in their order."""
+    if undecided := statuses.count(Status.UNKNOWN):
+        return f"{undecided} of the 5 main questions could not be decided."
+    pop, pop_offline, avg, avg_offline, agree = (status == Status.PROVED for status in statuses)
+    truth = _TRULY_OPTIMAL[pop, avg]
+    if not setting.can_occur(SCORES["f_hat"].event):
+        return f"{truth}, and an offline test scores 0 for every order."
+    if setting.network.traits and not (agree and pop and pop_offline):
+        # A pooled f_hat need not win an offline test, so it says nothing of the winner.
+        offline = "is" if pop_offline else "need not be"
+        return f"{truth} among orders for all users, and popularity {offline} optimal offline."
+    if agree:
+        return f"{truth}, and the order that wins an offline test is truly the best."
+    if avg and not pop and not avg_offline:
+        return f"{truth}, but an offline test can prefer popularity."
+    if pop_offline and not pop:
+        return f"{truth}, yet popularity always wins an offline test among orders for all users."
+    joint = "but" if pop or avg else "and"
+    return f"{truth}, {joint} an offline test can favour a worse order."
+
+
+def ranker_clause(name: str, statuses: Mapping[str, Status]) -> str:
+    """From a ranker's status in each target."""
+    phrases = []
+    for status in dict.fromkeys(statuses.values()):
+        targets = [target for target in statuses if statuses[target] == status]
+        joint = " or " if status == Status.REFUTED else " and "
+        phrases.append(_OPTIMALITY[status].format(f"{joint.join(targets)} precision"))
+    return f"{name} is {listed(phrases)}"
