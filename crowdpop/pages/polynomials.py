@@ -1,4 +1,4 @@
-"""Polynomials as a page shows them: factored and grouped. The terminal's form can be typed again."""
+"""Polynomials as a page shows them: factored and grouped."""
 
 import re
 from collections import Counter

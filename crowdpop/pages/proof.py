@@ -38,9 +38,7 @@ from crowdpop.prover.naming import names_of, parameter_of
 
 _MOST_STEPS_IN_THE_TERMINAL = 16
 _MOST_STEPS = 80
-_MOST_BRACES = (
-    300  # GitHub stops rendering a page's formulas at about 2,000, and a page has several proofs
-)
+_MOST_BRACES = 300  # GitHub renders about 2,000 on a page, which may hold several proofs
 _AT_TOP_ITEMS = "the goal holds at the top items"
 
 
@@ -64,7 +62,13 @@ class _Writer:
         gap, rule, closed, halves = argument
         if isinstance(rule, Bridge):
             first, second = (Code(_gap_text(half.gap.expression)) for half in halves if half.gap)
-            opening = ["The gap is the sum of ", first, " and ", second, ". Neither is negative."]
+            opening: list[Text] = [
+                "The gap is the sum of ",
+                first,
+                " and ",
+                second,
+                ". Neither is negative.",
+            ]
             return [Paragraph(opening), *self.argument(halves[0]), *self.argument(halves[1])]
         blocks: list[Block] = []
         groups = iter(self.setting.groups if rule == TopItems() else ())

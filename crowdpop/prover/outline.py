@@ -10,7 +10,7 @@ from crowdpop.prover.kernel.questions import Fact, Question, Sign, Unknown
 from crowdpop.prover.search.algebra import coefficients, generators
 from crowdpop.prover.search.derivation import Solution
 from crowdpop.prover.search.pruning import cited
-from crowdpop.prover.search.simplify import NAMELESS
+from crowdpop.prover.search.shorthand import NAMELESS
 
 
 class Entry(NamedTuple):
@@ -138,8 +138,8 @@ class Outline:
                 unknown = Unknown(Probability(event), label)
                 if mass.numerator == step.polynomial and unknown not in self.unknowns.values():
                     return unknown
-        label = self.unknowns[generators(step.polynomial)[-1]].item
+        owner = self.unknowns[generators(step.polynomial)[-1]].item
         meaning = NAMELESS
-        while Unknown(meaning, label) in self.unknowns.values():
+        while Unknown(meaning, owner) in self.unknowns.values():
             meaning = Probability(meaning.event + NAMELESS.event)
-        return Unknown(meaning, label)
+        return Unknown(meaning, owner)

@@ -7,23 +7,21 @@ from typing import NamedTuple
 
 import numpy as np
 
-from crowdpop.language.names import SCORES
 from crowdpop.prover.kernel.certificates import Cases, Compare, Deduce, Identity, Product, Proof
 from crowdpop.prover.kernel.functions import Application
 from crowdpop.prover.kernel.polynomials import Polynomial
-from crowdpop.prover.kernel.questions import Unknown
-from crowdpop.prover.search.algebra import factors, generators
+from crowdpop.prover.search.algebra import factors
 from crowdpop.prover.search.derivation import Derivation
 from crowdpop.prover.search.pruning import pruned, used
 from crowdpop.prover.search.sampling import Walkers
-from crowdpop.prover.search.signs import Effort, OutOfEffort, Signs, differences
-from crowdpop.prover.search.simplify import (
-    abbreviated,
-    reduce_all,
-    renamings,
-    simplify,
+from crowdpop.prover.search.shorthand import (
+    total_length,
     with_scaled_root,
+    with_scores,
+    with_short_votes,
 )
+from crowdpop.prover.search.signs import Effort, OutOfEffort, Signs, differences
+from crowdpop.prover.search.simplify import simplify
 from crowdpop.prover.search.space import Space
 
 
@@ -42,54 +40,17 @@ _PLANS = (
     Plan((2, 3), 3, 3, 200_000),
 )
 _EFFORT_OF_DRAWING = 1000
-_MOST_TERMS_OF_A_NAMED_SCORE = 300
-_MOST_TERMS_OF_A_USEFUL_RANGE = 20
 _COMPARISONS_TRIED = 2
 
 
 def certificate(work: Derivation) -> Proof | None:
     """A proof by identities alone that the live facts cannot all hold."""
-    starts = list(filter(None, [_with_scores(work) or _with_short_votes(work), work]))
+    starts = list(filter(None, [with_scores(work) or with_short_votes(work), work]))
     for plan, start in product(_PLANS, starts):
         with suppress(OutOfEffort):
             if proof := _refuted(start.copy(), plan, Effort(plan.effort)):
                 return proof
     return None
-
-
-def _with_scores(work: Derivation) -> Derivation | None:
-    """A copy that speaks of pop and votes, if the goal needs no more and the facts get shorter."""
-    named: Derivation | None = work
-    for name in ("pop", "votes"):
-        for label, item in work.question.items.items():
-            mass = item.mass(SCORES[name].event).numerator
-            if named is None or len(mass) > _MOST_TERMS_OF_A_NAMED_SCORE:
-                return None
-            named = next(renamings(named, Unknown(SCORES[name], label), mass), None)
-    if named is None:
-        return None
-    for number, source in list(named.live.items()):
-        if source.kind == "range" and named.length(number) > _MOST_TERMS_OF_A_USEFUL_RANGE:
-            del named.live[number]
-    reduce_all(named)
-    for number, source in named.live.items():
-        for option in named.facts[number].options if source.kind == "goal" else ():
-            if any(n < len(work.unknowns) and work.unknowns[n].item for n in generators(option[0])):
-                return None
-    return named if _length(named) < _length(work) else None
-
-
-def _with_short_votes(work: Derivation) -> Derivation | None:
-    """A copy in which votes is one unknown, if a large diagram makes that far shorter."""
-    named = work
-    for label, item in work.question.items.items():
-        mass = item.mass(SCORES["votes"].event).numerator
-        named = abbreviated(named, Unknown(SCORES["votes"], label), mass) or named
-    return simplify(named) if 4 * _length(named) < _length(work) else None
-
-
-def _length(work: Derivation) -> int:
-    return sum(work.length(n) for n, source in work.live.items() if source.kind != "range")
 
 
 def _refuted(work: Derivation, plan: Plan, effort: Effort) -> Proof | None:
@@ -142,7 +103,7 @@ def _sampled(
         if single.live[number].kind in ("function", "goal"):  # the space treats these apart
             single.live[number] = single.live[number]._replace(kind="step")
     space = Space(single)
-    slowness = 1 + 3 * len(space.fitted) + _length(work) // 200
+    slowness = 1 + 3 * len(space.fitted) + total_length(work) // 200
     effort.spend(_EFFORT_OF_DRAWING * plan.levels * slowness)
     walkers = Walkers(space)
     walkers.meet(-1, 0)  # every function has a value

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from fractions import Fraction
 from itertools import count
 from typing import Any, NamedTuple
 
@@ -153,5 +154,5 @@ def _blind_rankers() -> Iterator[Ranker]:
     """Orders that see only one half of a deal, and so can be compared with `random`."""
     for name, score in [("votes", SCORES["votes"]), ("p(rel|i)", Probability((("rel", True),)))]:
         yield Ranker(name, score)
-        yield Ranker(f"-{name}", Operation("-", Number(0), score))
+        yield Ranker(f"-{name}", Operation("-", Number(Fraction(0)), score))
     yield Ranker("random")

@@ -106,10 +106,13 @@ class Signs:
     def combine_hypotheses(self) -> None:
         """Add what follows by eliminating a generator between two, where that comes apart."""
         work = self.work
-        known = [pair for pair in self._divisors if pair[1] is not None and len(pair[0]) > 1]
+        known = []
+        for divisor, number in self._divisors:
+            if number is not None and not work.is_bound(number):
+                known.append((divisor, number))
         for (first, fact), (second, other) in permutations(known, 2):
             shared = [n for n in generators(second) if first.degrees()[n] >= second.degrees()[n]]
-            for generator in shared if not (work.is_bound(fact) or work.is_bound(other)) else ():
+            for generator in shared:
                 scale, quotient, result = divided(first, second, generator)
                 self.effort.spend(_price(result))
                 side = self.side(scale)

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import product as every_pair
 
 from crowdpop.language.tree import Average, Probability, Quantity
 from crowdpop.model.network import Parameter
@@ -10,26 +9,25 @@ from crowdpop.prover.kernel.certificates import Compare, Deduce, Identity, Let, 
 from crowdpop.prover.kernel.functions import Application
 from crowdpop.prover.kernel.polynomials import Polynomial, TooLarge, product
 from crowdpop.prover.kernel.questions import Sign, Source, Unknown
-from crowdpop.prover.search.algebra import coefficients, factors, generators, substituted
+from crowdpop.prover.search.algebra import coefficients, generators, substituted
 from crowdpop.prover.search.derivation import Derivation, Quotient, Solution
 
 _MOST_TERMS_OF_A_RENAMED_PROBABILITY = 4
-NAMELESS = Probability((("", True),))  # the meaning of a new unknown that is not a probability
 _SHORT, _LONGER_THAN_ANY = 12, 10**9  # terms
 
 
 def simplify(work: Derivation) -> Derivation:
     """The derivation, or a copy, with all its equations solved that can be."""
-    _solve_equations(work)
+    solve_equations(work)
     while work.contradiction is None and (renamed := _with_new_unknown(work)):
         work = renamed
     reduce_all(work)
     return work
 
 
-def _solve_equations(work: Derivation) -> None:
+def solve_equations(work: Derivation) -> None:
     for generator in work.arguments:
-        _keep_root_from_zero(work, generator)
+        keep_root_from_zero(work, generator)
     while work.contradiction is None:
         for equation in work.equations():
             if work.length(equation) <= _SHORT and work.contradiction is None:
@@ -44,7 +42,7 @@ def _solve_equations(work: Derivation) -> None:
                 return
 
 
-def _keep_root_from_zero(work: Derivation, generator: int) -> None:
+def keep_root_from_zero(work: Derivation, generator: int) -> None:
     """A root is only known not to be negative. It is positive if its base evidently is."""
     root = work.question.ring.gen(generator)
     weak = work.not_negative(root)
@@ -71,7 +69,7 @@ def _solve_one(work: Derivation, longest: float = float("inf")) -> bool:
     for equation in work.equations() if work.contradiction is None else ():
         is_short = work.length(equation) <= longest
         for solution in _solutions(work, equation) if is_short else ():
-            _eliminate(work, solution)
+            eliminate(work, solution)
             return True
     return False
 
@@ -103,7 +101,7 @@ def _reduce(work: Derivation, number: int) -> bool:
         return False
     is_same = all(i.result == o.polynomial for i, o in zip(identities, options, strict=True))
     if not is_same or any(option.polynomial.is_constant() for option in options):
-        _replace(work, number, identities)
+        restate(work, number, identities)
         return True
     if len(options) == 1 and options[0].relation != "=":
         work.remember(number)
@@ -156,7 +154,7 @@ def _oppose(work: Derivation, number: int) -> bool:
     return True
 
 
-def _replace(work: Derivation, number: int, identities: tuple[Identity, ...]) -> int:
+def restate(work: Derivation, number: int, identities: tuple[Identity, ...]) -> int:
     new = work.take(Deduce(identities, number if len(identities) > 1 else None))
     work.live[new] = work.live.pop(number)
     return new
@@ -203,7 +201,7 @@ def arguments_of(work: Derivation, used: list[int], *, with_roots: bool) -> set[
     return found
 
 
-def _eliminate(work: Derivation, solution: Solution) -> None:
+def eliminate(work: Derivation, solution: Solution) -> None:
     del work.live[solution.equation]
     work.solutions.append(solution)
     for number in list(work.live):
@@ -227,7 +225,7 @@ def _substitute(work: Derivation, number: int, solution: Solution) -> int:
         if degree:
             products.append(Product(multiplier, (equation,)))
         identities.append(Identity(result, (), tuple(products)))
-    return _replace(work, number, tuple(identities))
+    return restate(work, number, tuple(identities))
 
 
 def substituted_quotient(quotient: Quotient, solution: Solution) -> Quotient:
@@ -240,32 +238,6 @@ def substituted_quotient(quotient: Quotient, solution: Solution) -> Quotient:
     bottom = product(bottom, [denominator] * (top_degree - bottom_degree))
     common = top.gcd(bottom)
     return top / common, bottom / common
-
-
-def with_scaled_root(work: Derivation) -> Derivation | None:
-    """With S = n R, the equation n² R² = n + 1 of a root, as in Wilson's bound, is linear in n."""
-    for equation, generator in every_pair(work.equations(), work.arguments):
-        _keep_root_from_zero(work, generator)
-        *_, leading = by_degree = coefficients(
-            work.facts[equation].options[0].polynomial, generator
-        )
-        scale = work.one
-        for factor, power in factors(leading)[1] if len(by_degree) > 2 else ():
-            scale *= factor ** (power // (len(by_degree) - 1))
-        if scale.is_constant() or (positive := work.positive(scale)) is None:
-            continue
-        root = work.question.ring.gen(generator)
-        unknown = Unknown(NAMELESS, work.unknowns[generator].item)
-        if named := _named(work, unknown, scale * root):
-            trial, definition = named
-            variable = work.question.ring.gen(len(work.unknowns))
-            with suppress(TooLarge):
-                _eliminate(trial, Solution(generator, variable, scale, definition, (positive,)))
-                del trial.arguments[generator]
-                _solve_equations(trial)
-                if len(trial.equations()) < len(work.equations()):
-                    return with_scaled_root(trial) or trial
-    return None
 
 
 def _with_new_unknown(work: Derivation) -> Derivation | None:
@@ -289,13 +261,13 @@ def _renamed(work: Derivation, unknown: Unknown, mass: Polynomial) -> Derivation
     """A copy with the new unknown, if that leaves fewer equations unsolved."""
     for trial in renamings(work, unknown, mass):
         with suppress(TooLarge):
-            _solve_equations(trial)
+            solve_equations(trial)
             if len(trial.equations()) < len(work.equations()):
                 return trial
     return None
 
 
-def _named(
+def with_unknown(
     work: Derivation, unknown: Unknown, polynomial: Polynomial
 ) -> tuple[Derivation, int] | None:
     """A copy with a new unknown for a positive polynomial, and the fact that defines it."""
@@ -319,38 +291,13 @@ def _named(
 
 def renamings(work: Derivation, unknown: Unknown, mass: Polynomial) -> Iterator[Derivation]:
     """Copies in which a probability is a new unknown, each in place of another old one."""
-    if (found := _named(work, unknown, mass)) is None:
+    if (found := with_unknown(work, unknown, mass)) is None:
         return
     (named, definition), generator = found, len(work.unknowns)
     for solution in _solutions(named, definition, keep=generator):
         trial = named.copy()
         try:
-            _eliminate(trial, solution)
+            eliminate(trial, solution)
         except TooLarge:
             continue
         yield trial
-
-
-def abbreviated(work: Derivation, unknown: Unknown, mass: Polynomial) -> Derivation | None:
-    """A copy with a new unknown for a long probability, wherever that shortens a fact."""
-    if (found := _named(work, unknown, mass)) is None:
-        return None
-    named, definition = found
-    variable = work.question.ring.gen(len(work.unknowns))
-    equation = named.facts[definition].options[0].polynomial
-    del named.live[definition]
-    value = variable - equation
-    if value.is_constant() or len(work.unknowns) in generators(value):
-        return None
-    for number in list(named.live):
-        identities = []
-        for polynomial, *_ in named.facts[number].options:
-            result, rest, power = work.one * 0, polynomial, work.one
-            while not rest.is_zero():
-                rest, digit = divmod(rest, value)
-                result, power = result + digit * power, power * variable
-            multiple = Product((result - polynomial) / equation, (definition,))
-            identities.append(Identity(result, (), (Product(work.one, (number,)), multiple)))
-        if sum(len(each.result) for each in identities) < named.length(number):
-            _replace(named, number, tuple(identities))
-    return named

@@ -13,7 +13,7 @@ from crowdpop.language.tree import Constant, Quantity
 from crowdpop.model import numbers
 from crowdpop.model.arrays import FUNCTIONS
 from crowdpop.model.meaning import Condition, Value
-from crowdpop.model.network import RHO
+from crowdpop.model.network import RHO, Parameter
 from crowdpop.model.world import Item, World
 from crowdpop.prover.kernel.functions import Application
 from crowdpop.prover.kernel.polynomials import Polynomial, TooLarge
@@ -226,9 +226,10 @@ class Space:
         names = dict.fromkeys(unknown.meaning for unknown in self.work.unknowns)
         quantities = [name for name in names if isinstance(name, Quantity)]
         built = []
+        own: list[Parameter | Quantity] = [*network.parameters, *quantities]
         for label in labels or items:
             values = {}
-            for name in (*network.parameters, *quantities):
+            for name in own:
                 values[name.name] = value_of(items[label].peek(name))
             built.append(Item.of(network, values))
         first = next(iter(items.values()))

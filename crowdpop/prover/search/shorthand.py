@@ -1,0 +1,112 @@
+"""New unknowns that make a certificate shorter, or possible at all."""
+
+from contextlib import suppress
+from itertools import product
+
+from crowdpop.language.names import SCORES
+from crowdpop.language.tree import Probability
+from crowdpop.prover.kernel.certificates import Identity, Product
+from crowdpop.prover.kernel.polynomials import Polynomial, TooLarge
+from crowdpop.prover.kernel.questions import Unknown
+from crowdpop.prover.search.algebra import coefficients, factors, generators
+from crowdpop.prover.search.derivation import Derivation, Solution
+from crowdpop.prover.search.simplify import (
+    eliminate,
+    keep_root_from_zero,
+    reduce_all,
+    renamings,
+    restate,
+    simplify,
+    solve_equations,
+    with_unknown,
+)
+
+NAMELESS = Probability((("", True),))  # the meaning of a new unknown that is not a probability
+_MOST_TERMS_OF_A_NAMED_SCORE = 300
+_MOST_TERMS_OF_A_USEFUL_RANGE = 20
+
+
+def with_scores(work: Derivation) -> Derivation | None:
+    """A copy that speaks of pop and votes, if the goal needs no more and the facts get shorter."""
+    named: Derivation | None = work
+    for name in ("pop", "votes"):
+        for label, item in work.question.items.items():
+            mass = item.mass(SCORES[name].event).numerator
+            if named is None or len(mass) > _MOST_TERMS_OF_A_NAMED_SCORE:
+                return None
+            named = next(renamings(named, Unknown(SCORES[name], label), mass), None)
+    if named is None:
+        return None
+    for number, source in list(named.live.items()):
+        if source.kind == "range" and named.length(number) > _MOST_TERMS_OF_A_USEFUL_RANGE:
+            del named.live[number]
+    reduce_all(named)
+    for number, source in named.live.items():
+        for option in named.facts[number].options if source.kind == "goal" else ():
+            if any(n < len(work.unknowns) and work.unknowns[n].item for n in generators(option[0])):
+                return None
+    return named if total_length(named) < total_length(work) else None
+
+
+def with_short_votes(work: Derivation) -> Derivation | None:
+    """A copy in which votes is one unknown, if a large diagram makes that far shorter."""
+    named = work
+    for label, item in work.question.items.items():
+        mass = item.mass(SCORES["votes"].event).numerator
+        named = _abbreviated(named, Unknown(SCORES["votes"], label), mass) or named
+    return simplify(named) if 4 * total_length(named) < total_length(work) else None
+
+
+def total_length(work: Derivation) -> int:
+    return sum(work.length(n) for n, source in work.live.items() if source.kind != "range")
+
+
+def _abbreviated(work: Derivation, unknown: Unknown, mass: Polynomial) -> Derivation | None:
+    """A copy with a new unknown for a long probability, wherever that shortens a fact."""
+    if (found := with_unknown(work, unknown, mass)) is None:
+        return None
+    named, definition = found
+    variable = work.question.ring.gen(len(work.unknowns))
+    equation = named.facts[definition].options[0].polynomial
+    del named.live[definition]
+    value = variable - equation
+    if value.is_constant() or len(work.unknowns) in generators(value):
+        return None
+    for number in list(named.live):
+        identities = []
+        for polynomial, *_ in named.facts[number].options:
+            result, rest, power = work.one * 0, polynomial, work.one
+            while not rest.is_zero():
+                rest, digit = divmod(rest, value)
+                result, power = result + digit * power, power * variable
+            multiple = Product((result - polynomial) / equation, (definition,))
+            identities.append(Identity(result, (), (Product(work.one, (number,)), multiple)))
+        if sum(len(each.result) for each in identities) < named.length(number):
+            restate(named, number, tuple(identities))
+    return named
+
+
+def with_scaled_root(work: Derivation) -> Derivation | None:
+    """With S = n R, the equation n² R² = n + 1 of a root, as in Wilson's bound, is linear in n."""
+    for equation, generator in product(work.equations(), work.arguments):
+        keep_root_from_zero(work, generator)
+        *_, leading = by_degree = coefficients(
+            work.facts[equation].options[0].polynomial, generator
+        )
+        scale = work.one
+        for factor, power in factors(leading)[1] if len(by_degree) > 2 else ():
+            scale *= factor ** (power // (len(by_degree) - 1))
+        if scale.is_constant() or (positive := work.positive(scale)) is None:
+            continue
+        root = work.question.ring.gen(generator)
+        unknown = Unknown(NAMELESS, work.unknowns[generator].item)
+        if named := with_unknown(work, unknown, scale * root):
+            trial, definition = named
+            variable = work.question.ring.gen(len(work.unknowns))
+            with suppress(TooLarge):
+                eliminate(trial, Solution(generator, variable, scale, definition, (positive,)))
+                del trial.arguments[generator]
+                solve_equations(trial)
+                if len(trial.equations()) < len(work.equations()):
+                    return with_scaled_root(trial) or trial
+    return None
