@@ -17,6 +17,7 @@ RI = "relevance-independent"
 TREND = "p(rated|i) increases with p(rel|i)"
 FLAT = [RI, "c <= votes <= s*c"]
 READABLE = [
+    ("p(rel|i)^2 + 1/3 > p(rel|i)", []),
     ("observed(pop) >= observed(avg)", []),
     ("true(pop) >= true(votes)", [RI]),
     ("true(pop) >= true(avg)", ["rated _||_ i | rel"]),
@@ -35,7 +36,6 @@ HARDER = [
     ("observed(f_hat) >= 0.5*observed(any)", ["votes = c"]),
     ("true(avg*sqrt(votes)) >= true(any)", ["item-independent"]),
     ("observed(pop) >= observed(any)", [RI, "p(rated|i) = c*p(rel|i)^gamma"]),
-    ("p(rel|i)^2 + 1/3 > p(rel|i)", []),
     (
         "true(avg) >= 24/49*true(best)",
         [
@@ -120,6 +120,10 @@ def test_popularity_beats_the_average_as_it_would_on_paper():
     assert "pop_y/votes_y >= pop_x/votes_x" in text
     assert "so votes_x >= votes_y (by 2 and 3)" in text
     assert "Suppose" not in text
+
+
+def test_a_square_is_shown():
+    assert ")^2" in text_of("p(rel|i)^2 + 1/3 > p(rel|i)", [])
 
 
 def test_a_missing_certificate_leaves_the_verdict_and_is_owned_up_to(monkeypatch):

@@ -10,7 +10,15 @@ from crowdpop.language.english import listed
 from crowdpop.language.tree import Ranker
 from crowdpop.model.network import Network
 from crowdpop.pages.polynomials import ZERO, Printer, TooLong, added, related
-from crowdpop.prover.kernel.certificates import Compare, Deduce, Identity, Let, Proof, Solver
+from crowdpop.prover.kernel.certificates import (
+    Compare,
+    Deduce,
+    Identity,
+    Let,
+    Proof,
+    Solver,
+    Square,
+)
 from crowdpop.prover.kernel.polynomials import Polynomial, Ratio, TooLarge, product
 from crowdpop.prover.kernel.questions import Question
 from crowdpop.prover.naming import names_of
@@ -173,15 +181,21 @@ class Steps:
         assert isinstance(entry.step, Deduce)
         identity, sign = entry.step.identities[0], entry.fact.options[0]
         text = _short(self._sum, identity, sign.relation)
-        if isinstance(text, Math) and not identity.times:
-            return [text]
-        return [[text, ", so ", _short(self.printer.sign, sign)]]
+        if not isinstance(text, Math):
+            return [["An identity too long to show gives ", _short(self.printer.sign, sign)]]
+        return [[text, ", so ", _short(self.printer.sign, sign)] if identity.times else text]
 
     def _sum(self, identity: Identity, relation: str) -> Math:
         """Each factor on the right is a fact, as its own line has it."""
         sign, terms = self.outline.sign, []
         for multiplier, facts in identity.products:
-            pieces = [sign(fact).polynomial for fact in facts]
+            pieces = []
+            for fact in facts:
+                step = self.outline.entries[fact].step
+                if isinstance(step, Square):
+                    pieces += [step.polynomial, step.polynomial]
+                else:
+                    pieces.append(sign(fact).polynomial)
             if not multiplier.is_constant():
                 pieces, multiplier = [multiplier, *pieces], multiplier**0
             terms.append(self.printer.product(multiplier.coeffs()[0], pieces, is_term=True))

@@ -87,6 +87,8 @@ class Outline:
         if subject is None and (is_cancelling or self._is_substitution(identity)):
             subject = identity.products[0].facts[0]
         if subject is None:
+            for number in cited(step) if not uses else ():  # a sum with a square is not plain
+                is_plain &= self.entries[number].step is None or self._is_range(self.sign(number))
             return Entry(fact, len(self.entries), uses, is_plain, step)
         before = self.entries[subject]
         earlier = before.uses if before.origin != subject else frozenset()
