@@ -82,7 +82,7 @@ def test_the_attack_catches_a_false_proof(monkeypatch):
 
 
 def test_the_attack_settles_a_goal_that_the_prover_left_open(monkeypatch):
-    monkeypatch.setattr("crowdpop.prover.prove.decide", Decision)
+    monkeypatch.setattr("crowdpop.claims.findings.decide", Decision)
     finding = examine(Claim("true(pop) >= true(any)", expect="unknown"))
     assert not finding.is_surprise
     assert "counting breaks it" in faults(finding)[0]
