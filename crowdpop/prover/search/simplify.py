@@ -18,6 +18,9 @@ _SHORT, _LONGER_THAN_ANY = 12, 10**9  # terms
 
 def simplify(work: Derivation) -> Derivation:
     """The derivation, or a copy, with all its equations solved that can be."""
+    last = len(work.facts) - 1
+    if last in work.live and work.facts[last].source.kind == "defined":
+        _reduce(work, last)  # the ranges alone rule out most divisions by zero
     solve_equations(work)
     while work.contradiction is None and (renamed := _with_new_unknown(work)):
         work = renamed
