@@ -32,6 +32,12 @@ def scores(metrics, source=TRAIN, test=TEST, run=RUN, **options):
     return [result.estimate("mine", metric, "observed").value for metric in result.metrics]
 
 
+@pytest.mark.parametrize("name", ["knn", "ials", "avg"])
+def test_a_run_may_have_the_name_of_a_built_in_system_that_does_not_run(name):
+    result = evaluate(TRAIN, test=TEST, runs={name: RUN}, metrics="MRR@3")
+    assert [result.estimate(name, "MRR@3", "observed").value] == scores("MRR@3")
+
+
 def test_a_run_by_hand():
     """Ann's list is q, c, d: her training item is left out, and the unknown q keeps its slot."""
     found = scores("P@1,P@2,MRR@3,Recall@3,anti-precision@3,coverage@2,ARP@2")

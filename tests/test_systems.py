@@ -148,7 +148,12 @@ def test_ials_learns_tastes_that_popularity_cannot():
 
 @pytest.mark.parametrize(
     ("systems", "message"),
-    [("popp", "Did you mean pop"), ("", "at least one"), ({"pop": len}, "is taken")],
+    [
+        ("popp", "Did you mean pop"),
+        ("", "at least one"),
+        (["pop", {"a": 1}.pop], "is taken"),
+        ({"f": len}, "is taken"),
+    ],
 )
 def test_bad_systems_are_refused(systems, message):
     with pytest.raises(CrowdpopError, match=message):

@@ -79,6 +79,7 @@ class Systems:
     callables: Mapping[str, Recommender] = field(default_factory=dict)
     neighbours: Mapping[str, int | None] = field(default_factory=dict)  # of the kNNs that run
     runs: Mapping[str, PairScores] = field(default_factory=dict)  # saved lists
+    has_ials: bool = False  # the built-in one runs
 
     @classmethod
     def parse(
@@ -86,21 +87,27 @@ class Systems:
     ) -> Self:
         """Built-in names and callables (in a mapping, the keys name those), then saved runs."""
         names: list[str] = []
+        built_in: list[str] = []
         callables = {}
         for name, system in _named(systems):
             if callable(system):
-                names.append(_unused(name, names))
+                names.append(name)
                 callables[name] = system
-            else:
-                names += chosen("system", str(system), BUILT_IN)
-        for name in runs:
-            names.append(_unused(name, names))
+                continue
+            for known in chosen("system", str(system), BUILT_IN):
+                if known not in built_in:
+                    names.append(known)
+                    built_in.append(known)
+        names += runs
+        for name in (*callables, *runs):
+            if names.count(name) > 1 or name in SKYLINES:
+                raise name_taken(name)
         if not names:
             raise CrowdpopError(f"Name at least one system: {', '.join(BUILT_IN)}.")
-        if "ials" in names and not find_spec("implicit"):
+        if "ials" in built_in and not find_spec("implicit"):
             raise CrowdpopError("The system ials needs the implicit library: pip install implicit")
-        running = {name: k for name, k in neighbours.items() if name in names}
-        return cls(tuple(dict.fromkeys(names)), callables, running)
+        running = {name: k for name, k in neighbours.items() if name in built_in}
+        return cls(tuple(names), callables, running, has_ials="ials" in built_in)
 
     def with_lists(self, saved: Mapping[str, SavedLists]) -> Self:
         """The same systems, with the lists of the saved runs among them."""
@@ -112,11 +119,11 @@ class Systems:
 
     @property
     def personalised(self) -> bool:
-        return bool(self.callables or self.neighbours or "ials" in self.names)
+        return bool(self.callables or self.neighbours or self.has_ials)
 
     def library_settings(self) -> AbstractContextManager[object]:
         """Folds already run on threads, with which the threads of BLAS would compete."""
-        if "ials" in self.names:
+        if self.has_ials:
             import_module("implicit")  # the limit reaches only a BLAS that is loaded
         elif not self.neighbours:
             return nullcontext()
@@ -131,18 +138,18 @@ class Systems:
         """Each system's lists. Adds the entries that could not be recommended to `faults`."""
         learnt, lists = self._learnt_lists(request), {}
         for name in self.names:
-            if name == "random":
-                lists[name] = random_lists(request, name)
-            elif name in ITEM_SCORES:
-                scores = ITEM_SCORES[name](request.part)[request.tie_order]
-                lists[name] = request.follow(request.tie_order[np.argsort(-scores, kind="stable")])
-            elif name in learnt:
-                lists[name] = request.select(learnt[name])
-            else:
+            if name in self.runs or name in self.callables:
                 its_faults: Faults = Counter()
                 lists[name] = request.select(self._own_lists(name, request, its_faults))
                 for kind, count in (+its_faults).items():
                     faults[name, kind] += count
+            elif name == "random":
+                lists[name] = random_lists(request, name)
+            elif name in ITEM_SCORES:
+                scores = ITEM_SCORES[name](request.part)[request.tie_order]
+                lists[name] = request.follow(request.tie_order[np.argsort(-scores, kind="stable")])
+            else:
+                lists[name] = request.select(learnt[name])
         return lists
 
     def _learnt_lists(self, request: Request) -> dict[str, list[Lists]]:
@@ -153,7 +160,7 @@ class Systems:
 
             rng = generator(*request.seed, "neighbours")
             lists.update(best_of_blocks(knn_scores(training, self.neighbours, rng), request))
-        if "ials" in self.names:
+        if self.has_ials:
             from crowdpop.evaluation.ials import ials_scores
 
             rng = generator(*request.seed, "ials")
@@ -194,13 +201,12 @@ def _saved_lists(name: str, run: PairScores, request: Request, faults: Faults) -
     return lists
 
 
-def _unused(name: str, names: Sequence[str]) -> str:
-    if name in BUILT_IN or name in names:
-        raise CrowdpopError(
-            f"The name {name!r} is taken. Give each of your systems a name of its own, such as "
-            f"my-{name}. In Python, name them in a mapping: systems={{'mine': my_function}}."
-        )
-    return name
+def name_taken(name: str) -> CrowdpopError:
+    """For a user's system with the name of another that runs, or of a skyline, which never wins."""
+    return CrowdpopError(
+        f"The name {name!r} is taken. Give each of your systems a name of its own, such as "
+        f"my-{name}. In Python, name them in a mapping: systems={{'mine': my_function}}."
+    )
 
 
 def _named(systems: SystemsLike) -> list[tuple[str, str | Recommender]]:

@@ -19,7 +19,7 @@ from crowdpop.evaluation.results import Measurements
 from crowdpop.evaluation.runner import Runner
 from crowdpop.evaluation.splits import Split
 from crowdpop.evaluation.sums import Tally
-from crowdpop.evaluation.systems import FEW_NEIGHBOURS, SKYLINES, Systems, SystemsLike
+from crowdpop.evaluation.systems import FEW_NEIGHBOURS, SKYLINES, Systems, SystemsLike, name_taken
 from crowdpop.experiments.null_test import ProtocolVerdict, nothing_to_shuffle, null_test
 from crowdpop.experiments.protocols import POSTER, PROTOCOLS, judged_by
 from crowdpop.experiments.samples import read_log
@@ -120,6 +120,8 @@ def fairness(
 
 def _against_random(systems: SystemsLike) -> Systems:
     roster = Systems.parse(systems, FEW_NEIGHBOURS)
+    if "random" in roster.callables:
+        raise name_taken("random")
     others = [name for name in roster.names if name != "random"]
     if not others or set(others) & set(SKYLINES):
         raise CrowdpopError(

@@ -7,7 +7,14 @@ from typing import Self
 
 from crowdpop.errors import CrowdpopError
 from crowdpop.evaluation.metrics import Metric, parse_metrics
-from crowdpop.evaluation.systems import BUILT_IN, FEW_NEIGHBOURS, SKYLINES, Systems, SystemsLike
+from crowdpop.evaluation.systems import (
+    BUILT_IN,
+    FEW_NEIGHBOURS,
+    SKYLINES,
+    Systems,
+    SystemsLike,
+    name_taken,
+)
 from crowdpop.experiments.auditing.requirements import Requirement
 
 REFERENCES = ("random", "pop", "avg")  # these always run
@@ -34,6 +41,9 @@ class AuditQuestion:
         require: str | Iterable[str],
     ) -> Self:
         roster = Systems.parse(systems, FEW_NEIGHBOURS, runs)
+        for name in REFERENCES:
+            if name in runs or name in roster.callables:
+                raise name_taken(name)
         names = list(dict.fromkeys([*REFERENCES, *roster.names, baseline]))
         if baseline not in (*roster.names, *BUILT_IN):
             raise CrowdpopError(f"Unknown baseline {baseline!r}. Use {', '.join(names[:-1])}.")
