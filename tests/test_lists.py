@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from crowdpop.data.simulate import simulate_crowd
 from crowdpop.evaluation.lists import best_of_rows, first_allowed
-from crowdpop.evaluation.pairs import Bitmap, IndexedRatings, SortedKeys
+from crowdpop.evaluation.pairs import IndexedRatings, PairIndex
 from crowdpop.evaluation.parts import Targets
 from crowdpop.evaluation.splits import FIVE_FOLDS
 
@@ -40,12 +40,14 @@ def test_the_best_of_a_row_with_ties_and_gaps(seed, length, n_items, levels):
         assert list(found) == padded(ranked, length)
 
 
-@pytest.mark.parametrize("index", [Bitmap, SortedKeys])
-def test_the_index_finds_every_row_and_nothing_else(index):
-    ratings = simulate_crowd(users=40, items=300, judged=0.02).ratings
+@pytest.mark.parametrize(("users", "judged", "is_exact"), [(40, 0.1, True), (400, 0.002, False)])
+def test_the_index_finds_every_row_and_nothing_else(users, judged, is_exact):
+    ratings = simulate_crowd(users=users, items=1000, judged=judged).ratings
+    index = PairIndex(ratings)
+    assert index.is_exact == is_exact
     expected = np.full((ratings.n_users, ratings.n_items), -1)
     expected[ratings.user, ratings.item] = np.arange(len(ratings))
-    assert (index(ratings).find(*np.indices(expected.shape, sparse=True)) == expected).all()
+    assert (index.find(*np.indices(expected.shape, sparse=True)) == expected).all()
 
 
 @pytest.mark.parametrize("restriction", ["none", "items", "rows"])

@@ -8,12 +8,9 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from crowdpop.evaluation.arrays import (
-    CACHED_CELLS,
-    NONE,
     Codes,
     Floats,
     Mask,
-    blocks,
     places,
     run_starts,
 )
@@ -34,12 +31,11 @@ class Slots(NamedTuple):
 
     @classmethod
     def find(cls, users: Codes, lists: Lists, index: PairIndex) -> Self:
-        rows = np.empty(lists.T.shape, np.int32)
-        for block in blocks(len(users), lists.shape[1], CACHED_CELLS):
-            rows[:, block] = index.find(users[block], lists[block].T)
-        found = np.flatnonzero((lists.T >= 0) & (rows != NONE))
-        place, line = np.divmod(found, max(len(users), 1))
-        return cls(users.take(line), place + 1, rows.take(found).astype(np.intp))
+        found, rows = index.matches(users, np.ascontiguousarray(lists.T))
+        place = found // max(len(users), 1)
+        line = found - place * len(users)
+        slots = cls(users.take(line), place + 1, rows.astype(np.intp))
+        return slots.where(lists[line, place] >= 0)
 
     def where(self, kept: Mask) -> Self:
         chosen = np.flatnonzero(kept)

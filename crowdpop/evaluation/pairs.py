@@ -1,67 +1,68 @@
-"""Ratings that can be looked up by user and item, in memory that is linear in the rows.
-
-Each index finds the rows of pairs (the arrays broadcast), or NONE. What it finds for an item
-below 0 means nothing.
-"""
+"""Ratings that can be looked up by user and item, in memory that is linear in the rows."""
 
 from dataclasses import dataclass, replace
-from typing import Self, TypeAlias
+from typing import Self
 
 import numpy as np
 
 from crowdpop.data.ratings import Ratings
 from crowdpop.evaluation.arrays import NONE, Codes, Mask
 
-PAIRS_PER_ROW = 128  # up to here a bitmap takes at most 32 bytes a row
-FLAGS_PER_ROW = 16
+BITS_PER_ROW = 128  # at most, so that an index takes no more than 32 bytes a row
 
 
-class Bitmap:
-    """A bit for every pair. Rows are sorted, so a row's number is that of the bits before it."""
+class PairIndex:
+    """Finds the rows of pairs (the arrays broadcast). An item below 0 finds nothing of meaning.
 
-    def __init__(self, ratings: Ratings) -> None:
-        self.n_items = np.int64(ratings.n_items)
-        keys = ratings.user * self.n_items + ratings.item
-        self.words = np.zeros(ratings.n_users * ratings.n_items // 32 + 1, np.uint32)
-        np.add.at(self.words, keys >> 5, np.uint32(1) << (keys.astype(np.uint8) & 31))
-        self.before = np.zeros(len(self.words), np.int32)
-        self.before[1:] = np.bitwise_count(self.words[:-1])
-        np.cumsum(self.before, out=self.before)
-
-    def find(self, users: Codes, items: Codes) -> Codes:
-        keys = users * self.n_items + items
-        word = keys >> 5
-        up_to_key = self.words.take(word) << (~keys.astype(np.uint8) & 31)
-        count = self.before.take(word) + np.bitwise_count(up_to_key)
-        rows: Codes = count * (up_to_key >= 2**31) - 1  # NONE where the key's own bit is clear
-        return rows
-
-
-class SortedKeys:
-    """A binary search, for the sparsest ratings. A few flags for each user rule out most pairs."""
+    A bitmap rules out the pairs that have no row. Where every pair can have a bit of its own, a
+    row's number is that of the bits before it, since rows are sorted. In sparser ratings several
+    items share each of a user's bits, and a binary search settles the pairs whose bit is set.
+    """
 
     def __init__(self, ratings: Ratings) -> None:
-        self.n_items = np.int64(ratings.n_items)
-        self.keys = ratings.user * self.n_items + ratings.item
-        self.width = 2 ** (FLAGS_PER_ROW * len(ratings) // ratings.n_users).bit_length()
-        self.may_hold = np.zeros(ratings.n_users * self.width, bool)
-        self.may_hold[self._flag(ratings.user, ratings.item)] = True
+        self.n_users, self.n_items = np.int64(ratings.n_users), np.int64(ratings.n_items)
+        bits_per_user = BITS_PER_ROW * len(ratings) // ratings.n_users
+        self.is_exact = ratings.n_items <= bits_per_user
+        self.n_words = ratings.n_items // 32 + 1
+        if not self.is_exact:
+            self.n_words = 2 ** (bits_per_user // 64).bit_length()
+        # Users run along the last axis, since most look-ups ask many users about the same item.
+        self.words = np.zeros((self.n_words, ratings.n_users), np.uint32)
+        word, bit = self._address(ratings.user, ratings.item)
+        if self.is_exact:
+            np.add.at(self.words.reshape(-1), word, bit)  # several times quicker than `or`
+            counts = np.bitwise_count(self.words)
+            self.before = np.cumsum(counts, axis=0, dtype=np.int32)
+            self.before += np.cumsum(self.before[-1], dtype=np.int32) - self.before[-1]
+            self.before -= counts
+        else:
+            np.bitwise_or.at(self.words.reshape(-1), word, bit)
+            self.keys = ratings.user * self.n_items + ratings.item
 
-    def _flag(self, users: Codes, items: Codes) -> Codes:
-        flags: Codes = users * np.int64(self.width) + (items & (self.width - 1))
-        return flags
+    def _address(self, users: Codes, items: Codes) -> tuple[Codes, Codes]:
+        line = items >> 5
+        if not self.is_exact:
+            line &= self.n_words - 1
+        return line * self.n_users + users, np.uint32(1) << (items & 31).astype(np.uint32)
+
+    def matches(self, users: Codes, items: Codes) -> tuple[Codes, Codes]:
+        """Which pairs have a row, as positions in the flattened arrays, and those rows."""
+        word, bit = self._address(users, items)
+        words = self.words.take(word, mode="clip")
+        found = np.flatnonzero((words & bit) != 0)
+        if self.is_exact:
+            earlier = np.bitwise_count((words & (bit - 1)).take(found))
+            return found, self.before.take(word.take(found), mode="clip") + earlier
+        wanted = (users * self.n_items + items).take(found)
+        rows = self.keys.searchsorted(wanted)
+        is_match = self.keys.take(rows, mode="clip") == wanted
+        return found.compress(is_match), rows.compress(is_match)
 
     def find(self, users: Codes, items: Codes) -> Codes:
-        keys = users * self.n_items + items
-        candidates = np.flatnonzero(self.may_hold.take(self._flag(users, items)))
-        wanted = keys.take(candidates)
-        found = self.keys.searchsorted(wanted)
-        rows = np.full(keys.shape, NONE, np.int32)
-        rows.put(candidates, np.where(self.keys.take(found, mode="clip") == wanted, found, NONE))
+        """Each pair's row, or NONE."""
+        rows = np.full(np.broadcast(users, items).shape, NONE, np.int32)
+        rows.put(*self.matches(users, items))
         return rows
-
-
-PairIndex: TypeAlias = Bitmap | SortedKeys
 
 
 @dataclass(frozen=True)
@@ -72,8 +73,7 @@ class IndexedRatings:
 
     @classmethod
     def of(cls, ratings: Ratings) -> Self:
-        is_dense = ratings.n_users * ratings.n_items <= PAIRS_PER_ROW * len(ratings)
-        return cls(ratings, ratings.relevant, Bitmap(ratings) if is_dense else SortedKeys(ratings))
+        return cls(ratings, ratings.relevant, PairIndex(ratings))
 
     def __len__(self) -> int:
         return len(self.ratings)
@@ -81,12 +81,14 @@ class IndexedRatings:
     def shuffled(self, rng: np.random.Generator, rows: Mask | slice = slice(None)) -> Self:
         """The same pairs, with the rating values of these rows dealt out again at random."""
         values = self.ratings.rating.copy()
-        values[rows] = rng.permutation(values[rows])
+        dealt = values[rows]
+        values[rows] = rng.choice(dealt, len(dealt), replace=False)  # twice `permutation`'s speed
         ratings = replace(self.ratings, rating=values)
         return replace(self, ratings=ratings, relevant=ratings.relevant)
 
     def holds(self, rows: Mask, users: Codes, items: Codes) -> Mask:
         """Is each of these pairs among the given rows?"""
-        found = self.index.find(users, items)
-        held: Mask = (found != NONE) & rows.take(found)
+        found, their_rows = self.index.matches(users, items)
+        held = np.zeros(np.broadcast(users, items).shape, bool)
+        held.reshape(-1)[found] = rows.take(their_rows)
         return held
