@@ -148,6 +148,7 @@ class Space:
         """Bisect between two neighbouring trial values at which the equation's sign differs."""
 
         def is_above(log_odds: Value) -> NDArray[np.bool_]:
+            self.work.clock.check()
             odds = np.exp(log_odds)
             draws[generator] = odds / (1 + odds) if self.is_chance(generator) else odds
             self._compute(draws)
