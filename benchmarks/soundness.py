@@ -27,7 +27,7 @@ from crowdpop.prover.assumptions import Contradiction
 from crowdpop.prover.decisions import theorem_of
 from crowdpop.toy.attack import attack, is_confirmed
 from crowdpop.toy.counting import breach, deals, meets
-from crowdpop.toy.tables import Table
+from crowdpop.toy.tables import UserTable
 
 DEALT = "relevance is dealt at random"
 DIAGRAMS = [
@@ -102,7 +102,7 @@ class Case:
 
     def _givens(self):
         worlds = [deal for deal, _ in deals(self.world)] if self.is_dealt else [self.world]
-        tables, wanted, givens = list(map(Table.of, worlds)), self.random.randint(0, 3), []
+        tables, wanted, givens = list(map(UserTable.of, worlds)), self.random.randint(0, 3), []
         for _ in range(60):
             with suppress(CrowdpopError, ArithmeticError):
                 text = self._statement() if self.random.random() < 0.9 else self._spacing()

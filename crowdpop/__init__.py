@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from crowdpop.experiments.auditing.audit import audit
     from crowdpop.experiments.evaluate import evaluate
     from crowdpop.experiments.fairness import fairness
-    from crowdpop.experiments.random_worlds.montecarlo import montecarlo
+    from crowdpop.experiments.montecarlo.montecarlo import montecarlo
     from crowdpop.experiments.scenarios import scenarios
     from crowdpop.pages.display import plot, render, save
     from crowdpop.pages.report import report
@@ -34,7 +34,7 @@ _HOMES = {
     "evaluate": "experiments.evaluate",
     "export_coq": "coq.project",
     "fairness": "experiments.fairness",
-    "montecarlo": "experiments.random_worlds.montecarlo",
+    "montecarlo": "experiments.montecarlo.montecarlo",
     "plot": "pages.display",
     "prove": "prover.prove",
     "read_ratings": "data.reading",

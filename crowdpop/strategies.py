@@ -13,7 +13,7 @@ from crowdpop.toy.drawing import Shelf, fractions
 
 __all__ = ["Dataset", "Item", "World", "datasets", "probabilities", "tables", "worlds"]
 
-MOST_ITEMS = 12
+MOST_DRAWN_ITEMS = 12
 
 
 def probabilities(*, max_denominator: int = 20) -> st.SearchStrategy[Fraction]:
@@ -31,9 +31,9 @@ def worlds(
 
     The numbers are fractions, unless an equation or a function leaves none within reach.
     """
-    if not 1 <= min_items <= max_items <= MOST_ITEMS:
+    if not 1 <= min_items <= max_items <= MOST_DRAWN_ITEMS:
         raise CrowdpopError(
-            f"Need 1 ≤ min_items ≤ max_items ≤ {MOST_ITEMS}, not {min_items} and {max_items}."
+            f"Need 1 ≤ min_items ≤ max_items ≤ {MOST_DRAWN_ITEMS}, not {min_items} and {max_items}."
         )
     assumption = assume(statements, rankers=rankers)
     by_size = []

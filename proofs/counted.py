@@ -3,7 +3,7 @@
 from fractions import Fraction
 from itertools import pairwise, permutations, product
 
-from crowdpop.claims.facts import Example, Fact
+from crowdpop.claims.facts import ComputedFact, Example
 from crowdpop.model.network import PAPER, PAPER_WITH_DISCOVERY
 from crowdpop.model.world import Item, World
 from crowdpop.toy import judgments
@@ -50,7 +50,7 @@ def equations_against_enumeration():
     for target, order in product(TARGETS, permutations(range(3))):
         about = f"{target} precision of {', '.join('xyz'[item] for item in order)}"
         by_equation, by_counting = example.precision(order, target), table.precision(order, target)
-        facts.append(Fact(f"{about}: equation and count", by_equation, "=", by_counting))
+        facts.append(ComputedFact(f"{about}: equation and count", by_equation, "=", by_counting))
     text = "The count goes through every kind of user, and every way for the split to fall."
     yield Example(text, tuple(facts), (example,))
 
@@ -66,7 +66,9 @@ def _user(*items):
 def _independent_ratings(users):
     first, second = Dataset.of_users(users, RHO).scores("votes")
     both = Fraction(sum("rated" in x and "rated" in y for x, y in users), len(users))
-    return Fact("the share who rated both, and the product of the two", both, "=", first * second)
+    return ComputedFact(
+        "the share who rated both, and the product of the two", both, "=", first * second
+    )
 
 
 def independent_ratings_alone():
@@ -79,8 +81,8 @@ def independent_ratings_alone():
     x_first, y_first = table.precision([0, 1], "true"), table.precision([1, 0], "true")
     facts = (
         _independent_ratings(users),
-        Fact("f of x and of y", f_x, ">", f_y),
-        Fact("true precision with x first and with y first", x_first, "<", y_first),
+        ComputedFact("f of x and of y", f_x, ">", f_y),
+        ComputedFact("true precision with x first and with y first", x_first, "<", y_first),
     )
     text = (
         "Fair coins decide whether a user rates x and whether they rate y. They like x exactly if "
@@ -108,7 +110,9 @@ def _in_order(table, target, rankers):
     facts = []
     for first, second in pairwise(rankers):
         ahead, behind = table.expected(first, target), table.expected(second, target)
-        facts.append(Fact(f"{target} precision of {first} and of {second}", ahead, ">", behind))
+        facts.append(
+            ComputedFact(f"{target} precision of {first} and of {second}", ahead, ">", behind)
+        )
     return facts
 
 
@@ -121,11 +125,11 @@ def joint_orders():
             ranked = sorted((table.expected(r, target), r) for r in ("pop", "avg", "random"))[::-1]
             orders.append(" > ".join(ranker for _, ranker in ranked))
             for (ahead, first), (behind, second) in pairwise(ranked):
-                facts.append(Fact(f"{target}: {first} and {second}", ahead, ">", behind))
+                facts.append(ComputedFact(f"{target}: {first} and {second}", ahead, ">", behind))
         seen.add(tuple(orders))
         text = f"In truth {orders[0]}, and as observed {orders[1]}."
         examples.append(Example(text, tuple(facts), (example,)))
-    count = Fact("distinct joint orders below, and half of all", len(seen), "=", 36 // 2)
+    count = ComputedFact("distinct joint orders below, and half of all", len(seen), "=", 36 // 2)
     text = "The theorem rules out half of the joint orders. Each of the others occurs."
     yield Example(text, (count,))
     yield from examples
@@ -152,8 +156,8 @@ def fixed_quota():
     true = [judgments.precision(listed, relevant) for listed in lists]
     estimated = [judgments.estimated_precision(listed, relevant, quota) for listed in lists]
     facts = (
-        Fact("true precision of systems 1 and 2", true[0], "=", true[1]),
-        Fact("estimated precision of systems 1 and 2", estimated[0], ">", estimated[1]),
+        ComputedFact("true precision of systems 1 and 2", true[0], "=", true[1]),
+        ComputedFact("estimated precision of systems 1 and 2", estimated[0], ">", estimated[1]),
     )
     text = (
         "A fixed quota is not fair. One user has two targets and another has four; each likes one, "
@@ -166,15 +170,19 @@ def dependent_judgments():
     relevant, either = {"x", "y"}, [{"x"}, {"y"}]
     both = Fraction(sum(relevant <= judged for judged in either), len(either))
     chance_x, chance_y = judgments.judged_chance("x", either), judgments.judged_chance("y", either)
-    facts = [Fact("p(both judged) and the product of the two", both, "!=", chance_x * chance_y)]
+    facts = [
+        ComputedFact("p(both judged) and the product of the two", both, "!=", chance_x * chance_y)
+    ]
     for listed in ({"x"}, {"y"}, {"x", "y"}):
         name = f"list {', '.join(sorted(listed))}"
         estimate = judgments.estimated_precision(listed, relevant, either)
         half = judgments.precision(listed, relevant) / 2
-        facts.append(Fact(f"{name}: estimated precision, and half the true", estimate, "=", half))
+        facts.append(
+            ComputedFact(f"{name}: estimated precision, and half the true", estimate, "=", half)
+        )
         estimate = judgments.estimated_recall(listed, relevant, either)
         truth = judgments.recall(listed, relevant)
-        facts.append(Fact(f"{name}: estimated and true recall", estimate, "=", truth))
+        facts.append(ComputedFact(f"{name}: estimated and true recall", estimate, "=", truth))
     text = "A coin picks exactly one of two relevant items to judge. That is dependent, yet fair."
     yield Example(text, tuple(facts), refutes=True)
 
@@ -182,8 +190,10 @@ def dependent_judgments():
     chances = [judgments.judged_chance(pair, uneven) for pair in "xy"]
     recalls = [judgments.estimated_recall({pair}, relevant, uneven) for pair in "xy"]
     facts = [
-        Fact("chance of being judged, x and y", chances[0], "=", chances[1]),
-        Fact("estimated recall of the equally good lists x and y", recalls[0], ">", recalls[1]),
+        ComputedFact("chance of being judged, x and y", chances[0], "=", chances[1]),
+        ComputedFact(
+            "estimated recall of the equally good lists x and y", recalls[0], ">", recalls[1]
+        ),
     ]
     text = (
         "For recall, equal probabilities are not enough. Of three relevant items, a coin picks "
@@ -202,7 +212,9 @@ def _shuffled(original):
 def null_test_errors():
     fair = world("3/4 4/5 1/5, 1/4 4/5 1/5")
     x, y = Dataset.of(fair).scores("p(test | rel, ~train, i)")
-    facts = [Fact("before the shuffle, the chance that x and y are judged if liked", x, "=", y)]
+    facts = [
+        ComputedFact("before the shuffle, the chance that x and y are judged if liked", x, "=", y)
+    ]
     facts += _in_order(Dataset.of(_shuffled(fair)), "observed", ["pop", "random"])
     text = "A false alarm. A random split is fair in the first catalogue, but not in its shuffle."
     yield Example(text, tuple(facts), (fair, _shuffled(fair)))
@@ -211,6 +223,8 @@ def null_test_errors():
     table, null = Dataset.of(unfair), Dataset.of(_shuffled(unfair))
     best, random = null.best("observed"), null.expected("random", "observed")
     facts = _in_order(table, "observed", ["f_hat", "f"]) + _in_order(table, "true", ["f", "f_hat"])
-    facts.append(Fact("shuffled, the best observed precision and random's", best, "=", random))
+    facts.append(
+        ComputedFact("shuffled, the best observed precision and random's", best, "=", random)
+    )
     text = "A miss. The test reverses a comparison in the first catalogue, but not in its shuffle."
     yield Example(text, tuple(facts), (unfair, _shuffled(unfair)))

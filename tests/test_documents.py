@@ -92,7 +92,11 @@ def test_the_terminal_and_a_page_come_from_one_document():
         tree.Paragraph(["Sort by ", tree.Math(r"\hat f", "f_hat")]),
         tree.Table(["名", "P@1"], [["pop", "0.84"]]),
         tree.Figure("never", "Drawn", lambda: pytest.fail("drawn for the terminal")),
-        tree.Graph("g", [tree.Node("a"), tree.Node("b"), tree.Node("c")], [tree.Edge("a", "b")]),
+        tree.Graph(
+            "g",
+            [tree.GraphNode("a"), tree.GraphNode("b"), tree.GraphNode("c")],
+            [tree.Edge("a", "b")],
+        ),
         tree.PageOnly([tree.Paragraph("Detail")]),
         tree.TerminalOnly([tree.Bullets([]), tree.Paragraph("Last")]),
     ]
@@ -106,7 +110,7 @@ def test_the_terminal_and_a_page_come_from_one_document():
 
 
 def test_a_narrow_terminal_wraps_prose_between_words():
-    blocks = [tree.Bullets(["see conclusion-2-avg"]), tree.Formula("", "a + b + c + d")]
+    blocks = [tree.Bullets(["see conclusion-2-avg"]), tree.Equation("", "a + b + c + d")]
     text = terminal.write(tree.Document("", blocks), width=10)
     assert text == "- see\n  conclusion-2-avg\n\n  a + b + c + d"
 
@@ -114,13 +118,13 @@ def test_a_narrow_terminal_wraps_prose_between_words():
 def demanding():
     """Hostile names everywhere, and things too wide or too long for a page."""
     fractions = " + ".join(rf"\frac{{a_{{{n}}} \left(1 - \rho\right)}}{{b}}" for n in range(30))
-    nodes = [tree.Node(name) for name in HOSTILE]
+    nodes = [tree.GraphNode(name) for name in HOSTILE]
     edges = [tree.Edge(HOSTILE[0], name) for name in HOSTILE[1:3]]
     blocks = [
-        tree.Formula(rf"\mathrm{{ß}} \lt {fractions}", ""),
-        tree.Formula(rf"\frac{{{fractions}}}{{2}}", ""),
-        tree.Formula(rf"\frac{{{fractions * 20}}}{{2}}", "too long to measure"),
-        tree.Formula("\\begin{aligned}\nf &= a \\\\\n&= b\n\\end{aligned}", ""),
+        tree.Equation(rf"\mathrm{{ß}} \lt {fractions}", ""),
+        tree.Equation(rf"\frac{{{fractions}}}{{2}}", ""),
+        tree.Equation(rf"\frac{{{fractions * 20}}}{{2}}", "too long to measure"),
+        tree.Equation("\\begin{aligned}\nf &= a \\\\\n&= b\n\\end{aligned}", ""),
         tree.Table(["metric"] * 12, [["0.1234 [0.1111, 0.2222]"] * 12] * 70),
         tree.Table(["a", "b", "c"], [["many words " * 30, "*", "more words " * 9]] * 20),
         tree.Graph("graph", nodes, [*edges, tree.Edge(*HOSTILE[1:3], dotted=True)]),
@@ -214,7 +218,7 @@ def test_names_in_a_figure_stay_text():
 
 def test_an_arrow_passes_beside_the_nodes_between_its_ends():
     edges = [tree.Edge("a", "b"), tree.Edge("b", "c"), tree.Edge("a", "c")]
-    (axes,) = graphs.draw(tree.Graph("g", list(map(tree.Node, "abc")), edges)).axes
+    (axes,) = graphs.draw(tree.Graph("g", list(map(tree.GraphNode, "abc")), edges)).axes
     middle = axes.patches[1].get_bbox()
     assert not axes.lines[2].get_path().intersects_bbox(middle, filled=False)
 

@@ -12,14 +12,14 @@ import pytest
 import crowdpop
 from crowdpop import Claim, CrowdpopError, Goal, verify
 from crowdpop.claims import empirical
-from crowdpop.claims.facts import Example, Fact, Measurement
+from crowdpop.claims.facts import ComputedFact, Example, Measurement
 from crowdpop.claims.findings import EmpiricalFinding, examine
 from crowdpop.documents import terminal
 from crowdpop.documents.tree import Document
 from crowdpop.pages.crowd_answer import answer_blocks
 
 TRUE, FALSE = "true(f) >= true(any)", "true(pop) >= true(any)"
-HOLDS, FAILS = Fact("", 1, "<", 2), Fact("", 1, ">", 2)
+HOLDS, FAILS = ComputedFact("", 1, "<", 2), ComputedFact("", 1, ">", 2)
 OPPOSITES = {">=": "<", "<=": ">", "=": ">", "increases": "decreases", "decreases": "increases"}
 MODULE = """\
 from crowdpop import Claim

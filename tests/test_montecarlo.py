@@ -12,13 +12,13 @@ import crowdpop
 from benchmarks.statements import SETS
 from crowdpop.claims.published import FIGURE_3, FIGURE_3_ERROR
 from crowdpop.errors import CrowdpopError
-from crowdpop.experiments.random_worlds.montecarlo import montecarlo, study
-from crowdpop.experiments.random_worlds.paper_prior import PaperPrior
-from crowdpop.experiments.random_worlds.precision import TAIL, measure
-from crowdpop.experiments.random_worlds.results import summarised
-from crowdpop.experiments.random_worlds.solved_item import solved_item
-from crowdpop.experiments.random_worlds.stated_prior import StatedPrior
-from crowdpop.experiments.random_worlds.tracing import Program
+from crowdpop.experiments.montecarlo.montecarlo import montecarlo, study
+from crowdpop.experiments.montecarlo.paper_prior import PaperPrior
+from crowdpop.experiments.montecarlo.precision import TAIL, measure
+from crowdpop.experiments.montecarlo.results import summarised
+from crowdpop.experiments.montecarlo.solved_item import solved_item
+from crowdpop.experiments.montecarlo.stated_prior import StatedPrior
+from crowdpop.experiments.montecarlo.tracing import Program
 from crowdpop.language.tree import Average, Constant, Quantity, Trend, parts
 from crowdpop.model.arrays import FloatValuation
 from crowdpop.model.meaning import (

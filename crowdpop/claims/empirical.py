@@ -6,7 +6,7 @@ Each needs its own data, and is skipped without it.
 from collections.abc import Iterator
 from itertools import pairwise
 
-from crowdpop.claims.facts import Fact, Measurement
+from crowdpop.claims.facts import ComputedFact, Measurement
 from crowdpop.claims.measuring import (
     WITHIN_NOISE,
     beats,
@@ -18,7 +18,7 @@ from crowdpop.claims.measuring import (
 )
 from crowdpop.claims.published import FIGURE_3, FIGURE_5, FIGURE_6
 from crowdpop.claims.runs import Runs
-from crowdpop.experiments.random_worlds.montecarlo import MonteCarlo
+from crowdpop.experiments.montecarlo.montecarlo import MonteCarlo
 
 _ORDERS = (
     "This is P@10 over 50 repeats, and truth is the weighted `true` view. P@1 rests on a tenth as "
@@ -26,12 +26,12 @@ _ORDERS = (
 )
 
 
-def _contradiction(result: MonteCarlo) -> list[Fact]:
+def _contradiction(result: MonteCarlo) -> list[ComputedFact]:
     observed, true = result.gaps["observed"], result.gaps["true"]
     name = f"{result.items:,} items, pop minus avg"
     return [
-        Fact(f"{name}, observed: the interval's lower end", observed.low, ">", 0),
-        Fact(f"{name}, true: the interval's upper end", true.high, "<", 0),
+        ComputedFact(f"{name}, observed: the interval's lower end", observed.low, ">", 0),
+        ComputedFact(f"{name}, true: the interval's upper end", true.high, "<", 0),
     ]
 
 
@@ -81,13 +81,15 @@ def conclusion_4(runs: Runs) -> Iterator[Measurement]:
         "The prior matters. Read as in the caption, with the decision probabilities shared by all "
         "items, popularity is truly ahead.",
         (
-            Fact("true P@1 of pop and of avg", popular, ">", average),
-            Fact("their difference: the interval's lower end", shared.gaps["true"].low, ">", 0),
+            ComputedFact("true P@1 of pop and of avg", popular, ">", average),
+            ComputedFact(
+                "their difference: the interval's lower end", shared.gaps["true"].low, ">", 0
+            ),
         ),
         _worlds(shared),
     )
     same = runs.figure_3.same_split
-    lead = Fact(
+    lead = ComputedFact(
         "avg's true lead, and at ρ = 1", -same.gaps["true"].value, "<", -result.gaps["true"].value
     )
     text = "So does the split. With `rho = 0.8` in true precision too, the average's lead shrinks."
@@ -128,7 +130,9 @@ def scenario_a_tie(runs: Runs) -> Iterator[Measurement]:
         facts = beats(result, "pop", "random", "observed", scenario="a")
         facts += beats(result, "avg", "random", "observed", scenario="a")
         test = result.comparison("pop", "avg", "P@1", "observed", scenario="a")
-        facts.append(Fact(f"{gap_of(test)}: the corrected p-value", test.p_value, ">=", 0.05))
+        facts.append(
+            ComputedFact(f"{gap_of(test)}: the corrected p-value", test.p_value, ">=", 0.05)
+        )
         yield Measurement("Scenario a.", tuple(facts), source_of(result))
 
 
@@ -199,7 +203,9 @@ def avg_is_safer(runs: Runs) -> Iterator[Measurement]:
         result, facts = runs.scenario_orders, []
         for scenario in result.scenarios:
             test = result.comparison("pop", "avg", "P@10", "true", scenario=scenario)
-            facts.append(Fact(f"{scenario}: {gap_of(test)}: its lower end", test.low, "<=", 0))
+            facts.append(
+                ComputedFact(f"{scenario}: {gap_of(test)}: its lower end", test.low, "<=", 0)
+            )
         yield Measurement(f"Scenarios a to d. {_ORDERS}", tuple(facts), source_of(result))
 
 
@@ -269,5 +275,7 @@ def null_test_matches_theory(runs: Runs) -> Iterator[Measurement]:
         facts = []
         for name, relation in theory.items():
             differing = len(result.verdict(name).differing)
-            facts.append(Fact(f"{name}: systems that differ from random", differing, relation, 0))
+            facts.append(
+                ComputedFact(f"{name}: systems that differ from random", differing, relation, 0)
+            )
         yield Measurement(f"With {result.shuffles} shuffles.", tuple(facts), source_of(result))

@@ -8,7 +8,7 @@ from crowdpop.model.numbers import holds, spelt_number
 from crowdpop.model.world import World
 
 
-class Fact(NamedTuple):
+class ComputedFact(NamedTuple):
     """A comparison of two numbers that were computed."""
 
     about: str
@@ -33,7 +33,7 @@ class Fact(NamedTuple):
 @dataclass(frozen=True)
 class Facts:
     text: str
-    facts: tuple[Fact, ...]
+    facts: tuple[ComputedFact, ...]
 
     @property
     def holds(self) -> bool:

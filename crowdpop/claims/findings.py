@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from crowdpop.claims.declaration import Claim, Goal
-from crowdpop.claims.facts import Example, Fact, Measurement
+from crowdpop.claims.facts import ComputedFact, Example, Measurement
 from crowdpop.errors import CrowdpopError
 from crowdpop.language.tree import Comparison, Term
 from crowdpop.model.meaning import OPPOSITE
@@ -151,7 +151,7 @@ def _refutation(answer: Answer) -> dict[str, Any]:
     fields, facts = example.to_dict(), []
     if isinstance(goal, Comparison):
         failing = OPPOSITE[goal.relations[example.link]]
-        facts.append(Fact("the two sides", example.left, failing, example.right))
+        facts.append(ComputedFact("the two sides", example.left, failing, example.right))
     if _asks_if_optimal(answer) and (reversal := Verdict(answer.decision).counterexample):
         fields = reversal.to_dict()
     return fields | Example(answer.sentence, tuple(facts), (example.world,)).to_dict()

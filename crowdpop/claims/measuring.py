@@ -8,10 +8,10 @@ from typing import TypeAlias
 from scipy.special import stdtrit
 
 from crowdpop.claims.declaration import Claim
-from crowdpop.claims.facts import Fact, Measurement
+from crowdpop.claims.facts import ComputedFact, Measurement
 from crowdpop.claims.findings import EmpiricalFinding
 from crowdpop.claims.runs import Runs
-from crowdpop.evaluation.estimates import Comparison
+from crowdpop.evaluation.estimates import SystemComparison
 from crowdpop.evaluation.results import Measurements
 from crowdpop.experiments.scenarios import Scenarios
 
@@ -46,10 +46,12 @@ def empirical(source: str, quote: str, expect: str = "reproduced") -> Callable[[
     return lambda measure: EmpiricalClaim(measure, source, quote, expect)
 
 
-def near(name: str, ours: float, theirs: float, error: float, units: int, cells: int) -> Fact:
+def near(
+    name: str, ours: float, theirs: float, error: float, units: int, cells: int
+) -> ComputedFact:
     noise = stdtrit(units - 1, 1 - _FALSE_ALARMS / cells / 2) * sqrt(2) * error
     about = f"{name}: {ours:.4f} against {theirs:.4f}; the gap and the bound"
-    return Fact(about, abs(ours - theirs), "<=", float(noise) + _ROUNDING)
+    return ComputedFact(about, abs(ours - theirs), "<=", float(noise) + _ROUNDING)
 
 
 def source_of(result: Measurements) -> str:
@@ -66,16 +68,18 @@ def matches(result: Scenarios, table: Mapping[tuple[str, str, str, str], float])
     return Measurement(WITHIN_NOISE, tuple(facts), source_of(result))
 
 
-def beats(result: Measurements, first: str, second: str, view: str, **where: str) -> list[Fact]:
+def beats(
+    result: Measurements, first: str, second: str, view: str, **where: str
+) -> list[ComputedFact]:
     """In the result's first metric."""
     metric = result.metrics[0]
     test = result.comparison(first, second, metric, view, **where)
     return [
-        Fact(gap_of(test), test.difference, ">", 0),
-        Fact("its corrected p-value", test.p_value, "<", 0.05),
+        ComputedFact(gap_of(test), test.difference, ">", 0),
+        ComputedFact("its corrected p-value", test.p_value, "<", 0.05),
     ]
 
 
-def gap_of(test: Comparison) -> str:
+def gap_of(test: SystemComparison) -> str:
     interval = f"95% interval [{test.low:.4f}, {test.high:.4f}]"
     return f"{test.view} {test.metric}, {test.first} minus {test.second}, {interval}"

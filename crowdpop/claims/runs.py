@@ -12,7 +12,7 @@ from crowdpop.data.reading import read_ratings
 from crowdpop.data.sources import find_crowd
 from crowdpop.experiments.evaluate import Evaluation, evaluate
 from crowdpop.experiments.fairness import Fairness, fairness
-from crowdpop.experiments.random_worlds.montecarlo import Study, study
+from crowdpop.experiments.montecarlo.montecarlo import Study, study
 from crowdpop.experiments.scenarios import Scenarios, scenarios
 
 MOVIELENS_FILE = Path("ml-latest-small", "ratings.csv")

@@ -29,7 +29,7 @@ def montecarlo(
 ) -> None:
     """Figure 3: expected precision on average over random worlds."""
     from crowdpop.cli.output import Output, progress_bar
-    from crowdpop.experiments.random_worlds.montecarlo import montecarlo as estimate
+    from crowdpop.experiments.montecarlo.montecarlo import montecarlo as estimate
 
     output = Output(out, as_json)
     with progress_bar("Drawing worlds") as progress:

@@ -30,7 +30,7 @@ from crowdpop.prover.kernel.polynomials import Polynomial
 from crowdpop.prover.kernel.questions import Fact, Question, Sign, Source, Symbolic
 from crowdpop.prover.kernel.theorems import Closed
 
-MOST_TERMS = 5000  # Coq takes minutes to read longer polynomials
+MOST_COQ_TERMS = 5000  # Coq takes minutes to read longer polynomials
 _SIGNS = {">": "Positive", ">=": "NonNegative", "=": "Zero"}
 
 
@@ -197,8 +197,10 @@ class Replay:
         return " \\/ ".join(signs) or "False"
 
     def _polynomial(self, polynomial: Polynomial) -> str:
-        if len(polynomial) > MOST_TERMS:
-            raise NotExportable(f"its certificate has a polynomial of over {MOST_TERMS:,} terms")
+        if len(polynomial) > MOST_COQ_TERMS:
+            raise NotExportable(
+                f"its certificate has a polynomial of over {MOST_COQ_TERMS:,} terms"
+            )
         written = ""
         for powers, coefficient in polynomial.terms():
             size = Fraction(abs(int(coefficient.p)), int(coefficient.q))

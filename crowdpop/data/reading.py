@@ -26,7 +26,7 @@ from crowdpop.data.table import RawTable, TableSource
 from crowdpop.data.threshold import choose_threshold
 from crowdpop.errors import CrowdpopError
 
-Source: TypeAlias = "TableSource | Ratings"
+RatingsSource: TypeAlias = "TableSource | Ratings"
 
 CM100K = "CM100k"
 CM100K_ROWS = 103_584
@@ -41,7 +41,7 @@ _READERS: dict[str, Callable[[RawTable, int, str], Any]] = {
 }
 
 
-def read_ratings(source: Source, **options: Unpack[ReadOptions]) -> Ratings:
+def read_ratings(source: RatingsSource, **options: Unpack[ReadOptions]) -> Ratings:
     """Read a file, standard input ("-") or a DataFrame.
 
     `columns` says what each column holds ("user,item,-,rating") or names them ({"user": "reader"}).
@@ -56,9 +56,9 @@ def read_ratings(source: Source, **options: Unpack[ReadOptions]) -> Ratings:
 
 
 def read_together(
-    source: Source,
-    test: "Source | None" = None,
-    sample: "Source | None" = None,
+    source: RatingsSource,
+    test: "RatingsSource | None" = None,
+    sample: "RatingsSource | None" = None,
     **options: Unpack[ReadOptions],
 ) -> tuple[Ratings, Ratings | None, Ratings | None]:
     """A log, its test ratings and a random sample of judgments, with one threshold and one coding.

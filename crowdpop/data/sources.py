@@ -8,7 +8,7 @@ from platformdirs import user_cache_path
 
 from crowdpop.data.options import ReadOptions
 from crowdpop.data.ratings import Ratings
-from crowdpop.data.reading import Source, read_ratings
+from crowdpop.data.reading import RatingsSource, read_ratings
 from crowdpop.data.simulate import simulate_crowd
 from crowdpop.errors import CrowdpopError
 
@@ -24,7 +24,7 @@ def cache_folder() -> Path:
     return Path(os.environ.get("CROWDPOP_CACHE") or user_cache_path("crowdpop"))
 
 
-def find_crowd(source: "Source | None" = None, **options: Unpack[ReadOptions]) -> Ratings:
+def find_crowd(source: "RatingsSource | None" = None, **options: Unpack[ReadOptions]) -> Ratings:
     """The named ratings, else CM100k in CROWDPOP_DATA or the cache, else a simulated crowd."""
     if source is not None:
         return read_ratings(source, **options)

@@ -60,7 +60,7 @@ def _block(block: tree.Shown) -> str:
             return _element("p", text)
         case tree.Quotation(text):
             return _element("blockquote", text)
-        case tree.Formula(latex):
+        case tree.Equation(latex):
             return f'<div class="wide formula">{_mathml(latex)}</div>'
         case tree.Listing(source):
             return "<pre>" + "\n".join(map(escape, tree.printable_lines(source))) + "</pre>"

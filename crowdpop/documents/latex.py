@@ -47,7 +47,7 @@ def _block(block: tree.Shown, place: tree.PlaceFigure) -> str:
             return _inline(text)
         case tree.Quotation(text):
             return _environment("quote", [_line(text)])
-        case tree.Formula(latex, text):
+        case tree.Equation(latex, text):
             formula = _formula(latex, text, style=r"\displaystyle ")
             return _environment("center", [r"\lineskip=1ex\lineskiplimit=1ex", formula])
         case tree.Listing(source):

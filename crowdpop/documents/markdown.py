@@ -41,7 +41,7 @@ def _block(block: tree.Shown, place: tree.PlaceFigure) -> str:
             return _line(text)
         case tree.Quotation(text):
             return f"> {_line(text)}"
-        case tree.Formula(latex):
+        case tree.Equation(latex):
             return _fence(latex, "math")
         case tree.Listing(source, language):
             return _fence(source, language)

@@ -45,7 +45,7 @@ def _block(block: tree.Shown, width: int) -> str:
             return _wrapped("", text, width)
         case tree.Quotation(text):
             return _wrapped("> ", text, width)
-        case tree.Formula(_, source) | tree.Listing(source):
+        case tree.Equation(_, source) | tree.Listing(source):
             return "\n".join(f"  {line}" for line in tree.printable_lines(source))
         case tree.Bullets(items):
             return "\n".join(_wrapped("- ", item, width) for item in items)

@@ -67,7 +67,7 @@ class Quotation:
 
 
 @dataclass(frozen=True)
-class Formula:
+class Equation:
     """Mathematics on a line of its own, in the two forms that `Math` has."""
 
     latex: str
@@ -106,7 +106,7 @@ class Figure:
 
 
 @dataclass(frozen=True)
-class Node:
+class GraphNode:
     label: str
     colour: Literal["blue", "orange", "green", "grey"] = "blue"
 
@@ -125,7 +125,7 @@ class Graph:
     """Its arrows form no cycle. `name` serves as a figure's does."""
 
     name: str
-    nodes: Sequence[Node]
+    nodes: Sequence[GraphNode]
     edges: Sequence[Edge]
 
 
@@ -144,7 +144,7 @@ class TerminalOnly:
 
 
 Prose: TypeAlias = Heading | Paragraph | Quotation | Bullets | Numbered
-Shown: TypeAlias = Prose | Formula | Listing | Table | Figure | Graph
+Shown: TypeAlias = Prose | Equation | Listing | Table | Figure | Graph
 Block: TypeAlias = Shown | PageOnly | TerminalOnly
 
 

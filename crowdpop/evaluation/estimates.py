@@ -55,7 +55,7 @@ class Estimate(ResultRow):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Comparison(ResultRow):
+class SystemComparison(ResultRow):
     """First minus second, with the 95% interval of that difference on its own.
 
     `p_value` is corrected for all the pairs of systems and all the metrics in the same view.
@@ -89,7 +89,7 @@ def faults_of(counts: Mapping[tuple[str, str], int]) -> tuple[Fault, ...]:
 
 def summarise(
     repeats: Sequence[Tally], *, redrawn: bool = False, discovered: float = 1.0, **labels: Any
-) -> tuple[list[Estimate], list[Comparison]]:
+) -> tuple[list[Estimate], list[SystemComparison]]:
     """Pool the repeats, with users as the unit. `labels` name the scenario or protocol.
 
     `redrawn` says that each repeat drew a discovery of its own, not only new folds, and
@@ -150,7 +150,7 @@ def estimate_of(cell: Cell, mean: Mean, sums: Sums, least_judged: int, **labels:
     return replace(estimate, low=max(mean.value - margin, 0.0), high=mean.value + margin)
 
 
-def _paired_tests(means: Mapping[Cell, Mean], **labels: Any) -> list[Comparison]:
+def _paired_tests(means: Mapping[Cell, Mean], **labels: Any) -> list[SystemComparison]:
     """A view's tests are one family. Those of skylines, which never win, are another."""
     families: dict[tuple[str, bool], dict[Contest, Student]] = {}
     for first, second in combinations(means, 2):
@@ -171,14 +171,14 @@ def _paired_tests(means: Mapping[Cell, Mean], **labels: Any) -> list[Comparison]
     return comparisons
 
 
-def compare(gaps: Mapping[Contest, Student], level: float, **labels: Any) -> list[Comparison]:
+def compare(gaps: Mapping[Contest, Student], level: float, **labels: Any) -> list[SystemComparison]:
     """The tests of one family of differences, corrected together."""
     p_values = holm([gap.p_value() for gap in gaps.values()])
     comparisons = []
     for (first, second, metric), p_value in zip(gaps, p_values, strict=True):
         gap = gaps[first, second, metric]
         widest = 1.0 if _is_share(metric) else inf
-        comparison = Comparison(
+        comparison = SystemComparison(
             first=first,
             second=second,
             metric=metric,

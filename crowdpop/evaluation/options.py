@@ -7,10 +7,10 @@ from typing import TypeVar
 
 from crowdpop.errors import CrowdpopError
 
-Entry = TypeVar("Entry")
+_Entry = TypeVar("_Entry")
 
 
-def as_list(entries: str | Iterable[Entry]) -> list[Entry | str]:
+def as_list(entries: str | Iterable[_Entry]) -> list[_Entry | str]:
     """A list, from any iterable or from comma-separated text."""
     if isinstance(entries, str):
         return [entry.strip() for entry in entries.split(",") if entry.strip()]

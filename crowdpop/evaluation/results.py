@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from crowdpop.data.ratings import Ratings
 from crowdpop.errors import CrowdpopError
-from crowdpop.evaluation.estimates import Comparison, Estimate, Fault, ResultRow
+from crowdpop.evaluation.estimates import Estimate, Fault, ResultRow, SystemComparison
 from crowdpop.evaluation.leaks import DOUBTED
 from crowdpop.evaluation.metrics import Metric
 from crowdpop.evaluation.systems import SKYLINES
@@ -22,7 +22,7 @@ class Measurements:
     ratings: Ratings
     seed: int
     estimates: tuple[Estimate, ...]
-    comparisons: tuple[Comparison, ...]
+    comparisons: tuple[SystemComparison, ...]
     faults: tuple[Fault, ...] = ()
     true_from: str | None = None  # what the true view rests on, such as "propensities"
 
@@ -70,18 +70,18 @@ class Measurements:
 
     def comparison(
         self, first: str, second: str, metric: str, view: str, **where: str
-    ) -> Comparison:
+    ) -> SystemComparison:
         """The paired test of `first` minus `second`."""
         wanted = {"first": first, "second": second, "metric": metric, "view": view, **where}
         return _only(self._both_ways(**wanted), "comparison", wanted)
 
-    def _both_ways(self, first: str, second: str, **where: str) -> list[Comparison]:
+    def _both_ways(self, first: str, second: str, **where: str) -> list[SystemComparison]:
         found = select(self.comparisons, first=first, second=second, **where)
         for row in select(self.comparisons, first=second, second=first, **where):
             found.append(row.flipped())
         return found
 
-    def differences(self, **where: str) -> list[Comparison]:
+    def differences(self, **where: str) -> list[SystemComparison]:
         """The significant differences, each with the better system first, or else the higher.
 
         Skylines are left out.
@@ -93,14 +93,14 @@ class Measurements:
                 found.append(row if lead > 0 else row.flipped())
         return found
 
-    def wins(self, **where: str) -> list[Comparison]:
+    def wins(self, **where: str) -> list[SystemComparison]:
         """The significant differences in those metrics that have a better side."""
         return [row for row in self.differences(**where) if Metric.parse(row.metric).kind.better]
 
-    def reversals(self, **where: str) -> list[Comparison]:
+    def reversals(self, **where: str) -> list[SystemComparison]:
         """The wins in the true view that are significant losses in the observed view."""
 
-        def setting(row: Comparison) -> tuple[str | None, ...]:
+        def setting(row: SystemComparison) -> tuple[str | None, ...]:
             return row.scenario, row.protocol, row.data, row.metric
 
         lost = {(setting(w), w.second, w.first) for w in self.wins(view="observed", **where)}

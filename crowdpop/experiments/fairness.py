@@ -9,7 +9,7 @@ from crowdpop.data.options import ReadOptions
 from crowdpop.data.ratings import Ratings
 from crowdpop.errors import CrowdpopError
 from crowdpop.evaluation.arrays import SeedPath, generator
-from crowdpop.evaluation.estimates import Comparison, Estimate, faults_of, summarise
+from crowdpop.evaluation.estimates import Estimate, SystemComparison, faults_of, summarise
 from crowdpop.evaluation.experiment import Experiment
 from crowdpop.evaluation.metrics import Metric, parse_metrics
 from crowdpop.evaluation.options import chosen, whole_number
@@ -84,7 +84,7 @@ def fairness(
         parts += shuffles * sum(PROTOCOLS[name].parts for name in runnable)
     run, data = Runner(parts, jobs, scheduler, progress), IndexedRatings.of(ratings)
     estimates: list[Estimate] = []
-    comparisons: list[Comparison] = []
+    comparisons: list[SystemComparison] = []
     verdicts = []
     for name in names:
         # Only a personalised system can run out of items while targets are left.

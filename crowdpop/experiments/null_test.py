@@ -8,7 +8,7 @@ from math import sqrt
 import numpy as np
 
 from crowdpop.data.ratings import Ratings
-from crowdpop.evaluation.estimates import Comparison, Contest, Estimate, compare, estimate_of
+from crowdpop.evaluation.estimates import Contest, Estimate, SystemComparison, compare, estimate_of
 from crowdpop.evaluation.inference import MOST_INFLATION, Mean, Student
 from crowdpop.evaluation.sums import ExactSums, Tally, each, stacked
 
@@ -46,7 +46,7 @@ def nothing_to_shuffle(ratings: Ratings) -> str | None:
 
 def null_test(
     shuffles: Sequence[Tally], protocol: str, view: str, level: float
-) -> tuple[ProtocolVerdict, list[Estimate], list[Comparison]]:
+) -> tuple[ProtocolVerdict, list[Estimate], list[SystemComparison]]:
     """Test every system against random in one view. The tests are one family."""
     labels = {"protocol": protocol, "data": "shuffled"}
     estimates, by_user, by_shuffle = [], {}, {}

@@ -8,7 +8,7 @@ import numpy as np
 
 from crowdpop.data.options import ReadOptions
 from crowdpop.data.sources import find_crowd
-from crowdpop.evaluation.estimates import Comparison, Estimate, faults_of, summarise
+from crowdpop.evaluation.estimates import Estimate, SystemComparison, faults_of, summarise
 from crowdpop.evaluation.experiment import Experiment
 from crowdpop.evaluation.metrics import DEFAULT_METRICS, parse_metrics
 from crowdpop.evaluation.options import chosen, whole_number
@@ -41,7 +41,7 @@ class Scenarios(Measurements):
             )
         return notes
 
-    def overturned(self, scenario: str) -> list[Comparison]:
+    def overturned(self, scenario: str) -> list[SystemComparison]:
         """The wins in the true view that the judged view, which is the paper's, has as losses."""
         overturned = []
         for win in self.wins(scenario=scenario, view="true"):
@@ -83,7 +83,7 @@ def scenarios(
         jobs = 1
     run = Runner(sum(SCENARIOS[name].parts for name in names) * repeats, jobs, scheduler, progress)
     estimates: list[Estimate] = []
-    comparisons: list[Comparison] = []
+    comparisons: list[SystemComparison] = []
     for name in names:
         redrawn = SCENARIOS[name].redrawn
         experiment = Experiment(

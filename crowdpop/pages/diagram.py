@@ -7,9 +7,9 @@ from crowdpop.documents.tree import (
     Bullets,
     Code,
     Edge,
-    Formula,
+    Equation,
     Graph,
-    Node,
+    GraphNode,
     PageOnly,
     Paragraph,
     Text,
@@ -41,7 +41,7 @@ def diagram_blocks(assumption: Assumption) -> list[Block]:
     return [PageOnly([_graph(network)]), opening, _factorisation(network), Bullets(lines)]
 
 
-def _factorisation(network: Network) -> Formula:
+def _factorisation(network: Network) -> Equation:
     names = ",".join(variable.name for variable in network.variables)
     whole = probability(f"p({names}|i)")
     latex, text = f"{whole.latex} =", f"{whole.text} ="
@@ -50,7 +50,7 @@ def _factorisation(network: Network) -> Formula:
         factor = probability(f"p({variable.name}|{causes})".replace("|)", ")"))
         latex += rf" {factor.latex}\,"
         text += f" {factor.text}"
-    return Formula(latex.removesuffix(r"\,"), text)
+    return Equation(latex.removesuffix(r"\,"), text)
 
 
 def _causes(variable: Variable) -> list[str]:
@@ -73,18 +73,18 @@ def _independences(network: Network) -> Iterator[Code]:
 
 
 def _graph(network: Network) -> Graph:
-    nodes, edges = [Node("i", "grey")], []
+    nodes, edges = [GraphNode("i", "grey")], []
     if network.traits:
-        nodes.append(Node("u", "grey"))
+        nodes.append(GraphNode("u", "grey"))
     for variable in network.variables:
         causes = _causes(variable)
         if variable.is_trait:
-            nodes.append(Node(variable.name, "green"))
+            nodes.append(GraphNode(variable.name, "green"))
             causes = ["u"]
         elif variable.name in ("rel", "rated"):
-            nodes.append(Node(variable.name, "orange"))
+            nodes.append(GraphNode(variable.name, "orange"))
         else:
-            nodes.append(Node(variable.name))
+            nodes.append(GraphNode(variable.name))
         for cause in causes:
             edges.append(Edge(cause, variable.name))
     return Graph("diagram", nodes, edges)

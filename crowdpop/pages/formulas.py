@@ -6,7 +6,7 @@ from sympy import Add, Expr, Mul, Symbol
 from sympy.printing.latex import LatexPrinter
 from sympy.printing.str import StrPrinter
 
-from crowdpop.documents.tree import Formula, Math
+from crowdpop.documents.tree import Equation, Math
 from crowdpop.pages.symbols import symbol_latex
 
 _RHO = Symbol("rho")
@@ -19,17 +19,17 @@ def math(expression: Expr) -> Math:
     return Math(latex, _Plain().doprint(gathered).replace("**", "^"))
 
 
-def chain(*sides: Math) -> Formula:
+def chain(*sides: Math) -> Equation:
     """first = second = third, without repeats, and on several lines if it is long."""
     first, *rest = dict.fromkeys(sides)
     if sum(len(side.text) for side in sides) < _LONGEST_LINE or len(rest) < 2:
-        return Formula(
+        return Equation(
             " = ".join(side.latex for side in (first, *rest)),
             " = ".join(side.text for side in (first, *rest)),
         )
     lines = r" \\ ".join(f"&= {side.latex}" for side in rest)
     latex = rf"\begin{{aligned}} {first.latex} {lines} \end{{aligned}}"
-    return Formula(latex, f"{first.text} = " + "\n  = ".join(side.text for side in rest))
+    return Equation(latex, f"{first.text} = " + "\n  = ".join(side.text for side in rest))
 
 
 def _gathered(*terms: Expr) -> Expr:

@@ -7,7 +7,7 @@ from crowdpop.documents.tree import (
     Block,
     Bullets,
     Document,
-    Formula,
+    Equation,
     Heading,
     Link,
     Paragraph,
@@ -35,7 +35,7 @@ _TERMS = (
     "`f` as the metric this is true precision, the paper's equation 1. With `f_hat` it is observed "
     "precision, equation 2, which counts a liked item only if its rating is in the test set."
 )
-_MEAN = Formula(
+_MEAN = Equation(
     r"m(R) = \sum_k m(R_k)\, p(\neg\mathrm{train} \mid R_k) "
     r"\prod_{j \lt k} p(\mathrm{train} \mid R_j)",
     "m(R) = sum over k of m(R_k) p(¬train|R_k) × product over j < k of p(train|R_j)",

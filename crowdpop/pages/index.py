@@ -12,9 +12,9 @@ from crowdpop.documents.tree import (
     Edge,
     Emphasis,
     Graph,
+    GraphNode,
     Heading,
     Link,
-    Node,
     Paragraph,
     Strong,
     Table,
@@ -29,7 +29,7 @@ from crowdpop.prover.decisions import Status
 
 NAME = "README.md"
 SIMULATED_FOLDER = "simulated/"
-SIMULATED = (
+SIMULATED_WARNING = (
     "Simulated data: these numbers are not the paper's. For its data run `crowdpop fetch cm100k`."
 )
 _FOUNDATIONS = Link("The model, and what is trusted", "foundations.md")
@@ -154,7 +154,7 @@ def _links(pages: Collection[str], folder: ReportFolder | None) -> list[Text]:
         if name in pages or (folder and folder.has(name)):
             links.append(Link(title, name))
         elif SIMULATED_FOLDER + name in pages:
-            links.append([Link(title, SIMULATED_FOLDER + name), ". ", SIMULATED])
+            links.append([Link(title, SIMULATED_FOLDER + name), ". ", SIMULATED_WARNING])
     if folder and folder.has_copy_of_0_1:
         links.append(Link("The report as crowdpop 0.1 left it", f"{report_0_1.COPY}/{NAME}"))
     return links
@@ -185,7 +185,7 @@ def _dependencies(findings: Sequence[Finding]) -> list[Block]:
         label = found.claim.id
         if found.status != Status.PROVED:
             label += f": {found.status}"
-        nodes[found.claim] = Node(label, _COLOURS.get(found.status, "grey"))
+        nodes[found.claim] = GraphNode(label, _COLOURS.get(found.status, "grey"))
     edges = []
     for claim, node in nodes.items():
         for used in claim.uses:

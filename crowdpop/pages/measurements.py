@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 SIMULATED = "Simulated data"
-VIEWS = {
+VIEW_MEANINGS = {
     "true": "estimates the metric as if users had judged every item. The judged share is the "
     "part of the recommendations that has a judgment to estimate it from",
     "judged": "counts every relevant judgment outside training, and unjudged pairs as misses "
@@ -33,7 +33,7 @@ PREMISES = {
     "propensities": ", if the propensities are right",
     "known column": ", if the items were assigned at random",
 }
-VIEW_COLOURS = dict(zip(VIEWS, (COLOURS[0], COLOURS[2], COLOURS[1]), strict=True))
+VIEW_COLOURS = dict(zip(VIEW_MEANINGS, (COLOURS[0], COLOURS[2], COLOURS[1]), strict=True))
 INTERVALS = (
     "Brackets are 95% intervals with users as the sampling unit. A system beats another when a "
     "paired test, Holm-corrected over all pairs and metrics in that view, gives p < 0.05."
@@ -42,11 +42,11 @@ INTERVALS = (
 
 def views_of(result: Measurements, **where: str) -> list[str]:
     """The views that have estimates, the true one first."""
-    return [view for view in VIEWS if select(result.estimates, view=view, **where)]
+    return [view for view in VIEW_MEANINGS if select(result.estimates, view=view, **where)]
 
 
 def view_legend(result: Measurements) -> Bullets:
-    return Bullets([[Strong(view), f" {VIEWS[view]}."] for view in views_of(result)])
+    return Bullets([[Strong(view), f" {VIEW_MEANINGS[view]}."] for view in views_of(result)])
 
 
 def simulated_notice(ratings: Ratings) -> list[Block]:

@@ -16,10 +16,10 @@ from crowdpop.documents.tree import (
     Paragraph,
     Table,
 )
-from crowdpop.experiments.random_worlds.montecarlo import ITEMS
-from crowdpop.experiments.random_worlds.paper_prior import USUAL_SHARE
-from crowdpop.experiments.random_worlds.precision import VIEWS
-from crowdpop.experiments.random_worlds.results import Expectation, Lead, MonteCarlo, Study
+from crowdpop.experiments.montecarlo.montecarlo import ITEMS
+from crowdpop.experiments.montecarlo.paper_prior import USUAL_SHARE
+from crowdpop.experiments.montecarlo.precision import VIEWS
+from crowdpop.experiments.montecarlo.results import Expectation, ExpectedLead, MonteCarlo, Study
 from crowdpop.language.names import METRICS
 from crowdpop.pages import figures
 
@@ -56,7 +56,7 @@ def document(result: MonteCarlo | Study) -> Document:
     return Document("Expected precision over random worlds", blocks)
 
 
-def _leader(lead: Lead) -> str:
+def _leader(lead: ExpectedLead) -> str:
     if not lead.significant:
         return "neither"
     return _NAMES[lead.first if lead.value > 0 else lead.second]
@@ -87,7 +87,7 @@ def _answer(result: MonteCarlo) -> str:
     )
 
 
-def _verdict(lead: Lead) -> str:
+def _verdict(lead: ExpectedLead) -> str:
     order = "ahead of" if lead.value > 0 else "behind"
     if not lead.significant:
         order = "not clearly different from"

@@ -58,7 +58,7 @@ def document(result: Report) -> Document:
     """A summary in the terminal, and all the pages in a file."""
     lines = []
     if result.simulated:
-        lines.append(index.SIMULATED)
+        lines.append(index.SIMULATED_WARNING)
     elif result.data:
         lines.append(f"The scenarios ran on {result.data}.")
     if display.names_folder(result.out):

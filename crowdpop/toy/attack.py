@@ -20,9 +20,9 @@ from crowdpop.model.world import World
 from crowdpop.prover.decisions import Decision
 from crowdpop.toy.counting import Breach, breach, deals, meets
 from crowdpop.toy.drawing import Shelf
-from crowdpop.toy.tables import Table
+from crowdpop.toy.tables import UserTable
 
-MOST_ITEMS = 5  # distinct ones
+MOST_DISTINCT_ITEMS = 5  # distinct ones
 _COPIES = (1, 2, 5, 40)
 _MOST_DEALT_WITH_COPIES = 3  # every deal is counted
 _MOST_FITTED = 3  # where each item needs the numerical solution of an equation
@@ -106,7 +106,7 @@ def catalogues(setting: Setting, goal: Statement) -> st.SearchStrategy[World]:
     names = (*parts(goal, Constant), *parts(goal, Quantity))
     fields = (setting.network, setting.statements, setting.pins, setting.averages)
     by_size = []
-    for size in range(1, (MOST_ITEMS if parts(goal, Term) else 2) + 1):
+    for size in range(1, (MOST_DISTINCT_ITEMS if parts(goal, Term) else 2) + 1):
         shelf = _shelf(fields, names, size)
         if not shelf.starts:
             break
@@ -126,7 +126,7 @@ def _copies(setting: Setting, goal: Statement, size: int) -> tuple[int, ...]:
     return _COPIES
 
 
-@lru_cache(maxsize=10 * MOST_ITEMS)
+@lru_cache(maxsize=10 * MOST_DISTINCT_ITEMS)
 def _shelf(fields: tuple[Any, ...], names: tuple[Constant | Quantity, ...], size: int) -> Shelf:
     """Kept by the fields of the setting, since the claims of a module often share their givens."""
     return Shelf(Setting(*fields), names, size)
@@ -140,7 +140,7 @@ def is_confirmed(decision: Decision) -> bool:
     assert decision.counterexample is not None
     setting, world = decision.assumption.setting, decision.counterexample.world
     for deal, _ in deals(world) if setting.is_dealt else [(world, 1)]:
-        table = Table.of(deal)
+        table = UserTable.of(deal)
         if not all(meets(table, statement) for statement in setting.statements):
             return False
     return breach(world, decision.goal, is_dealt=setting.is_dealt) is not None

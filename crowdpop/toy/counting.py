@@ -21,8 +21,8 @@ from crowdpop.language.tree import (
 from crowdpop.model.meaning import COMPARE, Value
 from crowdpop.model.numbers import exact, sign
 from crowdpop.model.world import Undefined, World
-from crowdpop.toy.lists import Lists, Worth, tied_blocks
-from crowdpop.toy.tables import Table
+from crowdpop.toy.lists import ShownLists, Worth, tied_blocks
+from crowdpop.toy.tables import UserTable
 
 # To harm a relation, make left - right small (1) or large (-1).
 _DIRECTIONS = {">": [1], ">=": [1], "<": [-1], "<=": [-1], "=": [1, -1]}
@@ -39,7 +39,7 @@ class Breach:
     discounts: Sequence[Value] = (1,)
 
 
-def meets(table: Table, statement: Statement) -> bool:
+def meets(table: UserTable, statement: Statement) -> bool:
     """A statement that has no value for some item is not met. Arrows hold by construction."""
     try:
         return all(_checks(table, statement))
@@ -47,7 +47,7 @@ def meets(table: Table, statement: Statement) -> bool:
         return False
 
 
-def _checks(table: Table, statement: Statement) -> Iterator[bool]:
+def _checks(table: UserTable, statement: Statement) -> Iterator[bool]:
     def column(expression: Expression) -> list[Value]:
         return [table.value(expression, item) for item in table.items]
 
@@ -69,7 +69,7 @@ def _checks(table: Table, statement: Statement) -> Iterator[bool]:
             yield from _independence_checks(table, statement)
 
 
-def _independence_checks(table: Table, statement: tree.Independence) -> Iterator[bool]:
+def _independence_checks(table: UserTable, statement: tree.Independence) -> Iterator[bool]:
     """X ⊥ Y | Z: among the users with z, the share with x is the same whatever y is."""
     for x, z in product(_valued(statement.left), _valued(statement.given)):
         shares: dict[int, Value] = {}
@@ -100,16 +100,18 @@ def breach(
     `Undecided` where irrational numbers cannot be told apart.
     """
     if not isinstance(goal, Comparison):
-        return None if meets(Table.of(world), goal) else Breach(world)
+        return None if meets(UserTable.of(world), goal) else Breach(world)
     if not parts(goal, Term):
-        table = Table.of(world)
+        table = UserTable.of(world)
         for item, (link, (left, relation, right)) in product(table.items, enumerate(goal.links())):
             first, second = table.value(left, item), table.value(right, item)
             if not _holds(first, relation, second):
                 return Breach(world, (first, second), link)
         return None
     tables = deals(world) if is_dealt else [(world, Fraction(1))]
-    counted = [(Lists(Table.of(deal), discounts), exact(chance)) for deal, chance in tables]
+    counted = [
+        (ShownLists(UserTable.of(deal), discounts), exact(chance)) for deal, chance in tables
+    ]
     for link, (left, relation, right) in enumerate(goal.links()):
         for direction in _DIRECTIONS[relation]:
             gap = tree.Operation("-", *[left, right][::direction])
@@ -125,7 +127,7 @@ def breach(
 
 
 def _worst_terms(
-    lists: Lists, gap: Expression, is_dealt: bool
+    lists: ShownLists, gap: Expression, is_dealt: bool
 ) -> tuple[dict[Term, Value], dict[str, list[int]]]:
     """The terms' values, and the rankers' orders, that make the gap smallest."""
     table = lists.table
@@ -147,7 +149,7 @@ def _worst_terms(
     return values, orders
 
 
-def _audiences(table: Table, ranker: Ranker) -> dict[Event, list[int]]:
+def _audiences(table: UserTable, ranker: Ranker) -> dict[Event, list[int]]:
     """The cohorts that get one order, by the traits that the ranker looks at."""
     named: set[tuple[str, bool | None]] = set()
     for node in parts(ranker, Expression) if table.network.traits else ():
@@ -160,13 +162,13 @@ def _audiences(table: Table, ranker: Ranker) -> dict[Event, list[int]]:
     return audiences
 
 
-def _scores(table: Table, ranker: Ranker, traits: Event) -> list[Value]:
+def _scores(table: UserTable, ranker: Ranker, traits: Event) -> list[Value]:
     score = ranker.score or tree.Number(Fraction(0))
     return [table.value(score, item, traits, is_pooled=not ranker.is_best) for item in table.items]
 
 
 def _part_of_gap(
-    table: Table, gap: Expression, worths: Mapping[Term, Worth], cohorts: list[int]
+    table: UserTable, gap: Expression, worths: Mapping[Term, Worth], cohorts: list[int]
 ) -> Worth:
     """What showing each item to each of these cohorts adds to the gap, through some terms."""
     part = {cohort: [exact(0)] * len(table.items) for cohort in cohorts}
@@ -177,7 +179,7 @@ def _part_of_gap(
     return part
 
 
-def _with_terms(table: Table, expression: Expression, terms: Mapping[Term, Value]) -> Value:
+def _with_terms(table: UserTable, expression: Expression, terms: Mapping[Term, Value]) -> Value:
     """A term that is not listed counts as 0."""
     if isinstance(expression, Term):
         return terms.get(expression, exact(0))

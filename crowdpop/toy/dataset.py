@@ -6,11 +6,11 @@ from crowdpop.language.names import METRICS
 from crowdpop.model.meaning import Value
 from crowdpop.model.numbers import exact, sign, tidy
 from crowdpop.model.world import vocabulary_of
-from crowdpop.toy.lists import Lists, Worth, tied_blocks
-from crowdpop.toy.tables import Table
+from crowdpop.toy.lists import ShownLists, Worth, tied_blocks
+from crowdpop.toy.tables import UserTable
 
 
-class Dataset(Table):
+class Dataset(UserTable):
     """A target is "true", "observed" or any expression for one item. All users get one order.
 
     With several `discounts`, a precision is the expected discounted sum over the first places.
@@ -55,7 +55,7 @@ class Dataset(Table):
     def is_optimal(self, ranker: str | Sequence[Value], target: str) -> bool:
         return sign(self.best(target) - self.worst(ranker, target)) == 0
 
-    def _lists(self, target: str, discounts: Sequence[Value]) -> tuple[Lists, Worth]:
-        lists = Lists(self, discounts)
+    def _lists(self, target: str, discounts: Sequence[Value]) -> tuple[ShownLists, Worth]:
+        lists = ShownLists(self, discounts)
         metric = vocabulary_of(self.network).expression(METRICS.get(target, target))
         return lists, lists.worth(metric)

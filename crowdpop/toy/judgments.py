@@ -6,32 +6,32 @@ from itertools import combinations, permutations
 from statistics import mean
 from typing import TypeAlias
 
-Pairs: TypeAlias = Set[Hashable]
-Design: TypeAlias = Sequence[Pairs]  # equally likely sets of judged pairs
+PairSet: TypeAlias = Set[Hashable]
+Design: TypeAlias = Sequence[PairSet]  # equally likely sets of judged pairs
 
 
 def judged_chance(pair: Hashable, design: Design) -> Fraction:
     return mean(Fraction(pair in judged) for judged in design)
 
 
-def precision(recommended: Pairs, relevant: Pairs) -> Fraction:
+def precision(recommended: PairSet, relevant: PairSet) -> Fraction:
     return Fraction(len(recommended & relevant), len(recommended))
 
 
-def recall(recommended: Pairs, relevant: Pairs) -> Fraction:
+def recall(recommended: PairSet, relevant: PairSet) -> Fraction:
     return Fraction(len(recommended & relevant), len(relevant))
 
 
-def estimated_precision(recommended: Pairs, relevant: Pairs, design: Design) -> Fraction:
+def estimated_precision(recommended: PairSet, relevant: PairSet, design: Design) -> Fraction:
     return mean(precision(recommended, relevant & judged) for judged in design)
 
 
-def estimated_recall(recommended: Pairs, relevant: Pairs, design: Design) -> Fraction:
+def estimated_recall(recommended: PairSet, relevant: PairSet, design: Design) -> Fraction:
     return mean(recall(recommended, relevant & judged) for judged in design)
 
 
 def keeps_comparisons(
-    targets: Iterable[Hashable], length: int, relevant: Pairs, design: Design
+    targets: Iterable[Hashable], length: int, relevant: PairSet, design: Design
 ) -> bool:
     """Does estimated precision order all lists of one length as true precision does?"""
     lists = [set(listed) for listed in combinations(targets, length)]

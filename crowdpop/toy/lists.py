@@ -12,19 +12,21 @@ from typing import TypeAlias
 from crowdpop.language.tree import Event, Expression, Probability
 from crowdpop.model.meaning import Value
 from crowdpop.model.numbers import Undecided, exact, sign
-from crowdpop.toy.tables import Table, filled, share_of
+from crowdpop.toy.tables import UserTable, filled, share_of
 
-Blocks: TypeAlias = Sequence[Sequence[int]]  # items in order; those of one block are shuffled
+ShuffledBlocks: TypeAlias = Sequence[
+    Sequence[int]
+]  # items in order; those of one block are shuffled
 Worth: TypeAlias = Mapping[int, Sequence[Value]]  # for some cohorts, what showing each item adds
 
 MOST_SHUFFLED = 5000
 LEFT: Event = (("train", False),)
 
 
-class Lists:
+class ShownLists:
     """The item at a user's k-th place counts `discounts[k]` times, so (1,) gives P@1."""
 
-    def __init__(self, table: Table, discounts: Sequence[Value] = (1,)) -> None:
+    def __init__(self, table: UserTable, discounts: Sequence[Value] = (1,)) -> None:
         self.table = table
         self.discounts = [exact(discount) for discount in discounts]
         self._left = [[share_of(column, LEFT) for column in each.columns] for each in table.cohorts]
@@ -43,7 +45,7 @@ class Lists:
                 worth[number].append(share * value)
         return worth
 
-    def total(self, worth: Worth, blocks: Blocks) -> Value:
+    def total(self, worth: Worth, blocks: ShuffledBlocks) -> Value:
         """The mean worth of a user's list. An item's copies stand together."""
         total, before = exact(0), frozenset[int]()
         for block in blocks:

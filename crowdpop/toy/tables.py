@@ -17,8 +17,8 @@ from crowdpop.model.network import PAPER_WITH_DISCOVERY, Network, Parameter, Var
 from crowdpop.model.numbers import exact, sign, spelt_number
 from crowdpop.model.world import Undefined, World
 
-Outcome: TypeAlias = frozenset[str]  # the variables that happen between one user and one item
-Column: TypeAlias = Mapping[Outcome, Value]  # the share of users with each outcome
+Happenings: TypeAlias = frozenset[str]  # the variables that happen between one user and one item
+Column: TypeAlias = Mapping[Happenings, Value]  # the share of users with each outcome
 
 _ONE = exact(1)
 _SPLIT = Variable("train", gates=("rated",))
@@ -33,7 +33,7 @@ class Cohort(NamedTuple):
 
 
 @dataclass(frozen=True, repr=False)
-class Table:
+class UserTable:
     cohorts: tuple[Cohort, ...]
     copies: tuple[int, ...]
     named: tuple[Mapping[str, Value], ...]  # for each item: rho, the constants and its quantities
@@ -156,7 +156,9 @@ def filled(event: Event, traits: Event) -> Event:
     return tuple((name, own.get(name, True) if value is None else value) for name, value in event)
 
 
-def _column(start: Outcome, variables: Sequence[Variable], chances: Mapping[str, Value]) -> Column:
+def _column(
+    start: Happenings, variables: Sequence[Variable], chances: Mapping[str, Value]
+) -> Column:
     """Divide the users by one variable after another."""
     column = {start: _ONE}
     for variable in variables:

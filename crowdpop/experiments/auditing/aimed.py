@@ -8,7 +8,7 @@ from math import inf, sqrt
 import numpy as np
 
 from crowdpop.evaluation.arrays import Codes, Floats, Mask
-from crowdpop.evaluation.estimates import TOO_FEW_JUDGED, Comparison, Estimate, compare
+from crowdpop.evaluation.estimates import TOO_FEW_JUDGED, Estimate, SystemComparison, compare
 from crowdpop.evaluation.inference import (
     LEAST_JUDGED_USERS,
     LEVEL,
@@ -56,7 +56,7 @@ class Likes:
 
 def aimed_estimates(
     pool: Pool, answers: Answers, cutoffs: Iterable[int]
-) -> tuple[list[Estimate], list[Comparison]]:
+) -> tuple[list[Estimate], list[SystemComparison]]:
     """Each system's P@k at each cut-off, and the paired tests, Holm-corrected all together."""
     estimates, gaps, bounds = [], {}, {}
     for k in cutoffs:

@@ -7,7 +7,7 @@ from enum import StrEnum
 from typing import Self
 
 from crowdpop.errors import CrowdpopError
-from crowdpop.evaluation.estimates import Comparison
+from crowdpop.evaluation.estimates import SystemComparison
 from crowdpop.evaluation.metrics import Metric
 
 FORM = re.compile(r"(.+?)\s*([<>])\s*([^=\s].*?)\s+on\s+(\S+)\s+(\S+)")
@@ -22,7 +22,7 @@ class Evidence(StrEnum):
     UNPROVEN = "unproven"
 
     @classmethod
-    def of(cls, gap: Comparison | None) -> "Evidence":
+    def of(cls, gap: SystemComparison | None) -> "Evidence":
         if gap is None or not gap.significant:
             return cls.UNPROVEN
         return cls.MET if gap.difference > 0 else cls.WORSE

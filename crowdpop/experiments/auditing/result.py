@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass
 from typing import Any, NamedTuple
 
 from crowdpop.data.ratings import Ratings
-from crowdpop.evaluation.estimates import Comparison, Estimate
+from crowdpop.evaluation.estimates import Estimate, SystemComparison
 from crowdpop.experiments.auditing.diagnosis import REJECT_BELOW, Diagnosis
 from crowdpop.experiments.auditing.guarantees import Case, PopularityBound
 from crowdpop.experiments.auditing.judging import Draw, Response
@@ -21,8 +21,8 @@ class Lead(NamedTuple):
     """A model minus the baseline in each view, or None where the data gives no such number."""
 
     model: str
-    observed: Comparison | None
-    true: Comparison | None
+    observed: SystemComparison | None
+    true: SystemComparison | None
 
     @property
     def standing(self) -> str:
@@ -59,7 +59,7 @@ class Audit(Evaluation):
         """Saved runs that await their judgments have no estimate to name a metric."""
         return super().metrics or [self.metric]
 
-    def gap(self, first: str, second: str, metric: str, view: str) -> Comparison | None:
+    def gap(self, first: str, second: str, metric: str, view: str) -> SystemComparison | None:
         """Like `comparison`, but None where the data gives none."""
         return next(iter(self._both_ways(first, second, metric=metric, view=view)), None)
 
@@ -78,7 +78,7 @@ class Audit(Evaluation):
         observed = self.estimate(system, self.metric, "observed").value
         return (self.shuffled[system].value or 0) / observed if observed else None
 
-    def margin(self, required: Requirement) -> Comparison | None:
+    def margin(self, required: Requirement) -> SystemComparison | None:
         """The system that must be higher, minus the other."""
         return self.gap(required.higher, required.lower, required.metric, required.view)
 
@@ -125,5 +125,5 @@ class Audit(Evaluation):
         }
 
 
-def _row(gap: Comparison | None) -> dict[str, Any] | None:
+def _row(gap: SystemComparison | None) -> dict[str, Any] | None:
     return None if gap is None else gap.to_dict()

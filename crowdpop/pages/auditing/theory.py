@@ -7,8 +7,8 @@ from crowdpop.documents.tree import (
     Block,
     Bullets,
     Code,
+    Equation,
     Figure,
-    Formula,
     Heading,
     PageOnly,
     Paragraph,
@@ -178,4 +178,4 @@ def _proofs(result: Audit) -> list[Block]:
         rf"\quad q_{{\max}} = {bound.q_max:.4f}, \quad q_{{\min}} = {bound.q_min:.4f}"
     )
     plain = f"κ = (1 - ρ q_max) / (1 - ρ q_min) = {bound.kappa:.4f}, {values}"
-    return [Table(header, rows), Paragraph(legend), Formula(latex, plain)]
+    return [Table(header, rows), Paragraph(legend), Equation(latex, plain)]

@@ -1,7 +1,7 @@
 """The audit's answer, in words to act on."""
 
 from crowdpop.documents.tree import Block, Bullets, Code, Paragraph, Strong, Text, joined
-from crowdpop.evaluation.estimates import Comparison
+from crowdpop.evaluation.estimates import SystemComparison
 from crowdpop.experiments.auditing.judging import Draw
 from crowdpop.experiments.auditing.planning import Plan
 from crowdpop.experiments.auditing.requirements import Evidence
@@ -75,14 +75,14 @@ def _standing(result: Audit, lead: Lead) -> str:
     return f"Between {lead.model} and {result.baseline}, a lead is unproven: either may be better."
 
 
-def _order(gap: Comparison | None) -> tuple[str, str] | None:
+def _order(gap: SystemComparison | None) -> tuple[str, str] | None:
     """The winner and the loser, if there are any."""
     if gap is None or not gap.significant:
         return None
     return (gap.first, gap.second) if gap.difference > 0 else (gap.second, gap.first)
 
 
-def _difference(gap: Comparison) -> str:
+def _difference(gap: SystemComparison) -> str:
     digits = 3 if gap.view == "true" else 4
     low, high = f"{gap.low:+.{digits}f}", f"{gap.high:+.{digits}f}"
     text = f"{gap.first} minus {gap.second} is {gap.difference:+.{digits}f} [{low}, {high}]"

@@ -25,7 +25,7 @@ from crowdpop.prover.search.simplify import simplify
 from crowdpop.prover.search.space import Space
 
 
-class Plan(NamedTuple):
+class SearchRound(NamedTuple):
     """One round of the search."""
 
     depths: tuple[int, ...]  # of the chains of divisions that are tried
@@ -35,9 +35,9 @@ class Plan(NamedTuple):
 
 
 _PLANS = (
-    Plan((2, 3), 2, 0, 100_000),
-    Plan((3, 5, 8), 40, 0, 200_000),
-    Plan((2, 3), 3, 3, 200_000),
+    SearchRound((2, 3), 2, 0, 100_000),
+    SearchRound((3, 5, 8), 40, 0, 200_000),
+    SearchRound((2, 3), 3, 3, 200_000),
 )
 _EFFORT_OF_DRAWING = 1000
 _COMPARISONS_TRIED = 2
@@ -53,7 +53,7 @@ def certificate(work: Derivation) -> Proof | None:
     return None
 
 
-def _refuted(work: Derivation, plan: Plan, effort: Effort) -> Proof | None:
+def _refuted(work: Derivation, plan: SearchRound, effort: Effort) -> Proof | None:
     if work.contradiction is not None:
         return work.proof()
     singles = [number for number in work.live if work.only(number)]
@@ -89,7 +89,7 @@ def _refuted(work: Derivation, plan: Plan, effort: Effort) -> Proof | None:
 
 
 def _sampled(
-    work: Derivation, numbers: list[int], plan: Plan, effort: Effort
+    work: Derivation, numbers: list[int], plan: SearchRound, effort: Effort
 ) -> tuple[Signs, list[int]]:
     """Draws that meet as many of the facts as they can, in this order; and the facts left."""
     single = work.copy()
@@ -112,7 +112,7 @@ def _sampled(
     return Signs(work, hypotheses, space, walkers.draws(), effort), unmet
 
 
-def _contradict(signs: Signs, unmet: list[int], plan: Plan) -> bool:
+def _contradict(signs: Signs, unmet: list[int], plan: SearchRound) -> bool:
     """Show the opposite of a fact, and add the two."""
     work = signs.work
     # The first fact that no draw meets is likely to clash with those before it.
@@ -126,7 +126,7 @@ def _contradict(signs: Signs, unmet: list[int], plan: Plan) -> bool:
     return False
 
 
-def _cancel(signs: Signs, numbers: list[int], plan: Plan) -> bool:
+def _cancel(signs: Signs, numbers: list[int], plan: SearchRound) -> bool:
     """Show that a factor of some fact is not 0, so that simplifying will cancel it."""
     work, has_news = signs.work, False
     for number in numbers:
@@ -159,7 +159,7 @@ def _undecided(signs: Signs, unmet: list[int]) -> list[Polynomial]:
     return [*ties, *map(candidates.__getitem__, ranked)] if unmet else []
 
 
-def _by_cases(work: Derivation, fact: int, plan: Plan, effort: Effort) -> Proof | None:
+def _by_cases(work: Derivation, fact: int, plan: SearchRound, effort: Effort) -> Proof | None:
     case, proofs = len(work.facts), []
     for option in work.facts[fact].options:
         proof = _refuted(simplify(work.case(fact, option)), plan, effort)

@@ -1,6 +1,6 @@
 """NumPy's arithmetic, recorded once and then replayed on arrays.
 
-`model.arrays.Floats` evaluates an expression on `Drawn` values as it would on arrays. The recording
+`model.arrays.FloatValuation` evaluates an expression on `Drawn` values as it would on arrays. The recording
 tells which values a result depends on, and can be replayed on intervals or sent to a cluster. It
 also leaves out the chain rule's repeats and its factors of 0 and 1, which are most of the work.
 """
@@ -20,7 +20,7 @@ Array: TypeAlias = NDArray[Any]
 
 
 class Traced(NDArrayOperatorsMixin):
-    """A number that is not known yet. Any operator or NumPy function of it gives a `Step`."""
+    """A number that is not known yet. Any operator or NumPy function of it gives a `TracedCall`."""
 
     __eq__, __ne__, __hash__ = object.__eq__, object.__ne__, object.__hash__
 
@@ -30,7 +30,7 @@ class Traced(NDArrayOperatorsMixin):
 
 
 @dataclass(frozen=True, eq=False)
-class Step(Traced):
+class TracedCall(Traced):
     function: np.ufunc
     operands: tuple[Value, ...]
 
@@ -55,13 +55,15 @@ def _step(function: np.ufunc, *operands: Value) -> Value:
             return np.float64(0)
         case (np.multiply, (1, x) | (x, 1)) | (np.add, (0, x) | (x, 0)) | (np.divide, (x, 1)):
             return x
-        case (np.divide, (Step(np.multiply, (x, y)), divisor)) if divisor in (x, y):
+        case (np.divide, (TracedCall(np.multiply, (x, y)), divisor)) if divisor in (x, y):
             return _number(x if y is divisor else y)
-        case (np.divide, (Step(np.multiply, (p, x)), Step(np.multiply, (q, y)))) if p is q:
+        case (np.divide, (TracedCall(np.multiply, (p, x)), TracedCall(np.multiply, (q, y)))) if (
+            p is q
+        ):
             return _number(x) / y
-        case (np.add, (Step(np.multiply, (p, x)), other)) if other is (1 - p) * x:
+        case (np.add, (TracedCall(np.multiply, (p, x)), other)) if other is (1 - p) * x:
             return _number(x)  # the same whether or not the event of chance p happens
-    return Step(function, operands)
+    return TracedCall(function, operands)
 
 
 def _number(operand: Value) -> Value:
@@ -74,9 +76,9 @@ class Program:
 
     def __init__(self, *results: Value) -> None:
         self.results = results
-        self.steps: list[Step] = []
+        self.steps: list[TracedCall] = []
         self.drawn: list[Drawn] = []
-        self._last_use: dict[Value, Step | None] = {}
+        self._last_use: dict[Value, TracedCall | None] = {}
         for result in results:
             self._visit(result)
         self._last_use.update(dict.fromkeys(results))
@@ -87,7 +89,7 @@ class Program:
         self._last_use[node] = None
         if isinstance(node, Drawn):
             self.drawn.append(node)
-        elif isinstance(node, Step):
+        elif isinstance(node, TracedCall):
             for operand in node.operands:
                 self._visit(operand)
             self._last_use.update(dict.fromkeys(node.operands, node))

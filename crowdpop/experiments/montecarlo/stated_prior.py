@@ -7,12 +7,12 @@ from itertools import chain, combinations, islice
 import numpy as np
 
 from crowdpop.errors import CrowdpopError
-from crowdpop.experiments.random_worlds.drawing import MOST_AT_ONCE, Batch, Drawing, of_worlds
-from crowdpop.experiments.random_worlds.grid import Grid, grid_for
-from crowdpop.experiments.random_worlds.precision import VIEWS, Outline, cells_of, program_for
-from crowdpop.experiments.random_worlds.solved_item import SolvedItem
-from crowdpop.experiments.random_worlds.tracing import Drawn, Program, Values
-from crowdpop.experiments.random_worlds.trends import ROUNDING, Curve, Pairing, Sides, pairings
+from crowdpop.experiments.montecarlo.drawing import MOST_AT_ONCE, Batch, Drawing, of_worlds
+from crowdpop.experiments.montecarlo.grid import Grid, grid_for
+from crowdpop.experiments.montecarlo.precision import VIEWS, PriorOutline, cells_of, program_for
+from crowdpop.experiments.montecarlo.solved_item import SolvedItem
+from crowdpop.experiments.montecarlo.tracing import Drawn, Program, Values
+from crowdpop.experiments.montecarlo.trends import TREND_TOLERANCE, Curve, Pairing, Sides, pairings
 from crowdpop.language.tree import Ranker, Spacing, Trend, parts
 from crowdpop.model.meaning import Value
 
@@ -68,12 +68,12 @@ class StatedPrior:
             grid = grid_for(self._conditions, unmoved)
             self._shared_grid, self._own_grid = grid.onto(self._shared), grid.onto(self._own)
 
-    def _outline(self, item: SolvedItem) -> Outline:
+    def _outline(self, item: SolvedItem) -> PriorOutline:
         moved = {*self._on_curves.own, *self._of_worlds.drawn}
         paired: set[Drawn] = set()
         for pairing in self._pairings:
             paired |= pairing.moved
-        return Outline(
+        return PriorOutline(
             shared=tuple(drawn.name for drawn in self._shared),
             own=tuple(drawn.name for drawn in self._own),
             solved=item.solved,
@@ -219,7 +219,7 @@ def _is_same_for_all(value: Value, examples: Values, shape: tuple[int, int]) -> 
     (seen,) = program(examples, shape)
     (nudged,) = program({drawn: examples[drawn] * (1 - _NUDGE) for drawn in examples}, shape)
     noise = np.nan_to_num(abs(nudged - seen), posinf=0).max(axis=1, keepdims=True)
-    is_same = np.isclose(seen, seen[:, :1], ROUNDING, 10 * noise, equal_nan=True).all(axis=1)
+    is_same = np.isclose(seen, seen[:, :1], TREND_TOLERANCE, 10 * noise, equal_nan=True).all(axis=1)
     return bool(is_same.mean() > 0.5)
 
 

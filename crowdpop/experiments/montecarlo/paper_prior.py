@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from crowdpop.experiments.random_worlds.precision import Outline, cells_of
-from crowdpop.experiments.random_worlds.tracing import Array, Drawn, Values
+from crowdpop.experiments.montecarlo.precision import PriorOutline, cells_of
+from crowdpop.experiments.montecarlo.tracing import Array, Drawn, Values
 from crowdpop.model.arrays import FloatValuation
 from crowdpop.model.meaning import Named, Value
 from crowdpop.model.network import PAPER
@@ -26,7 +26,7 @@ class PaperPrior:
         for name in ("p(rated|seen,rel,i)", "p(rated|seen,¬rel,i)"):
             decisions.append(Drawn(name, is_shared=shared_decisions))
         self.drawn = [*own, *decisions]
-        self.outline = Outline(
+        self.outline = PriorOutline(
             shared=tuple(each.name for each in self.drawn if each.is_shared),
             own=tuple(each.name for each in self.drawn if not each.is_shared),
         )

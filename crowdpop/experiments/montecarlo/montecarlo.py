@@ -11,9 +11,9 @@ import numpy as np
 from crowdpop.errors import CrowdpopError
 from crowdpop.evaluation.options import whole_number
 from crowdpop.evaluation.parallel import Progress, run_tasks
-from crowdpop.experiments.random_worlds.paper_prior import SAME_SPLIT, PaperPrior
-from crowdpop.experiments.random_worlds.precision import Prior, measure
-from crowdpop.experiments.random_worlds.results import MonteCarlo, Study, summarised
+from crowdpop.experiments.montecarlo.paper_prior import SAME_SPLIT, PaperPrior
+from crowdpop.experiments.montecarlo.precision import Prior, measure
+from crowdpop.experiments.montecarlo.results import MonteCarlo, Study, summarised
 
 __all__ = ["MonteCarlo", "Study", "montecarlo", "study"]
 
@@ -56,8 +56,8 @@ def montecarlo(
     if not statements and rankers in (None, {}):
         return run(PaperPrior(), samples or SAMPLES)
 
-    from crowdpop.experiments.random_worlds.solved_item import solved_item
-    from crowdpop.experiments.random_worlds.stated_prior import StatedPrior
+    from crowdpop.experiments.montecarlo.solved_item import solved_item
+    from crowdpop.experiments.montecarlo.stated_prior import StatedPrior
 
     item = solved_item(statements, rankers)
     prior = StatedPrior(item, items)

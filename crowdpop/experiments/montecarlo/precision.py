@@ -6,7 +6,7 @@ from typing import NamedTuple, Protocol, TypeAlias
 
 import numpy as np
 
-from crowdpop.experiments.random_worlds.tracing import Array, Program, Values
+from crowdpop.experiments.montecarlo.tracing import Array, Program, Values
 from crowdpop.language.names import METRICS, SCORES
 from crowdpop.language.tree import Event, Probability, Ranker
 from crowdpop.model.arrays import FloatValuation
@@ -21,10 +21,10 @@ _BUNCH = 8
 _LAST = 3e38  # the cost of a score with no value; single precision still holds it
 _CAN_BE_SHOWN = Probability((("train", False),))
 
-Cell: TypeAlias = tuple[str, str]  # a view and a system
+ViewAndSystem: TypeAlias = tuple[str, str]
 
 
-class Part(NamedTuple):
+class GroupPart(NamedTuple):
     """What one group of users adds to a cell. With no score, the order is random."""
 
     share: Value
@@ -33,7 +33,7 @@ class Part(NamedTuple):
     can_be_shown: Value
 
 
-class Outline(NamedTuple):
+class PriorOutline(NamedTuple):
     """How a prior's worlds come about, in the names of the probabilities."""
 
     shared: tuple[str, ...]  # drawn once per world
@@ -45,8 +45,8 @@ class Outline(NamedTuple):
 
 
 class Prior(Protocol):
-    outline: Outline
-    cells: dict[Cell, list[Part]]
+    outline: PriorOutline
+    cells: dict[ViewAndSystem, list[GroupPart]]
     effort: float  # for each item, as a multiple of Figure 3's
 
     def draw(self, rng: np.random.Generator, worlds: int, items: int) -> Values:
@@ -55,15 +55,15 @@ class Prior(Protocol):
 
 def cells_of(
     item: FloatValuation, view: str, groups: Iterable[Event] = ((),), own: Iterable[Ranker] = ()
-) -> dict[str, list[Part]]:
+) -> dict[str, list[GroupPart]]:
     """The parts of each system's P@1 in a view. The view's metric is also its best score."""
     best = METRICS[view]
     usual = [Ranker(name, SCORES.get(name)) for name in ("random", "pop", "avg", best)]
-    cells: dict[str, list[Part]] = {}
+    cells: dict[str, list[GroupPart]] = {}
     for ranker in (*usual, *own):
         for group in groups:
             score = score_for(ranker, group)
-            part = Part(
+            part = GroupPart(
                 share=item.mass(group),
                 score=None if score is None else item.value(score),
                 metric=item.value(within(SCORES[best], group)),
@@ -73,7 +73,7 @@ def cells_of(
     return cells
 
 
-def program_for(cells: Mapping[Cell, list[Part]]) -> Program:
+def program_for(cells: Mapping[ViewAndSystem, list[GroupPart]]) -> Program:
     needed: set[Value] = set()
     for part in chain(*cells.values()):
         needed.update(part)
@@ -91,8 +91,8 @@ def measure(prior: Prior, items: int, task: tuple[tuple[int, int], int]) -> Meas
     np.empty(30_000_000, np.uint8)
     seed, count = task
     rng, program = np.random.Generator(np.random.SFC64(seed)), program_for(prior.cells)
-    tops: dict[Part, list[Kind]] = {}
-    by_score: dict[Value, list[Part]] = {}
+    tops: dict[GroupPart, list[Kind]] = {}
+    by_score: dict[Value, list[GroupPart]] = {}
     for part in dict.fromkeys(chain(*prior.cells.values())):
         tops[part] = []
         by_score.setdefault(part.score, []).append(part)
@@ -115,7 +115,7 @@ def measure(prior: Prior, items: int, task: tuple[tuple[int, int], int]) -> Meas
     return Measured(precision, tail)
 
 
-def _tops(arrays: Mapping[Value, Array], parts: list[Part], depth: int) -> list[Kind] | None:
+def _tops(arrays: Mapping[Value, Array], parts: list[GroupPart], depth: int) -> list[Kind] | None:
     """For parts with one score, the first ranks as ranks × worlds. None if these are too few.
 
     The later ranks add at most the chance that all of the first are skipped.

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from crowdpop.experiments.random_worlds.tracing import Array, Drawn, Program, Values
+from crowdpop.experiments.montecarlo.tracing import Array, Drawn, Program, Values
 from crowdpop.model.meaning import Value
 
 _MOST_BOXES, _MOST_HALVINGS = 20_000, 80

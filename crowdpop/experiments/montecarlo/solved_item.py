@@ -9,8 +9,8 @@ from itertools import chain
 import numpy as np
 
 from crowdpop.errors import CrowdpopError
-from crowdpop.experiments.random_worlds.paper_prior import USUAL_SHARE
-from crowdpop.experiments.random_worlds.tracing import Drawn, Program
+from crowdpop.experiments.montecarlo.paper_prior import USUAL_SHARE
+from crowdpop.experiments.montecarlo.tracing import Drawn, Program
 from crowdpop.language.tree import (
     Average,
     Constant,

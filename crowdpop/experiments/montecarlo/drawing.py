@@ -6,8 +6,8 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from crowdpop.experiments.random_worlds.grid import Grid
-from crowdpop.experiments.random_worlds.tracing import Array, Drawn, Program, Values
+from crowdpop.experiments.montecarlo.grid import Grid
+from crowdpop.experiments.montecarlo.tracing import Array, Drawn, Program, Values
 
 MOST_AT_ONCE = 1 << 16
 _NEWTON_STEPS, _LONGEST_STEP, _NUDGE = 16, 2.0, 1e-7

@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from crowdpop.errors import CrowdpopError
-from crowdpop.experiments.random_worlds.precision import VIEWS, Cell, Outline
-from crowdpop.experiments.random_worlds.tracing import Array
+from crowdpop.experiments.montecarlo.precision import VIEWS, PriorOutline, ViewAndSystem
+from crowdpop.experiments.montecarlo.tracing import Array
 from crowdpop.language.names import METRICS
 
 if TYPE_CHECKING:
@@ -39,7 +39,7 @@ class Expectation:
 
 
 @dataclass(frozen=True)
-class Lead(Expectation):
+class ExpectedLead(Expectation):
     """`first` minus `second` on the same worlds. `significant` allows for all of a run's leads."""
 
     first: str
@@ -64,8 +64,8 @@ def interval(values: Array, ends: tuple[float, float], rate: float) -> tuple[flo
 
 
 def summarised(
-    values: Mapping[Cell, Array], tail: float
-) -> tuple[tuple[Expectation, ...], tuple[Lead, ...]]:
+    values: Mapping[ViewAndSystem, Array], tail: float
+) -> tuple[tuple[Expectation, ...], tuple[ExpectedLead, ...]]:
     """The cells' means, and in each view the leads of pop over avg and of own rankers over both."""
     usual_systems = ("random", "pop", "avg", METRICS["true"])
     own = [system for view, system in values if view == "true" and system not in usual_systems]
@@ -83,7 +83,7 @@ def summarised(
             gaps, ends = of_view[first] - of_view[second], (-highest, highest)
             low, high = interval(gaps, ends, _ERROR_RATE)
             least, most = interval(gaps, ends, _ERROR_RATE / (len(VIEWS) * len(pairs)))
-            lead = Lead(
+            lead = ExpectedLead(
                 f"{first} - {second}",
                 view,
                 *_mean(gaps),
@@ -111,9 +111,9 @@ class MonteCarlo:
     items: int
     samples: int
     seed: int
-    outline: Outline
+    outline: PriorOutline
     estimates: tuple[Expectation, ...]
-    leads: tuple[Lead, ...]
+    leads: tuple[ExpectedLead, ...]
     tail: float  # no estimate lacks more than this for the ranks that were left out
     assumption: "Assumption | None" = field(default=None, compare=False)
     same_split: "MonteCarlo | None" = None
@@ -127,7 +127,7 @@ class MonteCarlo:
         return dict(self.assumption.vocabulary.rankers) if self.assumption else {}
 
     @property
-    def gaps(self) -> dict[str, Lead]:
+    def gaps(self) -> dict[str, ExpectedLead]:
         """By view: pop minus avg."""
         return {lead.view: lead for lead in self.leads if lead.first == "pop"}
 

@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from crowdpop.experiments.random_worlds.tracing import Array, Drawn, Program, Values
+from crowdpop.experiments.montecarlo.tracing import Array, Drawn, Program, Values
 from crowdpop.model.meaning import Value
 
-ROUNDING = 1e-11
+TREND_TOLERANCE = 1e-11
 
 
 class Sides(NamedTuple):
@@ -23,10 +23,10 @@ class Sides(NamedTuple):
         driver, follower = Program(self.driver, self.sign * self.follower)(values, shape)
         order = driver.argsort()
         driver, follower = (np.take_along_axis(side, order, 1) for side in (driver, follower))
-        falls = np.diff(follower) < -ROUNDING * abs(follower[:, 1:])
+        falls = np.diff(follower) < -TREND_TOLERANCE * abs(follower[:, 1:])
         holds: Array = np.isfinite(driver + follower).all(axis=1) & ~falls.any(axis=1)
         if must_differ:
-            ties = np.diff(driver) <= ROUNDING * abs(driver[:, 1:])
+            ties = np.diff(driver) <= TREND_TOLERANCE * abs(driver[:, 1:])
             holds &= 2 * ties.sum(axis=1) < shape[1]
         return holds
 
