@@ -127,9 +127,9 @@ def test_modules_that_version_0_1_emitted_still_pass(tmp_path):
 
 def test_a_module_of_version_0_1_that_relied_on_an_average_names_its_one_line_upgrade(tmp_path):
     stored = (STORED / "averages.py.txt").read_text(encoding="utf-8")
-    code, out = run_pytest(tmp_path, {"test_averages": stored})
+    code, out = run_pytest(tmp_path, {"test_averages.py": stored})
     assert code != 0
     assert "catalogue's average" in out
     upgraded = stored.replace("STATEMENTS = [\n", "STATEMENTS = [\n    'item-independent',\n")
-    code, out = run_pytest(tmp_path, {"test_averages": upgraded})
+    code, out = run_pytest(tmp_path, {"test_averages.py": upgraded})
     assert (code, "6 passed" in out) == (0, True), out

@@ -44,6 +44,8 @@ METRICS = {
         ("true(best) > true(any)", [], "refuted"),
         ("2*true(pop) > true(best)", [RI, "m <= votes <= 2*m"], "proved"),
         ("true(avg) + observed(pop) >= true(pop) + observed(avg)", [RI], "proved"),
+        ("observed(pop) + true(best) >= observed(avg) + true(avg)", [], "proved"),
+        ("observed(avg) + true(best) >= observed(pop) + true(avg)", [], "refuted"),
         # A user with no item left scores 0, so a constant needs room for that.
         ("true(any) >= 0.8", ["f >= 0.9", "votes <= 0.1"], "proved"),
         ("true(any) >= 0.85", ["f >= 0.9", "votes <= 0.1"], "refuted"),

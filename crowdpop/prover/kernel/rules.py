@@ -78,12 +78,13 @@ class Bridge:
 
     ranker: Ranker
     via: Ranker
+    metric: Expression | None = None  # if given, only its terms are changed
 
     def halves(self, gap: Gap) -> tuple[Gap, Gap]:
         def change(node: Node) -> Node:
-            if isinstance(node, Term) and node.ranker == self.ranker:
-                return replace(node, ranker=self.via)
-            return node
+            if not isinstance(node, Term) or node.ranker != self.ranker:
+                return node
+            return replace(node, ranker=self.via) if self.metric in (None, node.metric) else node
 
         replaced = rewritten(gap.expression, change)
         return Gap(replaced, gap.is_strict), Gap(_without_zeros(gap.expression, replaced))

@@ -146,8 +146,12 @@ class Kernel:
         if isinstance(rule, Bridge):
             first, second = rule.halves(gap)
             closed = self.definedness(first.expression, search)
-            halves = [self._argument(half, search, depth + 1) for half in (first, second)]
-            return Argument(gap, rule, closed, tuple(halves))
+            difference = self._argument(
+                second, search, depth + 1
+            )  # the shorter, so it fails sooner
+            return Argument(
+                gap, rule, closed, (self._argument(first, search, depth + 1), difference)
+            )
         if isinstance(rule, Exchange):
             return Argument(gap, rule, _close(exchange_questions(self.setting, gap, rule), search))
         return Argument(gap, rule, _close(gap_questions(self.setting, gap, rule), search))

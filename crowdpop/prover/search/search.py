@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from fractions import Fraction
-from itertools import count
+from itertools import count, permutations
 from typing import Any, NamedTuple
 
 from crowdpop.language.names import SCORES
-from crowdpop.language.tree import Number, Operation, Probability, Ranker
+from crowdpop.language.tree import Number, Operation, Probability, Ranker, Term, parts
 from crowdpop.model.setting import Setting
 from crowdpop.prover.kernel.certificates import Proof, Solver
 from crowdpop.prover.kernel.polynomials import TooLarge
@@ -66,6 +66,12 @@ class Search:
             self._is_thorough = before
 
     def rules(self, setting: Setting, gap: Gap, depth: int) -> Iterator[Rule]:
+        # Many rankers under several metrics make one hard question, but often a sum of easy ones.
+        terms = parts(gap.expression, Term)
+        if len(gap.rankers) > 2 and len({term.metric for term in terms}) > 1:
+            for term, other in permutations(terms, 2):
+                if term.metric == other.metric:
+                    yield Bridge(term.ranker, other.ranker, term.metric)
         yield TopItems()
         if setting.network.traits:
             yield TopItems(is_pooled=True)
