@@ -5,6 +5,9 @@ from crowdpop import Claim, Goal
 from . import counted
 from .test_1_any_size import dominance
 
+FULLY_INDEPENDENT = """Items are fully independent, which is more than the Lemma's "pairwise item
+    rating independence": see `lemma-1-pairwise`. All users get one order."""
+
 pop_beats_votes = Claim(
     goals=[
         Goal("true(pop) >= true(votes)", "relevance-independent"),
@@ -12,8 +15,8 @@ pop_beats_votes = Claim(
         Goal("observed(pop) >= observed(votes)", "item-independent"),
     ],
     fails=Goal("observed(pop) >= observed(votes)", "relevance-independent"),
-    says="Positive votes are never worse than total votes under item independence, nor, in true "
-    "precision, under relevance independence.",
+    says="With independent items, positive votes are never worse than total votes if rating "
+    "depends only on liking, nor, in true precision, if it depends only on the item.",
 )
 
 votes_never_better = Claim(
@@ -29,12 +32,13 @@ votes_never_better = Claim(
 
 scores_in_expectation = Claim(
     source="§3.1.4",
-    quote="We shall use the popularity and average rating ranking functions in this form",
+    quote="pop(i) ∝ p(rated, rel | i) … avg(i) ∼ p(rel | rated, i)",
     goals=["p(rel, train | i) = rho * p(rated, rel | i)", "p(rel | train, i) = p(rel | rated, i)"],
     says="Under a random split, the share of users with a positive training rating is `rho` times "
     "`p(rated,rel|i)`, and the positive share of training ratings is `p(rel|rated,i)`.",
-    reading="""These are the population's scores, which every later result is about. A ranking
-        from the counts of one sample can differ.""",
+    reading="""As in the paper, a share of users is taken for a probability: these are the
+        population's scores, which every later result is about. No goal here speaks of the counts
+        in one sample, whose ranking can differ.""",
 )
 
 expected_precision = Claim(
@@ -63,7 +67,7 @@ expected_precision = Claim(
 lemma_1_true = Claim(
     source="§3.3, Lemma 1 and equation 3",
     quote="the optimal recommendation that maximizes the (true) P@1 expectation under a random "
-    "rating split ranks items by non-increasing value of f",
+    "rating split ranks items … by non-increasing value of: f(i)",
     goals=[
         "true(f) >= true(any)",
         Goal(
@@ -73,15 +77,14 @@ lemma_1_true = Claim(
     ],
     says="With independent items, sorting by `f = p(rel|~train,i)` maximises expected true "
     "precision.",
-    reading="""Items are fully independent, which is more than the Lemma's "pairwise item rating
-        independence": see `lemma-1-pairwise`.""",
+    reading=FULLY_INDEPENDENT,
     uses=[expected_precision, dominance],
 )
 
 lemma_1_observed = Claim(
     source="§3.3, Lemma 1 and equation 4",
     quote="the optimal recommendation that maximizes the expected (observed) P̂@1 ranks items by "
-    "non-increasing value of f̂",
+    "non-increasing value of: f̂(i)",
     goals=[
         "observed(f_hat) >= observed(any)",
         Goal(
@@ -91,6 +94,7 @@ lemma_1_observed = Claim(
     ],
     says="With independent items, sorting by `f_hat = p(rel,test|~train,i)` maximises "
     "expected observed precision.",
+    reading=FULLY_INDEPENDENT,
     uses=[expected_precision, dominance],
 )
 

@@ -29,8 +29,8 @@ conclusion_1 = Claim(
             note="If only disliked items are rated, all popularities tie at 0.",
         ),
     ],
-    says="Under item independence, the two precisions agree, and popularity and the average "
-    "rating are optimal in both.",
+    says="With independent items, if the chance of a rating depends only on liking and is never 0, "
+    "both precisions have the same best order, which popularity and the average rating give.",
     reading="""Two side conditions are implicit in the paper: some liked items get rated and, for
         the average rating, some disliked ones do too.""",
     uses=[lemma_1_true, lemma_1_observed],
@@ -39,8 +39,8 @@ conclusion_1 = Claim(
 agreement = Claim(
     given="p(rated|rel,i) = k",
     goals="observed(any) = (1-rho)*k/(1 - rho*k) * true(any)",
-    says="If liked items are all rated with the same probability, observed precision is a fixed "
-    "multiple of true precision, for every order that all users share.",
+    says="With independent items, if liked ones are all rated with the same probability, observed "
+    "precision is a fixed multiple of true precision, for every order that all users share.",
     reading="This is half of Conclusion 1's assumption: disliked items may be rated in any way.",
     uses=[lemma_1_true, lemma_1_observed],
 )
@@ -55,7 +55,7 @@ monotone_fraction = Claim(
         note="Constants are positive, so the minus sign stands for a negative c2.",
     ),
     expect="refuted",
-    says="The function `x/(c1 + c2*x)` increases with `x` whenever `c1 > 0`.",
+    says="Read literally: `x/(c1 + c2*x)` increases with `x` whenever `c1 > 0`, for all `x`.",
     reading="""This is false only on a literal reading. The function falls across its pole. In the
         paper's use the denominator is a probability, so there is no pole, and Conclusion 1
         stands.""",

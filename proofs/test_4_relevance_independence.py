@@ -19,7 +19,8 @@ conclusion_2_avg = Claim(
     "optimal in true precision",
     given=INDEPENDENT,
     goals="true(avg) >= true(any)",
-    says="Under relevance independence, the average rating is optimal in true precision.",
+    says="With independent items, if rating depends only on the item, the average rating is the "
+    "best single order in true precision.",
     uses=lemma_1_true,
 )
 
@@ -47,7 +48,8 @@ conclusion_2_pop = Claim(
     given=INDEPENDENT,
     goals="observed(pop) >= observed(any)",
     expect="refuted",
-    says="Under relevance independence, popularity is exactly optimal in observed precision.",
+    says="Read exactly: if rating depends only on the item, popularity is optimal in observed "
+    "precision.",
     reading="""It is read exactly, since §5.3 says that the conclusions of §4 "hold strictly for
         any value". In §4.2 the authors hedge: `x/(1 - rho*x)` is "almost equal to the identity
         function for small values of x". As an approximation for sparse data, their conclusion is
@@ -68,8 +70,9 @@ conclusion_3a = Claim(
         "(1 - rho*c) * observed(pop) >= (1 - rho*s*c) * observed(best)",
         "true(avg) >= true(best)",
     ],
-    says="Under relevance independence, the flatter the rating chances, the nearer popularity and "
-    "the average rating come to optimal in both precisions, and the nearer those come to agree.",
+    says="With independent items under relevance independence, if rating chances lie within a "
+    "factor `s`, popularity and the average rating reach shares of both optima that tend to 1 "
+    "as `s` does.",
     reading="""The paper does not define "steeper enough". Here the items' rating chances lie
         within a factor `s` of one another, and every share of the optimum tends to 1 as `s` does,
         whatever the relevances are. To define it as "the best observed order is the order of
@@ -88,12 +91,13 @@ blind_orders = Claim(
 
 conclusion_3b_pop = Claim(
     source="§4.2, Conclusion 3b",
-    quote="if rating dominates over relevance, popularity and the average rating tend to become "
-    "equivalent to random recommendation in true and observed precision, respectively",
+    quote="if rating dominates over relevance, popularity … tend[s] to become equivalent to random "
+    "recommendation in true … precision",
     given=[INDEPENDENT, DEALT, *RATING_DOMINATES],
     goals="true(pop) = true(random)",
     says="Under relevance independence, with relevance dealt at random, popularity equals random "
-    "in true precision if any two rating chances differ by more than relevances can.",
+    "in true precision if any two rating chances differ by more than relevances can, which no "
+    "large catalogue allows.",
     reading="""That reading of "rating dominates" is extreme. With n items the largest rating
         chance must be over `s^(n-1)` times the smallest, which no large catalogue meets. It is the
         limit that the paper's "tend to" points at; short of it `conclusion-3c` applies.""",
@@ -130,25 +134,23 @@ conclusion_3b_avg_bound = Claim(
     goals=[
         "observed(random) <= observed(avg) <= r_max * tested(random)",
         "r_min * observed(avg) <= r_max * observed(random)",
-        Goal(
-            "observed(best) >= r_min * tested(votes)",
-            note="So where a few items take most ratings, the optimum is far above both.",
-        ),
+        "observed(best) >= r_min * tested(votes)",
     ],
     metrics={"tested": "p(test | ~train, i)"},
     says="Under relevance independence, with relevance dealt at random, the average rating's "
     "observed precision lies between random's and `r_max` times the share of random "
     "recommendations that have a test rating.",
-    reading="""Here r is `p(rel|i)`. Random's own precision is that share times the mean of r,
-        so the upper end is max r over mean r times random's. The two are equivalent when
-        relevance is flat, and steep rating alone does not make them so.""",
+    reading="""Here r is `p(rel|i)`. Two remarks are in words and are not proved, since no goal can
+        name the mean of r over a catalogue. Random's own precision is that share times the mean
+        of r, so the upper end is max r over mean r times random's. And where a few of many items
+        take most ratings, the optimum is far above both.""",
     uses=conclusion_3c,
 )
 
 conclusion_3b_avg = Claim(
     source="§4.2, Conclusion 3b",
-    quote="if rating dominates over relevance, popularity and the average rating tend to become "
-    "equivalent to random recommendation in true and observed precision, respectively",
+    quote="if rating dominates over relevance, … the average rating tend[s] to become equivalent "
+    "to random recommendation in … observed precision",
     given=[INDEPENDENT, DEALT],
     goals=[
         Goal("observed(avg) = observed(random)", RATING_DOMINATES),
@@ -159,8 +161,8 @@ conclusion_3b_avg = Claim(
         ),
     ],
     expect="refuted",
-    says="Under relevance independence, with relevance dealt at random, the average rating equals "
-    "random in observed precision if rating dominates.",
+    says='Read exactly, without "tend to": under relevance independence, with relevance dealt at '
+    "random, the average rating equals random in observed precision if rating dominates.",
     reading="""The authors write "tend to". As a ratio to random, the gap does not close. As a
         share of the way from random to the optimum it does, in a large catalogue where a few
         items take most ratings, and on that scale the paper is right. `conclusion-3b-avg-bound`
@@ -177,5 +179,8 @@ opposite_outcomes = Claim(
     fails=Goal("true(f_hat) >= true(any)", note="This is not because all orders tie."),
     says="Under relevance independence, if rating falls faster than relevance rises, the best "
     "order in either precision is the worst in the other.",
+    reading="""The paper says "can", so one family of catalogues is enough. This one is chosen for
+        the purpose: its second given already reverses popularity, and the goals carry that over
+        to the two optima.""",
     uses=[lemma_1_true, lemma_1_observed],
 )

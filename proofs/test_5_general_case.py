@@ -50,16 +50,16 @@ pop_observed_floor = Claim(
 avg_wins_with_proportional_bias = Claim(
     given=["p(rated|rel,i) = k * p(rated|~rel,i)", "k >= 1"],
     goals="true(avg) >= true(pop)",
-    says="If liking makes a rating more likely by one factor for all items, the average rating is "
-    "never truly worse than popularity.",
+    says="With independent items, if liking makes a rating more likely by one factor for all of "
+    "them, the average rating is never truly worse than popularity.",
     uses=lemma_1_true,
 )
 
 false_positives_punish_pop = Claim(
     goals="anti(avg) <= anti(pop)",
     metrics={"anti": "p(~rel, test | ~train, i)"},
-    says="With independent items, popularity never shows fewer items that the test set marks as "
-    "disliked than the average rating does.",
+    says="With independent items, popularity's first item is at least as likely as the average "
+    "rating's to be marked as disliked in the test set.",
     reading="So a metric that counts false positives leans the other way from observed precision.",
     uses=pop_beats_avg_observed,
 )

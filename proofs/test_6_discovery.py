@@ -13,6 +13,7 @@ CROWD = [
     "p(rated|judged,known) = 1",
     "p(judged) = c",
 ]
+JUDGED_HITS = "p(rel, judged | ~train, i)"
 
 discovery_decomposition = Claim(
     source="§5",
@@ -37,6 +38,7 @@ discovery_if = Claim(
     ],
     says="If discovery and the decision are both independent of the item, or both of relevance, "
     "so is rating.",
+    reading='The first gap in the quotation is "(and only if)": see `discovery-only-if`.',
     uses=discovery_decomposition,
 )
 
@@ -54,7 +56,7 @@ discovery_only_if = Claim(
     given="rated ⊥ i | rel",
     goals="seen ⊥ i | rel",
     expect="refuted",
-    says="Rating is independent of the item only if discovery is.",
+    says="Read literally: rating is independent of the item only if discovery is.",
     reading="""The dependences of discovery and of the decision can cancel. That takes a
         coincidence, so the paper is right in general position.""",
     instead=discovery_only_if_shared,
@@ -66,9 +68,13 @@ flat_ratings = Claim(
     "rating distribution tends towards uniformity",
     given="rated ⊥ i",
     goals=["votes = p(rated)", "pop = p(rated) * avg", "observed(avg) >= observed(any)"],
-    says="If all items are rated equally often, total votes tie them all, and popularity and the "
-    "average rating rank alike, and best in observed precision.",
-    reading="Only the limit is tested, for the population's scores.",
+    argument="""The first goal says that total votes tie all items, so with ties broken at random
+        they give a random order. That is the limit. Short of it the population's votes still give
+        one fixed order, and it is the noise in a sample's counts that makes theirs ever more
+        random. No goal speaks of samples.""",
+    expect="argued",
+    says="If all items are rated equally often, total votes give a random order, and popularity "
+    "and the average rating rank alike, and best in observed precision.",
     uses=lemma_1_observed,
 )
 
@@ -78,10 +84,15 @@ weighted_is_unbiased = Claim(
             "weighted(any) = true(any)",
             CROWD,
             metrics={
-                "weighted": "p(rel, judged, ~known | ~train, i) / c "
-                "+ p(rel, judged, known | ~train, i) * (1 + (1 - c)/(c*(1 - rho)))"
+                "weighted": "p(rel, judged, ~known | ~train, i) / p(judged | ~known, ~train, i) "
+                "+ p(rel, judged, known | ~train, i) / p(judged | known, ~train, i)"
             },
             note="Scenario b, where training uses up judged pairs that are known.",
+        ),
+        Goal(
+            "1 / p(judged | known, ~train, i) = 1 + (1 - c)/(c*(1 - rho))",
+            CROWD,
+            note="So the weight of a known pair follows from the design alone.",
         ),
         Goal(
             "weighted(any) = true(any)",
@@ -93,8 +104,8 @@ weighted_is_unbiased = Claim(
             note="In general, where being judged changes the chance of training in any way.",
         ),
     ],
-    says="Weighting each judged hit by `1/p(judged|~train)` gives an unbiased estimate of true "
-    "precision, for every order that is fixed in advance.",
+    says="With independent items, weighting each judged hit by the inverse of its chance to be "
+    "judged as a target gives an unbiased estimate of true precision, for any fixed order.",
     reading="""The `true` view of the experiments divides this sum by the sum of the weights. That
         ratio is consistent, but not exactly unbiased.""",
 )
@@ -104,13 +115,17 @@ judged_is_unbiased = Claim(
     quote="This knowledge only covers about 10% of items for each user but, as a uniform sample, "
     "it enables an unbiased estimate of true precision.",
     given=[*CROWD, "c = 0.1", "rho = 0.8"],
-    goals=Goal(
-        "true(judged_hits) >= true(any)",
-        rankers={"judged_hits": "p(rel, judged | ~train, i)"},
-        note="If the estimate were a multiple of the truth, its best order would be truly best.",
-    ),
+    goals=[
+        Goal("hits(any) = c * true(any)", metrics={"hits": JUDGED_HITS}),
+        Goal(
+            "true(by_hits) >= true(any)",
+            rankers={"by_hits": JUDGED_HITS},
+            note="No other constant helps: the order that scores best is not truly the best.",
+        ),
+    ],
     expect="refuted",
-    says="Counting the judged hits estimates true precision without bias, up to a constant.",
+    says="In scenario b, counting the judged hits estimates true precision without bias, up to a "
+    "constant.",
     reading="""The sample is uniform, as the authors say. But the training data is taken out of
         it, and that uses up the judgments of well-known items. What is left is not uniform over
         the targets, which breaks the poster's own `fairness-condition`.""",
@@ -127,8 +142,8 @@ propensity_weights = Claim(
         rankers={"plain": "f_hat / ((1 - rho)*p(rated|rel,i))"},
         note="The plain inverse propensity can even prefer the wrong order.",
     ),
-    says="Where training items are not recommended, a test hit needs the weight "
-    "`(1 - rho*a)/((1 - rho)*a)` for its propensity a, and not just the inverse of that.",
+    says="Where training items are not recommended, a test hit that was rated with chance a needs "
+    "the weight `(1 - rho*a)/((1 - rho)*a)`; the plain `1/((1 - rho)*a)` is biased.",
     uses=lemma_1_observed,
 )
 
@@ -139,8 +154,8 @@ unbiased_training = Claim(
     given="rated ⊥ rel | i",
     goals="true(avg) >= true(pop)",
     fails=Goal("true(avg) <= true(pop)", note="It can be strictly better."),
-    says="Trained on unbiased judgments, the average rating is never truly worse than popularity, "
-    "and can be better.",
+    says="With independent items and unbiased judgments for training, the average rating is never "
+    "truly worse than popularity, and can be better.",
     reading='"Unbiased" is read as relevance independence: items may differ in their counts.',
     uses=conclusion_2_avg,
 )
@@ -165,8 +180,8 @@ direction_irrelevant = Claim(
     "the effectiveness of popularity or the average rating, and its measurement",
     examples=counted.opposite_biases,
     expect="refuted",
-    says="The direction of the rating bias never changes which of popularity and the average "
-    "rating is truly better.",
+    says="Read literally: the direction of the rating bias never changes which of popularity and "
+    "the average rating is truly better.",
     reading="""This is false only on a literal reading. The authors go on to speak of "our
         analytical findings", and are right that none of those assumes a direction.""",
     instead=direction_keeps_orders,

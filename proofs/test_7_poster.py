@@ -12,9 +12,13 @@ JUDGED = "p(test | rel, ~train, i)"  # the chance that a relevant target is judg
 SAME_FOR_ALL = "test ⊥ i | rel=1, train=0"
 UNEVEN_SPLIT = "i -> train; rel -> train"
 SHUFFLED = ["rel ⊥ i", "rated ⊥ rel | i"]
+TEST_ITEMS_ALONE = [
+    "i -> rel -> logged -> train; i -> logged; rated -> train",
+    "p(train|~logged) = 1",
+    "p(rated) = 1",
+]
 CONCLUSIONS = "Poster, conclusions"
 BIASED = "Other protocols are biased to non-random patterns in observations"
-ONLY = "Only randomized test judgments or T ← J_test ensure fairness"
 
 estimate_identities = Claim(
     source="Poster, metric estimates",
@@ -58,8 +62,12 @@ fairness_condition_recall = Claim(
     quote="and same for Recall",
     given=["rel -> listed -> rated; rel -> rated", "p(rated | rel, listed) = c"],
     goals="p(listed | rel, rated) = c / p(rated | rel) * p(listed | rel)",
-    says="All systems that have the same share c of their relevant items judged get their true "
-    "recall times one positive factor, so estimated recall keeps their comparisons.",
+    argument="""The goal is the "if": p(rated | rel) is no system's own, so all systems with the
+        share c get their true recall times one positive factor. For the "only if", two systems
+        with equal true recall and different shares get different estimates.""",
+    expect="argued",
+    says="Estimated recall keeps every comparison if and only if all systems have the same share "
+    "of their relevant items judged.",
     reading="""As in `estimate-identities`, these are shares of pairs in the judgments as drawn.
         Equal chances of being judged do not give this in expectation: see `fair-iff-iid`.""",
     uses=estimate_identities,
@@ -67,7 +75,7 @@ fairness_condition_recall = Claim(
 
 randomized_fair = Claim(
     source=CONCLUSIONS,
-    quote=ONLY,
+    quote="randomized test judgments … ensure fairness",
     given=[
         "i -> rel -> rated; i -> rated; i -> judged; rel -> judged; train -> judged",
         "p(judged | rel, ~train, i) = c",
@@ -77,8 +85,8 @@ randomized_fair = Claim(
     examples=counted.fixed_quota,
     says="Forced judgments are fair when every target is judged with the same probability.",
     reading="""The poster warns that they need "some care". A fixed quota for each user is not
-        fair, nor is a sample that also feeds training (`judged-is-unbiased`). The poster's "only"
-        is not tested.""",
+        fair, nor is a sample that also feeds training (`judged-is-unbiased`). The poster puts
+        "only" before these words, which is not claimed here: see `random-split-biased`.""",
 )
 
 fair_iff_iid = Claim(
@@ -87,7 +95,8 @@ fair_iff_iid = Claim(
     "relevant targets",
     examples=counted.dependent_judgments,
     expect="refuted",
-    says="An experiment is fair only if its judgments are independent and identically distributed.",
+    says="Read literally: an experiment is fair only if its judgments are independent and "
+    "identically distributed.",
     reading="""This is false only on a literal reading. For precision, equal probabilities are
         enough. For recall they are not, so independence is a sensible thing to ask for.""",
     instead=randomized_fair,
@@ -96,11 +105,18 @@ fair_iff_iid = Claim(
 null_test = Claim(
     source="Poster, empirical fairness test",
     quote="Some system is better than random recommendation ⇒ Then your experiment is unfair",
-    given=["i -> train", *SHUFFLED, f"{JUDGED} = c"],
-    goals=Goal("observed(any) = observed(random)", at_every_cut_off=True),
+    given=["i -> train", *SHUFFLED],
+    goals=[
+        Goal(
+            "true(any) = true(random)",
+            at_every_cut_off=True,
+            note="So an experiment that tells an order from random misreports that comparison.",
+        ),
+        Goal("observed(any) = observed(random)", f"{JUDGED} = c", at_every_cut_off=True),
+    ],
     examples=counted.null_test_errors,
-    says="On shuffled ratings, no order beats random in an experiment that judges all relevant "
-    "targets with one probability; so if one does, the experiment is unfair on that data.",
+    says="On shuffled ratings of independent items every order is truly as good as random, and an "
+    "experiment that judges all relevant targets with one probability reports just that.",
     reading="""After the shuffle, relevance falls at one base rate, whatever was rated. The
         conclusion is about that world. On the original data the test can err both ways.""",
     uses=[fairness_condition, agreement],
@@ -127,11 +143,14 @@ random_split_biased = Claim(
         Goal(SAME_FOR_ALL, "rated ⊥ i | rel=1", note="If."),
         Goal("rated ⊥ i | rel=1", SAME_FOR_ALL, note="Only if."),
     ],
-    fails=Goal(
-        "p(test | rel, ~train, active, i) = p(test | rel, ~train, ~active, i)",
-        "i -> rel -> rated; u -> active -> rated",
-        note="If users differ in activity, the chance differs between them, though items share it.",
-    ),
+    fails=[
+        Goal("true(f_hat) >= true(any)", note="The order that tests best can be truly worse."),
+        Goal(
+            "p(test | rel, ~train, active, i) = p(test | rel, ~train, ~active, i)",
+            "i -> rel -> rated; u -> active -> rated",
+            note="If users differ in activity, the chance differs between them.",
+        ),
+    ],
     says="If users are alike, a random split judges all relevant targets with one probability if "
     "and only if liked items are all rated with the same probability.",
     reading="""The "if" does not extend to personalised lists when users differ in activity: a
@@ -148,8 +167,8 @@ flat_test_biased = Claim(
         Goal("true(f_hat) >= true(any)", note="The order that tests best can be truly worse."),
         Goal("observed(pop) <= observed(random)", "rel ⊥ i", note="It fails the null test."),
     ],
-    says="A flat test, with equally many test ratings for each item, still favours much-rated "
-    "items.",
+    says="Even under relevance independence, a flat test, with equally many test ratings for each "
+    "item, favours much-rated items.",
     reading="A share m of the users has a test rating of each item, whose other ratings train.",
     uses=fairness_condition,
 )
@@ -184,21 +203,22 @@ temporal_split_biased = Claim(
 
 test_only_fair = Claim(
     source=CONCLUSIONS,
-    quote=ONLY,
+    quote="T ← J_test ensure[s] fairness",
     goals=[
+        Goal("observed(any) = true(any)", TEST_ITEMS_ALONE, at_every_cut_off=True),
         Goal(
-            "observed(any) = true(any)",
-            [UNEVEN_SPLIT, "p(rated|i) = 1"],
-            at_every_cut_off=True,
-            note="In the restricted task every pair is either tested or set aside, as train is.",
+            "true(p(rel|logged,i)) >= true(any)",
+            TEST_ITEMS_ALONE,
+            note="That score is the average rating in the log.",
         ),
-        Goal("true(p(rel|test,i)) >= true(any)", [UNEVEN_SPLIT, "p(rated|i) = 1"]),
-        Goal("p(rel|test,i) = avg", note="Under a random split, that score is the average rating."),
     ],
     fails=Goal("true(avg) >= true(any)", note="On the full task that order can lose."),
     says="Ranking only a user's test items is fair for that restricted task, whose optimal ranker "
     "is the average rating.",
-    reading='The poster calls this task "not as realistic".',
+    reading="""The restricted task is modelled so: `logged` pairs have a rating, and `train` marks
+        all that is no target, which is every other pair and a random share of the logged ones.
+        Each target is then judged, so `rated` is always true. Fairness holds by this very design,
+        and the poster calls the task "not as realistic".""",
     uses=fairness_condition,
 )
 

@@ -1,6 +1,7 @@
 """Beyond the paper: two groups of users, within each of which items are independent.
 
 A pooled ranker is one order for everyone. A personalised one is computed within the user's group.
+So is `best`, while `any` is one order for everyone.
 """
 
 from crowdpop import Claim, Goal
@@ -15,17 +16,24 @@ ITEM_INDEPENDENT = "i -> rel -> rated"
 RELEVANCE_INDEPENDENT = "i -> rel; i -> rated"
 ACTIVITY = "u -> active -> rated"
 WITH_TASTE = "active -> rel"
+ARBITRARY = "i -> picked; active -> picked"
+OTHER = {"other": "p(picked | active, i)"}
 OWN_POP = {"own_pop": "p(rel, rated | active, i)"}
 OWN_AVG = {"own_avg": "p(rel | rated, active, i)"}
 
 lemma_1_user_groups = Claim(
     given=[GENERAL, ACTIVITY],
     goals=[
-        Goal("true(own_f) >= true(any)", WITH_TASTE, rankers={"own_f": "p(rel|~train,active,i)"}),
         Goal(
-            "observed(own_f_hat) >= observed(any)",
-            WITH_TASTE,
-            rankers={"own_f_hat": "p(rel,test|~train,active,i)"},
+            "true(own_f) >= true(other)",
+            [WITH_TASTE, ARBITRARY],
+            rankers={"own_f": "p(rel|~train,active,i)", **OTHER},
+            note="Nothing depends on `picked`, so `other` is any order for each group.",
+        ),
+        Goal(
+            "observed(own_f_hat) >= observed(other)",
+            [WITH_TASTE, ARBITRARY],
+            rankers={"own_f_hat": "p(rel,test|~train,active,i)", **OTHER},
         ),
     ],
     fails=[
@@ -54,10 +62,10 @@ conclusion_1_activity = Claim(
 conclusion_1_taste = Claim(
     given=[ITEM_INDEPENDENT, ACTIVITY, WITH_TASTE],
     goals=[
-        Goal("true(own_pop) >= true(any)", rankers=OWN_POP),
-        Goal("observed(own_pop) >= observed(any)", rankers=OWN_POP),
-        Goal("true(own_avg) >= true(any)", rankers=OWN_AVG),
-        Goal("observed(own_avg) >= observed(any)", rankers=OWN_AVG),
+        Goal("true(own_pop) >= true(best)", rankers=OWN_POP),
+        Goal("observed(own_pop) >= observed(best)", rankers=OWN_POP),
+        Goal("true(own_avg) >= true(best)", rankers=OWN_AVG),
+        Goal("observed(own_avg) >= observed(best)", rankers=OWN_AVG),
     ],
     fails=["true(pop) >= true(any)", "true(avg) >= true(any)"],
     says="When activity goes with taste, Conclusion 1's rankers stay optimal if they are computed "
@@ -75,7 +83,7 @@ conclusion_2_activity = Claim(
 
 conclusion_2_taste = Claim(
     given=[RELEVANCE_INDEPENDENT, ACTIVITY, WITH_TASTE],
-    goals=Goal("true(own_avg) >= true(any)", rankers=OWN_AVG),
+    goals=Goal("true(own_avg) >= true(best)", rankers=OWN_AVG),
     fails="true(avg) >= true(any)",
     says="When activity goes with taste, relevance independence keeps the average rating truly "
     "optimal if it is computed within each group, and not if it is pooled.",
