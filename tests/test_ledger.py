@@ -20,7 +20,8 @@ from crowdpop.pages.crowd_answer import answer_blocks
 
 TRUE, FALSE = "true(f) >= true(any)", "true(pop) >= true(any)"
 HOLDS, FAILS = ComputedFact("", 1, "<", 2), ComputedFact("", 1, ">", 2)
-OPPOSITES = {">=": "<", "<=": ">", "=": ">", "increases": "decreases", "decreases": "increases"}
+OPPOSITES = {">=": "<", "<=": ">", "=": ">", ">": "<"}
+OPPOSITES |= {"increases": "decreases", "decreases": "increases"}
 MODULE = """\
 from crowdpop import Claim
 from neighbour import base
@@ -132,6 +133,11 @@ def test_a_page_states_the_goal_before_the_paraphrase():
     assert sorted(parts, key=page.index) == parts
 
 
+def test_the_claim_offered_instead_is_shown_with_its_own_status():
+    page = crowdpop.render(examine(Claim(FALSE, instead=Claim(FALSE, says="No better."))))
+    assert "refuted: No better." in page
+
+
 def test_the_answer_says_only_what_the_statuses_bear_out(ledger):
     statuses = {finding.claim.id: finding.status for finding in ledger.findings}
     whole = terminal.write(Document("", answer_blocks(statuses)))
@@ -204,6 +210,17 @@ def test_a_users_module_gets_a_report(cli, module, tmp_path):
     page = crowdpop.render(verify(module), "html")
     assert "$x_1$ *" in page
     assert "<b>" not in page
+
+
+def test_a_renamed_claim_takes_its_page_along_unless_that_was_edited(module, tmp_path):
+    pages = crowdpop.report(tmp_path / "mine", claims=module).out / "claims"
+    shutil.copy(pages / "likes-only.md", pages / "my-copy.md")
+    with (pages / "too-good.md").open("a") as page:
+        page.write("My remark.")
+    module.write_text(MODULE.replace("likes_only", "likes").replace("too_good", "wrong"))
+    crowdpop.report(pages.parent, claims=module)
+    names = {page.stem for page in pages.iterdir()}
+    assert names == {"base", "bounds-half", "likes", "wrong", "my-copy", "too-good"}
 
 
 def test_a_users_report_does_not_replace_the_papers(module, tmp_path):

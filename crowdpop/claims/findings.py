@@ -1,6 +1,6 @@
 """A claim's status, computed from the prover's answers to its goals."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from crowdpop.claims.declaration import Claim, Goal
@@ -64,6 +64,7 @@ class Finding:
     outcomes: tuple[Outcome, ...]  # of its goals, then of those said to fail
     examples: tuple[Example, ...]
     premises: tuple["Finding", ...]  # on the claims that it uses
+    instead: "Finding | None" = field(default=None, kw_only=True)
 
     @property
     def status(self) -> Status:
@@ -89,13 +90,15 @@ class Finding:
     @property
     def says(self) -> str:
         """The claim's own paraphrase, or else the readings of its goals."""
+        if self.claim.says:
+            return self.claim.says
         sentences = []
         for outcome in self.outcomes:
             reading = outcome.reading
             if outcome.is_said_to_fail:
                 reading = f"it is false that, {reading}"
             sentences.append(f"{reading[0].upper()}{reading[1:]}.")
-        return self.claim.says or " ".join(sentences)
+        return " ".join(sentences)
 
     def to_dict(self) -> dict[str, Any]:
         claim = self.claim
@@ -167,7 +170,7 @@ def _asks_if_optimal(answer: Answer) -> bool:
 
 
 def examine(claim: Claim, known: dict[Claim, Finding] | None = None) -> Finding:
-    """Decide a claim, and those that it uses. `known` keeps the findings for later calls.
+    """Decide a claim, and those that it names. `known` keeps the findings for later calls.
 
     >>> examine(Claim("true(f) >= true(any)", fails="true(pop) >= true(any)")).status
     'proved'
@@ -178,7 +181,8 @@ def examine(claim: Claim, known: dict[Claim, Finding] | None = None) -> Finding:
         outcomes += [_outcome(claim, goal, is_said_to_fail=True) for goal in claim.fails]
         examples = tuple(claim.examples()) if claim.examples else ()
         premises = tuple(examine(used, known) for used in claim.uses)
-        known[claim] = Finding(claim, tuple(outcomes), examples, premises)
+        instead = examine(claim.instead, known) if claim.instead else None
+        known[claim] = Finding(claim, tuple(outcomes), examples, premises, instead=instead)
     return known[claim]
 
 

@@ -1,3 +1,4 @@
+import gc
 from typing import Annotated
 
 import typer
@@ -26,6 +27,7 @@ def verify(
     as_json: Json = False,
 ) -> None:
     """Decide the claims of the paper and the poster, or yours. Exit 1 on an unexpected verdict."""
+    gc.set_threshold(50_000)  # proofs are many small objects that stay: a tenth of the time
     from crowdpop.claims.ledger import names_module
     from crowdpop.claims.ledger import verify as decide
     from crowdpop.cli.output import Output

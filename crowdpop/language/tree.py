@@ -4,6 +4,7 @@ import operator
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, fields, replace
 from fractions import Fraction
+from functools import cached_property
 from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 from crowdpop.errors import CrowdpopError
@@ -38,6 +39,12 @@ class Node:
     def text(self) -> str:
         """The node as it was typed."""
         return self.place.line[self.place.start : self.place.end]
+
+    @cached_property
+    def _descendants(self) -> tuple["Node", ...]:
+        """Innermost first. They are kept, since the prover asks for them constantly."""
+        children = tuple(getattr(self, name) for name in _child_names(self))
+        return tuple(_walk(children))
 
 
 class Expression(Node):
@@ -235,8 +242,7 @@ def _walk(part: Any) -> Iterator[Node]:
         for member in part:
             yield from _walk(member)
     elif isinstance(part, Node):
-        for name in _child_names(part):
-            yield from _walk(getattr(part, name))
+        yield from part._descendants
         yield part
 
 

@@ -17,27 +17,26 @@ _PROBLEM = (
     "first item shown. An offline test sees only observed precision, which counts that item only "
     "if the user happened to rate it."
 )
+_OPENING = "It depends on why people rate what they rate."
 # Each sentence is written only if the claims behind it have these statuses.
 _SENTENCES = {
-    "It depends on why people rate what they rate.": {
-        "conclusion-1": "proved",
-        "conclusion-2-avg": "proved",
-    },
-    "If rating depends only on liking, follow the crowd: in the paper's model of independent "
-    "items, popularity is then the best single list for all users, and an offline test agrees.": {
+    "If rating depends only on liking, follow the crowd: for independent items and exact scores, "
+    "popularity is then the best single list for all users, and an offline test agrees": {
         "conclusion-1": "proved"
     },
     "If it depends only on the item, as with advertising, the average rating is truly the best "
-    "such list, yet with fully independent items the test never ranks it above popularity.": {
+    "such list, yet in that same model the test never ranks it above popularity": {
         "conclusion-2-avg": "proved",
         "pop-beats-avg-observed": "proved",
     },
     "That reversal also shows on the paper's music ratings, once exposure is made to ignore "
-    "taste.": {"scenario-c-reversal": "reproduced"},
-    "If the users who rate most also differ in taste, neither guarantee survives for one list.": {
+    "taste": {"scenario-c-reversal": "reproduced"},
+    "If the users who rate most also differ in taste, neither guarantee survives for one list": {
         "conclusion-1-taste": "proved",
         "conclusion-2-taste": "proved",
     },
+    "The paper also finds popularity worse than random in one experiment, but that comes from a "
+    "biased estimate": {"judged-is-unbiased": "refuted", "pop-below-random": "not-reproduced"},
 }
 _CAPTION = (
     "An exact illustration: the same 20 items, liked by 4% to 80% of users. On the left a user "
@@ -54,14 +53,11 @@ class _Bar(NamedTuple):
 
 
 def answer_blocks(statuses: Mapping[str, str]) -> list[Block]:
-    sentences: list[Text] = []
+    sentences: list[Text] = [_OPENING]
     for sentence, needs in _SENTENCES.items():
-        if all(statuses.get(claim_id) == status for claim_id, status in needs.items()):
+        if needs.items() <= statuses.items():
             links = [Link(claim_id, f"claims/{claim_id}.md") for claim_id in needs]
-            is_opening = not sentences and sentence == next(iter(_SENTENCES))
-            sentences.append(
-                sentence if is_opening else [sentence[:-1], " (", joined(", ", links), ")."]
-            )
+            sentences.append([sentence, " (", joined(", ", links), ")."])
     figure = Figure("answer", _CAPTION, _figure)
     return [Paragraph(joined(" ", sentences)), Paragraph(_PROBLEM), figure]
 
@@ -88,14 +84,15 @@ def _figure() -> "matplotlib.figure.Figure":
 
 
 def _share(world: World, ranker: str | None, metric: str) -> _Bar:
-    """What a ranker, or with None a random order, reaches of the best order's mean metric."""
-    means = []
-    for name in (ranker, metric):
-        blocks = [list(range(len(world.items)))]
-        if name is not None:
-            order = sorted(blocks[0], key=world.scores(name).__getitem__, reverse=True)
-            blocks = [[place] for place in order]
-        means.append(
-            world.part_of_mean(vocabulary_of(world.network).expression(metric), blocks, ())
-        )
-    return _Bar(100 * float(means[0] / means[1]))
+    """What a ranker reaches of the best order's mean metric."""
+    return _Bar(100 * _mean(world, ranker, metric) / _mean(world, metric, metric))
+
+
+def _mean(world: World, ranker: str | None, metric: str) -> float:
+    """With no ranker all items tie, and so come in a random order."""
+    places = list(range(len(world.items)))
+    ties = [places]
+    if ranker is not None:
+        order = sorted(places, key=world.scores(ranker).__getitem__, reverse=True)
+        ties = [[place] for place in order]
+    return float(world.part_of_mean(vocabulary_of(world.network).expression(metric), ties, ()))

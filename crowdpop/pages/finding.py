@@ -34,7 +34,7 @@ from crowdpop.prover.decisions import Status
 from crowdpop.prover.prove import Answer
 
 _OPENINGS = {
-    Status.PROVED: "The kernel proved every goal that the claim asserts, for any number of items.",
+    Status.PROVED: "The claim holds in the reading that its goals give, for any number of items.",
     Status.ARGUED: "The goals below are proved, but a step from them to the claim is in words.",
     Status.REFUTED: "The claim is false in the reading below.",
     Status.UNKNOWN: "The evidence below neither proves nor refutes the claim.",
@@ -42,12 +42,22 @@ _OPENINGS = {
     Status.NOT_REPRODUCED: "The measurements do not bear this out.",
     Status.SKIPPED: "The data is absent, so this was not tested.",
 }
+_LEADS = {
+    Status.PROVED: "That is",
+    Status.REFUTED: "It is not so that",
+    Status.UNKNOWN: "It is open whether",
+}
 _SIGNS = {"<=": "≤", ">=": "≥", "!=": "≠"}
 
 
 def page_of(claim: Claim) -> str:
     """Its path within a report."""
     return f"claims/{claim.id}.md"
+
+
+def link_to(claim: Claim) -> Link:
+    """From a page at the top of a report."""
+    return Link(claim.id, page_of(claim))
 
 
 def prose(words: str) -> list[Text]:
@@ -58,15 +68,22 @@ def prose(words: str) -> list[Text]:
     return pieces
 
 
+def mention(finding: Finding, folder: str = "") -> Text:
+    """A link to its page in that folder, its status, and what it says."""
+    link = Link(finding.claim.id, f"{folder}{finding.claim.id}.md")
+    return [link, f", {finding.status}: ", prose(finding.says)]
+
+
 def formal(goal: Goal) -> Text:
     """The goal with all that it needs: its givens, rankers and metrics."""
     pieces: list[Text] = [Code(" ".join(goal.text.split()))]
     if goal.at_every_cut_off:
         pieces.append(" at every cut-off")
-    if givens := [Code(text) for text in goal.given]:
-        pieces += [", given ", joined("; ", givens)]
+    if goal.given:
+        pieces += [", given ", joined("; ", [Code(text) for text in goal.given])]
     definitions = {**goal.rankers, **goal.metrics}
-    if defined := [Code(f"{name} = {text}") for name, text in definitions.items()]:
+    if definitions:
+        defined = [Code(f"{name} = {text}") for name, text in definitions.items()]
         pieces += [", with ", joined("; ", defined)]
     return pieces
 
@@ -103,9 +120,8 @@ def page(finding: Finding) -> Document:
         blocks.append(Paragraph(prose(claim.reading)))
     if claim.argument:
         blocks.append(Paragraph([Strong("The step in words."), " ", prose(claim.argument)]))
-    if claim.instead:
-        nearest = Link(claim.instead.id, f"{claim.instead.id}.md")
-        blocks.append(Paragraph(["What holds instead: ", nearest]))
+    if finding.instead:
+        blocks.append(Paragraph(["Instead, see ", mention(finding.instead)]))
     blocks += _evidence(finding.outcomes)
     blocks += _numbers(finding)
     blocks.append(PageOnly(_premises(finding)))
@@ -130,24 +146,27 @@ def _origin(claim: Claim) -> list[Block]:
 
 
 def _premises(finding: Finding) -> list[Block]:
-    used: list[Text] = []
-    for premise in finding.premises:
-        used.append([Link(premise.claim.id, f"{premise.claim.id}.md"), f", {premise.status}"])
+    if not finding.premises:
+        return []
     role = "Each goal is decided afresh, so these are background and not premises."
     if finding.claim.argument:
         role = "The step in words may rest on these."
-    return [Heading("What it builds on"), Paragraph(role), Bullets(used)] if used else []
+    used = [mention(premise) for premise in finding.premises]
+    return [Heading("What it builds on"), Paragraph(role), Bullets(used)]
 
 
 def _statement(outcome: Outcome) -> Text:
     """What was decided, in words that are generated from the goal."""
     verdict = outcome.status.capitalize()
-    if outcome.is_said_to_fail:
-        verdict = "False, as claimed" if outcome.supports else f"{verdict}, but claimed to be false"
-    lead = {Status.PROVED: "That is,", Status.REFUTED: "It is not so that,"}
-    reading = f"{lead.get(outcome.status, 'It is open whether,')} {outcome.reading}."
-    note = [" ", prose(outcome.goal.note)] if outcome.goal.note else []
-    return [Strong(f"{verdict}:"), " ", formal(outcome.goal), ". ", reading, note]
+    if outcome.is_said_to_fail and outcome.supports:
+        verdict = "False, as claimed"
+    elif outcome.is_said_to_fail:
+        verdict += ", but claimed to be false"
+    reading = f"{_LEADS[outcome.status]}, {outcome.reading}."
+    pieces: list[Text] = [Strong(f"{verdict}:"), " ", formal(outcome.goal), ". ", reading]
+    if outcome.goal.note:
+        pieces += [" ", prose(outcome.goal.note)]
+    return pieces
 
 
 def _evidence(outcomes: Sequence[Outcome]) -> list[Block]:

@@ -16,7 +16,7 @@ from crowdpop.documents.tree import (
     joined,
 )
 from crowdpop.language.tree import Probability
-from crowdpop.pages.finding import page_of, prose
+from crowdpop.pages.finding import link_to, prose
 from crowdpop.pages.formulas import math
 from crowdpop.pages.scores import score_blocks
 from crowdpop.prover.assumptions import Assumption, assume
@@ -115,6 +115,7 @@ def _joint_distribution(assumption: Assumption) -> Table:
 
 
 def _steps_in_words(ledger: Ledger) -> list[Text]:
-    argued = [found.claim for found in ledger.findings if found.status == Status.ARGUED]
-    links = joined(", ", [Link(claim.id, page_of(claim)) for claim in argued])
-    return [["The step in words of each argued claim: ", links, "."]] if argued else []
+    argued = [link_to(found.claim) for found in ledger.findings if found.status == Status.ARGUED]
+    return (
+        [["The step in words of each argued claim: ", joined(", ", argued), "."]] if argued else []
+    )

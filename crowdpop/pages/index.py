@@ -22,7 +22,7 @@ from crowdpop.documents.tree import (
 )
 from crowdpop.pages import report_0_1
 from crowdpop.pages.crowd_answer import answer_blocks
-from crowdpop.pages.finding import formal, page_of, prose, source_of
+from crowdpop.pages.finding import formal, link_to, mention, page_of, prose, source_of
 from crowdpop.pages.ledger import conclusion
 from crowdpop.pages.report_folder import ReportFolder
 from crowdpop.prover.decisions import Status
@@ -53,7 +53,9 @@ _MAIN_RESULTS = [
 ]
 _CASES = (
     "Item independence means that rating depends only on liking, and relevance independence that "
-    "it depends only on the item. Every theorem is about the population's scores, not a sample's."
+    "it depends only on the item. Every theorem takes items to be fully independent of one "
+    "another, which is more than the paper states, and is about the population's scores, not a "
+    "sample's."
 )
 _STATUSES = (
     "A claim is proved if the kernel proved all its formal goals, and argued if a step from those "
@@ -136,10 +138,7 @@ def predictions(root: str) -> dict[str, list[Block]]:
     )
     blocks: dict[str, list[Block]] = {}
     for scenario, ids in _PREDICTING.items():
-        entries: list[Text] = []
-        for found in verify(*ids).findings:
-            link = Link(found.claim.id, root + page_of(found.claim))
-            entries.append([link, f", {found.status}: ", prose(found.says)])
+        entries = [mention(found, f"{root}claims/") for found in verify(*ids).findings]
         blocks[scenario] = [caveat, Bullets(entries)]
     return blocks
 
@@ -163,20 +162,23 @@ def _links(pages: Collection[str], folder: ReportFolder | None) -> list[Text]:
 def _table(findings: Sequence[Finding], statuses: Mapping[str, str]) -> Table:
     rows: list[list[Text]] = []
     for found in findings:
-        claim, status = found.claim, statuses[found.claim.id]
-        stands_out = status in (Status.REFUTED, Status.UNKNOWN, Status.NOT_REPRODUCED)
-        name, shown = Link(claim.id, page_of(claim)), Strong(status) if stands_out else status
-        source = source_of(claim)
-        statement: list[Text] = [f"({source}) " if source else "", prose(found.says)]
-        if claim.goals:
-            more = len(found.outcomes) - 1
-            statement += [
-                " Goal: ",
-                formal(claim.goals[0]),
-                f". The page has {more} more." if more else ".",
-            ]
-        rows.append([name, shown, statement])
+        status: Text = statuses[found.claim.id]
+        if status in (Status.REFUTED, Status.UNKNOWN, Status.NOT_REPRODUCED):
+            status = Strong(status)
+        rows.append([link_to(found.claim), status, _gist(found)])
     return Table(["claim", "status", "source, paraphrase and first goal"], rows)
+
+
+def _gist(finding: Finding) -> Text:
+    claim, source = finding.claim, source_of(finding.claim)
+    pieces: list[Text] = [f"({source}) " if source else "", prose(finding.says)]
+    if claim.goals:
+        pieces += [" Goal: ", formal(claim.goals[0]), "."]
+    if claim.goals and len(finding.outcomes) > 1:
+        pieces.append(f" The page has {len(finding.outcomes) - 1} more.")
+    if claim.instead:
+        pieces += [" Instead, see ", link_to(claim.instead), "."]
+    return pieces
 
 
 def _dependencies(findings: Sequence[Finding]) -> list[Block]:

@@ -5,7 +5,6 @@ from crowdpop.documents.joining import join
 from crowdpop.documents.tree import (
     Block,
     Document,
-    Link,
     PageOnly,
     Paragraph,
     Table,
@@ -52,6 +51,6 @@ def document(ledger: Ledger, *, in_detail: bool = False) -> Document:
 def _statuses(ledger: Ledger) -> Table:
     rows: list[list[Text]] = []
     for found in ledger.findings:
-        name = Link(found.claim.id, finding.page_of(found.claim))
-        rows.append([name, str(found.status), finding.source_of(found.claim)])
+        claim = found.claim
+        rows.append([finding.link_to(claim), str(found.status), finding.source_of(claim)])
     return Table(["claim", "status", "source"], rows)

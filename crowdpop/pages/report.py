@@ -122,11 +122,7 @@ def report(
             statuses[name] = found.status.value
     pages = {index.NAME: index.document(ledger, pages, folder), **pages}
     result = Report(out, pages, ledger, runs.crowd.name, runs.crowd.simulated)
-    if folder:
-        folder.write(pages, statuses)
-    else:
-        display.save(result, out)
-    return result
+    return _written(result, folder, statuses)
 
 
 def _report_on_own(out: Path, module: Path) -> Report:
@@ -143,11 +139,14 @@ def _report_on_own(out: Path, module: Path) -> Report:
     for found in ledger.findings:
         pages[finding.page_of(found.claim)] = finding.report_page(found)
     pages["foundations.md"] = foundations.document(ledger)
-    result = Report(out, pages, ledger)
+    return _written(Report(out, pages, ledger), folder, {})
+
+
+def _written(result: Report, folder: ReportFolder | None, statuses: Mapping[str, str]) -> Report:
     if folder:
-        folder.write(pages, {})
+        folder.write(result.documents, statuses)
     else:
-        display.save(result, out)
+        display.save(result, result.out)
     return result
 
 

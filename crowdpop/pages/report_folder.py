@@ -23,11 +23,13 @@ class ReportFolder:
         self._outdated = report_0_1.claims_without_data(self._old)
         # The status that each page of an empirical claim was written with.
         self.statuses: dict[str, str] = {}
+        self._proofs: list[str] = []  # the pages of the last run's other claims
         # The checksums of version 0.1's files that are still in place.
         checksums = {name: _checksum(content) for name, content in self._old.items()}
         if not self._old and (path / MANIFEST).exists():
             manifest = json.loads((path / MANIFEST).read_bytes())
             self.statuses, checksums = manifest["statuses"], manifest["inherited"]
+            self._proofs = manifest.get("proofs", [])
         self._inherited = {}
         for name, checksum in checksums.items():
             if (path / name).is_file() and _checksum((path / name).read_bytes()) == checksum:
@@ -53,16 +55,27 @@ class ReportFolder:
         for name, page in pages.items():
             written |= self._files(PurePosixPath(name), page)
         staying = sorted(set(self._inherited) - set(written) - set(self._outdated))
+        proofs = [name for name in pages if name.startswith("claims/") and name not in statuses]
         manifest = {
+            "proofs": sorted(proofs),
             "statuses": dict(sorted({**self.statuses, **statuses}.items())),
             "inherited": {name: self._inherited[name] for name in staying},
         }
         self.require_free(written)
         report_0_1.keep_copy(self.path, self._old)
         written[MANIFEST] = json.dumps(manifest, indent=1) + "\n"
+        self._remove_dropped(proofs)  # first, since the new name may differ only in case
         files.write_folder(self.path, written, adopted=self._inherited)
         for name in set(self._outdated) - set(written):
             (self.path / name).unlink(missing_ok=True)
+
+    def _remove_dropped(self, proofs: Iterable[str]) -> None:
+        """The page of a claim that was renamed or deleted goes, unless it was edited."""
+        for name in set(self._proofs).difference(proofs):
+            page = self.path / name
+            if files.is_ours(page):
+                with files.explained(page):
+                    page.unlink(missing_ok=True)
 
     def _files(self, name: PurePosixPath, page: Document) -> dict[str, str | bytes]:
         adopted = []

@@ -14,14 +14,14 @@ from crowdpop.documents.tree import (
     Text,
 )
 from crowdpop.language.names import NAMED_CASES
-from crowdpop.pages.finding import page_of, prose
+from crowdpop.pages.finding import link_to, prose
 from crowdpop.pages.scores import score_blocks
 from crowdpop.prover.check import QUESTIONS, check
 from crowdpop.prover.decisions import Status
 
 _WORDS: dict[Status, Text] = {Status.PROVED: Strong("optimal"), Status.REFUTED: "not always"}
 _SUBCASES = {
-    "any": ["conclusion-2-pop-bound"],
+    "any": ["conclusion-2-avg", "conclusion-2-pop", "conclusion-2-pop-bound"],
     "a. relevance steeper": ["conclusion-3a"],
     "b. rating steeper": ["conclusion-3b-pop", "conclusion-3b-avg", "conclusion-3b-avg-bound"],
     "c. neither": ["conclusion-3c"],
@@ -45,11 +45,12 @@ def document(ledger: Ledger) -> Document:
     questions: list[Text] = [[Code(ranker), f", {target}"] for ranker, target in QUESTIONS]
     subcases: list[list[Text]] = []
     for subcase, ids in _SUBCASES.items():
-        for found in map(ledger.__getitem__, ids):
-            link = Link(found.claim.id, page_of(found.claim))
-            subcases.append([subcase, link, str(found.status), prose(found.says)])
+        for claim_id in ids:
+            found = ledger[claim_id]
+            subcases.append([subcase, link_to(found.claim), str(found.status), prose(found.says)])
     atlas = Link("The atlas", "atlas.md")
     blocks: list[Block] = [
+        Paragraph("With fully independent items, the population's scores and one order for all:"),
         Bullets(sentences),
         Table(["case", *questions], rows),
         Paragraph([prose(_OPTIMAL), atlas, " has every other combination of assumptions."]),
