@@ -8,6 +8,8 @@ from itertools import pairwise
 
 from crowdpop.claims.facts import ComputedFact, Measurement
 from crowdpop.claims.measuring import (
+    CM100K,
+    MOVIELENS,
     WITHIN_NOISE,
     beats,
     empirical,
@@ -39,19 +41,17 @@ def _worlds(result: MonteCarlo) -> str:
     return f"{result.samples:,} random worlds, seed {result.seed}"
 
 
-@empirical("§2, Figure 1", "a typical observation in line with those findings")
+@empirical("§2, Figure 1", "a typical observation in line with those findings", MOVIELENS)
 def figure_1(runs: Runs) -> Iterator[Measurement]:
     """In an ordinary experiment, kNN beats popularity, which beats the average rating, which
     beats random.
 
-    Only the order is tested, since the paper's data sets are MovieLens 1M and Netflix. It needs a
-    MovieLens file: `--movielens FILE`, or `ml-latest-small/ratings.csv` in `CROWDPOP_DATA`.
+    Only the order is tested, since the paper's data sets are MovieLens 1M and Netflix.
     """
-    if runs.movielens:
-        result, facts = runs.figure_1, []
-        for first, second in pairwise(["knn", "pop", "avg", "random"]):
-            facts += beats(result, first, second, "observed")
-        yield Measurement("Five folds, with users as the unit.", tuple(facts), source_of(result))
+    result, facts = runs.figure_1, []
+    for first, second in pairwise(["knn", "pop", "avg", "random"]):
+        facts += beats(result, first, second, "observed")
+    yield Measurement("Five folds, with users as the unit.", tuple(facts), source_of(result))
 
 
 @empirical(
@@ -106,39 +106,36 @@ def conclusion_4_any_size(runs: Runs) -> Iterator[Measurement]:
     yield Measurement("Each size has its own worlds, and 95% intervals.", tuple(facts), source)
 
 
-@empirical("§6.2, Figure 5", "Empirical confirmation of the analytical results")
+@empirical("§6.2, Figure 5", "Empirical confirmation of the analytical results", CM100K)
 def figure_5(runs: Runs) -> Iterator[Measurement]:
     """The published values of Figure 5 come out again on CM100k.
 
-    The paper's "true" values are the `judged` view here. It needs `crowdpop fetch cm100k`.
+    The paper's "true" values are the `judged` view here.
     """
-    if runs.has_cm100k:
-        yield matches(runs.figure_5, FIGURE_5)
+    yield matches(runs.figure_5, FIGURE_5)
 
 
 @empirical(
-    "§6.2a", "the accuracy of popularity and the average rating become statistically equivalent"
+    "§6.2a",
+    "the accuracy of popularity and the average rating become statistically equivalent",
+    CM100K,
 )
 def scenario_a_tie(runs: Runs) -> Iterator[Measurement]:
     """On ratings assigned at random, popularity and the average rating both beat random, and no
     difference between them is detected.
-
-    It needs `crowdpop fetch cm100k`.
     """
-    if runs.has_cm100k:
-        result = runs.figure_5
-        facts = beats(result, "pop", "random", "observed", scenario="a")
-        facts += beats(result, "avg", "random", "observed", scenario="a")
-        test = result.comparison("pop", "avg", "P@1", "observed", scenario="a")
-        facts.append(
-            ComputedFact(f"{gap_of(test)}: the corrected p-value", test.p_value, ">=", 0.05)
-        )
-        yield Measurement("Scenario a.", tuple(facts), source_of(result))
+    result = runs.figure_5
+    facts = beats(result, "pop", "random", "observed", scenario="a")
+    facts += beats(result, "avg", "random", "observed", scenario="a")
+    test = result.comparison("pop", "avg", "P@1", "observed", scenario="a")
+    facts.append(ComputedFact(f"{gap_of(test)}: the corrected p-value", test.p_value, ">=", 0.05))
+    yield Measurement("Scenario a.", tuple(facts), source_of(result))
 
 
 @empirical(
     "§6.2b and §7",
     "a below random performance for popularity",
+    CM100K,
     expect="not-reproduced",
 )
 def pop_below_random(runs: Runs) -> Iterator[Measurement]:
@@ -146,106 +143,100 @@ def pop_below_random(runs: Runs) -> Iterator[Measurement]:
 
     The paper's numbers do come out, in the `judged` view: see `figure-5`. That view is biased
     here (`judged-is-unbiased`), so this tests the weighted `true` view. Figure 5's caption puts
-    the finding in scenario d, and the text in b. It needs `crowdpop fetch cm100k`.
+    the finding in scenario d, and the text in b.
     """
-    if runs.has_cm100k:
-        facts = beats(runs.figure_5, "random", "pop", "true", scenario="b")
-        yield Measurement("Scenario b.", tuple(facts), source_of(runs.figure_5))
+    facts = beats(runs.figure_5, "random", "pop", "true", scenario="b")
+    yield Measurement("Scenario b.", tuple(facts), source_of(runs.figure_5))
 
 
 @empirical(
     "§6.2c",
     "The contradiction between observed and true accuracy is most striking in this scenario",
+    CM100K,
 )
 def scenario_c_reversal(runs: Runs) -> Iterator[Measurement]:
     """When discovery ignores relevance, an offline test prefers popularity although the average
     rating is truly better.
-
-    It needs `crowdpop fetch cm100k`.
     """
-    if runs.has_cm100k:
-        result = runs.scenario_orders
-        facts = beats(result, "pop", "avg", "observed", scenario="c")
-        facts += beats(result, "avg", "pop", "true", scenario="c")
-        facts += beats(result, "pop", "random", "true", scenario="c")
-        yield Measurement(f"Scenario c. {_ORDERS}", tuple(facts), source_of(result))
+    result = runs.scenario_orders
+    facts = beats(result, "pop", "avg", "observed", scenario="c")
+    facts += beats(result, "avg", "pop", "true", scenario="c")
+    facts += beats(result, "pop", "random", "true", scenario="c")
+    yield Measurement(f"Scenario c. {_ORDERS}", tuple(facts), source_of(result))
 
 
-@empirical("§6.2d", "the results in Fig. 5d match the analytical prediction")
+@empirical("§6.2d", "the results in Fig. 5d match the analytical prediction", CM100K)
 def scenario_d_agreement(runs: Runs) -> Iterator[Measurement]:
     """When discovery ignores the item, observed and true precision give the same order.
 
     Conclusion 1 also predicts a tie between popularity and the average rating. Their scores come
     from a sample, and as the authors note, popularity is ahead. In observed P@1 the two do tie, as
-    published. It needs `crowdpop fetch cm100k`.
+    published.
     """
-    if runs.has_cm100k:
-        result, facts = runs.scenario_orders, []
-        for view in ("observed", "true"):
-            facts += beats(result, "pop", "avg", view, scenario="d")
-            facts += beats(result, "avg", "random", view, scenario="d")
-        yield Measurement(f"Scenario d. {_ORDERS}", tuple(facts), source_of(result))
+    result, facts = runs.scenario_orders, []
+    for view in ("observed", "true"):
+        facts += beats(result, "pop", "avg", view, scenario="d")
+        facts += beats(result, "avg", "random", view, scenario="d")
+    yield Measurement(f"Scenario d. {_ORDERS}", tuple(facts), source_of(result))
 
 
 @empirical(
     "§7",
     "the latter actually outperforms –or at worst is not far from– the former in true accuracy",
+    CM100K,
     expect="not-reproduced",
 )
 def avg_is_safer(runs: Runs) -> Iterator[Measurement]:
-    """In none of the four scenarios is popularity truly better than the average rating.
+    """Read strictly: in none of the four scenarios is popularity truly better than the average
+    rating.
 
     The authors say this of "many cases", and grant popularity a slight advantage in scenario d.
     Here "not far from" is read strictly, as no detectable lead in the weighted `true` view. The
-    leads are shown, so that a looser reading can be judged too. It needs `crowdpop fetch cm100k`.
+    leads are shown, so that a looser reading can be judged too.
     """
-    if runs.has_cm100k:
-        result, facts = runs.scenario_orders, []
-        for scenario in result.scenarios:
-            test = result.comparison("pop", "avg", "P@10", "true", scenario=scenario)
-            facts.append(
-                ComputedFact(f"{scenario}: {gap_of(test)}: its lower end", test.low, "<=", 0)
-            )
-        yield Measurement(f"Scenarios a to d. {_ORDERS}", tuple(facts), source_of(result))
+    result, facts = runs.scenario_orders, []
+    for scenario in result.scenarios:
+        test = result.comparison("pop", "avg", "P@10", "true", scenario=scenario)
+        facts.append(ComputedFact(f"{scenario}: {gap_of(test)}: its lower end", test.low, "<=", 0))
+    yield Measurement(f"Scenarios a to d. {_ORDERS}", tuple(facts), source_of(result))
 
 
-@empirical("§6.3, Figure 6", "User-based kNN")
+@empirical("§6.3, Figure 6", "User-based kNN", CM100K)
 def figure_6(runs: Runs) -> Iterator[Measurement]:
     """The published values of Figure 6 come out again on CM100k.
 
     The paper's "true" values are the `judged` view here. Its text calls the mixed scenario c; it
-    is b. It needs `crowdpop fetch cm100k`.
+    is b.
     """
-    if runs.has_cm100k:
-        yield matches(runs.figure_6, FIGURE_6)
+    yield matches(runs.figure_6, FIGURE_6)
 
 
 @empirical(
     "§6.3",
     "the true values reveal rather the opposite is the case",
+    CM100K,
     expect="not-reproduced",
 )
 def knn_reversal(runs: Runs) -> Iterator[Measurement]:
     """Normalised kNN is truly better than plain kNN, although an offline test says otherwise.
 
     That is so in the biased `judged` view: see `figure-6`. This tests the weighted `true` view.
-    It needs `crowdpop fetch cm100k`.
     """
-    if runs.has_cm100k:
-        result = runs.figure_6
-        facts = beats(result, "knn", "knn-normalized", "observed", scenario="b")
-        facts += beats(result, "knn-normalized", "knn", "true", scenario="b")
-        yield Measurement("Scenario b.", tuple(facts), source_of(result))
+    result = runs.figure_6
+    facts = beats(result, "knn", "knn-normalized", "observed", scenario="b")
+    facts += beats(result, "knn-normalized", "knn", "true", scenario="b")
+    yield Measurement("Scenario b.", tuple(facts), source_of(result))
 
 
-@empirical("Poster, conclusions", "Temporal split can be usually expected to be still biased")
+@empirical(
+    "Poster, conclusions", "Temporal split can be usually expected to be still biased", MOVIELENS
+)
 def temporal_biased(runs: Runs) -> Iterator[Measurement]:
     """A temporal split fails the null test.
 
-    One data set cannot show "usually". It needs a MovieLens file with timestamps:
-    `--movielens FILE`, or `ml-latest-small/ratings.csv` in `CROWDPOP_DATA`.
+    One data set cannot show "usually". The ratings must have timestamps.
     """
-    if runs.movielens and runs.null_test.verdict("temporal").fair is not None:
+    if runs.null_test.verdict("temporal").fair is not None:
         result = runs.null_test
         facts = beats(result, "pop", "random", "observed", protocol="temporal", data="shuffled")
         text = "With the rating values shuffled, popularity still beats random."
@@ -255,27 +246,24 @@ def temporal_biased(runs: Runs) -> Iterator[Measurement]:
 @empirical(
     "Poster, conclusions",
     "Empirical fairness test is consistent with analytical fairness condition",
+    MOVIELENS,
 )
 def null_test_matches_theory(runs: Runs) -> Iterator[Measurement]:
     """The null test fails the three protocols that are proved biased, and passes the two that are
     proved fair.
-
-    It needs a MovieLens file: `--movielens FILE`, or `ml-latest-small/ratings.csv` in
-    `CROWDPOP_DATA`.
     """
-    if runs.movielens:
-        result = runs.null_test
-        theory = {
-            "random-split": ">",
-            "flat": ">",
-            "strata": ">",
-            "randomized": "=",
-            "test-only": "=",
-        }
-        facts = []
-        for name, relation in theory.items():
-            differing = len(result.verdict(name).differing)
-            facts.append(
-                ComputedFact(f"{name}: systems that differ from random", differing, relation, 0)
-            )
-        yield Measurement(f"With {result.shuffles} shuffles.", tuple(facts), source_of(result))
+    result = runs.null_test
+    theory = {
+        "random-split": ">",
+        "flat": ">",
+        "strata": ">",
+        "randomized": "=",
+        "test-only": "=",
+    }
+    facts = []
+    for name, relation in theory.items():
+        differing = len(result.verdict(name).differing)
+        facts.append(
+            ComputedFact(f"{name}: systems that differ from random", differing, relation, 0)
+        )
+    yield Measurement(f"With {result.shuffles} shuffles.", tuple(facts), source_of(result))

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from crowdpop.claims.declaration import Claim
-from crowdpop.claims.findings import Finding, examine
+from crowdpop.claims.findings import EmpiricalFinding, Finding, examine
 from crowdpop.claims.modules import claims_in, claims_of_file, papers_claims
 from crowdpop.errors import CrowdpopError
 from crowdpop.prover.decisions import Decision, Status
@@ -29,9 +29,16 @@ class Ledger:
         return [finding for finding in self.findings if finding.is_surprise]
 
     @property
+    def theory(self) -> "Ledger":
+        """Without the claims about experiments."""
+        decided = [found for found in self.findings if not isinstance(found, EmpiricalFinding)]
+        return Ledger(tuple(decided))
+
+    @property
     def tally(self) -> str:
         statuses = [finding.status for finding in self.findings]
-        return ", ".join(f"{statuses.count(s)} {s}" for s in Status if s in statuses)
+        counts = [f"{statuses.count(status)} {status}" for status in Status if status in statuses]
+        return ", ".join(counts)
 
     @property
     def decisions(self) -> dict[str, Decision]:
@@ -74,8 +81,10 @@ def verify(
         else:
             ids.append(str(each))
     claims = _with_related(own) if own else list(papers_claims())
-    is_enough = set(ids) <= {claim.id for claim in claims} if ids else not empirical
-    if own or is_enough:
+    needs_runs = empirical
+    if ids:
+        needs_runs = not set(ids) <= {claim.id for claim in claims}
+    if own or not needs_runs:
         known: dict[Claim, Finding] = {}
         return Ledger(tuple(examine(claim, known) for claim in _picked(claims, ids)))
 

@@ -3,7 +3,8 @@
 import inspect
 from collections.abc import Callable, Iterator, Mapping
 from math import sqrt
-from typing import TypeAlias
+from operator import attrgetter
+from typing import NamedTuple, TypeAlias
 
 from scipy.special import stdtrit
 
@@ -26,24 +27,48 @@ WITHIN_NOISE = (
 Measure: TypeAlias = Callable[[Runs], Iterator[Measurement]]
 
 
+class Need(NamedTuple):
+    """A data set without which a claim is skipped."""
+
+    is_met: Callable[[Runs], object]
+    advice: str
+
+
+CM100K = Need(attrgetter("has_cm100k"), "It needs `crowdpop fetch cm100k`.")
+MOVIELENS = Need(
+    attrgetter("movielens"),
+    "It needs a MovieLens file: `--movielens FILE`, or `ml-latest-small/ratings.csv` in "
+    "`CROWDPOP_DATA`.",
+)
+
+
 class EmpiricalClaim(Claim):
     """A function's measurements decide it. Its docstring is the paraphrase, then the reading."""
 
-    def __init__(self, measure: Measure, source: str, quote: str, expect: str) -> None:
+    def __init__(
+        self, measure: Measure, source: str, quote: str, needs: Need | None, expect: str
+    ) -> None:
         says, _, reading = inspect.cleandoc(measure.__doc__ or "").partition("\n\n")
+        if needs:
+            reading += f" {needs.advice}"
         super().__init__(source=source, quote=quote, says=says, reading=reading)
         self.expect = expect
         self.measure = measure
+        self.needs = needs
 
     def _can_be_decided(self) -> bool:
         return True
 
     def measured(self, runs: Runs) -> EmpiricalFinding:
+        if self.needs and not self.needs.is_met(runs):
+            return EmpiricalFinding(self, (), (), (), ())
         return EmpiricalFinding(self, (), (), (), tuple(self.measure(runs)))
 
 
-def empirical(source: str, quote: str, expect: str = "reproduced") -> Callable[[Measure], Claim]:
-    return lambda measure: EmpiricalClaim(measure, source, quote, expect)
+def empirical(
+    source: str, quote: str, needs: Need | None = None, expect: str = "reproduced"
+) -> Callable[[Measure], Claim]:
+    return lambda measure: EmpiricalClaim(measure, source, quote, needs, expect)
 
 
 def near(

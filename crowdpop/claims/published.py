@@ -22,12 +22,12 @@ _Rows = dict[tuple[str, str], tuple[float | None, ...]]
 
 def _cells(rows: _Rows) -> dict[tuple[str, str, str, str], float]:
     """(scenario, system, metric, view) -> value on CM100k."""
-    return {
-        (*row, *column): value
-        for row, values in rows.items()
-        for column, value in zip(_COLUMNS, values, strict=True)
-        if value is not None
-    }
+    cells = {}
+    for (scenario, system), values in rows.items():
+        for (metric, view), value in zip(_COLUMNS, values, strict=True):
+            if value is not None:
+                cells[scenario, system, metric, view] = value
+    return cells
 
 
 FIGURE_5 = _cells(

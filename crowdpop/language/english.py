@@ -43,6 +43,8 @@ def in_words(statement: Statement) -> str:
     >>> from crowdpop.language.statements import read_goal
     >>> in_words(read_goal("2*true(pop) >= true(best)", Vocabulary()))
     '2 × the true precision of popularity is at least the true precision of the best order'
+    >>> in_words(read_goal("observed(any) <= true(any)", Vocabulary()))
+    'the observed precision of an arbitrary order is at most the true precision of the same order'
     """
     match statement:
         case Comparison():
@@ -79,9 +81,12 @@ def _comparison(comparison: Comparison) -> str:
     links = []
     for left, relation, right in comparison.links():
         links.append(f"{side_in_words(left)} {_RELATIONS[relation]} {side_in_words(right)}")
+    # `any` is one order throughout the goal, however often it is named.
+    before, arbitrary, after = ", and ".join(links).partition(_RANKERS["any"])
+    clause = before + arbitrary + after.replace(_RANKERS["any"], "the same order")
     if parts(comparison, Term) or not varies(comparison):
-        return ", and ".join(links)
-    return "for each item, " + ", and ".join(links)
+        return clause
+    return f"for each item, {clause}"
 
 
 def side_in_words(expression: Expression) -> str:

@@ -114,7 +114,7 @@ def page(finding: Finding) -> Document:
         Numbered([_statement(outcome) for outcome in finding.outcomes]),
     ]
     if claim.says:
-        label = "In short, as a paraphrase that is not itself checked: "
+        label = "The claim, in a paraphrase that is not itself checked: "
         blocks.append(Paragraph([label if finding.outcomes else "The claim: ", prose(claim.says)]))
     if claim.reading:
         blocks.append(Paragraph(prose(claim.reading)))

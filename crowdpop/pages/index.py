@@ -95,7 +95,7 @@ def document(ledger: Ledger, pages: Collection[str], folder: ReportFolder | None
         if claim.id not in _MAIN_RESULTS:
             title = claim.home["__doc__"].splitlines()[0].removesuffix(".")
             sections.setdefault(title, []).append(found)
-    theory = Ledger(tuple(f for f in ledger.findings if not isinstance(f, EmpiricalFinding)))
+    theory = ledger.theory
     sources: Text = [
         "The claims are from Cañamares and Castells, ",
         Emphasis("Should I Follow the Crowd?"),

@@ -18,7 +18,9 @@ _TITLE = "The ledger"
 
 
 def conclusion(ledger: Ledger) -> list[Block]:
-    surprises = [f"{f.claim.id} is {f.status}, not {f.claim.expect}" for f in ledger.surprises]
+    surprises = []
+    for found in ledger.surprises:
+        surprises.append(f"{found.claim.id} is {found.status}, not {found.claim.expect}")
     verdict = f"Unexpected: {'; '.join(surprises)}" if surprises else "All as the ledger expects"
     blocks: list[Block] = [Paragraph(f"{ledger.tally}. {verdict}.")]
     if any(found.status == Status.SKIPPED for found in ledger.findings):

@@ -136,8 +136,7 @@ def _report_on_own(out: Path, module: Path) -> Report:
         )
     ledger = verify(module)
     pages = {index.NAME: index.document_of_own(ledger, module.name)}
-    for found in ledger.findings:
-        pages[finding.page_of(found.claim)] = finding.report_page(found)
+    pages |= _claim_pages(ledger)
     pages["foundations.md"] = foundations.document(ledger)
     return _written(Report(out, pages, ledger), folder, {})
 
@@ -160,10 +159,11 @@ _OVERVIEWS: dict[str, Callable[[Ledger], Document]] = {
 def symbolic_pages(ledger: Ledger) -> Pages:
     """The pages that depend on no data."""
     pages = {name: make(ledger) for name, make in _OVERVIEWS.items()}
-    for found in ledger.findings:
-        if not isinstance(found, EmpiricalFinding):
-            pages[finding.page_of(found.claim)] = finding.report_page(found)
-    return pages
+    return pages | _claim_pages(ledger.theory)
+
+
+def _claim_pages(ledger: Ledger) -> dict[str, Document]:
+    return {finding.page_of(found.claim): finding.report_page(found) for found in ledger.findings}
 
 
 def _experiments(runs: Runs) -> dict[str, Callable[[], Document]]:
