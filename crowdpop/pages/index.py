@@ -162,10 +162,9 @@ def _links(pages: Collection[str], folder: ReportFolder | None) -> list[Text]:
 def _table(findings: Sequence[Finding], statuses: Mapping[str, str]) -> Table:
     rows: list[list[Text]] = []
     for found in findings:
-        status: Text = statuses[found.claim.id]
-        if status in (Status.REFUTED, Status.UNKNOWN, Status.NOT_REPRODUCED):
-            status = Strong(status)
-        rows.append([link_to(found.claim), status, _gist(found)])
+        status = statuses[found.claim.id]
+        stands_out = status in (Status.REFUTED, Status.UNKNOWN, Status.NOT_REPRODUCED)
+        rows.append([link_to(found.claim), Strong(status) if stands_out else status, _gist(found)])
     return Table(["claim", "status", "source, paraphrase and first goal"], rows)
 
 
