@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import product
-from typing import Any
+from typing import Any, TypeAlias
 
 from crowdpop.language.tree import Event, Probability
 
@@ -119,15 +119,17 @@ class Network:
         >>> PAPER.mass([("rel", True), ("test", True)], lambda parameter: Fraction(1, 2))
         Fraction(1, 8)
         """
-        wanted = [(name, value is not False) for name, value in event]
-        return self._mass(wanted, chance, {})
+        wanted = frozenset((name, value is not False) for name, value in event)
+        if wanted not in self._trees:
+            self._trees[wanted] = self._tree(wanted, {})
+        return _total(self._trees[wanted], chance)
 
-    def _mass(
-        self,
-        wanted: list[tuple[str, bool]],
-        chance: Callable[[Parameter], Any],
-        outcome: dict[str, bool],
-    ) -> Any:
+    @cached_property
+    def _trees(self) -> dict[frozenset[tuple[str, bool]], "_Tree"]:
+        return {}
+
+    def _tree(self, wanted: frozenset[tuple[str, bool]], outcome: dict[str, bool]) -> "_Tree":
+        """The outcomes of the remaining variables, as far as they decide the event."""
         known = dict(outcome)
         if "train" in outcome:
             known["test"] = outcome["rated"] and not outcome["train"]
@@ -136,12 +138,24 @@ class Network:
         if all(name in known for name, _ in wanted):
             return 1  # the remaining variables' outcomes add up to 1
         variable = self.variables[len(outcome)]
-        without = self._mass(wanted, chance, outcome | {variable.name: False})
+        without = self._tree(wanted, outcome | {variable.name: False})
         if not all(outcome[gate] for gate in variable.gates):
             return without
-        within = self._mass(wanted, chance, outcome | {variable.name: True})
-        happens = chance(Parameter(variable, tuple(outcome[name] for name in variable.parents)))
-        return happens * within + (1 - happens) * without
+        within = self._tree(wanted, outcome | {variable.name: True})
+        parameter = Parameter(variable, tuple(outcome[name] for name in variable.parents))
+        return parameter, within, without
+
+
+# 0, 1, or a parameter with the trees for when its variable happens and when it does not.
+_Tree: TypeAlias = "int | tuple[Parameter, _Tree, _Tree]"
+
+
+def _total(tree: _Tree, chance: Callable[[Parameter], Any]) -> Any:
+    if isinstance(tree, int):
+        return tree
+    parameter, within, without = tree
+    happens = chance(parameter)
+    return happens * _total(within, chance) + (1 - happens) * _total(without, chance)
 
 
 PAPER = Network((Variable("rel"), Variable("rated", ("rel",)), EVEN_SPLIT))

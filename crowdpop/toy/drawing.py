@@ -51,8 +51,8 @@ class Shelf:
         self.catalogues = Catalogues(setting, self.search)
         with suppress(OutOfTime, TooLarge), self.search.clock.share(1 / 3):
             self.space = self.catalogues.space(size, about)
-            for number, draws in enumerate(self.catalogues.batches(self.space, is_thorough=True)):
-                self.starts += filter(self._world, exact_points(self.space, draws))
+            for number, batch in enumerate(self.catalogues.batches(self.space, is_thorough=True)):
+                self.starts += filter(self._world, exact_points(self.space, batch.draws))
                 if self.starts and (number >= _GRIDS_OF_STARTS or self.space.fitted):
                     break
             if not self.starts and self._solved is not None:
@@ -125,10 +125,10 @@ class Shelf:
 
     @cached_property
     def _rational_start(self) -> Point | None:
-        for draws in self.catalogues.batches(self.space, is_thorough=False):
-            multiples = draws[list(self.space.fitted)] * _COMMON_DENOMINATOR
+        for batch in self.catalogues.batches(self.space, is_thorough=False):
+            multiples = batch.draws[list(self.space.fitted)] * _COMMON_DENOMINATOR
             looks_rational = (abs(multiples - multiples.round()) < 1e-4).all(axis=0)
-            for point in exact_points(self.space, draws[:, looks_rational]):
+            for point in exact_points(self.space, batch.draws[:, looks_rational]):
                 if is_rational(point):
                     return point
         return self._solved if self._solved and is_rational(self._solved) else None

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
-from functools import partial
+from functools import cache, partial
 from itertools import permutations
 
 import numpy as np
@@ -11,15 +11,16 @@ from crowdpop.language.tree import (
     Comparison,
     Constant,
     Event,
+    Expression,
     Quantity,
-    Ranker,
     Term,
     parts,
 )
 from crowdpop.model.arrays import FloatValuation
 from crowdpop.model.counterexamples import Counterexample, refute
-from crowdpop.model.meaning import TRAINING, Named, score_for, within
+from crowdpop.model.meaning import TRAINING, Named, Value, score_for, within
 from crowdpop.model.means import Kind, mean_shown
+from crowdpop.model.network import Parameter
 from crowdpop.model.setting import Setting
 from crowdpop.prover.kernel.rules import Gap, gaps_of, with_givens
 from crowdpop.prover.search.algebra import generators
@@ -31,6 +32,66 @@ from crowdpop.prover.search.space import Draws, Space
 _MARGIN = 1e-9
 
 
+class Batch:
+    """Catalogues of a few single items. Each value is an array: a row an item, a column a draw."""
+
+    def __init__(self, setting: Setting, space: Space, draws: Draws) -> None:
+        self.setting = setting
+        self.draws = draws
+        self.items = list(space.work.question.items.values())
+        self.shape = len(self.items), draws.shape[1]
+        deals = list(permutations(range(len(self.items))))
+        if not setting.is_dealt:
+            deals = deals[:1]
+        self.valuations = [
+            FloatValuation(setting.network, cache(partial(self._values, givers)))
+            for givers in deals
+        ]
+        self._means: dict[tuple[FloatValuation, Term], Draws] = {}
+
+    def gaps(self, gap: Gap) -> Draws:
+        """The gap for each draw. Where a ranker ties it is left undecided, as NaN."""
+        total = np.zeros(self.shape)
+        with np.errstate(all="ignore"):
+            for valuation in self.valuations:
+                total += valuation.with_terms(gap.expression, partial(self._mean, valuation))
+        return np.asarray(total[0] / len(self.valuations))
+
+    def _values(self, givers: tuple[int, ...], name: Named) -> Draws:
+        """`givers` says whose p(rel|i) each item has."""
+        is_dealt = isinstance(name, Parameter) and name.variable.name == "rel"
+        rows = np.empty(self.shape)
+        for place, giver in enumerate(givers):
+            polynomial = self.items[giver if is_dealt else place].peek(name)
+            used = generators(polynomial)
+            rows[place] = self.draws[used[0]] if used else float(polynomial.leading_coefficient())
+        return rows
+
+    def _mean(self, valuation: FloatValuation, term: Term) -> Draws:
+        if (valuation, term) not in self._means:
+            total = np.zeros(self.shape)
+            for group in self.setting.groups:
+                total += valuation.mass(group) * self._mean_in(valuation, term, group)
+            self._means[valuation, term] = total
+        return self._means[valuation, term]
+
+    def _mean_in(self, valuation: FloatValuation, term: Term, group: Event) -> Draws:
+        def values(expression: Expression) -> Draws:
+            return np.broadcast_to(valuation.value(expression), self.shape)
+
+        metrics, training = values(within(term.metric, group)), values(within(TRAINING, group))
+        has_tie: Value = False
+        if score := score_for(term.ranker, group):
+            order = np.argsort(-values(score), axis=0)
+            scores = np.take_along_axis(values(score), order, axis=0)
+            has_tie = (scores[:-1] - scores[1:] < _MARGIN).any(axis=0)
+            metrics = np.take_along_axis(metrics, order, axis=0)
+            training = np.take_along_axis(training, order, axis=0)
+        kinds = list(map(Kind, metrics, training))
+        blocks = [kinds] if term.ranker.is_random else [[kind] for kind in kinds]
+        return np.where(has_tie, np.nan, mean_shown(blocks))
+
+
 class Catalogues:
     """Small catalogues that meet the givens. They are drawn once, and tried on every goal."""
 
@@ -38,11 +99,11 @@ class Catalogues:
         self.setting = setting
         self.search = search
         self._spaces: dict[object, Space] = {}
-        self._draws: dict[tuple[Space, int], Draws] = {}
+        self._batches: dict[tuple[Space, int], Batch] = {}
 
     def space(self, count: int, about: object = ()) -> Space:
         """`count` items, with values also for the constants and quantities in `about`."""
-        names = (*parts(about, Constant), *parts(about, Quantity))
+        names: tuple[Named, ...] = (*parts(about, Constant), *parts(about, Quantity))
         if (count, names) not in self._spaces:
             builder, items = with_givens(self.setting, count, names)
             for item in items:
@@ -52,74 +113,23 @@ class Catalogues:
             self._spaces[count, names] = Space(work)
         return self._spaces[count, names]
 
-    def batches(self, space: Space, *, is_thorough: bool) -> Iterator[Draws]:
+    def batches(self, space: Space, *, is_thorough: bool) -> Iterator[Batch]:
         for level in range(len(GRIDS) + is_thorough):
-            if (space, level) not in self._draws:
+            if (space, level) not in self._batches:
                 draws = on_grid(space, level) if level < len(GRIDS) else by_narrowing(space)
-                self._draws[space, level] = space.completed(draws)
-            yield self._draws[space, level]
+                self._batches[space, level] = Batch(self.setting, space, space.completed(draws))
+            yield self._batches[space, level]
 
     def against(self, goal: Comparison, count: int, *, is_thorough: bool) -> Counterexample | None:
         """A catalogue of `count` single items that breaks a goal with terms."""
         space = self.space(count, goal)
-        for draws in self.batches(space, is_thorough=is_thorough):
+        for batch in self.batches(space, is_thorough=is_thorough):
             for gap in gaps_of(goal):
-                with np.errstate(all="ignore"):
-                    values = _gap_values(self.setting, gap, space, draws)
+                values = batch.gaps(gap)
                 failing = np.flatnonzero(values < (_MARGIN if gap.is_strict else -_MARGIN))
                 worst_first = failing[np.argsort(values[failing], kind="stable")]
-                for point in exact_points(space, draws[:, worst_first]):
+                for point in exact_points(space, batch.draws[:, worst_first]):
                     with suppress(ArithmeticError):
                         if example := refute(self.setting, goal, space.world(point)):
                             return smallest(example, partial(refute, self.setting, goal))
         return None
-
-
-def _gap_values(setting: Setting, gap: Gap, space: Space, draws: Draws) -> Draws:
-    """The gap for each draw. Where a ranker ties it is left undecided, as NaN."""
-    items = list(space.work.question.items.values())
-    count = draws.shape[1]
-
-    def values(name: Named, givers: tuple[int, ...]) -> Draws:
-        is_dealt = getattr(name, "name", None) == "rel"
-        rows = np.empty((len(items), count))
-        for row, item, giver in zip(rows, items, givers, strict=True):
-            polynomial = (items[giver] if is_dealt else item).peek(name)
-            used = generators(polynomial)
-            row[:] = draws[used[0]] if used else float(polynomial.leading_coefficient())
-        return rows
-
-    deals = list(permutations(range(len(items))))[: None if setting.is_dealt else 1]
-    total = np.zeros(count)
-    for givers in deals:
-        valuation = FloatValuation(setting.network, partial(values, givers=givers))
-        mean = partial(_mean, setting, valuation, (len(items), count))
-        total += np.broadcast_to(valuation.with_terms(gap.expression, mean), (len(items), count))[0]
-    return total / len(deals)
-
-
-def _mean(setting: Setting, valuation: FloatValuation, shape: tuple[int, int], term: Term) -> Draws:
-    total = np.zeros(shape[1])
-    for group in setting.groups:
-        order = _order(valuation, term.ranker, group, shape)
-        metrics, training = (
-            np.take_along_axis(np.broadcast_to(valuation.value(within(e, group)), shape), order, 0)
-            for e in (term.metric, TRAINING)
-        )
-        kinds = list(map(Kind, metrics, training))
-        blocks = [kinds] if term.ranker.is_random else [[kind] for kind in kinds]
-        mean = np.where(order[0] < 0, np.nan, mean_shown(blocks))
-        total += np.broadcast_to(valuation.mass(group), shape)[0] * mean
-    return total
-
-
-def _order(
-    valuation: FloatValuation, ranker: Ranker, group: Event, shape: tuple[int, int]
-) -> Draws:
-    """Each draw's items, best first, or -1 throughout where two of them tie."""
-    score = score_for(ranker, group)
-    if score is None:
-        return np.broadcast_to(np.arange(shape[0])[:, None], shape)
-    scores = np.broadcast_to(valuation.value(score), shape)
-    has_tie = (np.diff(np.sort(scores, axis=0), axis=0) < _MARGIN).any(axis=0)
-    return np.where(has_tie, -1, np.argsort(-scores, axis=0))
