@@ -31,8 +31,9 @@ estimate_identities = Claim(
     says="Estimated precision is true precision times the judged share of the relevant items "
     "recommended; estimated recall is also divided by the judged share of all relevant items.",
     reading="""The probabilities are shares of all user-item pairs: `listed` ones are recommended
-        (R), `rel` ones relevant (L) and `rated` ones judged in test (J). The diagram has every
-        arrow, so it assumes nothing. Precision is p(rel | listed), and recall p(listed | rel).""",
+        (R), `rel` ones relevant (L, the poster's script R) and `rated` ones judged in test (J). The
+        diagram has every arrow, so it assumes nothing. Precision is p(rel | listed), and recall
+        p(listed | rel).""",
 )
 
 fairness_condition = Claim(
@@ -54,7 +55,8 @@ fairness_condition = Claim(
     expect="argued",
     says="Expected estimated precision keeps every comparison if and only if all relevant targets "
     "are judged with one positive probability.",
-    reading="The comparisons are between all lists of one length, fixed before the judgments.",
+    reading="""L stands for the poster's script R, the relevant pairs. The comparisons are between
+        all lists of one length, fixed before the judgments.""",
 )
 
 fairness_condition_recall = Claim(
