@@ -181,6 +181,7 @@ def test_an_unexpected_verdict_exits_1_with_its_counterexample(cli, module):
     assert code == 1
     assert "Counterexample" in out
     assert "too-good is refuted, not proved" in out
+    assert cli("report", "--claims", module, "--out", module.with_name("mine.md"))[0] == 1
 
 
 @pytest.mark.parametrize(
@@ -188,6 +189,8 @@ def test_an_unexpected_verdict_exits_1_with_its_counterexample(cli, module):
     [
         ("x = 1", "has no claims"),
         ("x = (", "SyntaxError"),
+        ("from crowdpop import Claim\nx = Claim('f > 0')\nClaim('f < 0')", "line 3: this claim"),
+        ("import crowdpop\nassert crowdpop.Claim('f < 0')", "has no truth value"),
         ("\nimport no_such_module", "line 2: ModuleNotFoundError"),
         ("import crowdpop\nx = crowdpop.Claim('f > 0', expect='yes')", "line 2: expect is one of"),
         ("import crowdpop\nmy_x = crowdpop.Claim('true(pop) >')", "In the claim my-x"),

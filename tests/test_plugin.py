@@ -133,3 +133,10 @@ def test_a_module_of_version_0_1_that_relied_on_an_average_names_its_one_line_up
     upgraded = stored.replace("STATEMENTS = [\n", "STATEMENTS = [\n    'item-independent',\n")
     code, out = run_pytest(tmp_path, {"test_averages.py": upgraded})
     assert (code, "6 passed" in out) == (0, True), out
+
+
+def test_a_claim_without_a_name_fails_its_module(tmp_path):
+    module = "from crowdpop import Claim\nClaim('true(pop) >= true(any)')"
+    code, out = run_pytest(tmp_path, {"test_dropped.py": module})
+    assert code == 2
+    assert "line 2: this claim has no name" in out

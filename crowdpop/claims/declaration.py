@@ -125,6 +125,13 @@ class Claim:
     def _can_be_decided(self) -> bool:
         return bool(self.goals or self.fails or self.examples)
 
+    def __bool__(self) -> bool:
+        """Refused, since `assert Claim(...)` would pass whatever the claim says."""
+        raise CrowdpopError(
+            "A Claim is a declaration, and has no truth value. Assign it to a name at the top "
+            "level of a test module, or write `assert crowdpop.prove(...)`."
+        )
+
     def __repr__(self) -> str:
         texts = [repr(goal.text) for goal in self.goals]
         return f"<Claim {self.id}: {', '.join(texts) or self.says}>"

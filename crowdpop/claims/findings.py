@@ -109,7 +109,7 @@ class Finding:
             "claim": self.says,
             "source": claim.source or None,
             "uses": [used.id for used in claim.uses],
-            "instead": claim.instead.id if claim.instead else None,
+            "instead": self.instead.claim.id if self.instead else None,
             "goals": [],
             "fails": [],
         }
@@ -181,7 +181,7 @@ def examine(claim: Claim, known: dict[Claim, Finding] | None = None) -> Finding:
         outcomes += [_outcome(claim, goal, is_said_to_fail=True) for goal in claim.fails]
         examples = tuple(claim.examples()) if claim.examples else ()
         premises = tuple(examine(used, known) for used in claim.uses)
-        instead = examine(claim.instead, known) if claim.instead else None
+        instead = None if claim.instead is None else examine(claim.instead, known)
         known[claim] = Finding(claim, tuple(outcomes), examples, premises, instead=instead)
     return known[claim]
 

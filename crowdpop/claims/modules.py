@@ -1,9 +1,10 @@
 """Finding the claims that a Python module declares: a user's, or those in proofs/."""
 
+import ast
 import runpy
 import sys
 import traceback
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import redirect_stdout
 from functools import cache
 from importlib import import_module
@@ -38,6 +39,24 @@ def papers_claims() -> tuple[Claim, ...]:
     return tuple(dict.fromkeys(claims))
 
 
+def require_kept(path: Path) -> None:
+    """Refuse a module that makes a claim and drops it, since nothing would ever check that one."""
+    for line in _dropped_claims(ast.parse(path.read_bytes())):
+        raise CrowdpopError(
+            f"{path.name}, line {line}: this claim has no name, so it would never be checked. "
+            "Assign it to one at the top level, as in `optimal = Claim(...)`."
+        )
+
+
+def _dropped_claims(node: ast.AST) -> Iterator[int]:
+    if isinstance(node, ast.Expr) and isinstance(node.value, ast.Call):
+        if ast.unparse(node.value.func) in ("Claim", "crowdpop.Claim"):
+            yield node.lineno
+    elif not isinstance(node, ast.With | ast.Try):  # those may be waiting for its error
+        for child in ast.iter_child_nodes(node):
+            yield from _dropped_claims(child)
+
+
 def claims_of_file(file: str | Path) -> list[Claim]:
     """Run the module as pytest would import it, so that it can import its neighbours."""
     path = Path(file).expanduser().resolve()
@@ -57,6 +76,7 @@ def claims_of_file(file: str | Path) -> list[Claim]:
         raise CrowdpopError(f"{file}{lines[-1] if lines else ''}: {cause}") from error
     finally:
         sys.path.remove(str(root))
+    require_kept(path)
     claims = claims_in(namespace)
     if not claims:
         raise CrowdpopError(

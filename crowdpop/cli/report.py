@@ -41,3 +41,5 @@ def report(
             progress=progress,
         )
     Output(None, as_json).deliver(result)
+    if claims is not None and result.ledger.surprises:
+        raise typer.Exit(1)

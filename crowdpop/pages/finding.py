@@ -174,7 +174,8 @@ def _evidence(outcomes: Sequence[Outcome]) -> list[Block]:
     for place, outcome in enumerate(outcomes, 1):
         answer = outcome.answer
         blocks.append(Heading(f"Goal {place}: {outcome.status}"))
-        blocks.append(PageOnly([Paragraph(formal(outcome.goal))]))
+        if len(outcomes) > 1:
+            blocks.append(PageOnly([Paragraph(formal(outcome.goal))]))
         preamble = [*givens_blocks(answer.assumption), *_scores(answer)]
         blocks += [block for block in preamble if block not in blocks]  # goals often share them
         blocks += evidence_blocks(answer.decision)

@@ -175,7 +175,7 @@ def _gist(finding: Finding) -> Text:
         pieces += [" Goal: ", formal(claim.goals[0]), "."]
     if claim.goals and len(finding.outcomes) > 1:
         pieces.append(f" The page has {len(finding.outcomes) - 1} more.")
-    if claim.instead:
+    if claim.instead is not None:
         pieces += [" Instead, see ", link_to(claim.instead), "."]
     return pieces
 
@@ -191,7 +191,7 @@ def _dependencies(findings: Sequence[Finding]) -> list[Block]:
     for claim, node in nodes.items():
         for used in claim.uses:
             edges.append(Edge(nodes[used].label, node.label))
-        if claim.instead and claim.instead not in claim.uses:
+        if claim.instead is not None and claim.instead not in claim.uses:
             edges.append(Edge(nodes[claim.instead].label, node.label, dotted=True))
     legend = Paragraph(
         "An arrow leads to a claim from one that it builds on. A dotted line joins a refuted claim "

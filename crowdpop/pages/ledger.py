@@ -1,6 +1,7 @@
 """Several claims: a table of their statuses, and their pages after it."""
 
 from crowdpop.claims.ledger import Ledger
+from crowdpop.claims.modules import is_papers
 from crowdpop.documents.joining import join
 from crowdpop.documents.tree import (
     Block,
@@ -13,8 +14,6 @@ from crowdpop.documents.tree import (
 )
 from crowdpop.pages import finding
 from crowdpop.prover.decisions import Status
-
-_TITLE = "The ledger"
 
 
 def conclusion(ledger: Ledger) -> list[Block]:
@@ -33,12 +32,12 @@ def summary(ledger: Ledger) -> Document:
     blocks: list[Block] = []
     for found in ledger.surprises:
         blocks += finding.page(found).blocks
-    return Document(_TITLE, [*blocks, _statuses(ledger), *conclusion(ledger)])
+    return Document(_title(ledger), [*blocks, _statuses(ledger), *conclusion(ledger)])
 
 
 def document(ledger: Ledger, *, in_detail: bool = False) -> Document:
     """A file has every claim's page. The terminal has them only `in_detail`."""
-    pages = {"README.md": Document(_TITLE, [*conclusion(ledger), _statuses(ledger)])}
+    pages = {"README.md": Document(_title(ledger), [*conclusion(ledger), _statuses(ledger)])}
     details: list[Block] = []
     for found in ledger.findings:
         page = finding.page(found)
@@ -47,7 +46,12 @@ def document(ledger: Ledger, *, in_detail: bool = False) -> Document:
     if ledger.surprises:
         details += conclusion(ledger)
     printed = details if in_detail else summary(ledger).blocks
-    return Document(_TITLE, [TerminalOnly(printed), PageOnly(join(pages).blocks)])
+    return Document(_title(ledger), [TerminalOnly(printed), PageOnly(join(pages).blocks)])
+
+
+def _title(ledger: Ledger) -> str:
+    is_own = not all(is_papers(found.claim) for found in ledger.findings)
+    return "Claims and their evidence" if is_own else "The ledger"
 
 
 def _statuses(ledger: Ledger) -> Table:

@@ -28,6 +28,8 @@ def pytest_pycollect_makeitem(
     declaration = sys.modules.get("crowdpop.claims.declaration")
     if declaration is None:  # so no claim has been made
         return None
+    if obj is declaration.Claim or obj is sys.modules["crowdpop"]:  # the module imports one
+        _require_kept(collector)
     claims = dict(_claims_in(name, obj, declaration.Claim))
     if not claims:
         return None
@@ -38,6 +40,15 @@ def pytest_pycollect_makeitem(
         if not _runs_elsewhere(claim, collector) and collectors.setdefault(claim, node) == node:
             tests.append(ClaimTest.from_parent(collector, name=label, claim=claim))
     return tests
+
+
+def _require_kept(collector: pytest.Collector) -> None:
+    from crowdpop.claims.modules import require_kept
+
+    try:
+        require_kept(collector.path)
+    except CrowdpopError as error:
+        raise collector.CollectError(str(error)) from None
 
 
 def _claims_in(name: str, value: object, kind: type["Claim"]) -> Iterator[tuple[str, "Claim"]]:
