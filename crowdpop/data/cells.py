@@ -98,7 +98,7 @@ def ids(table: RawTable, place: int, role: str) -> tuple[NDArray[np.int32], NDAr
     order = pc.sort_indices(keys, [("length", "ascending"), ("text", "ascending")])
     position = np.empty(len(order), np.int32)
     position[np.asarray(np.from_dlpack(order), np.intp)] = np.arange(len(order))
-    return position.take(codes), np.array(texts.take(order).to_pylist(), object)
+    return position[codes], np.array(texts.take(order).to_pylist(), object)
 
 
 def numbers(

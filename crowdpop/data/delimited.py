@@ -107,7 +107,8 @@ def _parse(text: _Text, body: pa.Buffer, width: int) -> pa.Table:
     def skip_if_blank(row: pyarrow.csv.InvalidRow) -> str:
         return "error" if row.text.strip(text.separator + ' \t"') else "skip"
 
-    has_quotes = ord('"') in np.frombuffer(body, np.uint8)
+    pieces = np.array_split(np.frombuffer(body, np.uint8), len(body) // 2**18 + 1)
+    has_quotes = any(ord('"') in piece for piece in pieces)  # with no copy of the file's size
     names = list(map(str, range(width)))
     try:
         cells = pyarrow.csv.read_csv(

@@ -55,7 +55,7 @@ def read_lists(source: TableSource, ratings: Ratings) -> SavedLists:
         columns["rank"], places["rank"] = columns.pop("score"), places.pop("score")
     reading = describe(table, places, columns, ids)
     if "rank" in columns:
-        score = -columns["rank"]
+        score = np.negative(columns["rank"], out=columns["rank"])
     elif "score" in columns:
         score = columns["score"]
     else:

@@ -25,7 +25,7 @@ USUAL_NAMES = {
     ],
     "propensity": ["propensity propensities pscore propensityscore"],
 }
-ID_ENDINGS = ["id|idx", "", "name|title"]  # "movie_id" fits best, and "movie_title" least
+ID_ENDINGS = [("id", "idx"), ("",), ("name", "title")]  # "movie_id" fits best, "movie_title" least
 EVENT_NAMES = re.compile(
     r"(?<![a-z])(event|(inter)?action|behaviou?r|click|play|watch|view|purchase|count(?!ry))", re.I
 )
@@ -42,9 +42,10 @@ def fit(title: str, role: str, groups: Sequence[str]) -> int | None:
     >>> [fit(title, "item", ["track", "artist"]) for title in ("trackId", "track", "artist_id")]
     [0, 1, 3]
     """
-    endings = ID_ENDINGS if role in ("user", "item") else [""]
-    for rank, (names, ending) in enumerate(product(groups, endings)):
-        if re.fullmatch(f"({names.replace(' ', '|')})({ending})", plain(title)):
+    all_endings = ID_ENDINGS if role in ("user", "item") else [("",)]
+    title = plain(title)
+    for rank, (names, endings) in enumerate(product(groups, all_endings)):
+        if title in map("".join, product(names.split(), endings)):
             return rank
     return None
 

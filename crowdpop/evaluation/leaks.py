@@ -64,7 +64,8 @@ def singles_out_test(lists: Lists, part: Part, rng: np.random.Generator) -> bool
 
 def _some_tested_users(part: Part, rng: np.random.Generator) -> Codes:
     data = part.training.data
-    return rng.permutation(np.unique(data.ratings.user[part.test & data.relevant]))[:MOST_TWINS]
+    tested = np.flatnonzero(np.bincount(data.ratings.user[part.test & data.relevant]))
+    return rng.permutation(tested)[:MOST_TWINS]
 
 
 def _own_lists_lead(users: Codes, others: Codes, lists: Lists, part: Part) -> bool:

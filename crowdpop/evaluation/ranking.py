@@ -6,7 +6,6 @@ of -inf means "do not recommend".
 
 from collections import Counter
 from collections.abc import Iterator
-from math import prod
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
@@ -74,7 +73,7 @@ def best_of_blocks(score_blocks: ScoreBlocks, request: Request) -> dict[str, lis
 def _rank_items(scores: ItemScores, request: Request, faults: Faults) -> list[Lists]:
     part, length = request.part, request.length
     one_user = PairScores(np.zeros_like(scores.item), scores.item, scores.score)
-    _, order = _without_repeats(*_best_first(one_user, request.tiebreak, faults), faults)
+    _, order = _without_repeats(*_best_first(one_user, request, faults), faults)
     everyone = np.arange(part.training.data.ratings.n_users)
     as_given = np.tile(order[:length], (len(everyone), 1))
     faults["training items"] = int(_in_training(as_given, part).sum())
@@ -83,7 +82,7 @@ def _rank_items(scores: ItemScores, request: Request, faults: Faults) -> list[Li
 
 def _rank_pairs(scores: PairScores, request: Request, faults: Faults) -> list[Lists]:
     part, length = request.part, request.length
-    user, item = _best_first(scores, request.tiebreak, faults)
+    user, item = _best_first(scores, request, faults)
     shape = part.training.data.ratings.n_users, length
     as_given = first_of_pairs(user, item, shape)
 
@@ -106,7 +105,7 @@ def _rank_pairs(scores: PairScores, request: Request, faults: Faults) -> list[Li
     return lists
 
 
-def _best_first(scores: PairScores, tiebreak: Codes, faults: Faults) -> tuple[Codes, Codes]:
+def _best_first(scores: PairScores, request: Request, faults: Faults) -> tuple[Codes, Codes]:
     """The valid pairs, with every user's together and in order."""
     user, item, score = scores
     known = (user != NONE) & (item != NONE)
@@ -117,13 +116,17 @@ def _best_first(scores: PairScores, tiebreak: Codes, faults: Faults) -> tuple[Co
         user, item, score = user[valid], item[valid], score[valid]
     if _is_ranked(user, score):
         return user, item
-    level, place = _levels(score), tiebreak.take(item, mode="wrap")
-    bounds = int(user.max()) + 1, int(level.max()) + 1, len(tiebreak)
-    if prod(bounds) < 2**63:  # one integer key sorts many times faster than three keys
-        order = np.argsort(np.ravel_multi_index((user, level, place), bounds))
-    else:
+    # Unknown items share one place among the ties, which is as random as any other.
+    tie_order = np.insert(request.tie_order, request.tiebreak[-1], UNKNOWN_ITEM).astype(np.int32)
+    level, place = _levels(score), np.argsort(tie_order).take(item + 1, mode="clip")
+    level_bits, place_bits = int(level.max()).bit_length(), len(tie_order).bit_length()
+    if int(user.max()).bit_length() + level_bits + place_bits > 63:
         order = np.lexsort((place, level, user))
-    return user.take(order), item.take(order)
+        return user.take(order), item.take(order)
+    # Sorting one integer that holds all three is many times faster than finding their order.
+    keys = (user.astype(np.int64) << level_bits | level) << place_bits | place
+    keys.sort()
+    return keys >> (level_bits + place_bits), tie_order.take(keys & (2**place_bits - 1))
 
 
 def _levels(score: Floats) -> Codes:
