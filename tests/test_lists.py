@@ -1,15 +1,21 @@
 """The array routines, against the obvious loops."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from crowdpop.data.simulate import simulate_crowd
+from crowdpop.evaluation.experiment import Experiment
 from crowdpop.evaluation.lists import best_of_rows, first_allowed
+from crowdpop.evaluation.metrics import parse_metrics
 from crowdpop.evaluation.pairs import IndexedRatings, PairIndex
 from crowdpop.evaluation.parts import Targets
 from crowdpop.evaluation.splits import FIVE_FOLDS
+from crowdpop.evaluation.systems import Systems
+from crowdpop.experiments.protocols import PROTOCOLS
 
 seeds = st.integers(0, 10**6)
 
@@ -48,6 +54,18 @@ def test_the_index_finds_every_row_and_nothing_else(users, judged, is_exact):
     expected = np.full((ratings.n_users, ratings.n_items), -1)
     expected[ratings.user, ratings.item] = np.arange(len(ratings))
     assert (index.find(*np.indices(expected.shape, sparse=True)) == expected).all()
+
+
+@pytest.mark.parametrize("protocol", ["random-split", "strata", "randomized"])
+@pytest.mark.parametrize("judged", [0.01, 0.3])
+def test_lists_that_are_left_empty_had_no_hit(protocol, judged):
+    data = IndexedRatings.of(simulate_crowd(users=300, items=400, judged=judged).ratings)
+    systems = Systems.parse("random,pop,avg", {})
+    experiment = Experiment(data, PROTOCOLS[protocol], systems, parse_metrics("P@2,nDCG@10"))
+    pruned, whole = experiment.repeat((0,)), replace(experiment, keep_lists=True).repeat((0,))
+    assert any(sums.amount.any() for sums in whole.sums.values())
+    for cell, sums in whole.sums.items():
+        assert np.array_equal(sums, pruned.sums[cell])
 
 
 @pytest.mark.parametrize("restriction", ["none", "items", "rows"])

@@ -10,7 +10,7 @@ from crowdpop.evaluation.arrays import NONE, Codes, SeedPath, generator
 from crowdpop.evaluation.lists import Lists, completed
 from crowdpop.evaluation.matching import Recommended, View
 from crowdpop.evaluation.metrics import Metric
-from crowdpop.evaluation.pairs import IndexedRatings
+from crowdpop.evaluation.pairs import IndexedRatings, Pairs
 from crowdpop.evaluation.parallel import outcomes_of
 from crowdpop.evaluation.parts import Judgments, Part, Targets
 from crowdpop.evaluation.request import Request
@@ -49,7 +49,8 @@ class Experiment:
         views = [self._views(part, targets, tally) for targets in part.targets]
         audiences = [self._audience(by_name, len(tally.trained)) for by_name in views]
         length = max(metric.k for metric in self.metrics)
-        request = Request(part, audiences, length, seed, is_last=number == self.split.parts - 1)
+        is_last = number == self.split.parts - 1
+        request = Request(part, audiences, length, seed, is_last, self._sought(part, views))
         lists = self._recommend(request, tally)
 
         for place, targets in enumerate(part.targets):
@@ -81,11 +82,21 @@ class Experiment:
             tally.count(name, views[name].counted)
         return views
 
+    def _only_hits_count(self, views: Mapping[str, View]) -> bool:
+        has_weights = any(view.is_weighted for view in views.values())
+        counts_hits = all(metric.kind.counts_hits for metric in self.metrics)
+        return counts_hits and not has_weights and not self.keep_lists
+
+    def _sought(self, part: Part, views: Sequence[Mapping[str, View]]) -> list[Pairs] | None:
+        """The hits that there are to find, if a list without any may as well be empty."""
+        is_plain = list(part.views) == ["observed"] and not self.shuffles and not self.fill_lists
+        if is_plain and self._only_hits_count(views[0]):
+            return [by_name["observed"].relevant for by_name in views]
+        return None
+
     def _audience(self, views: Mapping[str, View], n_users: int) -> Codes:
         """Who needs a list. Where only hits count, a user with nothing to find scores 0 anyway."""
-        only_hits = all(metric.kind.counts_hits for metric in self.metrics)
-        has_weights = any(view.is_weighted for view in views.values())
-        if self.keep_lists or has_weights or not only_hits:
+        if not self._only_hits_count(views):
             return np.arange(n_users)
         needed = np.zeros(n_users, bool)
         for view in views.values():

@@ -8,6 +8,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from crowdpop.evaluation.arrays import (
+    NONE,
     Codes,
     Floats,
     Mask,
@@ -15,7 +16,7 @@ from crowdpop.evaluation.arrays import (
     run_starts,
 )
 from crowdpop.evaluation.lists import Lists
-from crowdpop.evaluation.pairs import PairIndex
+from crowdpop.evaluation.pairs import PairIndex, Pairs
 from crowdpop.evaluation.parts import Judgments, Targets
 
 # Who is scored in a view without weights. A new user is one who has no training rating.
@@ -31,11 +32,13 @@ class Slots(NamedTuple):
 
     @classmethod
     def find(cls, users: Codes, lists: Lists, index: PairIndex) -> Self:
-        found, rows = index.matches(users, np.ascontiguousarray(lists.T))
+        listed = np.flatnonzero(lists[:, 0] != NONE)
+        users, items = users.take(listed), lists.T.take(listed, axis=1)
+        found, rows = index.matches(users, items)
         place = found // max(len(users), 1)
         line = found - place * len(users)
         slots = cls(users.take(line), place + 1, rows.astype(np.intp))
-        return slots.where(lists[line, place] >= 0)
+        return slots.where(items.take(found) >= 0)
 
     def where(self, kept: Mask) -> Self:
         chosen = np.flatnonzero(kept)
@@ -53,6 +56,11 @@ class View:
         self.judgments, self.targets = judgments, targets
         self.ratings = judgments.data.ratings
         self.is_weighted = judgments.weights is not None
+        self.relevant_rows, self.relevant = judgments.relevant
+        if targets.items is not None:
+            kept = np.flatnonzero(targets.items.take(self.relevant.item))
+            self.relevant_rows = self.relevant_rows.take(kept)
+            self.relevant = Pairs.of(self.ratings, self.relevant_rows)
         self.counted = np.ones(len(trained), bool) if rule == "with-test+new" else trained
         if judgments.users is not None:
             self.counted = self.counted & judgments.users
@@ -66,22 +74,15 @@ class View:
         return np.bincount(user, amounts, len(self.size)).astype(float, copy=False)
 
     @cached_property
-    def relevant_rows(self) -> Codes:
-        rows, items = self.judgments.relevant
-        if self.targets.items is not None:
-            rows = rows.compress(self.targets.items.take(items))
-        return rows
-
-    @cached_property
     def relevant_targets(self) -> Codes:
         """By user: how many there are to find."""
-        return np.bincount(self._relevant_users, minlength=len(self.counted))
+        return np.bincount(self.relevant.user, minlength=len(self.counted))
 
     @cached_property
     def liked_targets(self) -> Floats:
         """By user: the weighted estimate of how many targets they like, judged or not."""
         assert self.judgments.weights is not None
-        liked = self.by_user(self._relevant_users, self.judgments.weights[self.relevant_rows])
+        liked = self.by_user(self.relevant.user, self.judgments.weights[self.relevant_rows])
         return np.where(self.counted, liked, 0)
 
     def gains(self, rows: Codes) -> Floats:
@@ -97,7 +98,7 @@ class View:
     def ideal_dcg(self, k: int) -> Floats:
         """By user: the discounted gain of their k best relevant targets."""
         if k not in self._ideal_dcg:
-            user = self._relevant_users
+            user = self.relevant.user
             # Users are in order and gains below 1, so one key sorts each user's best first.
             gains = user - np.sort(user - self.gains(self.relevant_rows))
             place = places(user)
@@ -106,14 +107,10 @@ class View:
         return self._ideal_dcg[k]
 
     @cached_property
-    def _relevant_users(self) -> Codes:
-        return self.ratings.user.take(self.relevant_rows).astype(np.intp)
-
-    @cached_property
     def _best_ratings(self) -> Floats:
-        starts, best = run_starts(self._relevant_users), np.zeros(len(self.size))
+        starts, best = run_starts(self.relevant.user), np.zeros(len(self.size))
         ratings = self.ratings.rating.take(self.relevant_rows)
-        best[self._relevant_users[starts]] = np.maximum.reduceat(ratings, starts)
+        best[self.relevant.user[starts]] = np.maximum.reduceat(ratings, starts)
         return best
 
 

@@ -1,7 +1,7 @@
 """Ratings that can be looked up by user and item, in memory that is linear in the rows."""
 
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -9,6 +9,16 @@ from crowdpop.data.ratings import Ratings
 from crowdpop.evaluation.arrays import NONE, Codes, Mask
 
 BITS_PER_ROW = 128  # at most, so that an index takes no more than 32 bytes a row
+
+
+class Pairs(NamedTuple):
+    user: Codes
+    item: Codes
+
+    @classmethod
+    def of(cls, ratings: Ratings, rows: Codes) -> Self:
+        """As wide integers, which NumPy would otherwise convert whenever they index an array."""
+        return cls(ratings.user.take(rows).astype(np.intp), ratings.item.take(rows).astype(np.intp))
 
 
 class PairIndex:

@@ -8,7 +8,7 @@ import numpy as np
 
 from crowdpop.evaluation.arrays import NONE, Codes, Floats, Mask
 from crowdpop.evaluation.lists import Lists, first_allowed, first_of_pairs
-from crowdpop.evaluation.pairs import IndexedRatings
+from crowdpop.evaluation.pairs import IndexedRatings, Pairs
 from crowdpop.evaluation.training import Training
 from crowdpop.evaluation.unjudged_discoveries import Unjudged
 
@@ -27,10 +27,11 @@ class Judgments:
     users: Mask | None = None  # only these count
 
     @cached_property
-    def relevant(self) -> tuple[Codes, Codes]:
-        """The relevant rows and their items, found once for all of a part's targets."""
-        rows = np.flatnonzero(self.rows & self.data.relevant)
-        return rows, self.data.ratings.item.take(rows).astype(np.intp)
+    def relevant(self) -> tuple[Codes, Pairs]:
+        """The relevant rows and their pairs, found once for all of a part's targets."""
+        rows = np.flatnonzero(self.rows)
+        rows = rows.compress(self.data.relevant.take(rows))  # twice as quick as one sparse mask
+        return rows, Pairs.of(self.data.ratings, rows)
 
 
 @dataclass(frozen=True)
@@ -40,6 +41,7 @@ class Targets:
     training: Training
     items: Mask | None = None
     rows: Mask | None = None
+    most_trained: Codes | None = None  # by user: a bound on their training ratings among `items`
 
     @property
     def is_ordinary(self) -> bool:
@@ -57,44 +59,72 @@ class Targets:
         return ~self.training.contains(users, items)
 
     def follow(
-        self, order: Codes, users: Codes, length: int, offsets: Floats | None = None
+        self,
+        order: Codes,
+        users: Codes,
+        length: int,
+        offsets: Floats | None = None,
+        sought: Pairs | None = None,
     ) -> Lists:
         """These users' first targets in one order of items.
 
         With `offsets` (by user, from 0 to 1), each begins that far down the order and wraps round.
+        With `sought`, a list that cannot reach any of those pairs may be left empty.
         """
         if self.items is not None:
             order = order[self.items[order]]
-        starts = None
-        if offsets is not None:
-            starts = (offsets * len(order)).astype(np.int32)
         if self.rows is not None:
-            return self._follow_within(order, length, starts)[users]
+            return self._follow_within(order, length, offsets)[users]
+        starts = None if offsets is None else _starts(offsets, users, order)
+        # Ruling users out pays only if they have fewer pairs to check than slots to fill.
+        if sought is None or len(sought.user) > length * len(users) or self.training.unjudged:
+            return first_allowed(users, order, self._is_untrained, length, starts)
+        near = np.flatnonzero(self._may_reach(sought, order, length, offsets).take(users))
         if starts is not None:
-            starts = starts[users]
-        return first_allowed(users, order, self._is_untrained, length, starts)
+            starts = starts[near]
+        lists = np.full((length, len(users)), NONE, np.int32).T
+        lists[near] = first_allowed(users[near], order, self._is_untrained, length, starts)
+        return lists
 
-    def _follow_within(self, order: Codes, length: int, starts: Codes | None) -> Lists:
+    def _may_reach(self, sought: Pairs, order: Codes, length: int, offsets: Floats | None) -> Mask:
+        """By user. A list reads no deeper than its length and the training items that it skips."""
+        skipped = self.training.activity if self.most_trained is None else self.most_trained
+        is_near = self._depths(sought, order, offsets) < length + skipped.take(sought.user)
+        may_reach = np.zeros(len(skipped), bool)
+        may_reach[sought.user.compress(is_near)] = True
+        return may_reach
+
+    def _depths(self, pairs: Pairs, order: Codes, offsets: Floats | None) -> Codes:
+        """How many items of the order each user reads before each item, which must be in it."""
+        place = np.zeros(self.training.data.ratings.n_items, np.int32)
+        place[order] = np.arange(len(order))
+        depths = place.take(pairs.item)
+        if offsets is not None:
+            depths -= _starts(offsets, pairs.user, order)
+            depths += np.int32(len(order)) * (depths < 0)
+        return depths
+
+    def _follow_within(self, order: Codes, length: int, offsets: Floats | None) -> Lists:
         """A user has few of these rows, so sorting them is quicker than reading down the order."""
         ratings = self.training.data.ratings
         user, item = self._pairs
-        step = np.full(ratings.n_items, NONE)
-        step[order] = np.arange(len(order))
-        steps = step.take(item)
         if len(order) < ratings.n_items:
-            user, steps = user[steps != NONE], steps[steps != NONE]
-        if starts is not None:
-            steps += len(order) * (steps < starts.take(user))
+            is_ordered = np.isin(item, order)
+            user, item = user[is_ordered], item[is_ordered]
+        depths = self._depths(Pairs(user, item), order, offsets)
         # One integer key sorts many times faster than two keys. The users are in order already.
-        base = user * np.int64(2 * len(order))
-        items = order.take(np.sort(base + steps) - base, mode="wrap")
+        base = user * len(order)
+        steps = np.sort(base + depths) - base
+        if offsets is not None:
+            steps += _starts(offsets, user, order)
+        items = np.tile(order, 2).take(steps)
         return first_of_pairs(user, items, (ratings.n_users, length))
 
     @cached_property
-    def _pairs(self) -> tuple[Codes, Codes]:
+    def _pairs(self) -> Pairs:
         assert self.rows is not None
         ratings, rows = self.training.data.ratings, np.flatnonzero(self.rows)
-        return ratings.user.take(rows), ratings.item.take(rows)
+        return Pairs.of(ratings, rows)
 
     def among(self, scores: Floats, users: slice) -> Floats:
         """A block of users × all items, with -inf for every pair that is not a target."""
@@ -107,6 +137,10 @@ class Targets:
         rows = first + np.flatnonzero(self.training.rows[first:last])
         kept[ratings.user[rows] - users.start, ratings.item[rows]] = -np.inf
         return kept
+
+
+def _starts(offsets: Floats, users: Codes, order: Codes) -> Codes:
+    return (offsets.take(users) * len(order)).astype(np.int32)
 
 
 @dataclass(frozen=True)

@@ -9,6 +9,7 @@ import numpy as np
 
 from crowdpop.evaluation.arrays import Codes, Floats, SeedPath, generator
 from crowdpop.evaluation.lists import Lists
+from crowdpop.evaluation.pairs import Pairs
 from crowdpop.evaluation.parts import Part
 
 # A user's own system, from a training DataFrame to scores or ranked lists: see `calling`.
@@ -24,6 +25,8 @@ class Request:
     length: int
     seed: SeedPath
     is_last: bool = False  # of the parts in this repeat
+    # For each of the targets, the only pairs that can score, if nothing else of a list counts.
+    sought: Sequence[Pairs] | None = None
 
     @cached_property
     def tie_order(self) -> Codes:
@@ -45,8 +48,10 @@ class Request:
 
     def follow(self, order: Codes, offsets: Floats | None = None) -> list[Lists]:
         lists = []
-        for targets, users in zip(self.part.targets, self.audiences, strict=True):
-            lists.append(targets.follow(order, users, self.length, offsets))
+        for number, targets in enumerate(self.part.targets):
+            sought = self.sought[number] if self.sought else None
+            users = self.audiences[number]
+            lists.append(targets.follow(order, users, self.length, offsets, sought))
         return lists
 
     @property

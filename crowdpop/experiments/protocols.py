@@ -31,10 +31,16 @@ def flat(data: IndexedRatings, rng: np.random.Generator) -> Iterator[Part]:
 
 def strata(data: IndexedRatings, rng: np.random.Generator) -> Iterator[Part]:
     """A random split, evaluated within each decile of the items by number of ratings."""
-    votes = np.bincount(data.ratings.item, minlength=data.ratings.n_items)
+    ratings = data.ratings
+    votes = np.bincount(ratings.item, minlength=ratings.n_items)
     decile = _popularity_rank(votes, rng) * STRATA // len(votes)
+    cells = (decile * ratings.n_users)[ratings.item] + ratings.user
+    rated = np.bincount(cells, minlength=STRATA * ratings.n_users).reshape(STRATA, -1)
+    del cells
     for part in FIVE_FOLDS.draw(data, rng):
-        targets = [Targets(part.training, items=decile == d) for d in np.unique(decile)]
+        targets = []
+        for d in np.unique(decile):
+            targets.append(Targets(part.training, items=decile == d, most_trained=rated[d]))
         yield replace(part, targets=targets)
 
 
