@@ -26,7 +26,8 @@ from crowdpop.model.world import Item, World, vocabulary_of
 from crowdpop.prover.assumptions import Contradiction
 from crowdpop.prover.decisions import theorem_of
 from crowdpop.toy.attack import attack, is_confirmed
-from crowdpop.toy.counting import breach, deals, meets
+from crowdpop.toy.counting import breach, meets
+from crowdpop.toy.deals import deals
 from crowdpop.toy.tables import UserTable
 
 DEALT = "relevance is dealt at random"

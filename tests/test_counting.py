@@ -15,7 +15,8 @@ from crowdpop.model.numbers import tidy
 from crowdpop.model.world import vocabulary_of
 from crowdpop.prover.prove import pose
 from crowdpop.strategies import Dataset, Item, World, tables, worlds
-from crowdpop.toy.counting import breach, deals, meets
+from crowdpop.toy.counting import breach, meets
+from crowdpop.toy.deals import deals
 
 HALF, RHO = Fraction(1, 2), Fraction(4, 5)
 TRAITS = "i -> rel; i -> rated; u -> active -> rated; active -> rel"

@@ -35,7 +35,8 @@ def write(document: tree.Document, place: tree.PlaceFigure) -> str:
     parts = [_OPENING]
     for block in tree.shown([tree.Heading(document.title, 1), *document.blocks]):
         parts.append(_block(block, place))
-    return "\n\n".join(filter(None, [*parts, _CLOSING]))
+    parts.append(_CLOSING)
+    return "\n\n".join(filter(None, parts))
 
 
 def _block(block: tree.Shown, place: tree.PlaceFigure) -> str:

@@ -28,10 +28,13 @@ def parts(table: Table) -> Iterator[tuple[Table, list[int]]]:
 
 
 def longest_cells(table: Table) -> list[int]:
-    lengths = []
+    return [max(map(len, column)) or 1 for column in _columns(table)]
+
+
+def _columns(table: Table) -> Iterator[list[str]]:
+    """The words of each column's cells, with its title first."""
     for column in zip(table.header, *table.rows, strict=True):
-        lengths.append(max(len(plain(cell)) for cell in column) or 1)
-    return lengths
+        yield [plain(cell) for cell in column]
 
 
 def _narrow_parts(table: Table) -> Iterator[Table]:
@@ -51,8 +54,8 @@ def _narrow_parts(table: Table) -> Iterator[Table]:
 def _least_widths(table: Table) -> list[int]:
     """Headers and long cells may wrap between words, and short cells may not."""
     widths = []
-    for title, *cells in zip(table.header, *table.rows, strict=True):
-        unbroken = plain(title).split() + [plain(cell) for cell in cells]
+    for title, *cells in _columns(table):
+        unbroken = title.split() + cells
         longest = max(map(len, unbroken), default=0)
         widths.append(min(longest, SHORT_CELL) or 1)
     return widths
@@ -62,9 +65,7 @@ def _widths(table: Table) -> list[int]:
     """Columns give way until all fit, first those that have the most room for their text."""
     widths = [min(length, PAGE_WIDTH) for length in longest_cells(table)]
     least = _least_widths(table)
-    amounts = []
-    for column in zip(table.header, *table.rows, strict=True):
-        amounts.append(sum(len(plain(cell)) for cell in column))
+    amounts = [sum(map(len, column)) for column in _columns(table)]
     while sum(widths) + _MARGIN * len(widths) > PAGE_WIDTH and widths != least:
         yielding = [number for number, width in enumerate(widths) if width > least[number]]
         roomiest = max(yielding, key=lambda number: widths[number] ** 2 / amounts[number])

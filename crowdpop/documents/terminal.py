@@ -36,7 +36,10 @@ def arrows(graph: tree.Graph) -> list[str]:
         sign = "..." if edge.dotted else "->"
         lines.append(plain(f"{edge.start} {sign} {edge.end}"))
         connected |= {edge.start, edge.end}
-    return lines + [plain(node.label) for node in graph.nodes if node.label not in connected]
+    for node in graph.nodes:
+        if node.label not in connected:
+            lines.append(plain(node.label))
+    return lines
 
 
 def _block(block: tree.Shown, width: int) -> str:

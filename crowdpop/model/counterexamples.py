@@ -150,7 +150,10 @@ def _dealt_orders(world: World, gap: Expression) -> Orders:
             scores = [-_gap_at(item, gap, ranker) for item in world.valuations]
         keys = [_exactly(-score) for score in scores]
         in_order = sorted(range(len(keys)), key=keys.__getitem__)
-        orders[ranker, ()] = [list(tied) for _, tied in groupby(in_order, keys.__getitem__)]
+        blocks = []
+        for _, tied in groupby(in_order, keys.__getitem__):
+            blocks.append(list(tied))
+        orders[ranker, ()] = blocks
     return orders
 
 

@@ -82,8 +82,10 @@ def tidy(value: Value) -> Value:
 
 def sign(value: Value) -> int:
     interval = value.interval if isinstance(value, Irrational) else value
-    if interval > 0 or interval < 0:
-        return 1 if interval > 0 else -1
+    if interval > 0:
+        return 1
+    if interval < 0:
+        return -1
     if isinstance(value, Irrational) and not _is_zero(value):
         raise Undecided
     return 0
@@ -117,8 +119,10 @@ def _root(base: Value, order: int) -> Value:
 def elementary(name: str, argument: Value) -> Value:
     """The function "log" or "exp"."""
     argument = exact(argument)
-    if argument == (1 if name == "log" else 0):
-        return 1 - argument
+    if name == "log" and argument == 1:
+        return exact(0)
+    if name == "exp" and argument == 0:
+        return exact(1)
     with ctx.workprec(_BITS):
         interval = _interval(argument)
         return Irrational(name, (argument,), interval.log() if name == "log" else interval.exp())
@@ -155,12 +159,12 @@ def _combined(symbol: str, left: Value, right: Value) -> Value:
         return fmpq(0)
     if symbol == "/" and sign(right) == 0:
         raise ZeroDivisionError
-    if right == (0 if symbol in "+-" else 1):
+    neutral = 0 if symbol in "+-" else 1
+    if right == neutral:
         return left
     with ctx.workprec(_BITS):
-        return Irrational(
-            symbol, (left, right), OPERATORS[symbol](_interval(left), _interval(right))
-        )
+        interval = OPERATORS[symbol](_interval(left), _interval(right))
+        return Irrational(symbol, (left, right), interval)
 
 
 def _is_zero(value: Irrational) -> bool:

@@ -58,7 +58,10 @@ class Item:
                 usual[name] = values.get(name, Fraction(0))
             else:
                 usual[name] = numbers.tidy(chance(("rel", liked), ("rated", True)) / share)
-        others = {name: value for name, value in values.items() if name not in (*usual, "rho")}
+        others = {}
+        for name, value in values.items():
+            if name not in usual and name != "rho":
+                others[name] = value
         return cls(**usual, others=others)
 
     def to_dict(self) -> dict[str, Value]:
@@ -119,7 +122,10 @@ class World:
         kinds = []
         for item, copies in zip(self.valuations, self.copies, strict=True):
             kinds.append(Kind(item.value(metric), item.value(training), copies))
-        mean = mean_shown([[kinds[place] for place in block] for block in blocks])
+        blocks_of_kinds = []
+        for block in blocks:
+            blocks_of_kinds.append([kinds[place] for place in block])
+        mean = mean_shown(blocks_of_kinds)
         return self.valuations[0].mass(group) * mean
 
     def meets(self, statement: Statement) -> bool:
@@ -154,7 +160,9 @@ class World:
                 return False
         positive = list(self.constants.values())
         for item in self.items:
-            positive += [value for name, value in item.others.items() if name.endswith("_i")]
+            for name, value in item.others.items():
+                if name.endswith("_i"):
+                    positive.append(value)
         if any(sign(value) <= 0 for value in positive):
             return False
         return all(map(self.meets, setting.statements))
@@ -176,7 +184,8 @@ class World:
         for item, copies in zip(self.items, self.copies, strict=True):
             spelt: dict[str, Any]
             spelt = {name: spelt_number(value) for name, value in item.to_dict().items()}
-            items.append(spelt | {"copies": copies})
+            spelt["copies"] = copies
+            items.append(spelt)
         return {
             "rho": None if self.rho is None else spelt_number(self.rho),
             "items": items,

@@ -19,21 +19,15 @@ from crowdpop.prover.atlas import STAGES, Atlas
 from crowdpop.prover.check import QUESTIONS
 from crowdpop.prover.decisions import Status
 
-GUARANTEES = dict(
-    zip(
-        QUESTIONS,
-        [
-            "popularity is truly optimal",
-            "popularity is optimal offline",
-            "the average is truly optimal",
-            "the average is optimal offline",
-            "offline and truth agree",
-        ],
-        strict=True,
-    )
-)
+GUARANTEES = {
+    ("pop", "true"): "popularity is truly optimal",
+    ("pop", "observed"): "popularity is optimal offline",
+    ("avg", "true"): "the average is truly optimal",
+    ("avg", "observed"): "the average is optimal offline",
+    ("f_hat", "true"): "offline and truth agree",
+}
 _WEAKEST_HEADER = ["guarantee", *STAGES, "in the paper?"]
-_MODELS_HEADER = [*STAGES, *(f"{ranker}, {target}" for ranker, target in QUESTIONS)]
+_MODELS_HEADER = list(STAGES) + [f"{ranker}, {target}" for ranker, target in QUESTIONS]
 
 
 def document(result: Atlas) -> Document:
@@ -78,10 +72,11 @@ def document(result: Atlas) -> Document:
 
 def _weakest(result: Atlas) -> list[list[str]]:
     rows = []
-    for question, words in GUARANTEES.items():
-        for model in result.weakest(*question):
-            is_in_paper = question in TABLE_1_GUARANTEES.get(model.names, ())
-            rows.append([words, *model.names, "yes" if is_in_paper else "new"])
+    for ranker, target in QUESTIONS:
+        for model in result.weakest(ranker, target):
+            is_in_paper = (ranker, target) in TABLE_1_GUARANTEES.get(model.names, ())
+            novelty = "yes" if is_in_paper else "new"
+            rows.append([GUARANTEES[ranker, target], *model.names, novelty])
     return rows
 
 
@@ -90,9 +85,10 @@ def _models(result: Atlas) -> list[list[Text]]:
     for model in result.models:
         row: list[Text] = list(model.names)
         for verdict in model.check.verdicts:
-            row.append(
-                Strong(verdict.status) if verdict.status == Status.PROVED else verdict.status
-            )
+            if verdict.status == Status.PROVED:
+                row.append(Strong(verdict.status))
+            else:
+                row.append(verdict.status)
         rows.append(row)
     return rows
 

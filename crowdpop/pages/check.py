@@ -62,15 +62,14 @@ def _row(verdict: Verdict) -> list[Text]:
 def _comparisons(result: Check) -> list[Text]:
     lines: list[Text] = []
     for place, target in enumerate(TARGETS):
-        pop, avg = (each.status for each in result.comparisons[2 * place : 2 * place + 2])
+        pop = result.comparisons[2 * place].status
+        avg = result.comparisons[2 * place + 1].status
         if pop == avg == Status.PROVED:
             finding = "pop and avg always tie"
-        elif Status.PROVED in (pop, avg):
-            finding = (
-                "pop is never worse than avg"
-                if pop == Status.PROVED
-                else "avg is never worse than pop"
-            )
+        elif pop == Status.PROVED:
+            finding = "pop is never worse than avg"
+        elif avg == Status.PROVED:
+            finding = "avg is never worse than pop"
         elif pop == avg == Status.REFUTED:
             finding = "either of pop and avg can beat the other"
         else:

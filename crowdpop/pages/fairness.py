@@ -47,7 +47,9 @@ def document(result: Fairness) -> Document:
         f"{result.shuffles} shuffles, seed: {result.seed}. Each protocol is tested at the "
         f"{100 * result.level:g}% level, over all systems and metrics."
     )
-    rows = [(_name(result, v), VERDICT_WORDS[v.fair], explanation(v)) for v in result.verdicts]
+    rows = []
+    for verdict in result.verdicts:
+        rows.append((_name(result, verdict), VERDICT_WORDS[verdict.fair], explanation(verdict)))
     blocks: list[Block] = [
         Paragraph(_answer(result)),
         *shared.simulated_notice(result.ratings),
@@ -62,7 +64,8 @@ def document(result: Fairness) -> Document:
     for verdict in _measured(result):
         meaning = Paragraph(PROTOCOL_MEANINGS[verdict.protocol])
         blocks += [PageOnly([Heading(_name(result, verdict)), meaning]), _table(result, verdict)]
-    return Document(title, [*blocks, Bullets(_remarks(result))])
+    blocks.append(Bullets(_remarks(result)))
+    return Document(title, blocks)
 
 
 def _answer(result: Fairness) -> str:
@@ -79,7 +82,8 @@ def explanation(verdict: ProtocolVerdict) -> str:
         return verdict.note
     if verdict.differing:
         return f"after shuffling, not equal to random: {', '.join(verdict.differing)}"
-    sizes = ", ".join(f"{size:.1%} in {m}" for m, size in (verdict.detectable or {}).items())
+    detectable = verdict.detectable or {}
+    sizes = ", ".join(f"{size:.1%} in {metric}" for metric, size in detectable.items())
     return f"no gap from random found; {DETECTION_POWER:.0%} power for a gap of {sizes}"
 
 
@@ -92,11 +96,16 @@ def _remarks(result: Fairness) -> list[str]:
 
 
 def _measured(result: Fairness) -> list[ProtocolVerdict]:
-    return [v for v in result.verdicts if result.find(protocol=v.protocol, view=v.view)]
+    measured = []
+    for verdict in result.verdicts:
+        if result.find(protocol=verdict.protocol, view=verdict.view):
+            measured.append(verdict)
+    return measured
 
 
 def _name(result: Fairness, verdict: ProtocolVerdict) -> str:
-    if [other.protocol for other in result.verdicts].count(verdict.protocol) > 1:
+    protocols = [other.protocol for other in result.verdicts]
+    if protocols.count(verdict.protocol) > 1:
         return f"{verdict.protocol}, {verdict.view}"
     return verdict.protocol
 
@@ -115,7 +124,8 @@ def _table(result: Fairness, verdict: ProtocolVerdict) -> Table:
         header += [f"judged share, {data}" for data in DATA]
     rows = []
     for metric in result.metrics:
-        original, shuffled = (_estimates(result, verdict, metric, data) for data in DATA)
+        original = _estimates(result, verdict, metric, "original")
+        shuffled = _estimates(result, verdict, metric, "shuffled")
         for system, *cells in zip(result.systems, original, shuffled, strict=True):
             row = [system, metric, *map(shared.with_interval, cells)]
             for cell in cells:

@@ -75,12 +75,17 @@ def grouped_bars(
 
 def legend(figure: "Figure") -> None:
     """One legend under the figure, with each label of its panels once."""
-    entries = {}
+    entries: dict[str, Any] = {}
     for axes in figure.axes:
         handles, labels = axes.get_legend_handles_labels()
         entries.update(zip(map(printable, labels), handles, strict=True))
     drawn = figure.legend(
-        entries.values(), entries, loc="outside lower center", ncols=4, frameon=False, fontsize=9
+        entries.values(),
+        entries.keys(),
+        loc="outside lower center",
+        ncols=4,
+        frameon=False,
+        fontsize=9,
     )
     for text in drawn.get_texts():
         text.set_parse_math(False)

@@ -21,24 +21,30 @@ def math(expression: Expr) -> Math:
 
 def chain(*sides: Math) -> Equation:
     """first = second = third, without repeats, and on several lines if it is long."""
-    first, *rest = dict.fromkeys(sides)
-    if sum(len(side.text) for side in sides) < _LONGEST_LINE or len(rest) < 2:
-        return Equation(
-            " = ".join(side.latex for side in (first, *rest)),
-            " = ".join(side.text for side in (first, *rest)),
-        )
-    lines = r" \\ ".join(f"&= {side.latex}" for side in rest)
-    latex = rf"\begin{{aligned}} {first.latex} {lines} \end{{aligned}}"
-    return Equation(latex, f"{first.text} = " + "\n  = ".join(side.text for side in rest))
+    latex, texts = [], []
+    for side in dict.fromkeys(sides):
+        latex.append(side.latex)
+        texts.append(side.text)
+    length = sum(len(side.text) for side in sides)
+    if length < _LONGEST_LINE or len(texts) <= 2:
+        return Equation(" = ".join(latex), " = ".join(texts))
+    lines = r" \\ &= ".join(latex[1:])
+    aligned = rf"\begin{{aligned}} {latex[0]} &= {lines} \end{{aligned}}"
+    return Equation(aligned, f"{texts[0]} = " + "\n  = ".join(texts[1:]))
 
 
 def _gathered(*terms: Expr) -> Expr:
     """Write 1 - ρu - ρv as 1 - ρ(u + v)."""
-    with_rho = [term for term in terms if term.has(_RHO)]
-    inside = Add(*(-term / _RHO for term in with_rho))
-    if len(with_rho) < 2 or inside.has(_RHO) or 1 not in terms:
+    inside_terms, others = [], []
+    for term in terms:
+        if term.has(_RHO):
+            inside_terms.append(-term / _RHO)
+        else:
+            others.append(term)
+    inside = Add(*inside_terms)
+    if len(inside_terms) < 2 or inside.has(_RHO) or 1 not in terms:
         return Add(*terms)
-    return Add(*(term for term in terms if term not in with_rho), Mul(-1, _RHO, inside))
+    return Add(*others, Mul(-1, _RHO, inside))
 
 
 def _positive_terms_first(expression: Expr, order: Any = None) -> list[Expr]:

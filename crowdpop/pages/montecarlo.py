@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from functools import partial
+from itertools import product
 from math import floor, log10
 from typing import TYPE_CHECKING
 
@@ -39,18 +40,21 @@ _HOW_DRAWN = (
 def document(result: MonteCarlo | Study) -> Document:
     main = result.figure_3 if isinstance(result, Study) else result
     caption = "Expected P@1 of each ranking, with 95% intervals."
+    own_leads = [lead for lead in main.leads if lead.first in main.rankers]
     blocks: list[Block] = [
         Paragraph(_answer(main)),
         Figure("figure-3", caption, partial(_bars, main)),
         _table(main),
-        Bullets([_verdict(lead) for lead in main.leads if lead.first in main.rankers]),
+        Bullets([_verdict(lead) for lead in own_leads]),
         PageOnly([Heading("The prior")]),
     ]
     if main.assumption is not None:
         from crowdpop.pages.givens import givens_blocks  # it loads the prover
 
         blocks += givens_blocks(main.assumption)
-    blocks += [Bullets(_method(main)), PageOnly([Paragraph(_HOW_DRAWN)] if main.assumption else [])]
+    blocks.append(Bullets(_method(main)))
+    if main.assumption is not None:
+        blocks.append(PageOnly([Paragraph(_HOW_DRAWN)]))
     if isinstance(result, Study):
         blocks.append(PageOnly(_variations(result)))
     return Document("Expected precision over random worlds", blocks)
@@ -59,7 +63,9 @@ def document(result: MonteCarlo | Study) -> Document:
 def _leader(lead: ExpectedLead) -> str:
     if not lead.significant:
         return "neither"
-    return _NAMES[lead.first if lead.value > 0 else lead.second]
+    if lead.value > 0:
+        return _NAMES[lead.first]
+    return _NAMES[lead.second]
 
 
 def _ahead(leader: str) -> str:
@@ -68,7 +74,7 @@ def _ahead(leader: str) -> str:
 
 def _answer(result: MonteCarlo) -> str:
     prior = "the paper's prior" if result.assumption is None else "this prior"
-    observed, true = (_leader(result.gaps[view]) for view in VIEWS)
+    observed, true = _leader(result.gaps["observed"]), _leader(result.gaps["true"])
     scope = f"On average under {prior}"
     if observed == true == "neither":
         answer = f"{scope}, these worlds show no clear difference between popularity and the "
@@ -88,9 +94,12 @@ def _answer(result: MonteCarlo) -> str:
 
 
 def _verdict(lead: ExpectedLead) -> str:
-    order = "ahead of" if lead.value > 0 else "behind"
     if not lead.significant:
         order = "not clearly different from"
+    elif lead.value > 0:
+        order = "ahead of"
+    else:
+        order = "behind"
     signed = f"+z.{_decimals([lead])}f"
     return (
         f"On average under this prior, {lead.first} is {order} {lead.second} in {lead.view} "
@@ -114,7 +123,12 @@ def _cells(result: MonteCarlo, view: str) -> dict[str, Expectation]:
     labels = {METRICS[view]: "pooled f or f_hat" if has_traits else "optimal"}
     if "optimal" in result.rankers:
         labels["optimal"] = "optimal (yours)"
-    return {labels.get(e.system, e.system): e for e in result.estimates if e.view == view}
+    cells = {}
+    for estimate in result.estimates:
+        if estimate.view == view:
+            label = labels.get(estimate.system, estimate.system)
+            cells[label] = estimate
+    return cells
 
 
 def _is_published(result: MonteCarlo) -> bool:
@@ -124,7 +138,9 @@ def _is_published(result: MonteCarlo) -> bool:
 def _decimals(estimates: Sequence[Expectation]) -> int:
     """Four, or enough to show the largest standard error, which sparse worlds make tiny."""
     error = max(estimate.error for estimate in estimates)
-    return max(4, -floor(log10(error))) if error > _ROUNDING else 4
+    if error > _ROUNDING:
+        return max(4, -floor(log10(error)))
+    return 4
 
 
 def _with_errors(estimates: Sequence[Expectation]) -> list[str]:
@@ -146,9 +162,10 @@ def _table(main: MonteCarlo) -> Table:
 def _method(result: MonteCarlo) -> list[str]:
     outline = result.outline
     published = f" (published: up to {FIGURE_3_ERROR})" if _is_published(result) else ""
+    noun = "item" if result.items == 1 else "items"
     lines = [
         f"Means ± standard errors{published} over {result.samples:,} worlds of {result.items:,} "
-        f"{'item' if result.items == 1 else 'items'}, seed {result.seed}."
+        f"{noun}, seed {result.seed}."
     ]
     if result.assumption is not None:
         share = "as the statements allow" if outline.stated_rho else USUAL_SHARE
@@ -160,7 +177,10 @@ def _method(result: MonteCarlo) -> list[str]:
         "Then moved to meet an equation or a trend": outline.moved,
         "Fixed by the statements": outline.solved,
     }
-    return lines + [f"{label}: {'; '.join(names)}" for label, names in lists.items() if names]
+    for label, names in lists.items():
+        if names:
+            lines.append(f"{label}: {'; '.join(names)}")
+    return lines
 
 
 def _bars(main: MonteCarlo) -> "matplotlib.figure.Figure":
@@ -185,27 +205,37 @@ def _by_size(results: tuple[MonteCarlo, ...]) -> "matplotlib.figure.Figure":
     sizes = [result.items for result in results]
     for axes, view in zip(row, VIEWS, strict=True):
         for system, colour in zip(_cells(results[0], view), figures.COLOURS, strict=False):
-            cells = [_cells(result, view)[system] for result in results]
-            axes.plot(sizes, [cell.value for cell in cells], ".-", color=colour, label=system)
-            axes.vlines(sizes, [cell.low for cell in cells], [cell.high for cell in cells], colour)
+            values, lows, highs = [], [], []
+            for result in results:
+                cell = _cells(result, view)[system]
+                values.append(cell.value)
+                lows.append(cell.low)
+                highs.append(cell.high)
+            axes.plot(sizes, values, ".-", color=colour, label=system)
+            axes.vlines(sizes, lows, highs, colour)
         axes.set(xscale="log", xlabel="items in a world", ylabel=f"{view} P@1", ylim=(0, 1.05))
     figures.legend(drawing)
     return drawing
 
 
 def _variations(study: Study) -> list[Block]:
-    leaders = {tuple(map(_leader, result.gaps.values())) for result in study.by_size}
+    leaders = set()
+    by_items = {}
+    for result in study.by_size:
+        leaders.add((_leader(result.gaps["observed"]), _leader(result.gaps["true"])))
+        by_items[f"{result.items:,}"] = result
+    trend = "stays" if len(leaders) == 1 else "changes"
     sizes = f"from {study.by_size[0].items:,} to {study.by_size[-1].items:,} items"
     shared = study.shared_decisions
-    pop, avg = (shared.estimate(system, "true").value for system in ("pop", "avg"))
+    pop, avg = shared.estimate("pop", "true").value, shared.estimate("avg", "true").value
     return [
         Heading("The number of items"),
         Paragraph(
             "Under the paper's prior, the order of popularity and the average rating "
-            f"{'stays' if len(leaders) == 1 else 'changes'} {sizes}."
+            f"{trend} {sizes}."
         ),
         Figure("sizes", "Expected P@1 by the number of items.", partial(_by_size, study.by_size)),
-        _comparison("items", {f"{result.items:,}": result for result in study.by_size}),
+        _comparison("items", by_items),
         Heading("Other priors"),
         Paragraph(
             "The paper's text draws the two decision probabilities anew for each item, while the "
@@ -219,10 +249,10 @@ def _variations(study: Study) -> list[Block]:
 
 
 def _comparison(title: str, results: Mapping[str, MonteCarlo]) -> Table:
-    cells = [(system, view) for view in VIEWS for system in ("pop", "avg")]
+    cells = list(product(VIEWS, ("pop", "avg")))
     rows = []
     for label, result in results.items():
-        values = _with_errors([result.estimate(*cell) for cell in cells])
+        values = _with_errors([result.estimate(system, view) for view, system in cells])
         rows.append([label, f"{result.samples:,}", *values, _leader(result.gaps["true"])])
-    names = [f"{view} {system}" for system, view in cells]
+    names = [f"{view} {system}" for view, system in cells]
     return Table([title, "worlds", *names, "ahead in truth"], rows)

@@ -54,7 +54,8 @@ def document(
     for scenario in result.scenarios:
         title = f"Scenario {scenario}: {SCENARIO_TITLES[scenario]}"
         blocks.append(Heading(shared.titled(title, result.ratings)))
-        blocks += (predictions or {}).get(scenario, [])
+        if predictions:
+            blocks += predictions.get(scenario, [])
         blocks += _section(result, scenario)
     return Document("Popularity under four kinds of discovery", blocks)
 
@@ -94,8 +95,9 @@ def _section(result: Scenarios, scenario: str) -> list[Block]:
 
     rows = []
     for win in result.overturned(scenario):
-        orders = f"{win.second} above {win.first}", f"{win.first} above {win.second}"
-        rows.append([win.metric, *orders, f"{win.difference:.3f} [{win.low:.3f}, {win.high:.3f}]"])
+        judged, true = f"{win.second} above {win.first}", f"{win.first} above {win.second}"
+        difference = f"{win.difference:.3f} [{win.low:.3f}, {win.high:.3f}]"
+        rows.append([win.metric, judged, true, difference])
     if rows:
         lead = "These orders in the paper's judged view do not survive the weighting."
         header = ["metric", "judged view", "true view", "true difference"]

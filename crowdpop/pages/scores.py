@@ -31,10 +31,13 @@ def score_blocks(
     meanings: list[Text] = []
     for statement in assumption.statements:
         with suppress(TooLarge):
-            if relations := [_relation(each) for each in algebra.meaning(statement)]:
+            relations = [_relation(each) for each in algebra.meaning(statement)]
+            if relations:
                 meanings.append([Code(statement.text), " means ", joined("; ", relations), "."])
-    formulas = [_derivation(algebra, name, score) for name, score in scores.items()]
-    return [*notation_blocks(assumption.network), Bullets(meanings), _solution(algebra), *formulas]
+    blocks = [*notation_blocks(assumption.network), Bullets(meanings), _solution(algebra)]
+    for name, score in scores.items():
+        blocks.append(_derivation(algebra, name, score))
+    return blocks
 
 
 def _solution(algebra: Algebra) -> Paragraph:
@@ -50,13 +53,16 @@ def _solution(algebra: Algebra) -> Paragraph:
             shared.append(math(algebra.symbols[number]))
     if shared:
         parts.append(["all items share ", joined(", ", shared)])
-    if primed := [math(each) for each in algebra.symbols if "'" in each.name]:
+    primed = [math(each) for each in algebra.symbols if "'" in each.name]
+    if primed:
         parts.append(["a prime marks your own name, not the model's: ", joined(", ", primed)])
-    return Paragraph(["So: ", joined("; ", parts), "."] if parts else "")
+    if not parts:
+        return Paragraph("")
+    return Paragraph(["So: ", joined("; ", parts), "."])
 
 
 def _relation(relation: Relation) -> Text:
-    if sum(count_ops(side) for side in (relation.left, relation.right or 0)) > _MOST_OPERATIONS:
+    if count_ops(relation.left) + count_ops(relation.right or 0) > _MOST_OPERATIONS:
         raise TooLarge
     left = math(relation.left)
     if relation.right is None:
@@ -74,6 +80,9 @@ def _derivation(algebra: Algebra, name: str, score: Expression) -> Block:
         sides.append(probability(score))
     for derive in (algebra.general, algebra.solved):
         with suppress(TooLarge):
-            if count_ops(formula := derive(score)) <= _MOST_OPERATIONS:
+            formula = derive(score)
+            if count_ops(formula) <= _MOST_OPERATIONS:
                 sides.append(math(formula))
-    return chain(*sides) if len(sides) > 1 else Paragraph([Code(name), " is too long to show."])
+    if len(sides) == 1:
+        return Paragraph([Code(name), " is too long to show."])
+    return chain(*sides)

@@ -34,13 +34,17 @@ def symbol_latex(name: str) -> str:
         word = rf"\{word}"
     elif len(word) > 1 or not word.isascii():
         word = upright(word)
-    indices = [
-        index if len(index) == 1 or index.isdigit() else upright(index)
-        for index in (parts[2], label)
-        if index
-    ]
-    latex = f"{word}_{{{','.join(indices)}}}" if indices else word
-    return f"{{{latex}{primes}}}" if primes else latex
+    indices = []
+    for index in (parts[2], label):
+        if len(index) == 1 or index.isdigit():
+            indices.append(index)
+        elif index:
+            indices.append(upright(index))
+    if indices:
+        word += "_{" + ",".join(indices) + "}"
+    if primes:
+        return "{" + word + primes + "}"
+    return word
 
 
 def upright(name: str) -> str:
@@ -72,9 +76,9 @@ def number(value: Value, digits: int = 6) -> str:
     decimal = f"{float(value):.{digits}g}"
     exact = spelt_number(value)
     if decimal == "1" and exact != "1":  # a probability next to 1 is told by its distance
-        return (
-            f"1 - {float(1 - value):.3g}" if float(1 - value) > 0 else f"1 + {float(value - 1):.3g}"
-        )
+        if float(1 - value) > 0:
+            return f"1 - {float(1 - value):.3g}"
+        return f"1 + {float(value - 1):.3g}"
     if len(exact) > _LONGEST_FRACTION:
         return f"≈ {decimal}"
     value = tidy(value)

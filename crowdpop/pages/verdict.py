@@ -32,13 +32,15 @@ def _evidence(verdict: Verdict) -> list[Block]:
     reversal = verdict.counterexample
     if reversal is None:
         return evidence_blocks(verdict.decision)
-    *blocks, comparison = counterexample_blocks(verdict.goal, reversal.example)
-    if reversal.example.is_dealt or list(reversal.example.orders.values()) != [[0, 1], [1, 0]]:
-        return [*blocks, comparison]
+    blocks = counterexample_blocks(verdict.goal, reversal.example)
+    is_swap = list(reversal.example.orders.values()) == [[0, 1], [1, 0]]
+    if reversal.example.is_dealt or not is_swap:
+        return blocks
     ranked, swapped = told_apart(reversal.example)
     choice = "ties them, so it may put" if reversal.is_tie else "puts"
     words = f" {choice} x first, for {verdict.target} precision {ranked}; y first gives {swapped}."
-    return [*blocks, Paragraph([Code(verdict.ranker), words])]
+    blocks[-1] = Paragraph([Code(verdict.ranker), words])  # in place of the general comparison
+    return blocks
 
 
 def advice_blocks(verdicts: Sequence[Verdict]) -> list[Block]:
@@ -49,7 +51,9 @@ def advice_blocks(verdicts: Sequence[Verdict]) -> list[Block]:
             remedy = "none found" if verdict.remedy is None else Code(verdict.remedy)
             rows.append([verdict.ranker, verdict.target, _share(verdict.share), remedy])
     header = ["ranker", "not optimal in", "sure share of the best", "optimal if you add"]
-    return [Table(header, rows)] if rows else []
+    if not rows:
+        return []
+    return [Table(header, rows)]
 
 
 def _share(share: str | None) -> Text:

@@ -46,7 +46,11 @@ def sure_share(assumption: Assumption, optimal: Comparison) -> str | None:
             return str(bracket(lambda share: share < 1 and holds(share), is_maximum=True))
         read = assumption.vocabulary.expression
         proved = [text for text in _formulas(assumption) if holds(read(text))]
-    return f"max({', '.join(proved)})" if len(proved) > 1 else next(iter(proved), None)
+    if not proved:
+        return None
+    if len(proved) == 1:
+        return proved[0]
+    return f"max({', '.join(proved)})"
 
 
 def _formulas(assumption: Assumption) -> Iterator[str]:
@@ -86,20 +90,28 @@ def _independences(assumption: Assumption) -> list[Statement]:
 
 def _independence_texts(network: Network) -> Iterator[str]:
     """The paper's cases and their halves, then the removal of each arrow."""
-    traits = "".join(f", {trait}" for trait in network.traits)
-    yield from (f"rated ⊥ i | rel={value}{traits}" for value in (1, 0))
-    yield f"rated ⊥ rel | i{traits}"
-    yield f"rated ⊥ i | rel{traits}"
+    traits = list(network.traits)
+    yield _independence("rated", "i", ["rel=1", *traits])
+    yield _independence("rated", "i", ["rel=0", *traits])
+    yield _independence("rated", "rel", ["i", *traits])
+    yield _independence("rated", "i", ["rel", *traits])
     for variable in network.variables:
         gates = [f"{gate}=1" for gate in variable.gates]
-        given = ", ".join([*gates, *variable.parents])
         if variable.by_item:
-            yield f"{variable.name} ⊥ i" + (f" | {given}" if given else "")
-        for parent in () if variable.is_trait else variable.parents:
-            others = [*gates, *(other for other in variable.parents if other != parent), "i"]
-            yield f"{variable.name} ⊥ {parent} | {', '.join(others)}"
-    yield "rated ⊥ i" + (f" | {traits[2:]}" if traits else "")
-    yield "rated ⊥ i, rel" + (f" | {traits[2:]}" if traits else "")
+            yield _independence(variable.name, "i", gates + list(variable.parents))
+        if variable.is_trait:
+            continue
+        for parent in variable.parents:
+            others = [other for other in variable.parents if other != parent]
+            yield _independence(variable.name, parent, gates + others + ["i"])
+    yield _independence("rated", "i", traits)
+    yield _independence("rated", "i, rel", traits)
+
+
+def _independence(left: str, right: str, given: list[str]) -> str:
+    if not given:
+        return f"{left} ⊥ {right}"
+    return f"{left} ⊥ {right} | {', '.join(given)}"
 
 
 def _equations(independence: Statement) -> int:

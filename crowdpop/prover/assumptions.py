@@ -126,9 +126,9 @@ def assume(
 
 
 def _definitions(definitions: Mapping[str, str] | None, kind: str) -> dict[str, str]:
-    definitions = {} if definitions is None else definitions
-    is_mapping = isinstance(definitions, Mapping)
-    if not is_mapping or not all(isinstance(x, str) for pair in definitions.items() for x in pair):
+    if definitions is None:
+        return {}
+    if not _maps_texts_to_texts(definitions):
         raise CrowdpopError(
             f"{kind}s maps names to texts, as in {{'mine': 'pop'}}, not {definitions!r}."
         )
@@ -142,6 +142,14 @@ def _definitions(definitions: Mapping[str, str] | None, kind: str) -> dict[str, 
                 f"A {kind}'s name is up to 40 letters, digits, '_', '.' or '-', not {name!r}."
             )
     return {name: text.strip() for name, text in definitions.items()}
+
+
+def _maps_texts_to_texts(definitions: object) -> bool:
+    if not isinstance(definitions, Mapping):
+        return False
+    return all(
+        isinstance(name, str) and isinstance(text, str) for name, text in definitions.items()
+    )
 
 
 def _mentions(variable: str, nodes: object) -> bool:

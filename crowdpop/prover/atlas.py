@@ -21,16 +21,16 @@ class State(NamedTuple):
 
 
 def _states(variable: str, given: str) -> tuple[State, ...]:
-    liked, disliked, blind = (frozenset([trait]) for trait in ("liked", "disliked", "blind"))
+    liked, disliked, blind = frozenset({"liked"}), frozenset({"disliked"}), frozenset({"blind"})
     by_item, by_relevance = f"{variable} ⊥ i | {given}", f"{variable} ⊥ rel | {given}i"
-    both = (f"{by_item}rel", by_relevance)
+    shared = f"{by_item}rel"
     return (
         State("free", (), frozenset()),
         State("shared if liked", (f"{by_item}rel=1",), liked),
         State("shared if disliked", (f"{by_item}rel=0",), disliked),
-        State("shared", both[:1], liked | disliked),
-        State("independent of relevance", both[1:], blind),
-        State("constant", both, liked | disliked | blind),
+        State("shared", (shared,), liked | disliked),
+        State("independent of relevance", (by_relevance,), blind),
+        State("constant", (shared, by_relevance), liked | disliked | blind),
     )
 
 
@@ -60,8 +60,15 @@ class Atlas:
 
     def weakest(self, ranker: str, target: str) -> list[Model]:
         """The models where the guarantee holds, but in no model that assumes less."""
-        good = [m for m in self.models if m.check.verdict(ranker, target).status == Status.PROVED]
-        return [m for m in good if not any(m is not other and m.implies(other) for other in good)]
+        good = []
+        for model in self.models:
+            if model.check.verdict(ranker, target).status == Status.PROVED:
+                good.append(model)
+        weakest = []
+        for model in good:
+            if not any(model is not other and model.implies(other) for other in good):
+                weakest.append(model)
+        return weakest
 
     @property
     def decisions(self) -> dict[str, Decision]:
@@ -73,16 +80,13 @@ class Atlas:
         return named
 
     def to_dict(self) -> dict[str, Any]:
-        return {
-            "models": [
-                {
-                    **dict(zip(STAGES, model.names, strict=True)),
-                    "statements": list(model.check.assumption.texts),
-                    "verdicts": [each.to_dict(with_advice=False) for each in model.check.verdicts],
-                }
-                for model in self.models
-            ]
-        }
+        models = []
+        for model in self.models:
+            fields: dict[str, Any] = dict(zip(STAGES, model.names, strict=True))
+            fields["statements"] = list(model.check.assumption.texts)
+            fields["verdicts"] = [each.to_dict(with_advice=False) for each in model.check.verdicts]
+            models.append(fields)
+        return {"models": models}
 
     def __repr__(self) -> str:
         return f"<Atlas of {len(self.models)} models>"
@@ -96,6 +100,8 @@ def atlas(*, progress: Callable[[int, int], None] | None = None) -> Atlas:
     for done, states in enumerate(combinations):
         if progress:
             progress(done, len(combinations))
-        texts = [text for state in states for text in state.statements]
+        texts: list[str] = []
+        for state in states:
+            texts += state.statements
         models.append(Model(states, check_under(assume(texts, search=search))))
     return Atlas(tuple(models))

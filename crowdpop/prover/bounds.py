@@ -42,9 +42,12 @@ class Bound:
     is_exact: bool = False  # the goal fails at every value between the two
 
     def to_dict(self) -> dict[str, Any]:
-        ends = {"proved": self.proved, "refuted": self.refuted}
-        spelt = {end: None if value is None else str(value) for end, value in ends.items()}
-        return {"name": self.name, **spelt, "exact": self.is_exact}
+        return {
+            "name": self.name,
+            "proved": None if self.proved is None else str(self.proved),
+            "refuted": None if self.refuted is None else str(self.refuted),
+            "exact": self.is_exact,
+        }
 
 
 def with_value(node: Any, name: str, value: Fraction) -> Any:
@@ -74,8 +77,7 @@ def sharpest(assumption: Assumption, goal: Statement, name: str, *, is_maximum: 
             proofs[value] = None
             with suppress(Contradiction), assumption.search.clock.share(1 / 8):
                 placed, fixed = at(value)
-                if theorem := theorem_of(placed, fixed):
-                    proofs[value] = Decision(placed, fixed, theorem)
+                proofs[value] = _proof(placed, fixed)
         return proofs[value] is not None
 
     with assumption.search.probing():
@@ -84,19 +86,27 @@ def sharpest(assumption: Assumption, goal: Statement, name: str, *, is_maximum: 
         with assumption.search.clock.share(1 / 2):
             placed, fixed = at(proved)
             placed = replace(placed)  # with a new kernel, which remembers no uncertified proof
-            if theorem := theorem_of(placed, fixed):
-                proofs[proved] = Decision(placed, fixed, theorem)
-    direction = 1 if is_maximum else -1
-    failed = [value for value, proof in proofs.items() if proof is None]
-    beyond = [value for value in failed if proved is None or direction * (value - proved) > 0]
-    bound = Bound(name, is_maximum, proved, None, None if proved is None else proofs[proved], None)
-    for value in sorted(beyond, key=lambda value: direction * value):
+            proofs[proved] = _proof(placed, fixed) or proofs[proved]
+    bound = Bound(name, is_maximum, proved, None, None, None)
+    beyond = [value for value, proof in proofs.items() if proof is None]
+    if proved is not None:
+        bound = replace(bound, proof=proofs[proved])
+        direction = 1 if is_maximum else -1
+        beyond = [value for value in beyond if direction * (value - proved) > 0]
+    for value in sorted(beyond, reverse=not is_maximum):
         with suppress(CrowdpopError), assumption.search.clock.share(1 / 2):
             decision = decide(*at(value))
             if decision.status == Status.REFUTED:
                 bound = replace(bound, refuted=value, refutation=decision)
                 break
     return replace(bound, is_exact=_is_exact(assumption, goal, bound))
+
+
+def _proof(assumption: Assumption, goal: Statement) -> Decision | None:
+    theorem = theorem_of(assumption, goal)
+    if not theorem:
+        return None
+    return Decision(assumption, goal, theorem)
 
 
 def bracket(holds: Callable[[Fraction], bool], *, is_maximum: bool) -> Fraction | None:
@@ -109,20 +119,28 @@ def bracket(holds: Callable[[Fraction], bool], *, is_maximum: bool) -> Fraction 
         if bad == (LARGEST if is_maximum else 0):
             return bad
         good = bad
-        bad = min(max(4 * bad, Fraction(1)), LARGEST) if is_maximum else Fraction(0)
+        larger = min(max(4 * bad, Fraction(1)), LARGEST)
+        bad = larger if is_maximum else Fraction(0)
     step = WIDTH if is_maximum else -WIDTH
     while abs(bad - good) > WIDTH:
-        # A simple fraction is often the answer, which one step beyond it shows.
-        is_simple = good.denominator <= _SIMPLE_DENOMINATOR
-        quarter = (bad - good) / 4
-        middle = simplest_between(good + quarter, bad - quarter)
-        trial = floor(good / step + 1) * step if is_simple else middle
-        good, bad = (trial, bad) if holds(trial) else (good, trial)
+        if good.denominator <= _SIMPLE_DENOMINATOR:
+            # A simple fraction is often the answer, which one step beyond it shows.
+            trial = floor(good / step + 1) * step
+        else:
+            quarter = (bad - good) / 4
+            trial = simplest_between(good + quarter, bad - quarter)
+        if holds(trial):
+            good = trial
+        else:
+            bad = trial
     while True:
         trial = simplest_between(good, bad)
         if trial.denominator > max(_SIMPLE_DENOMINATOR, good.denominator - 1):
             return good
-        good, bad = (trial, bad) if holds(trial) else (good, trial)
+        if holds(trial):
+            good = trial
+        else:
+            bad = trial
 
 
 def _starts(is_maximum: bool) -> Iterator[Fraction]:
@@ -130,7 +148,10 @@ def _starts(is_maximum: bool) -> Iterator[Fraction]:
     below = [Fraction(1, 2), Fraction(1, 10), WIDTH, Fraction(0)]
     above = [Fraction(2), Fraction(10), Fraction(1000), LARGEST]
     yield Fraction(1)
-    yield from below + above if is_maximum else above + below
+    if is_maximum:
+        yield from below + above
+    else:
+        yield from above + below
 
 
 def simplest_between(first: Fraction, second: Fraction) -> Fraction:
@@ -156,11 +177,11 @@ def _is_exact(assumption: Assumption, goal: Statement, bound: Bound) -> bool:
     )
     if not isinstance(goal, Comparison) or not parts(goal, Term) or not is_decided_by_top_items:
         return False
-    ends = sorted([bound.proved, bound.refuted])
+    low, high = sorted([bound.proved, bound.refuted])
     if bound.proved.denominator > _SIMPLE_DENOMINATOR:
         return False
     for gap in gaps_of(goal):
         question = next(top_item_questions(setting, gap, setting.groups, {}))
-        if fails_throughout(assumption.search, question, Constant(bound.name), *ends):
+        if fails_throughout(assumption.search, question, Constant(bound.name), low, high):
             return True
     return False

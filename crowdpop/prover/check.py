@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import product
 from typing import TYPE_CHECKING, Any
 
 from crowdpop.errors import CrowdpopError
@@ -58,7 +59,8 @@ class Check:
         """Is popularity never worse than the average rating, or the other way, in each target?"""
         decisions = []
         for target in TARGETS:
-            pop, avg = (_term(self.assumption.vocabulary, name, target) for name in ("pop", "avg"))
+            pop = _term(self.assumption.vocabulary, "pop", target)
+            avg = _term(self.assumption.vocabulary, "avg", target)
             for goal in (goal_between(pop, avg), goal_between(avg, pop)):
                 with self.assumption.search.briefly():
                     decisions.append(decide(self.assumption, goal))
@@ -68,9 +70,14 @@ class Check:
     def scores(self) -> dict[str, Expression]:
         """f, f_hat, pop, avg and the user's rankers."""
         vocabulary = self.assumption.vocabulary
-        own = {name: vocabulary.ranker(name).score for name in vocabulary.rankers}
-        usual = {name: SCORES[name] for name in ("f", "f_hat", "pop", "avg")}
-        return usual | {name: score for name, score in own.items() if score is not None}
+        scores: dict[str, Expression] = {
+            name: SCORES[name] for name in ("f", "f_hat", "pop", "avg")
+        }
+        for name in vocabulary.rankers:
+            score = vocabulary.ranker(name).score
+            if score is not None:
+                scores[name] = score
+        return scores
 
     @cached_property
     def algebra(self) -> "Algebra":
@@ -90,7 +97,9 @@ class Check:
     @property
     def symbols(self) -> dict[str, "Symbol"]:
         """The symbols in `formulas`, by name."""
-        symbols = [symbol for formula in self.formulas.values() for symbol in formula.free_symbols]
+        symbols = []
+        for formula in self.formulas.values():
+            symbols += formula.free_symbols
         return {str(symbol): symbol for symbol in sorted(symbols, key=str)}
 
     @cached_property
@@ -105,7 +114,8 @@ class Check:
         hints += idle_givens(self.assumption)
         maybe_tied = {}
         for target in TARGETS:
-            if all(v.status == Status.PROVED for v in self.verdicts if v.target == target):
+            statuses = {verdict.status for verdict in self.verdicts if verdict.target == target}
+            if statuses <= {Status.PROVED}:
                 maybe_tied[target] = SCORES[METRICS[target]]
         return [*filter(None, hints), *vacuity_notes(self.assumption, maybe_tied)]
 
@@ -174,12 +184,13 @@ def check_under(
     assumption: Assumption, progress: Callable[[int, int], None] | None = None
 ) -> Check:
     vocabulary = assumption.vocabulary
-    questions = [*QUESTIONS, *((name, target) for name in vocabulary.rankers for target in TARGETS)]
+    questions = [*QUESTIONS, *product(vocabulary.rankers, TARGETS)]
     goals = []
     for ranker, target in questions:
         term = _term(vocabulary, ranker, target)
         goals.append(goal_between(term, Term(target, term.metric, Ranker("any"))))
-    return Check(assumption, tuple(map(Verdict, _decided(assumption, goals, progress))))
+    decisions = _decided(assumption, goals, progress)
+    return Check(assumption, tuple(map(Verdict, decisions)))
 
 
 def _term(vocabulary: Vocabulary, ranker: str, target: str) -> Term:

@@ -40,7 +40,9 @@ class Relation(NamedTuple):
     right: sympy.Expr | None = None
 
     def __str__(self) -> str:
-        return f"{self.left} {self.relation}" + ("" if self.right is None else f" {self.right}")
+        if self.right is None:
+            return f"{self.left} {self.relation}"
+        return f"{self.left} {self.relation} {self.right}"
 
 
 @dataclass
@@ -186,7 +188,7 @@ class Algebra:
         meaning = self.work.unknowns[number].meaning
         if not isinstance(meaning, Application):
             return self.symbols[number]
-        quotients = (self.work.arguments if is_solved else self._arguments)[number]
+        quotients = self.work.arguments[number] if is_solved else self._arguments[number]
         arguments = []
         for numerator, denominator in quotients:
             if number in generators(numerator) or number in generators(denominator):

@@ -1,7 +1,7 @@
 """Decisions as a module of claims. Users' text enters only through `repr`, so it stays text."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 
 from crowdpop.errors import CrowdpopError
 from crowdpop.language.grammar import parse
@@ -44,9 +44,13 @@ def claims_module(decisions: Mapping[str, Decision], bound: Bound | None = None)
     if bound is not None and (bound.proof or bound.refutation):
         cases = []
         for decision, value in [(bound.proof, bound.proved), (bound.refutation, bound.refuted)]:
-            given = f"[{'*GIVEN, ' if assumption.texts else ''}{f'{bound.name} = {value}'!r}]"
             if decision is not None:
-                cases.append((f"{decision.status}_end", decision, options | {"given": given}))
+                given = repr(f"{bound.name} = {value}")
+                if assumption.texts:
+                    given = f"*GIVEN, {given}"
+                cases.append(
+                    (f"{decision.status}_end", decision, options | {"given": f"[{given}]"})
+                )
 
     claims: dict[str, str] = {}
     for label, decision, own in cases:
@@ -68,7 +72,9 @@ def claims_module(decisions: Mapping[str, Decision], bound: Bound | None = None)
 
 
 def _claim(name: str, goal: str, options: Mapping[str, str], status: Status) -> str:
-    arguments = [repr(goal), *(f"{option}={value}" for option, value in options.items())]
+    arguments = [repr(goal)]
+    for option, value in options.items():
+        arguments.append(f"{option}={value}")
     if status == Status.UNKNOWN:
         return _UNDECIDED.format(name=name, arguments=", ".join(arguments))
     if status != Status.PROVED:
@@ -88,11 +94,11 @@ def _spellings(rankers: Mapping[str, str]) -> dict[str, str]:
         except CrowdpopError:
             is_usable = False
         if not is_usable:
-            spellings[name] = _identifier(f"my_{name}", dict.fromkeys(spellings.values(), ""))
+            spellings[name] = _identifier(f"my_{name}", spellings.values())
     return spellings
 
 
-def _identifier(label: str, taken: Mapping[str, str]) -> str:
+def _identifier(label: str, taken: Collection[str]) -> str:
     name = re.sub(r"[^a-z0-9]+", "_", label.lower())[:36].strip("_")
     if not name[:1].isalpha():
         name = f"my_{name}"

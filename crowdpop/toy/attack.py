@@ -1,6 +1,6 @@
 """Attacking a goal with Hypothesis, by counting, and recounting the prover's counterexamples."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from fractions import Fraction
@@ -14,11 +14,13 @@ from hypothesis import strategies as st
 from hypothesis.errors import NoSuchExample
 
 from crowdpop.language.tree import Constant, Quantity, Spacing, Statement, Term, parts
+from crowdpop.model.meaning import Value
 from crowdpop.model.numbers import Undecided
 from crowdpop.model.setting import Setting
 from crowdpop.model.world import World
 from crowdpop.prover.decisions import Decision
-from crowdpop.toy.counting import Breach, breach, deals, meets
+from crowdpop.toy.counting import Breach, breach, meets
+from crowdpop.toy.deals import weighted_worlds
 from crowdpop.toy.drawing import Shelf
 from crowdpop.toy.tables import UserTable
 
@@ -50,7 +52,9 @@ def attack(
 
     Unless `examples` is given, there are as many as the Hypothesis profile asks for.
     """
-    cut_offs = [(1,), *_CUT_OFFS] if at_cut_offs else [(1,)]
+    cut_offs: list[Sequence[Value]] = [(1,)]
+    if at_cut_offs:
+        cut_offs += _CUT_OFFS
     results: list[Breach | None] = []
 
     def breaches(world: World) -> Iterator[Breach | None]:
@@ -79,8 +83,9 @@ def attack(
         with suppress(NoSuchExample):
             find(strategy, is_broken, settings=options, random=Random(seed))
     # Hypothesis ends by trying its smallest example again.
-    found = results[-1] if results else None
-    return Attack(len(results), found and _with_fewest_copies(setting, goal, found))
+    if not results or results[-1] is None:
+        return Attack(len(results), None)
+    return Attack(len(results), _with_fewest_copies(setting, goal, results[-1]))
 
 
 def _parts_of(world: World, copies: int) -> Iterator[World]:
@@ -92,25 +97,30 @@ def _parts_of(world: World, copies: int) -> Iterator[World]:
 
 
 def _with_fewest_copies(setting: Setting, goal: Statement, found: Breach) -> Breach:
-    choices = [[n for n in _COPIES if n <= most] for most in found.world.copies]
+    choices = []
+    for most in found.world.copies:
+        choices.append([count for count in _COPIES if count <= most])
     for copies in sorted(product(*choices), key=sum):
         world = replace(found.world, copies=copies)
         with suppress(Undecided):
-            if fewer := breach(world, goal, is_dealt=setting.is_dealt, discounts=found.discounts):
+            fewer = breach(world, goal, is_dealt=setting.is_dealt, discounts=found.discounts)
+            if fewer:
                 return fewer
     return found
 
 
 def catalogues(setting: Setting, goal: Statement) -> st.SearchStrategy[World]:
     """Worlds that meet the givens. A goal with no terms speaks of two items at most."""
-    names = (*parts(goal, Constant), *parts(goal, Quantity))
+    names = tuple(parts(goal, Constant) + parts(goal, Quantity))
     fields = (setting.network, setting.statements, setting.pins, setting.averages)
     by_size = []
-    for size in range(1, (MOST_DISTINCT_ITEMS if parts(goal, Term) else 2) + 1):
+    largest = MOST_DISTINCT_ITEMS if parts(goal, Term) else 2
+    for size in range(1, largest + 1):
         shelf = _shelf(fields, names, size)
         if not shelf.starts:
             break
-        copies = st.tuples(*[st.sampled_from(_copies(setting, goal, size))] * size)
+        counts = [st.sampled_from(_copies(setting, goal, size))] * size
+        copies = st.tuples(*counts)
         by_size.append(st.builds(replace, shelf.worlds(), copies=copies))
         if shelf.space.fitted and size == _MOST_FITTED:
             break
@@ -121,9 +131,11 @@ def _copies(setting: Setting, goal: Statement, size: int) -> tuple[int, ...]:
     """How often each of `size` distinct items may stand in a catalogue."""
     if not parts(goal, Term) or parts(setting.statements, Spacing):
         return (1,)
-    if setting.is_dealt:
-        return (1, 2) if size <= _MOST_DEALT_WITH_COPIES else (1,)
-    return _COPIES
+    if not setting.is_dealt:
+        return _COPIES
+    if size <= _MOST_DEALT_WITH_COPIES:
+        return (1, 2)
+    return (1,)
 
 
 @lru_cache(maxsize=10 * MOST_DISTINCT_ITEMS)
@@ -139,7 +151,7 @@ def is_confirmed(decision: Decision) -> bool:
     """
     assert decision.counterexample is not None
     setting, world = decision.assumption.setting, decision.counterexample.world
-    for deal, _ in deals(world) if setting.is_dealt else [(world, 1)]:
+    for deal, _ in weighted_worlds(world, is_dealt=setting.is_dealt):
         table = UserTable.of(deal)
         if not all(meets(table, statement) for statement in setting.statements):
             return False

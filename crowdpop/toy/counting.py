@@ -1,11 +1,9 @@
 """Whether a statement or a goal holds in a world, by counting on its table."""
 
-from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from fractions import Fraction
 from itertools import permutations, product
-from math import factorial
 
 from crowdpop.language import tree
 from crowdpop.language.tree import (
@@ -21,11 +19,9 @@ from crowdpop.language.tree import (
 from crowdpop.model.meaning import COMPARE, Value
 from crowdpop.model.numbers import exact, sign
 from crowdpop.model.world import Undefined, World
+from crowdpop.toy.deals import weighted_worlds
 from crowdpop.toy.lists import ShownLists, Worth, tied_blocks
 from crowdpop.toy.tables import UserTable
-
-# To harm a relation, make left - right small (1) or large (-1).
-_DIRECTIONS = {">": [1], ">=": [1], "<": [-1], "<=": [-1], "=": [1, -1]}
 
 
 @dataclass(frozen=True)
@@ -57,8 +53,10 @@ def _checks(table: UserTable, statement: Statement) -> Iterator[bool]:
                 for first, second in zip(column(left), column(right), strict=True):
                     yield _holds(first, relation, second)
         case tree.Trend(follower, increases, driver):
-            for x, y in permutations(zip(column(driver), column(follower), strict=True), 2):
-                yield _holds(x[0], "<", y[0]) or _holds(x[1], ">=" if increases else "<=", y[1])
+            direction = ">=" if increases else "<="
+            items = zip(column(driver), column(follower), strict=True)
+            for (driver_x, follower_x), (driver_y, follower_y) in permutations(items, 2):
+                yield _holds(driver_x, "<", driver_y) or _holds(follower_x, direction, follower_y)
         case tree.Spacing(expression, factor):
             values = column(expression)
             repeated = [values[item] for item in table.items if table.copies[item] > 1]
@@ -76,14 +74,18 @@ def _independence_checks(table: UserTable, statement: tree.Independence) -> Iter
         for item, y in product(table.items, [(), *_valued(statement.right)]):
             if sign(table.count(item, y + z)) > 0:
                 share = table.count(item, x + y + z) / table.count(item, y + z)
-                first = shares.setdefault(0 if statement.across_items else item, share)
+                compared_within = 0 if statement.across_items else item
+                first = shares.setdefault(compared_within, share)
                 yield _holds(share, "=", first)
 
 
 def _valued(event: Event) -> list[Event]:
     choices = []
     for name, value in event:
-        choices.append([(name, True), (name, False)] if value is None else [(name, value)])
+        if value is None:
+            choices.append([(name, True), (name, False)])
+        else:
+            choices.append([(name, value)])
     return list(product(*choices))
 
 
@@ -102,19 +104,12 @@ def breach(
     if not isinstance(goal, Comparison):
         return None if meets(UserTable.of(world), goal) else Breach(world)
     if not parts(goal, Term):
-        table = UserTable.of(world)
-        for item, (link, (left, relation, right)) in product(table.items, enumerate(goal.links())):
-            first, second = table.value(left, item), table.value(right, item)
-            if not _holds(first, relation, second):
-                return Breach(world, (first, second), link)
-        return None
-    tables = deals(world) if is_dealt else [(world, Fraction(1))]
-    counted = [
-        (ShownLists(UserTable.of(deal), discounts), exact(chance)) for deal, chance in tables
-    ]
+        return _breach_by_an_item(world, goal)
+    counted = []
+    for deal, chance in weighted_worlds(world, is_dealt=is_dealt):
+        counted.append((ShownLists(UserTable.of(deal), discounts), exact(chance)))
     for link, (left, relation, right) in enumerate(goal.links()):
-        for direction in _DIRECTIONS[relation]:
-            gap = tree.Operation("-", *[left, right][::direction])
+        for gap in _gaps(left, relation, right):
             first, second = exact(0), exact(0)
             for lists, chance in counted:
                 terms, orders = _worst_terms(lists, gap, is_dealt)
@@ -124,6 +119,24 @@ def breach(
                 shown = {} if is_dealt else orders
                 return Breach(world, (first, second), link, shown, discounts)
     return None
+
+
+def _breach_by_an_item(world: World, goal: Comparison) -> Breach | None:
+    table = UserTable.of(world)
+    for item in table.items:
+        for link, (left, relation, right) in enumerate(goal.links()):
+            first, second = table.value(left, item), table.value(right, item)
+            if not _holds(first, relation, second):
+                return Breach(world, (first, second), link)
+    return None
+
+
+def _gaps(left: Expression, relation: str, right: Expression) -> Iterator[Expression]:
+    """The differences that harm the relation by being small."""
+    if relation in (">", ">=", "="):
+        yield tree.Operation("-", left, right)
+    if relation in ("<", "<=", "="):
+        yield tree.Operation("-", right, left)
 
 
 def _worst_terms(
@@ -142,23 +155,35 @@ def _worst_terms(
             if ranker.is_arbitrary or not (ranker.is_random or is_dealt):
                 order = lists.worst_order(_part_of_gap(table, gap, own, cohorts), scores)
                 blocks = [[item] for item in order]
-                name = f"{next(iter(own)).name}(best)" if ranker.is_best else ranker.name
-                orders[f"{name} for {tree.spelt(traits)}" if traits else name] = order
+                orders[_order_name(next(iter(own)), traits)] = order
             for term, worth in own.items():
-                values[term] += lists.total({cohort: worth[cohort] for cohort in cohorts}, blocks)
+                served = {cohort: worth[cohort] for cohort in cohorts}
+                values[term] += lists.total(served, blocks)
     return values, orders
+
+
+def _order_name(term: Term, traits: Event) -> str:
+    name = term.ranker.name
+    if term.ranker.is_best:
+        name = f"{term.name}(best)"
+    if traits:
+        name += f" for {tree.spelt(traits)}"
+    return name
 
 
 def _audiences(table: UserTable, ranker: Ranker) -> dict[Event, list[int]]:
     """The cohorts that get one order, by the traits that the ranker looks at."""
     named: set[tuple[str, bool | None]] = set()
-    for node in parts(ranker, Expression) if table.network.traits else ():
+    for node in parts(ranker, Expression):
         if isinstance(node, tree.Probability | tree.Average):
             named.update(node.event + node.given)
     audiences: dict[Event, list[int]] = {}
     for number, cohort in enumerate(table.cohorts):
-        seen = tuple(pair for pair in cohort.traits if ranker.is_best or (pair[0], None) in named)
-        audiences.setdefault(seen, []).append(number)
+        looked_at = []
+        for trait, value in cohort.traits:
+            if ranker.is_best or (trait, None) in named:
+                looked_at.append((trait, value))
+        audiences.setdefault(tuple(looked_at), []).append(number)
     return audiences
 
 
@@ -187,20 +212,3 @@ def _with_terms(table: UserTable, expression: Expression, terms: Mapping[Term, V
         return table.value(expression, 0)
     left = _with_terms(table, expression.left, terms)
     return OPERATORS[expression.operator](left, _with_terms(table, expression.right, terms))
-
-
-def deals(world: World) -> list[tuple[World, Fraction]]:
-    """Each distinct way to deal the values of p(rel|i) to the items, with its chance."""
-    hands = Counter[tuple[tuple[int, int], ...]]({(): 1})  # pairs of a receiver and a giver
-    for receiver in Counter(dict(enumerate(world.copies))).elements():
-        before, hands = hands, Counter()
-        for (hand, ways), giver in product(before.items(), range(len(world.items))):
-            if left := world.copies[giver] - sum(pair[1] == giver for pair in hand):
-                hands[tuple(sorted([*hand, (receiver, giver)]))] += ways * left
-    dealt = []
-    for hand, ways in hands.items():
-        pairs = Counter(hand)
-        items = tuple(replace(world.items[to], rel=world.items[by].rel) for to, by in pairs)
-        deal = replace(world, items=items, copies=tuple(pairs.values()))
-        dealt.append((deal, Fraction(ways, factorial(len(hand)))))
-    return dealt

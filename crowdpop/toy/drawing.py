@@ -22,12 +22,15 @@ from crowdpop.prover.search.space import Point
 
 def fractions(max_denominator: int) -> list[Fraction]:
     """Those strictly between 0 and 1, simplest first."""
-    every = (Fraction(p, q) for q in range(2, max_denominator + 1) for p in range(1, q))
+    every = []
+    for denominator in range(2, max_denominator + 1):
+        for numerator in range(1, denominator):
+            every.append(Fraction(numerator, denominator))
     return list(dict.fromkeys(every))
 
 
 _CORNERS = list(map(Fraction, ["0.1", "0.9", "0.01", "0.99", "0.001", "0.999"]))
-_CHANCES = list(dict.fromkeys([*fractions(4), *_CORNERS, *fractions(20)]))
+_CHANCES = list(dict.fromkeys(fractions(4) + _CORNERS + fractions(20)))
 _POSITIVES = [chance / (1 - chance) for chance in _CHANCES]
 # A world takes its values from the first few, which makes ties likely, from those and the
 # corners, or from all.
@@ -73,8 +76,11 @@ class Shelf:
 
         @st.composite
         def worlds(draw: st.DrawFn) -> World:
-            places = st.integers(0, draw(st.sampled_from(_PALETTES)) - 1)
-            wished = {free: self._values(free)[draw(places)] for free in self.space.free}
+            palette = draw(st.sampled_from(_PALETTES))
+            wished = {}
+            for free in self.space.free:
+                place = draw(st.integers(0, palette - 1))
+                wished[free] = self._values(free)[place]
             start = draw(st.sampled_from(self.starts))
             approach = self._blend if self.space.fitted else self._walk
             point = self.space.accepted(wished) or self.space.accepted(approach(start, wished))
@@ -93,7 +99,7 @@ class Shelf:
         """Move one value at a time as near to its wish as the givens allow."""
         point = {generator: start[generator] for generator in wished}
         for generator, wish in wished.items():
-            candidates = [*self._values(generator), *_steps(point[generator], wish)]
+            candidates = self._values(generator) + list(_steps(point[generator], wish))
             draws = self.space.blank(len(candidates))
             for other, value in point.items():
                 draws[other] = float(value)
@@ -121,7 +127,9 @@ class Shelf:
         def wishes(generator: int, value: Value) -> list[Fraction]:
             return [wished[generator]] if generator in wished else []
 
-        return self._rational_start and settled(self.space, self._rational_start, wishes)
+        if self._rational_start is None:
+            return None
+        return settled(self.space, self._rational_start, wishes)
 
     @cached_property
     def _rational_start(self) -> Point | None:
@@ -131,12 +139,17 @@ class Shelf:
             for point in exact_points(self.space, batch.draws[:, looks_rational]):
                 if is_rational(point):
                     return point
-        return self._solved if self._solved and is_rational(self._solved) else None
+        if self._solved and is_rational(self._solved):
+            return self._solved
+        return None
 
     def _world(self, point: Point | None) -> World | None:
+        if point is None:
+            return None
         with suppress(ArithmeticError):
-            world = None if point is None else self.space.world(point)
-            return world if world and world.belongs_to(self.setting) else None
+            world = self.space.world(point)
+            if world and world.belongs_to(self.setting):
+                return world
         return None
 
 

@@ -29,7 +29,9 @@ class ShownLists:
     def __init__(self, table: UserTable, discounts: Sequence[Value] = (1,)) -> None:
         self.table = table
         self.discounts = [exact(discount) for discount in discounts]
-        self._left = [[share_of(column, LEFT) for column in each.columns] for each in table.cohorts]
+        self._left = []
+        for cohort in table.cohorts:
+            self._left.append([share_of(column, LEFT) for column in cohort.columns])
         self._filled = cache(self._places_filled)
 
     def worth(self, metric: Expression) -> Worth:
@@ -94,16 +96,16 @@ class ShownLists:
     ) -> Value:
         """A copy that is left is equally likely to take each place that the block fills."""
         earlier = {other: self.table.copies[other] for other in before}
-        rivals = {other: self.table.copies[other] - (other == item) for other in block}
+        rivals = {other: self.table.copies[other] for other in block}
+        rivals[item] -= 1
         if sum(rivals.values()) >= MOST_SHUFFLED:
             raise Undecided(f"A shuffle of over {MOST_SHUFFLED:,} items is too long to count.")
         gain = exact(0)
         for cohort, values in worth.items():
             by_rivals = self._by_items_left(cohort, rivals, MOST_SHUFFLED)
             places = exact(0)
-            for start, early in enumerate(
-                self._by_items_left(cohort, earlier, len(self.discounts))
-            ):
+            by_earlier = self._by_items_left(cohort, earlier, len(self.discounts))
+            for start, early in enumerate(by_earlier):
                 for length, share in enumerate(by_rivals, 1):
                     places += early * share * sum(self.discounts[start : start + length]) / length
             gain += self.table.copies[item] * self._left[cohort][item] * values[item] * places

@@ -46,13 +46,13 @@ class UserTable:
         variables = world.network.variables
         traits = [variable for variable in variables if variable.is_trait]
         others = [variable for variable in variables if not variable.is_trait]
-        named = tuple({"rho": world.rho, **item.to_dict()} for item in world.items)
+        by_item = [{"rho": world.rho} | item.to_dict() for item in world.items]
         cohorts = []
-        for outcome, share in _column(frozenset(), traits, named[0]).items():
+        for outcome, share in _column(frozenset(), traits, by_item[0]).items():
             own = tuple((trait.name, trait.name in outcome) for trait in traits)
-            columns = tuple(_column(outcome, others, chances) for chances in named)
+            columns = tuple(_column(outcome, others, chances) for chances in by_item)
             cohorts.append(Cohort(share, own, columns))
-        named = tuple({**chances, **world.constants} for chances in named)
+        named = tuple(chances | dict(world.constants) for chances in by_item)
         return cls(tuple(cohorts), world.copies, named, world.network)
 
     @classmethod
@@ -65,12 +65,15 @@ class UserTable:
             raise CrowdpopError("A table needs rows of one length, and a rho between 0 and 1.")
         cohorts = []
         for row in rows:
-            if not all({"rel", "seen", "rated"}.issuperset(cell) for cell in row):
-                raise CrowdpopError(f"A cell lists some of rel, seen and rated, unlike in {row}.")
-            columns = tuple(
-                _column(frozenset(cell), [_SPLIT], {"train_rated": rho}) for cell in row
-            )
-            cohorts.append(Cohort(_ONE / len(rows), (), columns))
+            columns = []
+            for cell in row:
+                outcome = frozenset(cell)
+                if not outcome <= {"rel", "seen", "rated"}:
+                    raise CrowdpopError(
+                        f"A cell lists some of rel, seen and rated, unlike in {row}."
+                    )
+                columns.append(_column(outcome, [_SPLIT], {"train_rated": rho}))
+            cohorts.append(Cohort(_ONE / len(rows), (), tuple(columns)))
         size = len(rows[0])
         return cls(tuple(cohorts), (1,) * size, ({"rho": rho},) * size, PAPER_WITH_DISCOVERY)
 
@@ -81,8 +84,10 @@ class UserTable:
     def count(self, item: int, event: Event) -> Value:
         """The share of all users for whom the event happens with this item."""
         if (item, event) not in self._counts:
-            parts = [each.share * share_of(each.columns[item], event) for each in self.cohorts]
-            self._counts[item, event] = sum(parts)
+            total = exact(0)
+            for cohort in self.cohorts:
+                total += cohort.share * share_of(cohort.columns[item], event)
+            self._counts[item, event] = total
         return self._counts[item, event]
 
     def value(
@@ -111,9 +116,9 @@ class UserTable:
                 event, given = filled(event, traits), filled(given, traits)
                 if not is_pooled:
                     given += tuple(pair for pair in traits if pair[0] not in dict(given))
-                items = self.items if isinstance(expression, tree.Average) else [item]
-                joint = sum(self.copies[each] * self.count(each, event + given) for each in items)
-                return joint / sum(self.copies[each] * self.count(each, given) for each in items)
+                if isinstance(expression, tree.Average):
+                    return self._conditional(self.items, event, given)
+                return self._conditional([item], event, given)
             case tree.Operation(symbol, left, right):
                 return OPERATORS[symbol](value(left), value(right))
             case tree.Power(base, exponent) if exponent.denominator == 1 or sign(value(base)) >= 0:
@@ -124,6 +129,14 @@ class UserTable:
                 return numbers.elementary(name, value(argument))
         raise Undefined(f"{expression.text} has no value in this table.")
 
+    def _conditional(self, items: Iterable[int], event: Event, given: Event) -> Value:
+        """p(event | given), with the users of these items and of their copies counted together."""
+        joint = condition = 0
+        for item in items:
+            joint += self.copies[item] * self.count(item, event + given)
+            condition += self.copies[item] * self.count(item, given)
+        return joint / condition
+
     def __repr__(self) -> str:
         lines = [f"{type(self).__name__}: the share of users with each outcome, item by item"]
         for cohort in self.cohorts:
@@ -132,7 +145,8 @@ class UserTable:
             for copies, column in zip(self.copies, cohort.columns, strict=True):
                 cells = []
                 for outcome, share in column.items():
-                    cells.append(f"{spelt_number(share)} {'+'.join(sorted(outcome)) or 'nothing'}")
+                    names = "+".join(sorted(outcome)) or "nothing"
+                    cells.append(f"{spelt_number(share)} {names}")
                 lines.append(f"  {copies} × ({', '.join(cells)})")
         return "\n".join(lines)
 
@@ -153,7 +167,12 @@ def share_of(column: Column, event: Event) -> Value:
 def filled(event: Event, traits: Event) -> Event:
     """The event with each bare trait at the user's own value. Without a user it is true."""
     own = dict(traits)
-    return tuple((name, own.get(name, True) if value is None else value) for name, value in event)
+    entries = []
+    for name, value in event:
+        if value is None:
+            value = own.get(name, True)
+        entries.append((name, value))
+    return tuple(entries)
 
 
 def _column(

@@ -22,7 +22,8 @@ class Grid(NamedTuple):
     widths: Array  # unknowns × 1
 
     def draw(self, rng: np.random.Generator, shape: tuple[int, int]) -> Values:
-        boxes, values = rng.integers(self.corners.shape[1], size=shape), {}
+        boxes = rng.integers(self.corners.shape[1], size=shape)
+        values = {}
         for drawn, corners, width in zip(self.unknowns, self.corners, self.widths, strict=True):
             values[drawn] = _quantile(drawn, corners[boxes] + width * rng.random(shape))
         return values
@@ -69,10 +70,12 @@ def _may_hold(conditions: Program, sides: dict[Drawn, tuple[Array, Array]], boxe
         ranges[drawn] = sides.get(drawn, (1e-300, 1.0 if drawn.is_chance else 1e100))
     for step in conditions.steps:
         ends = [ranges.get(operand, (operand, operand)) for operand in step.operands]
-        extremes = np.array(np.broadcast_arrays(*[step.function(*at) for at in product(*ends)]))
+        at_ends = [step.function(*operands) for operands in product(*ends)]
+        extremes = np.array(np.broadcast_arrays(*at_ends))
         is_unbounded = np.isnan(extremes).any(axis=0)
         if step.function is np.divide:
-            is_unbounded = is_unbounded | (ends[1][0] <= 0) & (ends[1][1] >= 0)
+            least_divisor, most_divisor = ends[1]
+            is_unbounded = is_unbounded | ((least_divisor <= 0) & (most_divisor >= 0))
         low = np.where(is_unbounded, -np.inf, extremes.min(axis=0))
         ranges[step] = low, np.where(is_unbounded, np.inf, extremes.max(axis=0))
     may_hold = np.ones(boxes, bool)

@@ -78,7 +78,10 @@ def _run(prior: Prior, samples: int, *, items: int, seed: int, **running: Any) -
         most = MOST_VALUES // len(prior.cells)
         raise CrowdpopError(f"With this many rankers, the limit is {most:,} samples.")
     each = min(ceil(WORK_OF_A_TASK / work_of_a_world), MOST_WORLDS_OF_A_TASK)
-    tasks = [((seed, start), min(each, samples - start)) for start in range(0, samples, each)]
+    tasks = []
+    for start in range(0, samples, each):
+        count = min(each, samples - start)
+        tasks.append(((seed, start), count))
     measured = run_tasks(partial(measure, prior, items), tasks, **running)
     precision = np.hstack([task.precision for task in measured])
     tail = float(np.sum([task.tail for task in measured], axis=0).max() / samples)
@@ -89,7 +92,8 @@ def _run(prior: Prior, samples: int, *, items: int, seed: int, **running: Any) -
             at_same_split["true", system] = worlds
         else:
             values[view, system] = worlds
-    result = MonteCarlo(items, samples, seed, prior.outline, *summarised(values, tail), tail)
+    estimates, leads = summarised(values, tail)
+    result = MonteCarlo(items, samples, seed, prior.outline, estimates, leads, tail)
     if at_same_split:
         estimates, leads = summarised(values | at_same_split, tail)
         result = replace(result, same_split=replace(result, estimates=estimates, leads=leads))

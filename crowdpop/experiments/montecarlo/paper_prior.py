@@ -25,14 +25,18 @@ class PaperPrior:
         decisions = []
         for name in ("p(rated|seen,rel,i)", "p(rated|seen,¬rel,i)"):
             decisions.append(Drawn(name, is_shared=shared_decisions))
-        self.drawn = [*own, *decisions]
+        self.drawn = own + decisions
         self.outline = PriorOutline(
             shared=tuple(each.name for each in self.drawn if each.is_shared),
             own=tuple(each.name for each in self.drawn if not each.is_shared),
         )
         self.cells = {}
-        views = [("observed", "observed", USUAL_SHARE), ("true", "true", 1.0)]
-        for label, view, rho in (*views, (SAME_SPLIT, "true", USUAL_SHARE)):
+        views = [
+            ("observed", "observed", USUAL_SHARE),
+            ("true", "true", 1.0),
+            (SAME_SPLIT, "true", USUAL_SHARE),
+        ]
+        for label, view, rho in views:
             for system, parts in cells_of(self._item(rho), view).items():
                 self.cells[label, system] = parts
 
@@ -47,7 +51,10 @@ class PaperPrior:
         for drawn in self.drawn:
             shape = (worlds, 1 if drawn.is_shared else items)
             # The best of very many items would tie in single precision.
-            values[drawn] = _single_uniforms(rng, shape) if items <= 10_000 else rng.random(shape)
+            if items <= 10_000:
+                values[drawn] = _single_uniforms(rng, shape)
+            else:
+                values[drawn] = rng.random(shape)
         return values
 
 

@@ -102,16 +102,19 @@ def measure(prior: Prior, items: int, task: tuple[tuple[int, int], int]) -> Meas
         shape = (min(at_once, count - start), items)
         arrays = dict(zip(program.results, program(prior.draw(rng, *shape), shape), strict=True))
         for score, parts in by_score.items():
-            while (found := _tops(arrays, parts, depths[score])) is None:
+            found = _tops(arrays, parts, depths[score])
+            while found is None:
                 depths[score] *= 2
+                found = _tops(arrays, parts, depths[score])
             for part, top in zip(parts, found, strict=True):
                 tops[part].append(top)
     totals = {part: _total(batches, items) for part, batches in tops.items()}
     precision, tail = np.zeros((len(prior.cells), count)), np.zeros(len(prior.cells))
     for row, parts in enumerate(prior.cells.values()):
         for part in parts:
-            precision[row] += totals[part][0]
-            tail[row] = max(tail[row], totals[part][1])
+            part_precision, part_tail = totals[part]
+            precision[row] += part_precision
+            tail[row] = max(tail[row], part_tail)
     return Measured(precision, tail)
 
 
@@ -155,7 +158,8 @@ def _best(scores: Array, depth: int) -> Value:
 
 def _total(batches: list[Kind], items: int) -> tuple[Array, float]:
     """Each world's precision, and the sum of their tails. The last batch is the deepest."""
-    shape = (len(batches[-1].metric), sum(batch.metric.shape[1] for batch in batches))
+    all_worlds = sum(batch.metric.shape[1] for batch in batches)
+    shape = (len(batches[-1].metric), all_worlds)
     metric, training = np.zeros(shape), np.ones(shape)
     start, tail = 0, 0.0
     for batch in batches:

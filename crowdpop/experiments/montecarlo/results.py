@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
-from itertools import product
 from statistics import NormalDist
 from typing import TYPE_CHECKING, Any
 
@@ -68,36 +67,43 @@ def summarised(
 ) -> tuple[tuple[Expectation, ...], tuple[ExpectedLead, ...]]:
     """The cells' means, and in each view the leads of pop over avg and of own rankers over both."""
     usual_systems = ("random", "pop", "avg", METRICS["true"])
-    own = [system for view, system in values if view == "true" and system not in usual_systems]
-    pairs = [("pop", "avg"), *product(own, ("pop", "avg"))]
+    pairs = [("pop", "avg")]
+    for view, system in values:
+        if view == "true" and system not in usual_systems:
+            pairs += [(system, "pop"), (system, "avg")]
     estimates, leads = [], []
     for view in VIEWS:
         of_view = {system: worlds for (its, system), worlds in values.items() if its == view}
         # Observed precision can be tiny, so its range is taken as twice the best that was seen.
         best = of_view[METRICS[view]]
-        highest = min(2 * float(best.max()), 1.0) if len(best) >= _RANGE_KNOWN_FROM else 1.0
+        highest = 1.0
+        if len(best) >= _RANGE_KNOWN_FROM:
+            highest = min(2 * float(best.max()), 1.0)
         for system, worlds in of_view.items():
             low, high = interval(worlds, (0, highest), _ERROR_RATE)
-            estimates.append(Expectation(system, view, *_mean(worlds), max(low, 0), min(high, 1)))
+            value, error = _mean_and_error(worlds)
+            estimates.append(Expectation(system, view, value, error, max(low, 0), min(high, 1)))
         for first, second in pairs:
             gaps, ends = of_view[first] - of_view[second], (-highest, highest)
             low, high = interval(gaps, ends, _ERROR_RATE)
             least, most = interval(gaps, ends, _ERROR_RATE / (len(VIEWS) * len(pairs)))
+            value, error = _mean_and_error(gaps)
             lead = ExpectedLead(
-                f"{first} - {second}",
-                view,
-                *_mean(gaps),
-                max(low, -1),
-                min(high, 1),
-                first,
-                second,
+                system=f"{first} - {second}",
+                view=view,
+                value=value,
+                error=error,
+                low=max(low, -1),
+                high=min(high, 1),
+                first=first,
+                second=second,
                 significant=least > tail or most < -tail,
             )
             leads.append(lead)
     return tuple(estimates), tuple(leads)
 
 
-def _mean(values: Array) -> tuple[float, float]:
+def _mean_and_error(values: Array) -> tuple[float, float]:
     return float(values.mean()), float(values.std(ddof=1) / len(values) ** 0.5)
 
 
@@ -177,14 +183,17 @@ class Study:
     @property
     def by_prior(self) -> dict[str, MonteCarlo]:
         priors = {"shared decisions": self.shared_decisions, "rho = 0.8": self.same_split}
-        return priors | {result.statements[0]: result for result in self.by_statement}
+        for result in self.by_statement:
+            priors[result.statements[0]] = result
+        return priors
 
     def to_dict(self) -> dict[str, Any]:
-        return {
-            **self.figure_3.to_dict(),
-            "by_size": [result.to_dict() for result in self.by_size],
-            "by_prior": [{"name": name, **each.to_dict()} for name, each in self.by_prior.items()],
-        }
+        fields = self.figure_3.to_dict()
+        fields["by_size"] = [result.to_dict() for result in self.by_size]
+        fields["by_prior"] = []
+        for name, result in self.by_prior.items():
+            fields["by_prior"].append({"name": name} | result.to_dict())
+        return fields
 
     def to_frame(self) -> "pd.DataFrame":
         import pandas as pd

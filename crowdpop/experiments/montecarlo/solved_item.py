@@ -97,7 +97,7 @@ class SolvedItem:
 
     def ties(self) -> list[set[Drawn]]:
         """For each equation or condition, the item's own values that it relates."""
-        return [set(Program(each).own) for each in (*self.equations, *self.conditions)]
+        return [set(Program(each).own) for each in self.equations + self.conditions]
 
     def _drawn(self, unknown: Unknown) -> Drawn:
         """A rating with no gate before it is discovery times decision, as in Figure 3."""
@@ -151,12 +151,16 @@ def solved_item(statements: Iterable[str], rankers: Mapping[str, str] | None = N
 
 def _generators_in_use(space: Space, facts: Iterable[Sequence[Sign]]) -> set[int]:
     """Those that the facts, the solutions or the arguments of functions mention."""
-    polynomials = [sign.polynomial for sign in chain(*facts)]
+    polynomials = [sign.polynomial for sign in chain.from_iterable(facts)]
     for solution in space.work.solutions:
         polynomials += [solution.numerator, solution.denominator]
-    for quotient in chain(*space.work.arguments.values()):
-        polynomials += quotient
-    return set(chain(*map(generators, polynomials)))
+    for arguments in space.work.arguments.values():
+        for numerator, denominator in arguments:
+            polynomials += [numerator, denominator]
+    in_use: set[int] = set()
+    for polynomial in polynomials:
+        in_use.update(generators(polynomial))
+    return in_use
 
 
 def _unmet_facts(space: Space) -> list[int]:

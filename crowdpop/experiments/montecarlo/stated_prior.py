@@ -41,8 +41,13 @@ class StatedPrior:
         self._shared = [drawn for drawn in item.drawn if drawn.is_shared]
         self._own = [drawn for drawn in item.drawn if not drawn.is_shared]
         self._conditions = Program(*item.conditions)
-        self._of_items = Program(*[each for each in item.equations if Program(each).own])
-        self._of_worlds = Program(*[each for each in item.equations if not Program(each).own])
+        per_item, per_world = [], []
+        for equation in item.equations:
+            if Program(equation).own:
+                per_item.append(equation)
+            else:
+                per_world.append(equation)
+        self._of_items, self._of_worlds = Program(*per_item), Program(*per_world)
         self._trends = []
         for trend in parts(assumption.statements, Trend):
             sign = 1 if trend.increases else -1
@@ -56,20 +61,21 @@ class StatedPrior:
         self._own_grid: Grid | None = None
         self._narrow_the_draws()
         self._candidates = self._candidates_for_a_fit()
-        self._run_pilot(item, min(items, PILOT_ITEMS) if self._spacings else PILOT_ITEMS)
+        pilot_items = min(items, PILOT_ITEMS) if self._spacings else PILOT_ITEMS
+        self._run_pilot(item, pilot_items)
         self.outline = self._outline(item)
 
     def _narrow_the_draws(self) -> None:
         """Where few items fit, rule out what cannot. A value that is moved may start anywhere."""
         first = self._trials(Drawing(np.random.default_rng(0)), {}, (1, 1024))
-        moved = [*self._of_items.own, *self._of_worlds.drawn]
+        moved = self._of_items.own + self._of_worlds.drawn
         unmoved = [drawn for drawn in self._conditions.drawn if drawn not in moved]
         if first.fits.mean() < _NARROW and unmoved:
             grid = grid_for(self._conditions, unmoved)
             self._shared_grid, self._own_grid = grid.onto(self._shared), grid.onto(self._own)
 
     def _outline(self, item: SolvedItem) -> PriorOutline:
-        moved = {*self._on_curves.own, *self._of_worlds.drawn}
+        moved = set(self._on_curves.own + self._of_worlds.drawn)
         paired: set[Drawn] = set()
         for pairing in self._pairings:
             paired |= pairing.moved
@@ -155,7 +161,8 @@ class StatedPrior:
 
     def _follow(self, curves: Sequence[Curve]) -> None:
         self._curves = curves
-        self._on_curves = Program(*self._of_items.results, *[each.equation for each in curves])
+        equations = [curve.equation for curve in curves]
+        self._on_curves = Program(*self._of_items.results, *equations)
 
     def _run_pilot(self, item: SolvedItem, items: int) -> None:
         """Find the trends to follow by curves. The others must then hold by themselves.
@@ -192,7 +199,10 @@ class StatedPrior:
         self.effort = self._effort(operations / (most * items))
 
     def _effort(self, operations_of_drawing: float) -> float:
-        scores = {part.score for cell in self.cells.values() for part in cell}
+        scores = set()
+        for cell in self.cells.values():
+            for part in cell:
+                scores.add(part.score)
         each = operations_of_drawing + len(program_for(self.cells).steps)
         each += _OPERATIONS_OF_A_RANKING * len(scores)
         each += _OPERATIONS_OF_A_SORT * (2 * len(self._pairings) + len(self._trends))
@@ -209,7 +219,7 @@ class StatedPrior:
 def _smallest_sets_first(curves: list[Curve]) -> Iterator[Sequence[Curve]]:
     """Some of the smallest sets, and last the whole."""
     by_size = [combinations(curves, size) for size in range(len(curves))]
-    yield from islice(chain(*by_size), _MOST_SETS_OF_CURVES)
+    yield from islice(chain.from_iterable(by_size), _MOST_SETS_OF_CURVES)
     yield curves
 
 
@@ -217,7 +227,8 @@ def _is_same_for_all(value: Value, examples: Values, shape: tuple[int, int]) -> 
     """Up to rounding, whose size is told by a nudge: a tiny score such as votes^9 still ranks."""
     program = Program(value)
     (seen,) = program(examples, shape)
-    (nudged,) = program({drawn: examples[drawn] * (1 - _NUDGE) for drawn in examples}, shape)
+    nudged_examples = {drawn: array * (1 - _NUDGE) for drawn, array in examples.items()}
+    (nudged,) = program(nudged_examples, shape)
     noise = np.nan_to_num(abs(nudged - seen), posinf=0).max(axis=1, keepdims=True)
     is_same = np.isclose(seen, seen[:, :1], TREND_TOLERANCE, 10 * noise, equal_nan=True).all(axis=1)
     return bool(is_same.mean() > 0.5)

@@ -1,6 +1,6 @@
 """NumPy's arithmetic, recorded once and then replayed on arrays.
 
-`model.arrays.FloatValuation` evaluates an expression on `Drawn` values as it would on arrays. The recording
+`FloatValuation` evaluates an expression on `Drawn` values as it would on arrays. The recording
 tells which values a result depends on, and can be replayed on intervals or sent to a cluster. It
 also leaves out the chain rule's repeats and its factors of 0 and 1, which are most of the work.
 """
@@ -105,11 +105,15 @@ class Program:
         known: dict[Value, Value] = dict(values.items())
         with np.errstate(all="ignore"):
             for step in self.steps:
-                known[step] = step.function(*[known.get(each, each) for each in step.operands])
+                operands = [known.get(operand, operand) for operand in step.operands]
+                known[step] = step.function(*operands)
                 for operand in step.operands:
                     if self._last_use[operand] is step:
                         known.pop(operand, None)
-        arrays: list[Value] = [known.get(result, result) for result in self.results]
-        return [
-            each if np.shape(each) == shape else np.broadcast_to(each, shape) for each in arrays
-        ]
+        arrays = []
+        for result in self.results:
+            array: Value = known.get(result, result)
+            if np.shape(array) != shape:
+                array = np.broadcast_to(array, shape)
+            arrays.append(array)
+        return arrays
