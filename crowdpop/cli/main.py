@@ -1,5 +1,7 @@
 """The `crowdpop` command."""
 
+import atexit
+import gc
 import io
 import sys
 from importlib import import_module
@@ -56,6 +58,10 @@ def _options(
 
 
 def main(arguments: list[str] | None = None) -> None:
+    if arguments is None:  # the process is this one command
+        # Searching the libraries' objects for cycles, as they load and at exit, takes 0.15 s.
+        gc.set_threshold(50_000)
+        atexit.register(gc.freeze)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # not every encoding has ρ
     try:
