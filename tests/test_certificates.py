@@ -11,6 +11,7 @@ import z3
 from crowdpop import prove
 from crowdpop.documents import terminal, tree
 from crowdpop.pages.proof import proof_blocks
+from crowdpop.prover.kernel.certificates import Cases, Proof
 from crowdpop.prover.search import search
 
 RI = "relevance-independent"
@@ -133,6 +134,23 @@ def test_a_missing_certificate_leaves_the_verdict_and_is_owned_up_to(monkeypatch
     text = text_of("true(pop) >= true(votes)", [RI])
     assert "r_x*a_x >= r_y*a_y" in text
     assert "rests on Z3 alone" in text
+
+
+def crash(work):
+    work.live.clear()
+    raise KeyError(3)
+
+
+def invent(work):
+    return Proof((), Cases(0, ()))
+
+
+@pytest.mark.parametrize("faulty", [crash, invent])
+def test_a_fault_in_the_search_for_a_certificate_leaves_the_verdict(monkeypatch, faulty):
+    monkeypatch.setattr(search, "certificate", faulty)
+    with pytest.warns(RuntimeWarning, match="search for a certificate failed"):
+        answer = prove("true(pop) >= true(votes)", [RI])
+    assert (answer.status, answer.decision.is_certified) == ("proved", False)
 
 
 def test_a_certificate_proves_what_the_solver_cannot(monkeypatch):

@@ -31,10 +31,8 @@ class Outline:
         self.entries: list[Entry] = []
         self.unknowns = dict(enumerate(question.unknowns))
         self.solutions: dict[int, Solution] = {}  # by the number of the equation
-        for fact in question.facts:
-            self.entries.append(
-                Entry(fact, len(self.entries), is_plain=fact.source.kind == "range")
-            )
+        for number, fact in enumerate(question.facts):
+            self.entries.append(Entry(fact, number, is_plain=fact.source.kind == "range"))
 
     def case(self, option: Sign) -> "Outline":
         branch = Outline(self.question)
@@ -60,8 +58,10 @@ class Outline:
     def sole_item(self, number: int) -> str | None:
         """The one item that a fact and its origin speak of, if there is just one."""
         labels = set()
-        for sign in (*self.entries[number].fact.options, *self.origin(number).fact.options):
-            labels |= {self.unknowns[each].item for each in generators(sign.polynomial)} - {None}
+        for sign in self.entries[number].fact.options + self.origin(number).fact.options:
+            for generator in generators(sign.polynomial):
+                labels.add(self.unknowns[generator].item)
+        labels.discard(None)
         return labels.pop() if len(labels) == 1 else None
 
     def take(self, steps: Sequence[Step]) -> None:
@@ -87,12 +87,15 @@ class Outline:
         if subject is None and (is_cancelling or self._is_substitution(identity)):
             subject = identity.products[0].facts[0]
         if subject is None:
-            for number in cited(step) if not uses else ():  # a sum with a square is not plain
-                is_plain &= self.entries[number].step is None or self._is_range(self.sign(number))
+            if not uses:  # a sum with a square is not plain
+                is_plain &= all(map(self._is_given_or_range, cited(step)))
             return Entry(fact, len(self.entries), uses, is_plain, step)
         before = self.entries[subject]
         earlier = before.uses if before.origin != subject else frozenset()
         return Entry(fact, before.origin, (uses - {subject}) | earlier, is_plain, step)
+
+    def _is_given_or_range(self, number: int) -> bool:
+        return self.entries[number].step is None or self._is_range(self.sign(number))
 
     def _is_substitution(self, identity: Identity) -> bool:
         if identity.times or len(identity.products) != 2 or len(identity.products[1].facts) != 1:
@@ -119,7 +122,9 @@ class Outline:
     def _solve(self, equation: int, identities: list[Identity]) -> None:
         """The equation was solved for a generator that its substitutions left no trace of."""
         polynomial = self.sign(equation).polynomial
-        left = {each for identity in identities for each in generators(identity.result)}
+        left: set[int] = set()
+        for identity in identities:
+            left.update(generators(identity.result))
         cleared = self.question.ring.constant(1)
         for number in set(identities[0].products[0].facts[1:]):
             cleared *= self.sign(number).polynomial

@@ -91,9 +91,10 @@ def divided(
 ) -> tuple[Polynomial, Polynomial, Polynomial]:
     """Long division in one generator: scale × polynomial = quotient × divisor + remainder."""
     variable = polynomial.context().gen(generator)
-    *lower, leading = coefficients(divisor, generator)
+    degree, leading = divisor.degrees()[generator], coefficients(divisor, generator)[-1]
     scale, quotient, remainder = variable**0, variable * 0, polynomial
-    while (excess := remainder.degrees()[generator] - len(lower)) >= 0:
+    while remainder.degrees()[generator] >= degree:
+        excess = remainder.degrees()[generator] - degree
         top = coefficients(remainder, generator)[-1]
         common = top.gcd(leading)
         stretch, term = leading / common, top / common * variable**excess

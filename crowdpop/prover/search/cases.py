@@ -2,7 +2,7 @@
 
 from collections import Counter
 from contextlib import suppress
-from itertools import product
+from itertools import chain, product
 from typing import NamedTuple
 
 import numpy as np
@@ -45,10 +45,12 @@ _COMPARISONS_TRIED = 2
 
 def certificate(work: Derivation) -> Proof | None:
     """A proof by identities alone that the live facts cannot all hold."""
-    starts = list(filter(None, [with_scores(work) or with_short_votes(work), work]))
+    shorter = with_scores(work) or with_short_votes(work)
+    starts = [work] if shorter is None else [shorter, work]
     for plan, start in product(_PLANS, starts):
         with suppress(OutOfEffort):
-            if proof := _refuted(start.copy(), plan, Effort(plan.effort)):
+            proof = _refuted(start.copy(), plan, Effort(plan.effort))
+            if proof is not None:
                 return proof
     return None
 
@@ -69,22 +71,27 @@ def _refuted(work: Derivation, plan: SearchRound, effort: Effort) -> Proof | Non
     clause = min(clauses, key=lambda number: _share_that_meets(signs, number), default=None)
     if clause is not None and (not unmet or _share_that_meets(signs, clause) < 1):
         return _by_cases(work, clause, plan, effort)
-    if unmet and (scaled := with_scaled_root(work)):
+    if not unmet:
+        return None
+    scaled = with_scaled_root(work)
+    if scaled is not None:
         return _refuted(simplify(scaled), plan, effort)
-    if unmet:
-        signs.combine_hypotheses()
-        if _contradict(signs, unmet, plan):
-            return work.proof()
+    signs.combine_hypotheses()
+    if _contradict(signs, unmet, plan):
+        return work.proof()
     # Another hypothesis may be easier to contradict.
-    others = [n for n in singles if n not in unmet and work.live[n].kind == "ranker"]
-    for other in others if unmet else ():
-        order = sorted(singles, key=lambda number: number == other)
-        if _contradict(*_sampled(work, order, plan, effort), plan):
-            return work.proof()
-    fewer = plan._replace(comparisons=plan.comparisons - 1)
-    for polynomial in _undecided(signs, unmet)[:_COMPARISONS_TRIED] if plan.comparisons else ():
-        if proof := _by_cases(work, work.take(Compare(polynomial)), fewer, effort):
-            return proof
+    for other in singles:
+        if other not in unmet and work.live[other].kind == "ranker":
+            rest = [number for number in singles if number != other]
+            other_signs, other_unmet = _sampled(work, [*rest, other], plan, effort)
+            if _contradict(other_signs, other_unmet, plan):
+                return work.proof()
+    if plan.comparisons:
+        fewer = plan._replace(comparisons=plan.comparisons - 1)
+        for polynomial in _undecided(signs, unmet)[:_COMPARISONS_TRIED]:
+            proof = _by_cases(work, work.take(Compare(polynomial)), fewer, effort)
+            if proof is not None:
+                return proof
     return None if clause is None else _by_cases(work, clause, plan, effort)
 
 
@@ -107,7 +114,10 @@ def _sampled(
     effort.spend(_EFFORT_OF_DRAWING * plan.levels * slowness)
     walkers = Walkers(space)
     walkers.meet(-1, 0)  # every function has a value
-    unmet = [number for row, number in enumerate(space.facts) if not walkers.meet(row, plan.levels)]
+    unmet = []
+    for row, number in enumerate(space.facts):
+        if not walkers.meet(row, plan.levels):
+            unmet.append(number)
     hypotheses = [number for number in numbers if number not in unmet]
     return Signs(work, hypotheses, space, walkers.draws(), effort), unmet
 
@@ -116,10 +126,13 @@ def _contradict(signs: Signs, unmet: list[int], plan: SearchRound) -> bool:
     """Show the opposite of a fact, and add the two."""
     work = signs.work
     # The first fact that no draw meets is likely to clash with those before it.
-    for depth, number in [*product(plan.depths, unmet[:1]), *product([1], unmet[1:])]:
+    for depth, number in chain(product(plan.depths, unmet[:1]), product([1], unmet[1:])):
         polynomial, relation, _ = work.facts[number].options[0]
         side = signs.side(polynomial) if relation == "=" else -1
-        if side and (opposite := signs.shown(side * polynomial, relation != ">", depth)):
+        if not side:
+            continue
+        opposite = signs.shown(side * polynomial, relation != ">", depth)
+        if opposite is not None:
             products = (Product(-side * work.one, (number,)), opposite)
             work.take(Deduce((Identity(work.one * 0, (), products),)))
             return True
@@ -131,7 +144,9 @@ def _cancel(signs: Signs, numbers: list[int], plan: SearchRound) -> bool:
     work, has_news = signs.work, False
     for number in numbers:
         found = factors(work.facts[number].options[0].polynomial)[1]
-        for factor, _ in found if len(found) > 1 else ():
+        if len(found) <= 1:
+            continue
+        for factor, _ in found:
             turned = signs.side(factor) * factor
             if not turned.is_zero() and work.positive(turned) is None:
                 has_news |= signs.shown(turned, True, plan.depths[-1]) is not None
@@ -148,7 +163,8 @@ def _undecided(signs: Signs, unmet: list[int]) -> list[Polynomial]:
     work, weights = signs.work, Counter[str]()
     targets = [work.facts[number].options[0] for number in unmet]
     candidates = {}
-    for obstacle in [*signs.obstacles, *differences(work), *(each[0] for each in targets)]:
+    obstacles = signs.obstacles + differences(work) + [each.polynomial for each in targets]
+    for obstacle in obstacles:
         for factor, _ in factors(obstacle)[1]:
             if not any(signs.seen(factor)):
                 candidates[str(factor)] = factor
@@ -156,7 +172,7 @@ def _undecided(signs: Signs, unmet: list[int]) -> list[Polynomial]:
     ranked = sorted(candidates, key=lambda key: -weights[key] / len(candidates[key]) ** 3)
     # A weak inequality may hold in a tie, where no draw lands.
     ties = [target.polynomial for target in targets[:-1] if target.relation == ">="]
-    return [*ties, *map(candidates.__getitem__, ranked)] if unmet else []
+    return ties + [candidates[key] for key in ranked]
 
 
 def _by_cases(work: Derivation, fact: int, plan: SearchRound, effort: Effort) -> Proof | None:

@@ -126,7 +126,11 @@ class Derivation:
 
     def equations(self) -> list[int]:
         """The live equations, shortest first."""
-        found = [n for n in self.live if (sign := self.only(n)) and sign.relation == "="]
+        found = []
+        for number in self.live:
+            sign = self.only(number)
+            if sign is not None and sign.relation == "=":
+                found.append(number)
         return sorted(found, key=self.length)
 
     def twins(self) -> list[tuple[int, int]]:
@@ -182,27 +186,31 @@ class Derivation:
 
     def signed(self, polynomial: Polynomial) -> Signed:
         """Take out the factors whose sign is known."""
-        for factor in self._likely_factors() if len(polynomial) > _LONGEST_QUICKLY_FACTORED else ():
-            with suppress(DomainError, ZeroDivisionError):  # it does not divide
-                cofactor = polynomial / factor
-                if (
-                    1 < len(factor) < len(polynomial)
-                    and (fact := self.positive(factor)) is not None
-                ):
-                    number, others, rest = self.signed(cofactor)
-                    return Signed(number, (fact, *others), rest)
-        for side in (1, -1) if len(polynomial) > _LONGEST_WORTH_FACTORING else ():
-            if (whole := self.positive(side * polynomial)) is not None:
-                return Signed(side, (whole,), self.one)
+        if len(polynomial) > _LONGEST_QUICKLY_FACTORED:
+            for factor in self._likely_factors():
+                if not 1 < len(factor) < len(polynomial):
+                    continue
+                with suppress(DomainError):  # it does not divide
+                    cofactor = polynomial / factor
+                    fact = self.positive(factor)
+                    if fact is not None:
+                        number, others, rest = self.signed(cofactor)
+                        return Signed(number, (fact, *others), rest)
+        if len(polynomial) > _LONGEST_WORTH_FACTORING:
+            for side in (1, -1):
+                fact = self.positive(side * polynomial)
+                if fact is not None:
+                    return Signed(side, (fact,), self.one)
         number, found = factors(polynomial)
         positive: list[int] = []
         rest = self.one
         for factor, power in found:
-            if (fact := self.positive(factor)) is not None:
-                positive += [fact] * power
-            elif (fact := self.positive(-factor)) is not None:
-                positive += [fact] * power
-                number = number * (-1) ** power
+            for side in (1, -1):
+                fact = self.positive(side * factor)
+                if fact is not None:
+                    positive += [fact] * power
+                    number = number * side**power
+                    break
             else:
                 rest = rest * factor**power
         return Signed(number, tuple(positive), rest)
@@ -211,8 +219,9 @@ class Derivation:
         """The denominators that were cleared, for an item that nobody likes or everybody does."""
         relevance = [n for n, each in enumerate(self.unknowns) if _is_relevance(each.meaning)]
         for fact in self.question.facts:
-            for denominator in fact.options[0].denominators[:1] if fact.options else ():
-                yield from (denominator.subs(dict.fromkeys(relevance, end)) for end in (0, 1))
+            if fact.options and fact.options[0].denominators:
+                for end in (0, 1):
+                    yield fact.options[0].denominators[0].subs(dict.fromkeys(relevance, end))
 
     def _expand(self, polynomial: Polynomial, cited: tuple[int, ...], found: list[Product]) -> bool:
         """Write the polynomial as a positive sum of products of x and 1 - x, a generator at a time.

@@ -61,10 +61,12 @@ class Pinning:
         if pending:
             pending += [self.work.signed(each).rest for each in self.equations if each]
         pins: Pins = {}
-        while ways := self._next_ways(pending, pins):
+        while True:
+            ways = self._next_ways(pending, pins)
+            if not ways:
+                return pins
             self._require_one_meaning(pins, ways)
             pins |= ways[0]
-        return pins
 
     def _next_ways(self, equations: list[Polynomial], pins: Pins) -> list[Pins]:
         for equation in equations:

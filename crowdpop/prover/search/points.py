@@ -30,9 +30,8 @@ def point_of(space: Space, model: Any) -> Point:
         if z3.is_rational_value(value):
             exact = value.as_fraction()
         else:
-            exact = numbers.zero_near(
-                [c.as_fraction() for c in value.poly()], value.approx(40).as_fraction()
-            )
+            by_degree = [coefficient.as_fraction() for coefficient in value.poly()]
+            exact = numbers.zero_near(by_degree, value.approx(40).as_fraction())
         point[int(declaration.name()[1:])] = exact
     return point
 
@@ -46,7 +45,9 @@ def solved_with(space: Space, fixed: Point) -> tuple[str, Point | None]:
         options = [Sign(s.polynomial.subs(values), s.relation) for s in work.facts[number].options]
         facts.append(Fact(tuple(options), Source("step")))
     answer, model = ask(facts, 0, min(work.clock.left, _QUICK_SECONDS))
-    return answer, point_of(space, model) | fixed if answer == "sat" else None
+    if answer != "sat":
+        return answer, None
+    return answer, point_of(space, model) | fixed
 
 
 def by_guessing(space: Space) -> Point | None:
@@ -104,9 +105,7 @@ def settled(
             elif is_solver_useful:
                 answer, moved = solved_with(space, {**fixed, generator: value})
                 is_solver_useful = answer != "unknown"
-            elif generator in space.free and all(
-                isinstance(wished[n], Fraction) for n in space.free
-            ):
+            elif generator in space.free and is_rational({n: wished[n] for n in space.free}):
                 moved = space.accepted(wished)
             if moved is not None and (is_rational(moved) or not is_rational(point)):
                 point, fixed[generator] = moved, value

@@ -53,17 +53,21 @@ def _renumbered(proof: Proof, start: int, new: dict[int, int]) -> Proof:
     if isinstance(proof.ending, Solver):
         return Proof(tuple(steps), Solver(tuple(new[number] for number in proof.ending.facts)))
     case = start + len(proof.steps)
-    branches = [
-        _renumbered(each, case + 1, {**new, case: len(new)}) for each in proof.ending.proofs
-    ]
+    new[case] = len(new)
+    branches = [_renumbered(each, case + 1, new) for each in proof.ending.proofs]
     return Proof(tuple(steps), Cases(new[proof.ending.fact], tuple(branches)))
 
 
 def _renumbered_step(step: Step, new: dict[int, int]) -> Step:
     if not isinstance(step, Deduce):
         return step
+
+    def renumbered(facts: tuple[int, ...]) -> tuple[int, ...]:
+        return tuple(new[number] for number in facts)
+
     identities = []
     for result, times, products in step.identities:
-        renumbered = [Product(m, tuple(new[number] for number in facts)) for m, facts in products]
-        identities.append(Identity(result, tuple(new[n] for n in times), tuple(renumbered)))
-    return Deduce(tuple(identities), None if step.cases is None else new[step.cases])
+        terms = [Product(multiplier, renumbered(facts)) for multiplier, facts in products]
+        identities.append(Identity(result, renumbered(times), tuple(terms)))
+    cases = None if step.cases is None else new[step.cases]
+    return Deduce(tuple(identities), cases)

@@ -133,7 +133,8 @@ def exact_points(space: Space, draws: Draws) -> Iterator[Point]:
     """The first few draws as fractions, with as few digits as still meet the facts."""
     for column in draws.T[:_SHORTLIST]:
         for chosen in roundings(space.free, column):
-            if (point := space.accepted(chosen)) is not None:
+            point = space.accepted(chosen)
+            if point is not None:
                 yield point
                 break
 

@@ -1,15 +1,16 @@
 """Answering the kernel's questions: with a proof, or with a point at which the facts all hold."""
 
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from fractions import Fraction
-from itertools import count, permutations
+from itertools import count, permutations, product
 from typing import Any, NamedTuple
 
 from crowdpop.language.names import SCORES
 from crowdpop.language.tree import Number, Operation, Probability, Ranker, Term, parts
 from crowdpop.model.setting import Setting
-from crowdpop.prover.kernel.certificates import Proof, Solver
+from crowdpop.prover.kernel.certificates import Proof, Solver, check
 from crowdpop.prover.kernel.polynomials import TooLarge
 from crowdpop.prover.kernel.questions import Question
 from crowdpop.prover.kernel.rules import Bridge, Exchange, Gap, Rule, TopItems
@@ -77,10 +78,10 @@ class Search:
             yield TopItems(is_pooled=True)
         if setting.is_dealt:
             yield from (Exchange(shares_relevance=True), Exchange(shares_relevance=False))
-            for ranker in gap.rankers if depth == 0 else ():
-                for via in _blind_rankers():
-                    if via != ranker:
-                        yield Bridge(ranker, via)
+        if setting.is_dealt and depth == 0:
+            for ranker, via in product(gap.rankers, _blind_rankers()):
+                if via != ranker:
+                    yield Bridge(ranker, via)
 
     def proof(self, question: Question) -> Proof | None:
         answer = self.answer(question)
@@ -92,7 +93,9 @@ class Search:
         """None if the time or the effort runs out."""
         with suppress(OutOfTime):
             answer = self._answer(self.simplified(question))
-            return pruned(answer, len(question.facts)) if isinstance(answer, Proof) else answer
+            if isinstance(answer, Proof):
+                return pruned(answer, len(question.facts))
+            return answer
         return None
 
     def simplified(self, question: Question) -> Derivation:
@@ -132,8 +135,9 @@ class Search:
             most = _FIRST_ATTEMPT_SECONDS if attempt < _FIRST_ATTEMPTS else self.clock.left / 2
             answer, model = ask(live, attempt, min(self.clock.left, max(most, 0.1)))
             if answer == "unsat":
-                is_worth_a_try = self._wants_certificates and is_untried
-                return (self._certificate(work) if is_worth_a_try else None) or work.proof()
+                if self._wants_certificates and is_untried:
+                    return self._certificate(work) or work.proof()
+                return work.proof()
             if answer == "sat" and not _has_functions(space):
                 return Found(space, point_of(space, model))
             is_possible = answer == "sat"
@@ -144,11 +148,20 @@ class Search:
         return None
 
     def _certificate(self, work: Derivation) -> Proof | None:
-        """It gets only part of the time, so that its failure cannot cost the verdict."""
-        if self._is_thorough:
-            with suppress(OutOfTime, TooLarge), self.clock.share(1 / 4):
-                return certificate(work)
-        return None
+        """Nothing that goes wrong here may cost the verdict, which the solver can still give."""
+        if not self._is_thorough:
+            return None
+        try:
+            with self.clock.share(1 / 4):
+                proof = certificate(work.copy())
+            if proof is not None:
+                check(work.question, pruned(proof, len(work.question.facts)))
+        except (OutOfTime, TooLarge):
+            return None
+        except Exception as error:
+            warnings.warn(f"The search for a certificate failed: {error!r}.", RuntimeWarning, 1)
+            return None
+        return proof
 
 
 def _has_functions(space: Space) -> bool:

@@ -28,24 +28,33 @@ _MOST_TERMS_OF_A_USEFUL_RANGE = 20
 
 def with_scores(work: Derivation) -> Derivation | None:
     """A copy that speaks of pop and votes, if the goal needs no more and the facts get shorter."""
-    named: Derivation | None = work
+    named = work
     for name in ("pop", "votes"):
         for label, item in work.question.items.items():
             mass = item.mass(SCORES[name].event).numerator
-            if named is None or len(mass) > _MOST_TERMS_OF_A_NAMED_SCORE:
+            if len(mass) > _MOST_TERMS_OF_A_NAMED_SCORE:
                 return None
-            named = next(renamings(named, Unknown(SCORES[name], label), mass), None)
-    if named is None:
-        return None
+            renamed = next(renamings(named, Unknown(SCORES[name], label), mass), None)
+            if renamed is None:
+                return None
+            named = renamed
     for number, source in list(named.live.items()):
         if source.kind == "range" and named.length(number) > _MOST_TERMS_OF_A_USEFUL_RANGE:
             del named.live[number]
     reduce_all(named)
-    for number, source in named.live.items():
-        for option in named.facts[number].options if source.kind == "goal" else ():
-            if any(n < len(work.unknowns) and work.unknowns[n].item for n in generators(option[0])):
-                return None
-    return named if total_length(named) < total_length(work) else None
+    replaced = {number for number, unknown in enumerate(work.unknowns) if unknown.item}
+    if replaced & _generators_of_the_goal(named) or total_length(named) >= total_length(work):
+        return None
+    return named
+
+
+def _generators_of_the_goal(work: Derivation) -> set[int]:
+    found: set[int] = set()
+    for number, source in work.live.items():
+        if source.kind == "goal":
+            for option in work.facts[number].options:
+                found.update(generators(option.polynomial))
+    return found
 
 
 def with_short_votes(work: Derivation) -> Derivation | None:
@@ -63,7 +72,8 @@ def total_length(work: Derivation) -> int:
 
 def _abbreviated(work: Derivation, unknown: Unknown, mass: Polynomial) -> Derivation | None:
     """A copy with a new unknown for a long probability, wherever that shortens a fact."""
-    if (found := with_unknown(work, unknown, mass)) is None:
+    found = with_unknown(work, unknown, mass)
+    if found is None:
         return None
     named, definition = found
     variable = work.question.ring.gen(len(work.unknowns))
@@ -74,7 +84,7 @@ def _abbreviated(work: Derivation, unknown: Unknown, mass: Polynomial) -> Deriva
         return None
     for number in list(named.live):
         identities = []
-        for polynomial, *_ in named.facts[number].options:
+        for polynomial, _, _ in named.facts[number].options:
             result, rest, power = work.one * 0, polynomial, work.one
             while not rest.is_zero():
                 rest, digit = divmod(rest, value)
@@ -90,23 +100,31 @@ def with_scaled_root(work: Derivation) -> Derivation | None:
     """With S = n R, the equation n² R² = n + 1 of a root, as in Wilson's bound, is linear in n."""
     for equation, generator in product(work.equations(), work.arguments):
         keep_root_from_zero(work, generator)
-        *_, leading = by_degree = coefficients(
-            work.facts[equation].options[0].polynomial, generator
-        )
-        scale = work.one
-        for factor, power in factors(leading)[1] if len(by_degree) > 2 else ():
-            scale *= factor ** (power // (len(by_degree) - 1))
-        if scale.is_constant() or (positive := work.positive(scale)) is None:
+        scale = _scale(work.facts[equation].options[0].polynomial, generator)
+        if scale.is_constant():
             continue
+        positive = work.positive(scale)
         root = work.question.ring.gen(generator)
         unknown = Unknown(NAMELESS, work.unknowns[generator].item)
-        if named := with_unknown(work, unknown, scale * root):
-            trial, definition = named
-            variable = work.question.ring.gen(len(work.unknowns))
-            with suppress(TooLarge):
-                eliminate(trial, Solution(generator, variable, scale, definition, (positive,)))
-                del trial.arguments[generator]
-                solve_equations(trial)
-                if len(trial.equations()) < len(work.equations()):
-                    return with_scaled_root(trial) or trial
+        named = with_unknown(work, unknown, scale * root)
+        if positive is None or named is None:
+            continue
+        trial, definition = named
+        variable = work.question.ring.gen(len(work.unknowns))
+        with suppress(TooLarge):
+            eliminate(trial, Solution(generator, variable, scale, definition, (positive,)))
+            del trial.arguments[generator]
+            solve_equations(trial)
+            if len(trial.equations()) < len(work.equations()):
+                return with_scaled_root(trial) or trial
     return None
+
+
+def _scale(equation: Polynomial, root: int) -> Polynomial:
+    """The largest n for which (n × root)ᵈ divides the term of highest degree d, if d > 1."""
+    degree = int(equation.degrees()[root])
+    scale = equation.context().constant(1)
+    if degree > 1:
+        for factor, power in factors(coefficients(equation, root)[-1])[1]:
+            scale *= factor ** (power // degree)
+    return scale

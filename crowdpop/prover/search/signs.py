@@ -67,10 +67,14 @@ class Signs:
             self._divisors.append((work.facts[number].options[0].polynomial, number))
         self._orders = []
         for difference in differences(work):
-            if side := self.side(difference):
+            side = self.side(difference)
+            if side:
                 self._orders.append(side * difference)
-                if all(side * difference != divisor for divisor, _ in self._divisors):
+                if not self._is_divisor(side * difference):
                     self._divisors.append((side * difference, None))
+
+    def _is_divisor(self, polynomial: Polynomial) -> bool:
+        return any(polynomial == divisor for divisor, _ in self._divisors)
 
     def seen(self, polynomial: Polynomial) -> tuple[bool, bool]:
         """Is it at least 0 at all the draws? Is it at most 0?"""
@@ -92,8 +96,10 @@ class Signs:
     def shown(self, polynomial: Polynomial, is_strict: bool, depth: int) -> Product | None:
         """A polynomial that is not zero, as a positive number times facts."""
         number, pieces = self._pieces(polynomial)
+        if number <= 0:
+            return None
         facts: list[int] = []
-        for piece, power in pieces if number > 0 else ():
+        for piece, power in pieces:
             fact = self._fact(piece, is_strict, depth)
             if fact is None and power % 2 == 0 and not is_strict:
                 facts += [self.work.take(Square(piece))] * (power // 2)
@@ -101,7 +107,7 @@ class Signs:
                 return None
             else:
                 facts += [fact] * power
-        return Product(self.work.one * number, tuple(facts)) if number > 0 else None
+        return Product(self.work.one * number, tuple(facts))
 
     def combine_hypotheses(self) -> None:
         """Add what follows by eliminating a generator between two, where that comes apart."""
@@ -123,7 +129,7 @@ class Signs:
                     Move(work.one, side * scale, result, first, fact),
                     Move(work.one, -side * quotient, result, second, other),
                 ]
-                if all(side * result != divisor for divisor, _ in self._divisors):
+                if not self._is_divisor(side * result):
                     self._add_sum(side * result, halves)
 
     def _add_sum(self, result: Polynomial, halves: list[Move]) -> None:
@@ -167,7 +173,8 @@ class Signs:
             return known
         self._failed[key] = depth  # at once, so that it is never used to show itself
         for move in self.moves(polynomial)[: _MOVES_TRIED + depth]:
-            if identity := self._identity(polynomial, move, is_strict, depth - 1):
+            identity = self._identity(polynomial, move, is_strict, depth - 1)
+            if identity is not None:
                 number = work.take(Deduce((identity,)))
                 work.remember(number)
                 return number
@@ -179,17 +186,21 @@ class Signs:
         scale = self.shown(move.scale, True, depth)
         if scale is None:
             return None
-        # One strict term makes the sum strict.
-        for is_first_strict in (False, True) if is_strict else (False,):
-            products = []
+        # One strict term makes the sum strict: the remainder, or else the multiple.
+        ways = [(True, False), (False, True)] if is_strict else [(False, False)]
+        for is_remainder_strict, is_multiple_strict in ways:
+            terms = []
             if not move.remainder.is_zero():
-                products.append(self.shown(move.remainder, is_strict > is_first_strict, depth))
-            elif is_strict and not is_first_strict:
+                remainder = self.shown(move.remainder, is_remainder_strict, depth)
+                if remainder is None:
+                    continue
+                terms.append(remainder)
+            elif is_remainder_strict:
                 continue
-            if None not in products:
-                products.insert(0, self._multiple(move, is_first_strict, depth))
-            scaled = [Product(p.multiplier / scale.multiplier, p.facts) for p in products if p]
-            if len(scaled) == len(products):
+            multiple = self._multiple(move, is_multiple_strict, depth)
+            if multiple is not None:
+                terms.insert(0, multiple)
+                scaled = [Product(each.multiplier / scale.multiplier, each.facts) for each in terms]
                 return Identity(polynomial, scale.facts, tuple(scaled))
         return None
 
@@ -201,17 +212,22 @@ class Signs:
         if move.fact in self._equations:
             return Product(move.quotient, (move.fact,))
         quotient = self.shown(move.quotient, is_strict, depth)
-        return quotient and Product(quotient.multiplier, (move.fact, *quotient.facts))
+        if quotient is None:
+            return None
+        return Product(quotient.multiplier, (move.fact, *quotient.facts))
 
     def moves(self, polynomial: Polynomial) -> list[Move]:
         """The moves that the draws allow, those that leave least to show first."""
+        if len(polynomial) > _MOST_TERMS:
+            return []
         key = str(polynomial)
         if key not in self._moves:
             allowed = []
-            for move in self._all_moves(polynomial) if len(polynomial) <= _MOST_TERMS else ():
+            for move in self._all_moves(polynomial):
                 self.effort.spend(_price(move.remainder))
                 self.work.clock.check()
-                if (turned := self._allowed(move)) and turned not in allowed:
+                turned = self._allowed(move)
+                if turned is not None and turned not in allowed:
                     allowed.append(turned)
             self._moves[key] = sorted(allowed, key=self._cost)
         return self._moves[key]
@@ -219,11 +235,15 @@ class Signs:
     def _allowed(self, move: Move) -> Move | None:
         """The move with a positive scale, if the draws show no negative term in it."""
         side = self.side(move.scale)
-        if not side or not (move.fact in self._equations or self.side(move.quotient)):
-            self.obstacles.append(move.quotient if side else move.scale)
+        is_by_equation = move.fact in self._equations
+        if not side:
+            self.obstacles.append(move.scale)
             return None
-        scale, quotient, remainder = (side * part for part in move[:3])
-        if (move.fact in self._equations or self.side(quotient) > 0) and self.seen(remainder)[0]:
+        if not is_by_equation and not self.side(move.quotient):
+            self.obstacles.append(move.quotient)
+            return None
+        scale, quotient, remainder = side * move.scale, side * move.quotient, side * move.remainder
+        if (is_by_equation or self.side(quotient) > 0) and self.seen(remainder)[0]:
             return Move(scale, quotient, remainder, move.divisor, move.fact)
         return None
 
@@ -238,7 +258,8 @@ class Signs:
             for generator in generators(divisor):
                 degree = divisor.degrees()[generator]
                 if degree <= degrees[generator]:
-                    yield Move(*divided(polynomial, divisor, generator), divisor, fact)
+                    scale, quotient, remainder = divided(polynomial, divisor, generator)
+                    yield Move(scale, quotient, remainder, divisor, fact)
                 elif degrees[generator] == 1:
                     # As with a conjugate: the polynomial is a factor of the divisor plus a rest.
                     scale, quotient, remainder = divided(divisor, polynomial, generator)
@@ -259,7 +280,9 @@ class Signs:
         """The terms still to show. Among equals, arguing from an order of the items reads best."""
         parts = [move.scale, move.remainder]
         if move.fact not in self._equations:
-            parts += [move.quotient] if move.fact is not None else [move.quotient, move.divisor]
+            parts.append(move.quotient)
+        if move.fact is None:
+            parts.append(move.divisor)
         unknown = length = 0
         for part in parts:
             for piece, _ in self._pieces(part)[1]:
@@ -274,7 +297,7 @@ def _price(polynomial: Polynomial) -> int:
     return 10 + len(polynomial) + len(polynomial) ** 2 // 100
 
 
-def differences(work: Derivation) -> Iterator[Polynomial]:
+def differences(work: Derivation) -> list[Polynomial]:
     """Each unknown of one item, minus the same unknown of another."""
-    for first, second in work.twins():
-        yield work.question.ring.gen(first) - work.question.ring.gen(second)
+    ring = work.question.ring
+    return [ring.gen(first) - ring.gen(second) for first, second in work.twins()]

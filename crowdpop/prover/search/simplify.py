@@ -22,7 +22,10 @@ def simplify(work: Derivation) -> Derivation:
     if last in work.live and work.facts[last].source.kind == "defined":
         _reduce(work, last)  # the ranges alone rule out most divisions by zero
     solve_equations(work)
-    while work.contradiction is None and (renamed := _with_new_unknown(work)):
+    while work.contradiction is None:
+        renamed = _with_new_unknown(work)
+        if renamed is None:
+            break
         work = renamed
     reduce_all(work)
     return work
@@ -53,13 +56,20 @@ def keep_root_from_zero(work: Derivation, generator: int) -> None:
         return
     for equation in work.equations():
         quotient, rest = divmod(work.facts[equation].options[0].polynomial, root)
-        if not quotient.is_zero() and (base := work.positive(-rest)) is not None:
+        if quotient.is_zero():
+            continue
+        base = work.positive(-rest)
+        if base is not None:
             sign, zero = work.take(Compare(root)), work.one * 0
             case = Product(work.one, (sign,))
-            at_zero = [Product(work.one, (base,)), Product(work.one, (equation,))]
+            at_zero = (
+                Product(work.one, (base,)),
+                Product(work.one, (equation,)),
+                Product(-quotient, (sign,)),
+            )
             identities = (
                 Identity(root, (), (case,)),
-                Identity(zero, (), (*at_zero, Product(-quotient, (sign,)))),
+                Identity(zero, (), at_zero),
                 Identity(zero, (), (case, Product(work.one, (weak,)))),
             )
             strict = work.take(Deduce(identities, sign))
@@ -69,9 +79,12 @@ def keep_root_from_zero(work: Derivation, generator: int) -> None:
 
 
 def _solve_one(work: Derivation, longest: float = float("inf")) -> bool:
-    for equation in work.equations() if work.contradiction is None else ():
-        is_short = work.length(equation) <= longest
-        for solution in _solutions(work, equation) if is_short else ():
+    if work.contradiction is not None:
+        return False
+    for equation in work.equations():
+        if work.length(equation) > longest:
+            break
+        for solution in _solutions(work, equation):
             eliminate(work, solution)
             return True
     return False
@@ -97,13 +110,13 @@ def _reduce(work: Derivation, number: int) -> bool:
     if work.is_remembered(number):
         return _oppose(work, number)
     identities = tuple(_cancelled(work, number, option) for option in options)
-    if any(
-        _is_implied(work, i.result, o.relation) for i, o in zip(identities, options, strict=True)
-    ):
-        del work.live[number]
-        return False
-    is_same = all(i.result == o.polynomial for i, o in zip(identities, options, strict=True))
-    if not is_same or any(option.polynomial.is_constant() for option in options):
+    is_simpler = False
+    for identity, option in zip(identities, options, strict=True):
+        if _is_implied(work, identity.result, option.relation):
+            del work.live[number]
+            return False
+        is_simpler |= identity.result != option.polynomial or option.polynomial.is_constant()
+    if is_simpler:
         restate(work, number, identities)
         return True
     if len(options) == 1 and options[0].relation != "=":
@@ -117,9 +130,9 @@ def _cancelled(work: Derivation, number: int, option: Sign) -> Identity:
     if option.polynomial.is_zero():
         return Identity(option.polynomial, (), (Product(work.one, (number,)),))
     coefficient, positive, rest = work.signed(option.polynomial)
-    result = rest if coefficient > 0 or option.relation == "=" else -rest
     if option.relation == "=":
-        return Identity(result, positive, (Product(work.one / coefficient, (number,)),))
+        return Identity(rest, positive, (Product(work.one / coefficient, (number,)),))
+    result = rest if coefficient > 0 else -rest
     cited = Product(work.one / abs(coefficient), (number,))
     opposite = work.not_negative(-result) if option.relation == ">" else None
     if opposite is not None and not result.is_constant():
@@ -197,8 +210,8 @@ def arguments_of(work: Derivation, used: list[int], *, with_roots: bool) -> set[
         number = pending.pop()
         meaning = work.unknowns[number].meaning
         if isinstance(meaning, Application) and (with_roots or not meaning.is_root):
-            for quotient in work.arguments[number]:
-                new = {g for part in quotient for g in generators(part)} - found
+            for numerator, denominator in work.arguments[number]:
+                new = set(generators(numerator) + generators(denominator)) - found
                 found |= new
                 pending += new
     return found
@@ -234,9 +247,8 @@ def _substitute(work: Derivation, number: int, solution: Solution) -> int:
 def substituted_quotient(quotient: Quotient, solution: Solution) -> Quotient:
     """The quotient with a solution put in, in lowest terms."""
     generator, numerator, denominator = solution[:3]
-    (top, top_degree), (bottom, bottom_degree) = (
-        substituted(part, generator, numerator, denominator) for part in quotient
-    )
+    top, top_degree = substituted(quotient[0], generator, numerator, denominator)
+    bottom, bottom_degree = substituted(quotient[1], generator, numerator, denominator)
     top = product(top, [denominator] * (bottom_degree - top_degree))
     bottom = product(bottom, [denominator] * (top_degree - bottom_degree))
     common = top.gcd(bottom)
@@ -251,11 +263,10 @@ def _with_new_unknown(work: Derivation) -> Derivation | None:
             continue
         item = work.question.items[source.items[0]]
         for event, mass in item.masses.items():
-            if mass.numerator.total_degree() > 1 and (
-                len(mass.numerator) <= _MOST_TERMS_OF_A_RENAMED_PROBABILITY
-            ):
-                unknown = Unknown(Probability(event), item.label)
-                if found := _renamed(work, unknown, mass.numerator):
+            is_short = len(mass.numerator) <= _MOST_TERMS_OF_A_RENAMED_PROBABILITY
+            if is_short and mass.numerator.total_degree() > 1:
+                found = _renamed(work, Unknown(Probability(event), item.label), mass.numerator)
+                if found is not None:
                     return found
     return None
 
@@ -294,10 +305,11 @@ def with_unknown(
 
 def renamings(work: Derivation, unknown: Unknown, mass: Polynomial) -> Iterator[Derivation]:
     """Copies in which a probability is a new unknown, each in place of another old one."""
-    if (found := with_unknown(work, unknown, mass)) is None:
+    found = with_unknown(work, unknown, mass)
+    if found is None:
         return
-    (named, definition), generator = found, len(work.unknowns)
-    for solution in _solutions(named, definition, keep=generator):
+    named, definition = found
+    for solution in _solutions(named, definition, keep=len(work.unknowns)):
         trial = named.copy()
         try:
             eliminate(trial, solution)

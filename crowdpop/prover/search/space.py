@@ -36,9 +36,9 @@ class Space:
         self.work = work
         solved = {solution.generator for solution in work.solutions}
         self.computed = [number for number in work.arguments if self._is_computed(number)]
-        self.facts = [n for n, source in work.live.items() if not self._is_definition(n)]
+        self.facts = [number for number in work.live if not self._is_definition(number)]
         self.facts.sort(key=lambda number: work.live[number].kind == "goal")
-        self.free = [n for n in range(len(work.unknowns)) if n not in (*solved, *self.computed)]
+        self.free = sorted(set(range(len(work.unknowns))) - solved - set(self.computed))
         self.fitted: dict[int, Polynomial] = {}
         settled: set[int] = set()
         for equation in work.equations():
@@ -174,7 +174,8 @@ class Space:
 
     def _compute(self, draws: Draws) -> None:
         for number, application in self._functions:
-            arguments = [self._quotient(*each, draws) for each in self.work.arguments[number]]
+            quotients = self.work.arguments[number]
+            arguments = [self._quotient(top, bottom, draws) for top, bottom in quotients]
             if application.is_root:
                 draws[number] = np.power(arguments[0], 1 / application.order)
             else:
@@ -186,7 +187,7 @@ class Space:
     def completed(self, draws: Draws) -> Draws:
         """Draws that have passed through `margins`, with the solved generators too."""
         with np.errstate(all="ignore"):
-            for generator, numerator, denominator, *_ in reversed(self.work.solutions):
+            for generator, numerator, denominator, _, _ in reversed(self.work.solutions):
                 draws[generator] = self._quotient(numerator, denominator, draws)
         return draws
 
@@ -249,9 +250,8 @@ class Space:
 
         def derived(number: int) -> Value:
             if number in solutions:
-                return value_of(solutions[number].numerator) / value_of(
-                    solutions[number].denominator
-                )
+                solution = solutions[number]
+                return value_of(solution.numerator) / value_of(solution.denominator)
             application = dict(self._functions)[number]
             arguments = [value_of(top) / value_of(low) for top, low in self.work.arguments[number]]
             if application.is_root:
@@ -270,6 +270,7 @@ def _root_near(equation: Polynomial, generator: int, point: Point, near: float) 
         return None
     alone = equation.subs({number: numbers.exact(point[number]) for number in others})
     by_degree = [each.leading_coefficient() for each in coefficients(alone, generator)]
-    with suppress(ArithmeticError):
-        return numbers.zero_near(by_degree, Fraction(near)) if by_degree else None
+    if by_degree:
+        with suppress(ArithmeticError):
+            return numbers.zero_near(by_degree, Fraction(near))
     return None
