@@ -3,19 +3,16 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from fractions import Fraction
 from math import ceil, floor
-from random import Random
 from typing import Any
 
 from crowdpop.model import numbers
 from crowdpop.model.meaning import Value
 from crowdpop.prover.kernel.questions import Fact, Sign, Source
 from crowdpop.prover.kernel.solver import ask
-from crowdpop.prover.search.algebra import generators
 from crowdpop.prover.search.sampling import USUAL_RHO
 from crowdpop.prover.search.space import Point, Space
 
 _QUICK_SECONDS = 1.0  # a backstop: the solver's own count of its effort stops it sooner
-_GUESSES = 12
 
 
 def point_of(space: Space, model: Any) -> Point:
@@ -48,20 +45,6 @@ def solved_with(space: Space, fixed: Point) -> tuple[str, Point | None]:
     if answer != "sat":
         return answer, None
     return answer, point_of(space, model) | fixed
-
-
-def by_guessing(space: Space) -> Point | None:
-    """Sampling never lands on a knot of equations. Guess most generators, and solve the rest."""
-    random, work = Random(0), space.work
-    equations = [work.facts[number].options[0].polynomial for number in work.equations()]
-    for _ in range(_GUESSES if equations and not space.computed else 0):
-        work.clock.check()
-        left_open = {random.choice(generators(equation)) for equation in equations * 2}
-        guessed = [number for number in (*space.free, *space.fitted) if number not in left_open]
-        guesses: Point = {number: Fraction(random.randint(1, 9), 10) for number in guessed}
-        if point := solved_with(space, guesses)[1]:
-            return point
-    return None
 
 
 def simplest(space: Space, point: Point) -> Point:

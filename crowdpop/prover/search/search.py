@@ -18,7 +18,7 @@ from crowdpop.prover.kernel.solver import ask
 from crowdpop.prover.search.cases import certificate
 from crowdpop.prover.search.clock import Clock, OutOfTime
 from crowdpop.prover.search.derivation import Derivation
-from crowdpop.prover.search.points import by_guessing, point_of
+from crowdpop.prover.search.points import point_of
 from crowdpop.prover.search.pruning import pruned
 from crowdpop.prover.search.sampling import GRIDS, by_narrowing, exact_points, on_grid
 from crowdpop.prover.search.simplify import simplify
@@ -112,9 +112,10 @@ class Search:
             for point in exact_points(space, on_grid(space, level)):
                 return Found(space, point)
         length = sum(map(work.length, work.live))
-        if length > _MOST_TERMS_FOR_THE_SOLVER_FIRST and (proof := self._certificate(work)):
-            return proof
         is_untried = length <= _MOST_TERMS_FOR_THE_SOLVER_FIRST
+        proof = None if is_untried else self._certificate(work)
+        if proof is not None:
+            return proof
         is_possible = False  # as far as the solver knows, which of functions is only their monotony
         for attempt in count():
             self.clock.check()
@@ -123,9 +124,8 @@ class Search:
                     return Found(space, point)
                 if is_possible or not self._is_thorough:
                     break
-                if guessed := by_guessing(space):
-                    return Found(space, guessed)
-                if is_untried and (proof := self._certificate(work)):  # the solver has stalled
+                proof = self._certificate(work) if is_untried else None  # the solver has stalled
+                if proof is not None:
                     return proof
                 is_untried = False
             live = [work.facts[number] for number in work.live]
