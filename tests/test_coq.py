@@ -128,6 +128,33 @@ def test_an_admitted_lemma_is_noticed(project):
     assert axioms_of(project) - AXIOMS_OF_THE_REALS == {"about_goal.is_distribution"}
 
 
+def test_a_foreign_axiom_is_noticed(project):
+    proof = "Proof. intros [Range]; unfold is_model, model; coins Range. Qed."
+    edit(project / "theorems/about_goal.v", proof, "Proof. destruct wish. Qed.")
+    edit(
+        project / "theorems/about_goal.v",
+        "Section Setting.",
+        "Axiom wish : False. Section Setting.",
+    )
+    assert axioms_of(project) - AXIOMS_OF_THE_REALS == {"about_goal.wish"}
+
+
+@pytest.mark.parametrize(
+    ("kind", "example"),
+    [
+        ("pin", "(4/5) 1 (Build_item (1/2) (1/3) (1/3) 1 1)"),
+        ("personal", "(1/4) (4/5) (Build_item (1/2) (1/3) (1/5))"),
+        ("average", "(4/5) (1/2) (1/3) (Build_item (1/5) (1/2) (1/3))"),
+    ],
+)
+def test_some_item_meets_the_givens(project, kind, example):
+    source = project_of({"goal": prove(*KINDS[kind]).decision}).files["theorems/about_goal.v"]
+    source += f"Goal item_givens {example}. split; write_out; lra. Qed.\n"
+    (project / "theorems/about_goal.v").write_text(source, encoding="utf-8")
+    done = make(project, "theorems/about_goal.vo")
+    assert done.returncode == 0, done.stderr
+
+
 def test_the_definitions_mean_what_they_should(project):
     """Items (9/10, 1/2) and (2/5, 9/10) meet the givens, and have the precision counted by hand.
 

@@ -70,7 +70,7 @@ class Definitions:
 
     def lines(self) -> list[str]:
         """Call this last: it defines the names that have been asked for so far."""
-        return [*self._parameters(), *self._model(), *self._functions.values(), *self._givens()]
+        return self._parameters() + self._model() + list(self._functions.values()) + self._givens()
 
     def _assume(self, statement: Statement) -> None:
         if not isinstance(statement, Trend | Spacing):
@@ -97,7 +97,8 @@ class Definitions:
             if is_own(name):
                 fields.append(f"  {identifier} : R;{_meaning(name)}")
                 is_dealt = isinstance(name, Parameter) and name.variable.name == "rel"
-                mixed.append(f"({identifier} {'i' if is_dealt else 'j'})")
+                owner = "i" if is_dealt else "j"
+                mixed.append(f"({identifier} {owner})")
             else:
                 shared.append(f"Variable {identifier} : R.{_meaning(name)}")
         lines = ["(* What all items share, and what each has of its own. *)", *shared]
@@ -177,4 +178,6 @@ class Definitions:
 def _meaning(name: Named) -> str:
     if isinstance(name, Constant | Quantity):
         return f"  {comment(name.name)}"
-    return f"  {comment(str(name.probability if isinstance(name, Parameter) else name))}"
+    if isinstance(name, Parameter):
+        return f"  {comment(str(name.probability))}"
+    return f"  {comment(str(name))}"

@@ -53,7 +53,10 @@ class Lemma(NamedTuple):
         for x, y in self.replay.pairs("given"):
             arguments.append(self._pair(held[x], held[y]))
         for x, y in self.replay.pairs("ranker"):
-            arguments.append("(Rle_refl _)" if held[x] == held[y] else f"(Top_{x} {y} Target_{y})")
+            if held[x] == held[y]:
+                arguments.append("(Rle_refl _)")
+            else:
+                arguments.append(f"(Top_{x} {y} Target_{y})")
         return f"({self.name} {' '.join(arguments)})"
 
     def _pair(self, x: Held, y: Held) -> str:
@@ -83,10 +86,12 @@ class Lemmas:
         if statement not in self._names:
             self._names[statement] = f"lemma_{len(self._names) + 1}"
             about = closed.question.about
-            pins = self._pins(replay.items) if closed.question.items["x"].pins else []
+            proof = replay.lines
+            if closed.question.items["x"].pins:
+                proof = self._pins(replay.items) + proof
             self.lines += ["", comment(f"{about[0].upper()}{about[1:]}.")]
             self.lines += [f"Lemma {self._names[statement]}", statement]
-            self.lines += ["Proof.", *indented([*pins, *replay.lines]), "Qed."]
+            self.lines += ["Proof.", *indented(proof), "Qed."]
         return Lemma(self._names[statement], replay)
 
     def recall(self, item: Held) -> list[str]:
@@ -105,9 +110,8 @@ class Lemmas:
     def add_premises(self, theorem: Theorem) -> None:
         """What every question takes for granted: the pins, and that no divisor is zero."""
         first = len(theorem.setting.averages)  # the kernel asks about averages, then about pins
-        for (parameter, end), closed in zip(
-            theorem.setting.pins, theorem.premises[first:], strict=False
-        ):
+        about_pins = theorem.premises[first:]
+        for (parameter, end), closed in zip(theorem.setting.pins, about_pins, strict=False):
             value = self.items(closed)["x"].named(parameter)
             lemma = self.add(closed, (Condition(value, "=", end),))
             name = f"pinned_{self.definitions.names.unknown(parameter)}"

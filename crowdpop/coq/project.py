@@ -131,7 +131,9 @@ def _theorems(name: str, decision: Decision, lemmas: Lemmas) -> dict[str, list[s
     stated = {}
     for wish, at_k in forms.items():
         identifier = lemmas.definitions.names.of((name, at_k), wish)
-        words = _goal(decision) + (", in P@k and DCG" if at_k else "")
+        words = _goal(decision)
+        if at_k:
+            words += ", in P@k and DCG"
         theorem = theorem_lines(identifier, decision.theorem, lemmas, at_k=at_k)
         stated[identifier] = ["", comment(words), *theorem]
     return stated
@@ -153,7 +155,8 @@ def _goal(decision: Decision) -> str:
 def _module_name(names: list[str], taken: Mapping[str, str]) -> str:
     """In lower case, since some file systems do not tell cases apart."""
     shared = []
-    for words in zip(*[re.findall("[a-z0-9]+", name.lower()) for name in names], strict=False):
+    split_names = [re.findall("[a-z0-9]+", name.lower()) for name in names]
+    for words in zip(*split_names, strict=False):
         if len(set(words)) > 1:
             break
         shared.append(words[0])

@@ -163,7 +163,9 @@ class Replay:
                 assumed[step.cases] = Fact((options[case],), source)
             arguments = self._identity(assumed, identity, step.cases)
             if consequence(assumed, Deduce((identity,))).options:
-                choice = "right; " * option + ("left; " if option < last else "")
+                choice = "right; " * option
+                if option < last:
+                    choice += "left; "
                 tactics.append(f"{choice}identity {arguments}.")
                 option += 1
             else:
@@ -193,18 +195,21 @@ class Replay:
         return f"({product(identity.times)}) ({' [+] '.join(summands) or 'zero'})"
 
     def _options(self, fact: Fact) -> str:
-        signs = [f"{_SIGNS[s.relation]} ({self._polynomial(s.polynomial)})" for s in fact.options]
+        signs = []
+        for polynomial, relation, _ in fact.options:
+            signs.append(f"{_SIGNS[relation]} ({self._polynomial(polynomial)})")
         return " \\/ ".join(signs) or "False"
 
     def _polynomial(self, polynomial: Polynomial) -> str:
         if len(polynomial) > MOST_COQ_TERMS:
-            raise NotExportable(
-                f"its certificate has a polynomial of over {MOST_COQ_TERMS:,} terms"
-            )
+            reason = f"its certificate has a polynomial of over {MOST_COQ_TERMS:,} terms"
+            raise NotExportable(reason)
         written = ""
         for powers, coefficient in polynomial.terms():
             size = Fraction(abs(int(coefficient.p)), int(coefficient.q))
-            factors = [] if size == 1 else [str(text.number(size))]
+            factors = []
+            if size != 1:
+                factors.append(str(text.number(size)))
             for number, power in enumerate(powers):
                 if power == 1:
                     factors.append(self._generator(number))

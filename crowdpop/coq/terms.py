@@ -71,10 +71,12 @@ class Terms:
         if self.at_k:
             return self.orders[order]
         if order in self.orders:
-            return f"({'in_orders' if self.is_dealt else 'in_order'} {self.orders[order]})"
-        if self.is_dealt:
-            return "at_random" if order.ranker.is_random else f"(by_score {self.score(order)})"
-        return "random" if order.ranker.is_random else f"(ties_at_random C {self.score(order)})"
+            follows = "in_orders" if self.is_dealt else "in_order"
+            return f"({follows} {self.orders[order]})"
+        if order.ranker.is_random:
+            return "at_random" if self.is_dealt else "random"
+        by_score = "by_score" if self.is_dealt else "ties_at_random C"
+        return f"({by_score} {self.score(order)})"
 
     def value(self, expression: Expression, groups: list[Event]) -> Formula:
         """Each term is the mean over these groups of users."""
