@@ -32,6 +32,8 @@ READABLE = [
     ("observed(avg) >= observed(any)", [RI, "p(rated|i) = c*p(rel|i)^2"]),
     ("true(f_hat) <= true(any)", [RI, "pop decreases with p(rel|i)"]),
 ]
+# Its derivation divides by a number whose sign is known only within a case.
+IN_CASES = ("true(avg) >= true(any)", ["p(rated|rel,i) = votes/(votes + s)", "rated _||_ i | ~rel"])
 HARDER = [
     ("true(avg) >= true(votes)", ["rated _||_ i | ~rel"]),
     ("observed(f_hat) >= 0.5*observed(any)", ["votes = c"]),
@@ -121,6 +123,21 @@ def test_popularity_beats_the_average_as_it_would_on_paper():
     assert "pop_y/votes_y >= pop_x/votes_x" in text
     assert "so votes_x >= votes_y (by 2 and 3)" in text
     assert "Suppose" not in text
+
+
+def test_a_solution_cites_the_case_that_lets_it_divide():
+    steps = [terminal.plain(step) for step in derivations(*IN_CASES)[0]]
+    solved = [number for number, step in enumerate(steps) if re.search(r"gives r_. = .*/", step)]
+    assert solved
+    for number in solved:
+        cited = re.findall(r"\d+", steps[number].rpartition("(by")[2])
+        assert any(steps[int(each) - 1].startswith("Case") for each in cited)
+
+
+def test_a_long_quotient_can_break_across_lines():
+    last = tree.pieces(derivations("observed(pop) >= observed(avg)", [])[0][-1])
+    gap = next(each.latex for each in last if isinstance(each, tree.Math))
+    assert "/" in gap and r"\frac" not in gap
 
 
 def test_a_square_is_shown():

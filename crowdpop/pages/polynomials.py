@@ -16,6 +16,7 @@ from crowdpop.prover.search.algebra import factors, generators
 
 _MOST_TERMS = 80  # of one factor
 _MOST_TERMS_SEARCHED = 8  # for the shortest way to group them at every depth
+_LONGEST_OVER_A_BAR = 36  # characters; a line cannot break inside a fraction, but can at a slash
 _RELATIONS = {"=": "=", ">": r"\gt", ">=": r"\ge", "<": r"\lt", "<=": r"\le"}
 ZERO = Math("0", "0")
 
@@ -55,13 +56,16 @@ class Printer:
     def sign(self, sign: Sign) -> Math:
         """An inequality between the terms that are added and those that are subtracted."""
         polynomial, relation, _ = sign
-        if len(polynomial) > _MOST_TERMS or sum(n for _, n in factors(polynomial)[1]) != 1:
+        if len(polynomial) > _MOST_TERMS or not _is_irreducible(polynomial):
             return related(self.factored(polynomial), relation, ZERO)
-        above, below = [], []
+        above: list[Math] = []
+        below: list[Math] = []
         for term in self._terms(polynomial)[1]:
             number, pieces = self._pieces(term, may_turn=False)
-            (above if number > 0 else below).append(self.product(abs(number), pieces))
-        if polynomial.coeffs()[-1] > 0 and _has_constant(polynomial) and len(above) == 1 and below:
+            side = above if number > 0 else below
+            side.append(self.product(abs(number), pieces))
+        is_upper_bound = _has_constant(polynomial) and polynomial.coeffs()[-1] > 0
+        if is_upper_bound and len(above) == 1 and below:
             return related(added(below), relation.replace(">", "<"), added(above))
         return related(added(above), relation, added(below))
 
@@ -74,15 +78,20 @@ class Printer:
         if not below:
             return self.product(ratio, above)
         top, bottom = self.product(fmpq(ratio.p), above), self.product(fmpq(ratio.q), below)
-        is_one_factor = len(below) == 1 and ratio.q == 1 and len(below[0]) == 1
-        upper = (
-            f"({top.text})" if len(above) == 1 and len(above[0]) > 1 and ratio.p == 1 else top.text
-        )
-        lower = bottom.text if is_one_factor else f"({bottom.text})"
-        return Math(rf"\frac{{{top.latex}}}{{{bottom.latex}}}", f"{upper}/{lower}")
+        is_sum = len(above) == 1 and len(above[0]) > 1 and ratio.p == 1
+        is_one_symbol = len(below) == 1 and len(below[0]) == 1 and ratio.q == 1
+        upper = _in_brackets(top) if is_sum else top
+        lower = bottom if is_one_symbol else _in_brackets(bottom)
+        text = f"{upper.text}/{lower.text}"
+        if max(len(top.text), len(bottom.text)) > _LONGEST_OVER_A_BAR:
+            return Math(rf"{upper.latex} \,/\, {lower.latex}", text)
+        return Math(rf"\frac{{{top.latex}}}{{{bottom.latex}}}", text)
 
     def factored(self, polynomial: Polynomial) -> Math:
-        return ZERO if polynomial.is_zero() else self.product(*self._pieces(polynomial))
+        if polynomial.is_zero():
+            return ZERO
+        number, pieces = self._pieces(polynomial)
+        return self.product(number, pieces)
 
     def product(self, number: Any, pieces: Sequence[Polynomial], *, is_term: bool = False) -> Math:
         """A number times polynomials as they are. A term keeps even its only factor in brackets."""
@@ -96,16 +105,16 @@ class Printer:
         by_text = {str(piece): piece for piece in sorted(pieces, key=self._place)}
         powers = Counter(map(str, pieces))
         for key, piece in by_text.items():
-            latex, text = vars(self._grouped(piece)).values()
-            if len(piece) > 1 or (powers[key] > 1 and piece.total_degree() > 1):
-                latex, text = f"({latex})", f"({text})"
-            if powers[key] > 1:
-                latex, text = f"{latex}^{{{powers[key]}}}", f"{text}^{powers[key]}"
-            parts.append(Math(latex, text))
+            part, power = self._grouped(piece), powers[key]
+            if len(piece) > 1 or (power > 1 and piece.total_degree() > 1):
+                part = _in_brackets(part)
+            if power > 1:
+                part = Math(f"{part.latex}^{{{power}}}", f"{part.text}^{power}")
+            parts.append(part)
         minus = "-" if number < 0 else ""
         latex = parts[0].latex
         for before, part in pairwise(parts):
-            has_word = any(each.latex.startswith(r"\mathrm") for each in (before, part))
+            has_word = before.latex.startswith(r"\mathrm") or part.latex.startswith(r"\mathrm")
             latex += (r" \cdot " if has_word else r"\, ") + part.latex
         return Math(minus + latex, minus + "*".join(part.text for part in parts))
 
@@ -122,13 +131,15 @@ class Printer:
         number, found = factors(polynomial)
         pieces = []
         for factor, power in found:
-            is_known = factor in self.positive or -factor in self.positive
-            is_turned = factor not in self.positive if is_known else _lowest(factor) < 0
-            number = number * (-1) ** (power * is_turned)
-            pieces += [-factor if is_turned else factor] * int(power)
-        for place, piece in enumerate(pieces if number < 0 and may_turn else ()):
+            if factor not in self.positive and (-factor in self.positive or _lowest(factor) < 0):
+                factor, number = -factor, number * (-1) ** power
+            pieces += [factor] * int(power)
+        if number > 0 or not may_turn:
+            return number, pieces
+        for place, piece in enumerate(pieces):
             if piece not in self.positive and min(piece.coeffs()) < 0 and not _has_constant(piece):
-                return -number, [*pieces[:place], -piece, *pieces[place + 1 :]]
+                pieces[place] = -piece
+                return -number, pieces
         return number, pieces
 
     def _grouped(self, polynomial: Polynomial) -> Math:
@@ -141,22 +152,29 @@ class Printer:
 
     def _terms(self, polynomial: Polynomial) -> tuple[int, list[Polynomial]]:
         """The shortest way to write a sum, such as v A + B or v A + (1 - v) B, with its length."""
-        key, ring = str(polynomial), polynomial.context()
+        key = str(polynomial)
         if key not in self._ways:
-            monomials = [ring.from_dict({powers: number}) for powers, number in polynomial.terms()]
-            ways = [sorted(monomials, key=self._place)]
-            if len(polynomial) > 2 and _has_constant(polynomial):
-                ways.append([monomials[-1], polynomial - monomials[-1]])
-            variables = [ring.gen(each) for each in generators(polynomial)]
-            for variable in sorted(variables, key=self._place) if len(polynomial) > 2 else ():
-                without = polynomial % variable
-                for part in (without * (1 - variable), without):
-                    if not part.is_zero() and len(polynomial - part) < len(polynomial):
-                        ways.append([polynomial - part, part])
+            ways = self._splits(polynomial)
             is_deep = len(polynomial) <= _MOST_TERMS_SEARCHED
             lengths = [self._length(way, is_deep=is_deep) for way in ways]
             self._ways[key] = min(lengths), ways[lengths.index(min(lengths))]
         return self._ways[key]
+
+    def _splits(self, polynomial: Polynomial) -> list[list[Polynomial]]:
+        """Ways to write it as a sum: of its monomials, or of two parts."""
+        ring = polynomial.context()
+        monomials = [ring.from_dict({powers: number}) for powers, number in polynomial.terms()]
+        ways = [sorted(monomials, key=self._place)]
+        if len(polynomial) <= 2:
+            return ways
+        if _has_constant(polynomial):
+            ways.append([monomials[-1], polynomial - monomials[-1]])
+        for variable in sorted(map(ring.gen, generators(polynomial)), key=self._place):
+            without = polynomial % variable
+            for part in (without * (1 - variable), without):
+                if not part.is_zero() and len(polynomial - part) < len(polynomial):
+                    ways.append([polynomial - part, part])
+        return ways
 
     def _length(self, terms: list[Polynomial], *, is_deep: bool) -> int:
         """In symbols. A difference counts for more, unless it is a number minus the rest."""
@@ -170,6 +188,14 @@ class Printer:
             length += number < 0 and not any(each.is_constant() for each in terms)
             length += len(found) == 1 and len(term) > 1  # a bracket for nothing
         return length
+
+
+def _in_brackets(formula: Math) -> Math:
+    return Math(f"({formula.latex})", f"({formula.text})")
+
+
+def _is_irreducible(polynomial: Polynomial) -> bool:
+    return sum(power for _, power in factors(polynomial)[1]) == 1
 
 
 def _lowest(polynomial: Polynomial) -> Any:

@@ -1,5 +1,6 @@
 """A theorem's proof, as a derivation: the rule that it applies, then its certificates' steps."""
 
+from collections.abc import Sequence
 from fractions import Fraction
 
 from crowdpop.documents.tree import (
@@ -47,8 +48,11 @@ def proof_blocks(theorem: Theorem) -> list[Block]:
     blocks: list[Block] = []
     for argument in theorem.arguments:
         blocks += writer.argument(argument)
-    notation = ["Here ", joined("; ", list(writer.notation.values())), ". "]
-    return [*blocks, Paragraph([notation if writer.notation else "", _trust(theorem)])]
+    notation: Text = ""
+    if writer.notation:
+        notation = ["Here ", joined("; ", list(writer.notation.values())), ". "]
+    blocks.append(Paragraph([notation, _trust(theorem)]))
+    return blocks
 
 
 class _Writer:
@@ -61,15 +65,7 @@ class _Writer:
     def argument(self, argument: Argument) -> list[Block]:
         gap, rule, closed, halves = argument
         if isinstance(rule, Bridge):
-            first, second = (Code(_gap_text(half.gap.expression)) for half in halves if half.gap)
-            opening: list[Text] = [
-                "The gap is the sum of ",
-                first,
-                " and ",
-                second,
-                ". Neither is negative.",
-            ]
-            return [Paragraph(opening), *self.argument(halves[0]), *self.argument(halves[1])]
+            return self._bridge(halves)
         blocks: list[Block] = []
         groups = iter(self.setting.groups if rule == TopItems() else ())
         for count, each in enumerate(closed):
@@ -78,12 +74,21 @@ class _Writer:
             elif each.question.about == _AT_TOP_ITEMS:
                 assert rule is not None
                 opening = [self._rule(rule), _top_items(gap, rule, each.question)]
-                if group := next(groups, ()):
+                group = next(groups, ())
+                if group:
                     opening.append(f" The users are those with {spelt(group)}.")
                 blocks += self._steps(each, opening)
             else:
                 side = f"The rule also needs a claim with a gap of its own: {each.question.about}."
                 blocks.append(PageOnly(self._steps(each, side)))
+        return blocks
+
+    def _bridge(self, halves: Sequence[Argument]) -> list[Block]:
+        gaps: list[Text] = [Code(_gap_text(half.gap.expression)) for half in halves if half.gap]
+        opening: Text = ["The gap is the sum of ", joined(" and ", gaps), ". Neither is negative."]
+        blocks: list[Block] = [Paragraph(opening)]
+        for half in halves:
+            blocks += self.argument(half)
         return blocks
 
     def _rule(self, rule: TopItems | Exchange) -> str:
@@ -119,20 +124,23 @@ class _Writer:
         for piece in pieces(text):
             if isinstance(piece, Math):
                 self._braces += 1 + piece.latex.count("{")
-            is_over = self._braces > _MOST_BRACES
-            line.append(Code(piece.text) if is_over and isinstance(piece, Math) else piece)
+                if self._braces > _MOST_BRACES:
+                    piece = Code(piece.text)
+            line.append(piece)
         return line
 
     def _note_symbols(self, question: Question, shown: set[int]) -> None:
         network = self.setting.network
         names = names_of(question.unknowns, network, with_items=False)
         for generator, (meaning, _) in enumerate(question.unknowns):
-            parameter = (
-                meaning if isinstance(meaning, Parameter) else parameter_of(meaning, network)
-            )
+            parameter = parameter_of(meaning, network)
+            if isinstance(meaning, Parameter):
+                parameter = meaning
             what: Text = ""
-            if parameter is not None:
-                what = "the training share" if parameter == RHO else parameter_name(parameter)
+            if parameter == RHO:
+                what = "the training share"
+            elif parameter is not None:
+                what = parameter_name(parameter)
             elif isinstance(meaning, Average):
                 what = probability(meaning)
             elif isinstance(meaning, Application) and isinstance(meaning.node, Power):
@@ -159,14 +167,8 @@ def _top_items(gap: Gap, rule: TopItems | Exchange, question: Question) -> Text:
     shown: list[Text] = []
     for ranker, label in labels.items():
         shown.append([Code(ranker.name), f" shows {label}"])
-    claim = Code(_gap_text(gap.expression, labels))
-    return [
-        "Say ",
-        joined(" and ", shown),
-        ". The claim is that the gap ",
-        claim,
-        " is not negative.",
-    ]
+    claim: Text = ["The claim is that the gap ", Code(_gap_text(gap.expression, labels))]
+    return ["Say ", joined(" and ", shown), ". ", claim, " is not negative."]
 
 
 def _gap_text(expression: Expression, labels: dict[Ranker, str] | None = None) -> str:
@@ -197,8 +199,8 @@ def _bracketed(text: str, operators: str) -> str:
 
 
 def _trust(theorem: Theorem) -> str:
-    if all(each.proof.is_certificate for each in theorem.all_closed()):
-        return "Every step is certified by exact arithmetic, as is that nothing divides by zero."
     uncertified = [each for each in theorem.all_closed() if not each.proof.is_certificate]
+    if not uncertified:
+        return "Every step is certified by exact arithmetic, as is that nothing divides by zero."
     claims = listed(list(dict.fromkeys(each.question.about for each in uncertified)))
     return f"The proof is not certified: it rests on Z3 alone that {claims}."

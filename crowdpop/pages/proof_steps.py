@@ -11,6 +11,7 @@ from crowdpop.language.tree import Ranker
 from crowdpop.model.network import Network
 from crowdpop.pages.polynomials import ZERO, Printer, TooLong, added, related
 from crowdpop.prover.kernel.certificates import (
+    Cases,
     Compare,
     Deduce,
     Identity,
@@ -38,7 +39,10 @@ class Line:
 
     @property
     def text(self) -> Text:
-        cites = f" (by {listed(list(map(str, self.cites)))})" if self.cites else ""
+        cites = ""
+        if self.cites:
+            numbers = [str(number) for number in self.cites]
+            cites = f" (by {listed(numbers)})"
         return [self.opening, joined(" and ", self.statements), self.closing, cites, "."]
 
 
@@ -47,6 +51,7 @@ class Steps:
 
     def __init__(self, question: Question, proof: Proof, network: Network) -> None:
         self.network = network
+        self._one = question.ring.constant(1)
         self.printer = Printer(names_of(question.unknowns, network))
         self.lines: list[Line] = []
         self.outline = Outline(question)
@@ -73,15 +78,20 @@ class Steps:
         elif not ending.proofs:
             self._conclude(ending.fact)
         else:
-            is_comparison = isinstance(outline.entries[ending.fact].step, Compare)
-            cites = [] if is_comparison else self._cites([ending.fact])
-            places, options = self._places, outline.entries[ending.fact].fact.options
-            for count, (option, branch) in enumerate(zip(options, ending.proofs, strict=True), 1):
-                self.outline, self._places = outline.case(option), dict(places)
-                of = f", of step {cites[0]}" if cites else ""
-                line = Line(f"Case {case}{count}{of}: ", [_short(self.printer.sign, option)])
-                self._places[len(outline.entries)] = self._add(line)
-                self._branch(branch, f"{case}{count}.")
+            self._cases(ending, case)
+
+    def _cases(self, split: Cases, case: str) -> None:
+        outline, entry = self.outline, self.outline.entries[split.fact]
+        source = ""
+        if not isinstance(entry.step, Compare):
+            source = f", of step {self._cites([split.fact])[0]}"
+        places = self._places
+        branches = zip(entry.fact.options, split.proofs, strict=True)
+        for count, (option, branch) in enumerate(branches, 1):
+            self.outline, self._places = outline.case(option), dict(places)
+            line = Line(f"Case {case}{count}{source}: ", [_short(self.printer.sign, option)])
+            self._places[len(outline.entries)] = self._add(line)
+            self._branch(branch, f"{case}{count}.")
 
     def _add(self, line: Line) -> int:
         self.lines.append(line)
@@ -99,7 +109,7 @@ class Steps:
         entry, origin = self.outline.entries[fact], self.outline.origin(fact)
         if isinstance(origin.step, Let):
             name = self.printer.name(origin.step.generator)
-            definition = _short(self._equation, name, origin.step.polynomial)
+            definition = _short(self._equation, name, origin.step.polynomial, self._one)
             return self._merged(Line("Write ", [definition]), self.outline.sole_item(entry.origin))
         is_deduced = isinstance(origin.step, Deduce) or origin.fact.source.kind == "case"
         if is_deduced and origin is entry:
@@ -109,8 +119,9 @@ class Steps:
         line = Line(self._reason(origin), [self._statement(fact)], cites)
         if isinstance(origin.fact.source.node, Ranker):
             line.opening = [line.opening, self._scores(origin, entry.uses, line.statements[0])]
-        is_of_any_item = origin.fact.source.kind not in ("goal", "ranker", "step", "case")
-        return self._merged(line, self.outline.sole_item(fact) if is_of_any_item else None)
+        if origin.fact.source.kind in ("goal", "ranker", "step", "case"):
+            return self._add(line)
+        return self._merged(line, self.outline.sole_item(fact))
 
     def _merged(self, line: Line, label: str | None) -> int:
         """What one hypothesis says of single items goes on one line, and once for all of them."""
@@ -152,30 +163,30 @@ class Steps:
             return ""
         scores = [self.outline.question.items[label].value(ranker.score) for label in labels]
         with suppress(TooLong, TooLarge):
-            first, second = (self._solved(each, uses) for each in scores)
-            compared = related(first, ">=", second)
+            compared = related(self._solved(scores[0], uses), ">=", self._solved(scores[1], uses))
             if [compared] != statement and len(compared.text) < _LONGEST_FORMULA / 2:
                 return [compared, ", so "]
         return ""
 
     def _solved(self, ratio: Ratio, uses: Set[int]) -> Math:
-        """A ratio with solutions put in: those that a step cites, and those that always hold."""
-        quotient = ratio.numerator, product(ratio.numerator**0, ratio.denominators)
+        """A ratio with the solutions put in that a step rests on."""
+        quotient = ratio.numerator, product(self._one, ratio.denominators)
+        grounds = self.outline.grounds(uses)
         for equation, solution in self.outline.solutions.items():
-            place = self._places.get(equation)
-            if equation in uses or (place and self.lines[place - 1].is_general):
+            if equation in grounds:
                 quotient = substituted_quotient(quotient, solution)
         return self.printer.quotient(*quotient)
 
     def _statement(self, fact: int) -> Text:
-        if solution := self.outline.solutions.get(fact):
+        solution = self.outline.solutions.get(fact)
+        if solution is not None:
             name = self.printer.name(solution.generator)
             return _short(self._equation, name, solution.numerator, solution.denominator)
         options = self.outline.entries[fact].fact.options
         return joined(" or ", [_short(self.printer.sign, option) for option in options])
 
-    def _equation(self, name: Math, top: Polynomial, bottom: Polynomial | None = None) -> Math:
-        return related(name, "=", self.printer.quotient(top, top**0 if bottom is None else bottom))
+    def _equation(self, name: Math, top: Polynomial, bottom: Polynomial) -> Math:
+        return related(name, "=", self.printer.quotient(top, bottom))
 
     def _identity(self, entry: Entry) -> list[Text]:
         assert isinstance(entry.step, Deduce)
@@ -183,7 +194,9 @@ class Steps:
         text = _short(self._sum, identity, sign.relation)
         if not isinstance(text, Math):
             return [["An identity too long to show gives ", _short(self.printer.sign, sign)]]
-        return [[text, ", so ", _short(self.printer.sign, sign)] if identity.times else text]
+        if identity.times:
+            return [[text, ", so ", _short(self.printer.sign, sign)]]
+        return [text]
 
     def _sum(self, identity: Identity, relation: str) -> Math:
         """Each factor on the right is a fact, as its own line has it."""
@@ -197,10 +210,10 @@ class Steps:
                 else:
                     pieces.append(sign(fact).polynomial)
             if not multiplier.is_constant():
-                pieces, multiplier = [multiplier, *pieces], multiplier**0
+                pieces, multiplier = [multiplier, *pieces], self._one
             terms.append(self.printer.product(multiplier.coeffs()[0], pieces, is_term=True))
-        pieces = [identity.result, *(sign(fact).polynomial for fact in identity.times)]
-        left = self.printer.product((identity.result**0).coeffs()[0], pieces)
+        pieces = [identity.result] + [sign(fact).polynomial for fact in identity.times]
+        left = self.printer.product(self._one.coeffs()[0], pieces)
         if sorted(left.text) != sorted(added(terms).text):
             left = related(left, "=", added(terms))
         return related(left, relation, ZERO)
@@ -210,10 +223,10 @@ class Steps:
         outline = self.outline
         entry = outline.entries[last]
         opposed = set(entry.uses) if entry.origin == last else {last}
+        is_only = sum(each.source.kind == "goal" for each in outline.question.facts) == 1
         for fact in opposed:
             denial, uses = outline.origin(fact), outline.entries[fact].uses | (opposed - {fact})
             is_direct = not any(map(outline.is_supposed, uses))
-            is_only = sum(each.source.kind == "goal" for each in outline.question.facts) == 1
             if denial.fact.source.kind == "goal" and is_direct and is_only:
                 cites = self._cites(uses)
                 gap = _short(self._gap, denial, uses)

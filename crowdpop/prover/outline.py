@@ -1,6 +1,6 @@
 """Which steps of a proof a reader needs to see. The others fold into the step that uses them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from crowdpop.language.tree import Average, Probability
@@ -47,13 +47,21 @@ class Outline:
     def origin(self, number: int) -> Entry:
         return self.entries[self.entries[number].origin]
 
+    def grounds(self, numbers: Iterable[int]) -> set[int]:
+        """The facts, with all that they rest on."""
+        found: set[int] = set()
+        pending = list(numbers)
+        while pending:
+            number = pending.pop()
+            if number not in found:
+                found.add(number)
+                pending.append(self.entries[number].origin)
+                pending += self.entries[number].uses
+        return found
+
     def is_supposed(self, number: int) -> bool:
         """Does a fact rest on supposing that the claim fails?"""
-        needed = {number}
-        for each in range(number, -1, -1):
-            if each in needed:
-                needed |= {self.entries[each].origin, *self.entries[each].uses}
-        return any(self.entries[each].fact.source.kind == "goal" for each in needed)
+        return any(self.entries[each].fact.source.kind == "goal" for each in self.grounds([number]))
 
     def sole_item(self, number: int) -> str | None:
         """The one item that a fact and its origin speak of, if there is just one."""
@@ -120,20 +128,29 @@ class Outline:
         return False
 
     def _solve(self, equation: int, identities: list[Identity]) -> None:
-        """The equation was solved for a generator that its substitutions left no trace of."""
+        """The equation was solved for a generator that its substitutions left no trace of.
+
+        Its solution divides by a slope, so it also uses the facts that keep the slope from 0.
+        """
         polynomial = self.sign(equation).polynomial
         left: set[int] = set()
         for identity in identities:
             left.update(generators(identity.result))
-        cleared = self.question.ring.constant(1)
+        cleared, signs = self.question.ring.constant(1), set()
         for number in set(identities[0].products[0].facts[1:]):
             cleared *= self.sign(number).polynomial
+            if not self.entries[number].is_plain:
+                signs.add(number)
+        if equation in self.grounds(signs):  # so it has to be stated before it can be solved
+            return
         for generator in sorted(generators(polynomial), key=self._reluctance):
             rest, slope, *higher = coefficients(polynomial, generator)
             if higher or generator in left:
                 continue
             if (cleared ** int(slope.total_degree()) % slope).is_zero():  # so the slope is not 0
                 self.solutions[equation] = Solution(generator, -rest, slope, equation, ())
+                entry = self.entries[equation]
+                self.entries[equation] = entry._replace(uses=entry.uses | signs)
                 return
 
     def _reluctance(self, generator: int) -> tuple[bool, int]:
