@@ -98,6 +98,7 @@ def _abbreviated(work: Derivation, unknown: Unknown, mass: Polynomial) -> Deriva
 
 def with_scaled_root(work: Derivation) -> Derivation | None:
     """With S = n R, the equation n² R² = n + 1 of a root, as in Wilson's bound, is linear in n."""
+    work = work.copy()  # trying a root changes the live facts, even if nothing comes of it
     for equation, generator in product(work.equations(), work.arguments):
         keep_root_from_zero(work, generator)
         scale = _scale(work.facts[equation].options[0].polynomial, generator)
