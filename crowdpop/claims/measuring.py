@@ -27,15 +27,15 @@ WITHIN_NOISE = (
 Measure: TypeAlias = Callable[[Runs], Iterator[Measurement]]
 
 
-class Need(NamedTuple):
+class NeededData(NamedTuple):
     """A data set without which a claim is skipped."""
 
     is_met: Callable[[Runs], object]
     advice: str
 
 
-CM100K = Need(attrgetter("has_cm100k"), "It needs `crowdpop fetch cm100k`.")
-MOVIELENS = Need(
+CM100K = NeededData(attrgetter("has_cm100k"), "It needs `crowdpop fetch cm100k`.")
+MOVIELENS = NeededData(
     attrgetter("movielens"),
     "It needs a MovieLens file: `--movielens FILE`, or `ml-latest-small/ratings.csv` in "
     "`CROWDPOP_DATA`.",
@@ -46,7 +46,7 @@ class EmpiricalClaim(Claim):
     """A function's measurements decide it. Its docstring is the paraphrase, then the reading."""
 
     def __init__(
-        self, measure: Measure, source: str, quote: str, needs: Need | None, expect: str
+        self, measure: Measure, source: str, quote: str, needs: NeededData | None, expect: str
     ) -> None:
         says, _, reading = inspect.cleandoc(measure.__doc__ or "").partition("\n\n")
         if needs:
@@ -66,7 +66,7 @@ class EmpiricalClaim(Claim):
 
 
 def empirical(
-    source: str, quote: str, needs: Need | None = None, expect: str = "reproduced"
+    source: str, quote: str, needs: NeededData | None = None, expect: str = "reproduced"
 ) -> Callable[[Measure], Claim]:
     return lambda measure: EmpiricalClaim(measure, source, quote, needs, expect)
 

@@ -28,7 +28,7 @@ from crowdpop.errors import CrowdpopError
 
 RatingsSource: TypeAlias = "TableSource | Ratings"
 
-CM100K = "CM100k"
+CM100K_NAME = "CM100k"
 CM100K_ROWS = 103_584
 CM100K_FINGERPRINT = "b9f70732c300e06d769cd1e353cf3eb3387f63ae91f20232562bfd0421bbb0b3"
 LEAST_SHARED_IDS = 0.1  # between a log and its sample
@@ -223,7 +223,7 @@ def _name(name: str, columns: Arrays) -> str:
             for weights in (columns["rating"], columns["rating"] * columns["known"]):
                 digest.update(np.sort(np.bincount(columns[side], weights)).astype("<f8").tobytes())
         if digest.hexdigest() == CM100K_FINGERPRINT:
-            return CM100K
-    if name == CM100K:
-        return f"{CM100K} (another file of that name)"
+            return CM100K_NAME
+    if name == CM100K_NAME:
+        return f"{CM100K_NAME} (another file of that name)"
     return name

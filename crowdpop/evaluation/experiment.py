@@ -10,7 +10,7 @@ from crowdpop.evaluation.arrays import NONE, Codes, SeedPath, generator
 from crowdpop.evaluation.lists import Lists, completed
 from crowdpop.evaluation.matching import Recommended, View
 from crowdpop.evaluation.metrics import Metric
-from crowdpop.evaluation.pairs import IndexedRatings, Pairs
+from crowdpop.evaluation.pairs import CodedPairs, IndexedRatings
 from crowdpop.evaluation.parallel import outcomes_of
 from crowdpop.evaluation.parts import Judgments, Part, Targets
 from crowdpop.evaluation.request import Request
@@ -87,7 +87,7 @@ class Experiment:
         counts_hits = all(metric.kind.counts_hits for metric in self.metrics)
         return counts_hits and not has_weights and not self.keep_lists
 
-    def _sought(self, part: Part, views: Sequence[Mapping[str, View]]) -> list[Pairs] | None:
+    def _sought(self, part: Part, views: Sequence[Mapping[str, View]]) -> list[CodedPairs] | None:
         """The hits that there are to find, if a list without any may as well be empty."""
         is_plain = list(part.views) == ["observed"] and not self.shuffles and not self.fill_lists
         if is_plain and self._only_hits_count(views[0]):

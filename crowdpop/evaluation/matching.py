@@ -16,7 +16,7 @@ from crowdpop.evaluation.arrays import (
     run_starts,
 )
 from crowdpop.evaluation.lists import Lists
-from crowdpop.evaluation.pairs import PairIndex, Pairs
+from crowdpop.evaluation.pairs import CodedPairs, PairIndex
 from crowdpop.evaluation.parts import Judgments, Targets
 
 # Who is scored in a view without weights. A new user is one who has no training rating.
@@ -60,7 +60,7 @@ class View:
         if targets.items is not None:
             kept = np.flatnonzero(targets.items.take(self.relevant.item))
             self.relevant_rows = self.relevant_rows.take(kept)
-            self.relevant = Pairs.of(self.ratings, self.relevant_rows)
+            self.relevant = CodedPairs.of(self.ratings, self.relevant_rows)
         self.counted = np.ones(len(trained), bool) if rule == "with-test+new" else trained
         if judgments.users is not None:
             self.counted = self.counted & judgments.users

@@ -11,7 +11,7 @@ from crowdpop.evaluation.arrays import NONE, Codes, Mask
 BITS_PER_ROW = 128  # at most, so that an index takes no more than 32 bytes a row
 
 
-class Pairs(NamedTuple):
+class CodedPairs(NamedTuple):
     user: Codes
     item: Codes
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from crowdpop.evaluation.arrays import NONE, Codes, Floats, Mask
 from crowdpop.evaluation.lists import Lists, first_allowed, first_of_pairs
-from crowdpop.evaluation.pairs import IndexedRatings, Pairs
+from crowdpop.evaluation.pairs import CodedPairs, IndexedRatings
 from crowdpop.evaluation.training import Training
 from crowdpop.evaluation.unjudged_discoveries import Unjudged
 
@@ -27,11 +27,11 @@ class Judgments:
     users: Mask | None = None  # only these count
 
     @cached_property
-    def relevant(self) -> tuple[Codes, Pairs]:
+    def relevant(self) -> tuple[Codes, CodedPairs]:
         """The relevant rows and their pairs, found once for all of a part's targets."""
         rows = np.flatnonzero(self.rows)
         rows = rows.compress(self.data.relevant.take(rows))  # twice as quick as one sparse mask
-        return rows, Pairs.of(self.data.ratings, rows)
+        return rows, CodedPairs.of(self.data.ratings, rows)
 
 
 @dataclass(frozen=True)
@@ -64,7 +64,7 @@ class Targets:
         users: Codes,
         length: int,
         offsets: Floats | None = None,
-        sought: Pairs | None = None,
+        sought: CodedPairs | None = None,
     ) -> Lists:
         """These users' first targets in one order of items.
 
@@ -86,7 +86,9 @@ class Targets:
         lists[near] = first_allowed(users[near], order, self._is_untrained, length, starts)
         return lists
 
-    def _may_reach(self, sought: Pairs, order: Codes, length: int, offsets: Floats | None) -> Mask:
+    def _may_reach(
+        self, sought: CodedPairs, order: Codes, length: int, offsets: Floats | None
+    ) -> Mask:
         """By user. A list reads no deeper than its length and the training items that it skips."""
         skipped = self.training.activity if self.most_trained is None else self.most_trained
         is_near = self._depths(sought, order, offsets) < length + skipped.take(sought.user)
@@ -94,7 +96,7 @@ class Targets:
         may_reach[sought.user.compress(is_near)] = True
         return may_reach
 
-    def _depths(self, pairs: Pairs, order: Codes, offsets: Floats | None) -> Codes:
+    def _depths(self, pairs: CodedPairs, order: Codes, offsets: Floats | None) -> Codes:
         """How many items of the order each user reads before each item, which must be in it."""
         place = np.zeros(self.training.data.ratings.n_items, np.int32)
         place[order] = np.arange(len(order))
@@ -111,7 +113,7 @@ class Targets:
         if len(order) < ratings.n_items:
             is_ordered = np.isin(item, order)
             user, item = user[is_ordered], item[is_ordered]
-        depths = self._depths(Pairs(user, item), order, offsets)
+        depths = self._depths(CodedPairs(user, item), order, offsets)
         # One integer key sorts many times faster than two keys. The users are in order already.
         base = user * len(order)
         steps = np.sort(base + depths) - base
@@ -121,10 +123,10 @@ class Targets:
         return first_of_pairs(user, items, (ratings.n_users, length))
 
     @cached_property
-    def _pairs(self) -> Pairs:
+    def _pairs(self) -> CodedPairs:
         assert self.rows is not None
         ratings, rows = self.training.data.ratings, np.flatnonzero(self.rows)
-        return Pairs.of(ratings, rows)
+        return CodedPairs.of(ratings, rows)
 
     def among(self, scores: Floats, users: slice) -> Floats:
         """A block of users × all items, with -inf for every pair that is not a target."""

@@ -9,7 +9,7 @@ import numpy as np
 
 from crowdpop.evaluation.arrays import Codes, Floats, SeedPath, generator
 from crowdpop.evaluation.lists import Lists
-from crowdpop.evaluation.pairs import Pairs
+from crowdpop.evaluation.pairs import CodedPairs
 from crowdpop.evaluation.parts import Part
 
 # A user's own system, from a training DataFrame to scores or ranked lists: see `calling`.
@@ -26,7 +26,7 @@ class Request:
     seed: SeedPath
     is_last: bool = False  # of the parts in this repeat
     # For each of the targets, the only pairs that can score, if nothing else of a list counts.
-    sought: Sequence[Pairs] | None = None
+    sought: Sequence[CodedPairs] | None = None
 
     @cached_property
     def tie_order(self) -> Codes:

@@ -14,13 +14,13 @@ _NEWTON_STEPS, _LONGEST_STEP, _NUDGE = 16, 2.0, 1e-7
 _OPERATIONS_OF_A_DRAW, _OPERATIONS_OF_A_QUANTILE, _OPERATIONS_OF_A_MOVE = 4, 30, 30
 
 
-class Batch(NamedTuple):
+class Candidates(NamedTuple):
     values: Values
     fits: Array  # for each item, or for each world
 
 
 # From the shared values of some worlds and a shape, as many candidate items.
-Propose: TypeAlias = Callable[[Values, tuple[int, int]], Batch]
+Propose: TypeAlias = Callable[[Values, tuple[int, int]], Candidates]
 
 
 def of_worlds(values: Values, worlds: Array) -> Values:
@@ -56,18 +56,18 @@ class Drawing:
 
     def meeting(
         self, conditions: Program, equations: Program, values: Values, shape: tuple[int, int]
-    ) -> Batch:
+    ) -> Candidates:
         """The values, moved until the equations hold, and where the conditions then hold too."""
         fits = np.ones(shape, bool)
         if equations.results:
             values, fits = self._moved(equations, values, shape)
         for holds in self.run(conditions, values, shape):
             np.logical_and(fits, holds, out=fits)
-        return Batch(values, fits)
+        return Candidates(values, fits)
 
     def filled(
         self, propose: Propose, shared: Values, shape: tuple[int, int], patience: float
-    ) -> Batch:
+    ) -> Candidates:
         """The first items that fit in each world, and whether it got enough.
 
         A world is given up once it needs more than `patience` candidates for each item.
@@ -81,7 +81,7 @@ class Drawing:
             if not tried:
                 own = {drawn: array for drawn, array in values.items() if drawn not in shared}
                 if fits.all():
-                    return Batch(values, np.ones(worlds, bool))
+                    return Candidates(values, np.ones(worlds, bool))
             sources, places = _vacancies(fits, pending, found, items)
             for drawn, array in own.items():
                 array.put(places, values[drawn].take(sources))
@@ -89,10 +89,10 @@ class Drawing:
             found[pending] += np.count_nonzero(fits, axis=1)
             tried += tries
             pending = np.flatnonzero((found < items) & (tried < patience * (found + 1)))
-        return Batch(shared | own, found >= items)
+        return Candidates(shared | own, found >= items)
 
     @np.errstate(all="ignore")
-    def _moved(self, equations: Program, values: Values, shape: tuple[int, int]) -> Batch:
+    def _moved(self, equations: Program, values: Values, shape: tuple[int, int]) -> Candidates:
         """Newton's method in log-odds, by the shortest steps. An item fits if it comes to rest."""
         movable = equations.own or equations.drawn
         at = {drawn: np.broadcast_to(values[drawn], shape).ravel() for drawn in equations.drawn}
@@ -117,7 +117,7 @@ class Drawing:
             if not places.size:
                 break
         arrived = {drawn: array.reshape(shape) for drawn, array in moved.items()}
-        return Batch(values | arrived, fits.reshape(shape))
+        return Candidates(values | arrived, fits.reshape(shape))
 
 
 def _tries(found: Array, tried: int, items: int) -> int:

@@ -7,7 +7,7 @@ from itertools import chain, combinations, islice
 import numpy as np
 
 from crowdpop.errors import CrowdpopError
-from crowdpop.experiments.montecarlo.drawing import MOST_AT_ONCE, Batch, Drawing, of_worlds
+from crowdpop.experiments.montecarlo.drawing import MOST_AT_ONCE, Candidates, Drawing, of_worlds
 from crowdpop.experiments.montecarlo.grid import Grid, grid_for
 from crowdpop.experiments.montecarlo.precision import VIEWS, PriorOutline, cells_of, program_for
 from crowdpop.experiments.montecarlo.solved_item import SolvedItem
@@ -101,26 +101,30 @@ class StatedPrior:
                 raise _refusal(f"hardly any world of {items:,} items meets them. Lower --items.")
         return values
 
-    def _trials(self, drawing: Drawing, _: Values, shape: tuple[int, int]) -> Batch:
+    def _trials(self, drawing: Drawing, _: Values, shape: tuple[int, int]) -> Candidates:
         """Shared values, each with one item. So they are weighted by the room that they leave."""
         shared = drawing.free(self._shared, shape, self._shared_grid)
         shared, stands = drawing.meeting(Program(), self._of_worlds, shared, shape)
         values, fits = self._items(drawing, shared, shape)
-        return Batch(values, fits & stands)
+        return Candidates(values, fits & stands)
 
-    def _items(self, drawing: Drawing, shared: Values, shape: tuple[int, int]) -> Batch:
+    def _items(self, drawing: Drawing, shared: Values, shape: tuple[int, int]) -> Candidates:
         values = shared | drawing.free(self._own, shape, self._own_grid)
         return drawing.meeting(self._conditions, self._of_items, values, shape)
 
-    def _fitting_items(self, drawing: Drawing, shared: Values, shape: tuple[int, int]) -> Batch:
+    def _fitting_items(
+        self, drawing: Drawing, shared: Values, shape: tuple[int, int]
+    ) -> Candidates:
         propose = partial(self._items, drawing)
         return drawing.filled(propose, shared, shape, PATIENCE * self._candidates)
 
-    def _items_on_curves(self, drawing: Drawing, shared: Values, shape: tuple[int, int]) -> Batch:
+    def _items_on_curves(
+        self, drawing: Drawing, shared: Values, shape: tuple[int, int]
+    ) -> Candidates:
         values = self._fitting_items(drawing, shared, shape).values
         return drawing.meeting(self._conditions, self._on_curves, values, shape)
 
-    def _worlds(self, drawing: Drawing, shape: tuple[int, int]) -> Batch:
+    def _worlds(self, drawing: Drawing, shape: tuple[int, int]) -> Candidates:
         """Some worlds, and which of them meet all the statements."""
         shared: Values = {}
         if self._shared:
@@ -144,7 +148,7 @@ class StatedPrior:
             spaced, factor = np.sort(spacing(values, shape))
             lower, upper, factor = spaced[:, :-1], spaced[:, 1:], factor[:, 1:]
             fits &= ((upper > factor * lower) | (lower > factor * upper)).all(axis=1)
-        return Batch(values, fits)
+        return Candidates(values, fits)
 
     def _candidates_for_a_fit(self) -> float:
         drawing, hits, trials = Drawing(np.random.default_rng(0)), 0, 0
