@@ -56,11 +56,6 @@ class View:
         self.judgments, self.targets = judgments, targets
         self.ratings = judgments.data.ratings
         self.is_weighted = judgments.weights is not None
-        self.relevant_rows, self.relevant = judgments.relevant
-        if targets.items is not None:
-            kept = np.flatnonzero(targets.items.take(self.relevant.item))
-            self.relevant_rows = self.relevant_rows.take(kept)
-            self.relevant = CodedPairs.of(self.ratings, self.relevant_rows)
         self.counted = np.ones(len(trained), bool) if rule == "with-test+new" else trained
         if judgments.users is not None:
             self.counted = self.counted & judgments.users
@@ -72,6 +67,19 @@ class View:
 
     def by_user(self, user: Codes, amounts: Floats | None = None) -> Floats:
         return np.bincount(user, amounts, len(self.size)).astype(float, copy=False)
+
+    @cached_property
+    def relevant_rows(self) -> Codes:
+        rows, pairs = self.judgments.relevant
+        if self.targets.items is not None:
+            rows = rows.compress(self.targets.items.take(pairs.item))
+        return rows
+
+    @cached_property
+    def relevant(self) -> CodedPairs:
+        if self.targets.items is None:
+            return self.judgments.relevant[1]
+        return CodedPairs.of(self.ratings, self.relevant_rows)
 
     @cached_property
     def relevant_targets(self) -> Codes:
