@@ -295,7 +295,7 @@ def test_an_ordinary_assumption_gets_no_note():
     ],
 )
 def test_a_ranker_that_conditions_on_an_impossible_event_is_refused(statements, ranker):
-    with pytest.raises(CrowdpopError, match="cannot occur|Add the one"):
+    with pytest.raises(CrowdpopError, match=r"cannot occur|Add the one"):
         check(*statements, rankers={"mine": ranker})
 
 
