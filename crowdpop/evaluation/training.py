@@ -52,8 +52,10 @@ class Training:
     def contains(self, users: Codes, items: Codes) -> Mask:
         if self.unjudged is None:
             return self.data.holds(self.rows, users, items)
-        row = self.data.index.find(users, items)
-        return np.where(row == NONE, self.unjudged.in_training(users, items), self.rows.take(row))
+        contained = self.unjudged.in_training(users, items)
+        judged, rows = self.data.index.matches(users, items)
+        contained.put(judged, self.rows.take(rows))
+        return contained
 
     def users(self) -> Mask:
         """Who has a training rating: the users that are evaluated."""
