@@ -14,12 +14,7 @@ from crowdpop.prover.search.algebra import factors
 from crowdpop.prover.search.derivation import Derivation
 from crowdpop.prover.search.pruning import pruned, used
 from crowdpop.prover.search.sampling import Walkers
-from crowdpop.prover.search.shorthand import (
-    total_length,
-    with_scaled_root,
-    with_scores,
-    with_short_votes,
-)
+from crowdpop.prover.search.shorthand import total_length, with_scaled_root, with_scores
 from crowdpop.prover.search.signs import Effort, OutOfEffort, Signs, differences
 from crowdpop.prover.search.simplify import simplify
 from crowdpop.prover.search.space import Space
@@ -28,24 +23,23 @@ from crowdpop.prover.search.space import Space
 class SearchRound(NamedTuple):
     """One round of the search."""
 
-    depths: tuple[int, ...]  # of the chains of divisions that are tried
     levels: int  # how hard the draws are pressed against the fact that they cannot meet
     comparisons: int  # how many splits on a polynomial's sign a branch may have
     effort: int
 
 
 _PLANS = (
-    SearchRound((2, 3), 2, 0, 100_000),
-    SearchRound((3, 5, 8), 40, 0, 200_000),
-    SearchRound((2, 3), 3, 3, 200_000),
+    SearchRound(levels=2, comparisons=0, effort=100_000),
+    SearchRound(levels=3, comparisons=3, effort=200_000),
 )
+_DEPTHS = (2, 3)  # of the chains of divisions that are tried
 _EFFORT_OF_DRAWING = 1000
 _COMPARISONS_TRIED = 2
 
 
 def certificate(work: Derivation) -> Proof | None:
     """A proof by identities alone that the live facts cannot all hold."""
-    shorter = with_scores(work) or with_short_votes(work)
+    shorter = with_scores(work)
     starts = [work] if shorter is None else [shorter, work]
     for plan, start in product(_PLANS, starts):
         with suppress(OutOfEffort):
@@ -63,9 +57,9 @@ def _refuted(work: Derivation, plan: SearchRound, effort: Effort) -> Proof | Non
     singles.sort(key=lambda number: -work.length(number))
     singles.sort(key=lambda number: work.live[number].kind == "goal")
     signs, unmet = _sampled(work, singles, plan, effort)
-    if _contradict(signs, unmet, plan):
+    if _contradict(signs, unmet):
         return work.proof()
-    if _cancel(signs, singles, plan):
+    if _cancel(signs, singles):
         return _refuted(simplify(work), plan, effort)
     clauses = [number for number in work.live if number not in singles]
     clause = min(clauses, key=lambda number: _share_that_meets(signs, number), default=None)
@@ -77,14 +71,14 @@ def _refuted(work: Derivation, plan: SearchRound, effort: Effort) -> Proof | Non
     if scaled is not None:
         return _refuted(simplify(scaled), plan, effort)
     signs.combine_hypotheses()
-    if _contradict(signs, unmet, plan):
+    if _contradict(signs, unmet):
         return work.proof()
     # Another hypothesis may be easier to contradict.
     for other in singles:
         if other not in unmet and work.live[other].kind == "ranker":
             rest = [number for number in singles if number != other]
             other_signs, other_unmet = _sampled(work, [*rest, other], plan, effort)
-            if _contradict(other_signs, other_unmet, plan):
+            if _contradict(other_signs, other_unmet):
                 return work.proof()
     if plan.comparisons:
         fewer = plan._replace(comparisons=plan.comparisons - 1)
@@ -122,11 +116,11 @@ def _sampled(
     return Signs(work, hypotheses, space, walkers.draws(), effort), unmet
 
 
-def _contradict(signs: Signs, unmet: list[int], plan: SearchRound) -> bool:
+def _contradict(signs: Signs, unmet: list[int]) -> bool:
     """Show the opposite of a fact, and add the two."""
     work = signs.work
     # The first fact that no draw meets is likely to clash with those before it.
-    for depth, number in chain(product(plan.depths, unmet[:1]), product([1], unmet[1:])):
+    for depth, number in chain(product(_DEPTHS, unmet[:1]), product([1], unmet[1:])):
         polynomial, relation, _ = work.facts[number].options[0]
         side = signs.side(polynomial) if relation == "=" else -1
         if not side:
@@ -139,7 +133,7 @@ def _contradict(signs: Signs, unmet: list[int], plan: SearchRound) -> bool:
     return False
 
 
-def _cancel(signs: Signs, numbers: list[int], plan: SearchRound) -> bool:
+def _cancel(signs: Signs, numbers: list[int]) -> bool:
     """Show that a factor of some fact is not 0, so that simplifying will cancel it."""
     work, has_news = signs.work, False
     for number in numbers:
@@ -149,7 +143,7 @@ def _cancel(signs: Signs, numbers: list[int], plan: SearchRound) -> bool:
         for factor, _ in found:
             turned = signs.side(factor) * factor
             if not turned.is_zero() and work.positive(turned) is None:
-                has_news |= signs.shown(turned, True, plan.depths[-1]) is not None
+                has_news |= signs.shown(turned, True, _DEPTHS[-1]) is not None
     return has_news
 
 

@@ -5,7 +5,6 @@ from itertools import product
 
 from crowdpop.language.names import SCORES
 from crowdpop.language.tree import Probability
-from crowdpop.prover.kernel.certificates import Identity, Product
 from crowdpop.prover.kernel.polynomials import Polynomial, TooLarge
 from crowdpop.prover.kernel.questions import Unknown
 from crowdpop.prover.search.algebra import coefficients, factors, generators
@@ -15,8 +14,6 @@ from crowdpop.prover.search.simplify import (
     keep_root_from_zero,
     reduce_all,
     renamings,
-    restate,
-    simplify,
     solve_equations,
     with_unknown,
 )
@@ -57,43 +54,8 @@ def _generators_of_the_goal(work: Derivation) -> set[int]:
     return found
 
 
-def with_short_votes(work: Derivation) -> Derivation | None:
-    """A copy in which votes is one unknown, if a large diagram makes that far shorter."""
-    named = work
-    for label, item in work.question.items.items():
-        mass = item.mass(SCORES["votes"].event).numerator
-        named = _abbreviated(named, Unknown(SCORES["votes"], label), mass) or named
-    return simplify(named) if 4 * total_length(named) < total_length(work) else None
-
-
 def total_length(work: Derivation) -> int:
     return sum(work.length(n) for n, source in work.live.items() if source.kind != "range")
-
-
-def _abbreviated(work: Derivation, unknown: Unknown, mass: Polynomial) -> Derivation | None:
-    """A copy with a new unknown for a long probability, wherever that shortens a fact."""
-    found = with_unknown(work, unknown, mass)
-    if found is None:
-        return None
-    named, definition = found
-    variable = work.question.ring.gen(len(work.unknowns))
-    equation = named.facts[definition].options[0].polynomial
-    del named.live[definition]
-    value = variable - equation
-    if value.is_constant() or len(work.unknowns) in generators(value):
-        return None
-    for number in list(named.live):
-        identities = []
-        for polynomial, _, _ in named.facts[number].options:
-            result, rest, power = work.one * 0, polynomial, work.one
-            while not rest.is_zero():
-                rest, digit = divmod(rest, value)
-                result, power = result + digit * power, power * variable
-            multiple = Product((result - polynomial) / equation, (definition,))
-            identities.append(Identity(result, (), (Product(work.one, (number,)), multiple)))
-        if sum(len(each.result) for each in identities) < named.length(number):
-            restate(named, number, tuple(identities))
-    return named
 
 
 def with_scaled_root(work: Derivation) -> Derivation | None:

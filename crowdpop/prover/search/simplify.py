@@ -117,7 +117,7 @@ def _reduce(work: Derivation, number: int) -> bool:
             return False
         is_simpler |= identity.result != option.polynomial or option.polynomial.is_constant()
     if is_simpler:
-        restate(work, number, identities)
+        _restate(work, number, identities)
         return True
     if len(options) == 1 and options[0].relation != "=":
         work.remember(number)
@@ -170,7 +170,7 @@ def _oppose(work: Derivation, number: int) -> bool:
     return True
 
 
-def restate(work: Derivation, number: int, identities: tuple[Identity, ...]) -> int:
+def _restate(work: Derivation, number: int, identities: tuple[Identity, ...]) -> int:
     new = work.take(Deduce(identities, number if len(identities) > 1 else None))
     work.live[new] = work.live.pop(number)
     return new
@@ -241,7 +241,7 @@ def _substitute(work: Derivation, number: int, solution: Solution) -> int:
         if degree:
             products.append(Product(multiplier, (equation,)))
         identities.append(Identity(result, (), tuple(products)))
-    return restate(work, number, tuple(identities))
+    return _restate(work, number, tuple(identities))
 
 
 def substituted_quotient(quotient: Quotient, solution: Solution) -> Quotient:
