@@ -153,8 +153,15 @@ def test_a_goal_that_fails_only_on_a_sliver():
 )
 def test_a_sharp_constant(goal, given, option, proved, refuted):
     answer = prove(goal, given, **{option: "c"}).to_dict()
-    assert answer["bound"] == {"name": "c", "proved": proved, "refuted": refuted, "exact": True}
+    bound = answer["bound"]
+    assert (bound["name"], bound["proved"], bound["refuted"]) == ("c", proved, refuted)
     assert (answer["status"], answer["counterexample"]["constants"]["c"]) == ("proved", refuted)
+
+
+def test_a_bound_that_is_reached_is_called_exact():
+    answer = prove("true(pop) >= c*true(best)", [RI, "m <= votes <= 1.2*m"], maximize="c")
+    assert answer.bound.is_exact
+    assert "exactly the largest" in answer.sentence
 
 
 @pytest.mark.parametrize("sharp", ["48/49", "1/97", "7/3", "1000"])

@@ -10,6 +10,7 @@ from crowdpop.prover.search.clock import OutOfTime
 from crowdpop.prover.search.search import Search
 
 _EFFORT = 1_000_000
+_SECONDS = 0.7  # older versions of Z3 can stall here without counting their effort
 
 
 def fails_throughout(
@@ -31,7 +32,8 @@ def fails_throughout(
         others = [z3.Real(f"v{n}", context) for n in range(len(work.unknowns)) if n != generator]
         facts = z3.parse_smt2_string(smtlib([work.facts[n] for n in work.live]), ctx=context)
         solver = z3.Then("simplify", "nlqsat", ctx=context).solver()
-        solver.set(rlimit=_EFFORT, timeout=max(1, round(1000 * search.clock.left)))
+        seconds = min(search.clock.left, _SECONDS)
+        solver.set(rlimit=_EFFORT, timeout=max(1, round(1000 * seconds)))
         ends = [z3.RealVal(str(end), context) for end in (low, high)]
         solver.add(ends[0] < value, value < ends[1], z3.ForAll(others, z3.Not(z3.And(*facts))))
         return bool(solver.check() == z3.unsat)
