@@ -18,6 +18,7 @@ RI = "relevance-independent"
 FUNNEL = (
     "i -> rel -> clicked; i -> shown -> clicked; clicked requires shown; rated requires clicked"
 )
+LONG_FUNNEL = "i -> rel -> clicked -> bought -> rated; i -> shown -> clicked"
 ACTIVE = "i -> rel; i -> rated; u -> active -> rated; active -> rel"
 WILSON = (
     "(avg + z^2/(2*n*votes) - z*sqrt(avg*(1-avg)/(n*votes) + z^2/(2*n*votes)^2))"
@@ -120,6 +121,9 @@ def test_the_page_echoes_and_draws_the_diagram():
         ("shown ⊥ rel | i", FUNNEL, "proved"),
         ("shown ⊥ rel | clicked, i", f"{FUNNEL}; rel -> shown", "refuted"),
         ("rated ⊥ rel, i | clicked", FUNNEL, "proved"),
+        ("observed(pop) >= observed(avg)", LONG_FUNNEL, "proved"),
+        ("observed(pop) >= (1 - rho)*observed(best)", LONG_FUNNEL, "proved"),
+        ("observed(pop) >= observed(votes)", LONG_FUNNEL, "refuted"),
         ("rel ⊥ rated | i", ACTIVE, "refuted"),
         ("rel ⊥ rated | active, i", ACTIVE, "proved"),
         ("true(p(rel|rated,active,i)) >= true(any)", ACTIVE, "proved"),

@@ -19,13 +19,14 @@ from crowdpop.language.tree import (
     parts,
 )
 from crowdpop.model.meaning import outcomes, shared_probabilities
-from crowdpop.model.network import RHO, Network
+from crowdpop.model.network import PAPER_WITH_DISCOVERY, RHO, Network
 from crowdpop.prover.assumptions import Assumption
-from crowdpop.prover.bounds import WIDTH, bracket
+from crowdpop.prover.bounds import bracket
 from crowdpop.prover.decisions import sampled, theorem_of
 from crowdpop.prover.search.clock import OutOfTime
 from crowdpop.prover.vacuity import is_shared
 
+_SMALLEST_SHARE = Fraction(1, 100)
 _MOST_INDEPENDENCES = 12
 _SECONDS_FOR_ADVICE = 2.0  # a backstop, for each share and each remedy
 
@@ -33,7 +34,7 @@ _SECONDS_FOR_ADVICE = 2.0  # a backstop, for each share and each remedy
 def sure_share(assumption: Assumption, optimal: Comparison) -> str | None:
     """The share of the best that the ranker of `METRIC(R) >= METRIC(any)` is sure to reach.
 
-    It is the largest number to within 0.001 or, if no number above 0 will do, a simple formula.
+    It is the largest number to within 0.001 or, if not even 1/100 will do, a simple formula.
     """
 
     def holds(share: Expression | Fraction) -> bool:
@@ -42,7 +43,7 @@ def sure_share(assumption: Assumption, optimal: Comparison) -> str | None:
         return is_proved(assumption, Comparison((optimal.sides[0], scaled), (">=",)))
 
     with assumption.search.clock.share(most=_SECONDS_FOR_ADVICE):
-        if holds(WIDTH):
+        if holds(_SMALLEST_SHARE):
             return str(bracket(lambda share: share < 1 and holds(share), is_maximum=True))
         read = assumption.vocabulary.expression
         proved = [text for text in _formulas(assumption) if holds(read(text))]
@@ -89,12 +90,14 @@ def _independences(assumption: Assumption) -> list[Statement]:
 
 
 def _independence_texts(network: Network) -> Iterator[str]:
-    """The paper's cases and their halves, then the removal of each arrow."""
+    """The removal of each arrow and, in a model of the paper's size, its cases and their halves."""
     traits = list(network.traits)
-    yield _independence("rated", "i", ["rel=1", *traits])
-    yield _independence("rated", "i", ["rel=0", *traits])
-    yield _independence("rated", "rel", ["i", *traits])
-    yield _independence("rated", "i", ["rel", *traits])
+    is_small = len(network.variables) <= len(PAPER_WITH_DISCOVERY.variables)
+    if is_small:
+        yield _independence("rated", "i", ["rel=1", *traits])
+        yield _independence("rated", "i", ["rel=0", *traits])
+        yield _independence("rated", "rel", ["i", *traits])
+        yield _independence("rated", "i", ["rel", *traits])
     for variable in network.variables:
         gates = [f"{gate}=1" for gate in variable.gates]
         if variable.by_item:
@@ -104,8 +107,9 @@ def _independence_texts(network: Network) -> Iterator[str]:
         for parent in variable.parents:
             others = [other for other in variable.parents if other != parent]
             yield _independence(variable.name, parent, gates + others + ["i"])
-    yield _independence("rated", "i", traits)
-    yield _independence("rated", "i, rel", traits)
+    if is_small:
+        yield _independence("rated", "i", traits)
+        yield _independence("rated", "i, rel", traits)
 
 
 def _independence(left: str, right: str, given: list[str]) -> str:

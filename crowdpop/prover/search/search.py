@@ -18,6 +18,7 @@ from crowdpop.prover.kernel.solver import ask
 from crowdpop.prover.search.cases import certificate
 from crowdpop.prover.search.clock import Clock, OutOfTime
 from crowdpop.prover.search.derivation import Derivation
+from crowdpop.prover.search.marginals import in_scores
 from crowdpop.prover.search.points import point_of
 from crowdpop.prover.search.pruning import pruned
 from crowdpop.prover.search.sampling import GRIDS, by_narrowing, exact_points, on_grid
@@ -27,6 +28,7 @@ from crowdpop.prover.search.space import Point, Space
 _FIRST_ATTEMPTS = 2
 _FIRST_ATTEMPT_SECONDS = 0.5  # a backstop: Z3's count of its effort leaves out work on roots
 _MOST_TERMS_FOR_THE_SOLVER, _MOST_TERMS_FOR_THE_SOLVER_FIRST = 5000, 400
+_MOST_TERMS_OF_A_PLAIN_QUESTION, _MOST_TERMS_OF_A_SIDE_QUESTION = 90, 150
 _SIDE_QUESTION_SECONDS = 2.0
 
 
@@ -104,7 +106,15 @@ class Search:
         except TooLarge:
             return Derivation(question, self.clock)
 
-    def _answer(self, work: Derivation) -> Proof | Found | None:
+    def _by_scores(self, question: Question) -> Proof | None:
+        with suppress(OutOfTime, TooLarge), self.clock.share(1 / 3):
+            weaker = in_scores(Derivation(question, self.clock))
+            answer = weaker and self._answer(simplify(weaker), is_weaker=True)
+            if isinstance(answer, Proof):
+                return answer
+        return None
+
+    def _answer(self, work: Derivation, *, is_weaker: bool = False) -> Proof | Found | None:
         if work.contradiction is not None:
             return work.proof()
         space = Space(work)
@@ -112,6 +122,11 @@ class Search:
             for point in exact_points(space, on_grid(space, level)):
                 return Found(space, point)
         length = sum(map(work.length, work.live))
+        if length > _MOST_TERMS_OF_A_PLAIN_QUESTION and not is_weaker:
+            if proof := self._by_scores(work.question):
+                return proof
+            if length > _MOST_TERMS_OF_A_SIDE_QUESTION and not self._is_thorough:
+                return None
         is_untried = length <= _MOST_TERMS_FOR_THE_SOLVER_FIRST
         proof = None if is_untried else self._certificate(work)
         if proof is not None:
@@ -122,7 +137,7 @@ class Search:
             if attempt == _FIRST_ATTEMPTS or is_possible:
                 for point in exact_points(space, by_narrowing(space)):
                     return Found(space, point)
-                if is_possible or not self._is_thorough:
+                if is_possible or is_weaker or not self._is_thorough:
                     break
                 proof = self._certificate(work) if is_untried else None  # the solver has stalled
                 if proof is not None:

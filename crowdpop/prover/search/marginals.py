@@ -1,0 +1,114 @@
+"""Forgetting a diagram's inner variables, where a goal needs only each item's pop and votes.
+
+`observed(pop) >= observed(avg)` holds in any diagram for the same short reason, which is lost
+once pop and votes are multiplied out.
+"""
+
+import itertools
+from random import Random
+
+from flint import fmpq_mat
+
+from crowdpop.language.names import SCORES
+from crowdpop.prover.kernel.certificates import Deduce, Identity, Product
+from crowdpop.prover.kernel.polynomials import Polynomial, product
+from crowdpop.prover.kernel.questions import Source, Unknown
+from crowdpop.prover.search.algebra import generators, substituted
+from crowdpop.prover.search.derivation import Derivation
+from crowdpop.prover.search.simplify import with_unknown
+
+_MOST_ITEMS = 3
+
+
+def in_scores(work: Derivation) -> Derivation | None:
+    """For a fresh derivation: a weaker one, of the facts that can be said in pop and votes."""
+    if len(work.question.items) > _MOST_ITEMS:
+        return None
+    definitions: dict[int, int] = {}  # for each new generator, the fact that defines it
+    pieces = []  # for each item, what a fact may be linear in: as it will be said, and as it is
+    for label, item in work.question.items.items():
+        relevance = item.mass((("rel", True),)).numerator
+        own = [(work.one, work.one), (relevance, relevance)]
+        for name in ("pop", "votes"):
+            mass, generator = item.mass(SCORES[name].event).numerator, len(work.unknowns)
+            found = with_unknown(work, Unknown(SCORES[name], label), mass)
+            if found is None:
+                return None
+            work, definitions[generator] = found
+            own.append((work.question.ring.gen(generator), mass))
+        pieces.append(own)
+        pop, disliked = own[2][1], own[3][1] - own[2][1]
+        for evident in (disliked, relevance - pop, 1 - relevance - disliked):
+            if (number := work.positive(evident)) is not None:
+                work.live[number] = Source("range")
+    for number in definitions.values():
+        del work.live[number]
+    try:
+        rewriter = _Rewriter(work, pieces, definitions)
+    except ZeroDivisionError:  # the scores depend on each other
+        return None
+    for number in list(work.live):
+        source = work.live.pop(number)
+        rewritten = rewriter.fact(number)
+        if rewritten is not None:
+            work.live[rewritten] = source
+        elif source.kind == "goal":
+            return None
+    return work
+
+
+class _Rewriter:
+    """Finds a polynomial's coefficients on the products of one piece of each item."""
+
+    def __init__(
+        self,
+        work: Derivation,
+        pieces: list[list[tuple[Polynomial, Polynomial]]],
+        definitions: dict[int, int],
+    ) -> None:
+        self.work = work
+        self.definitions = definitions
+        self.named, expanded = [], []
+        for choice in itertools.product(*pieces):
+            self.named.append(product(work.one, [new for new, _ in choice]))
+            expanded.append([old for _, old in choice])
+        self.replaced = {number for own in pieces for _, old in own for number in generators(old)}
+        self.inner = self.replaced - {n for own in pieces for n in generators(own[1][1])}
+        random = Random(0)
+        self.points, rows = [], []
+        for _ in expanded:
+            point = {number: random.randint(2, 99) for number in sorted(self.replaced)}
+            values = [product(work.one, [old.subs(point) for old in olds]) for olds in expanded]
+            rows.append([value.leading_coefficient() for value in values])
+            self.points.append(point)
+        self.inverse = fmpq_mat(rows).inv().tolist()
+
+    def fact(self, number: int) -> int | None:
+        """The number of the same fact without the inner generators, if it can be said so."""
+        options = self.work.facts[number].options
+        if all(self.inner.isdisjoint(generators(option.polynomial)) for option in options):
+            return number
+        identities = []
+        for option in options:
+            identity = self._identity(number, option.polynomial)
+            if identity is None:
+                return None
+            identities.append(identity)
+        return self.work.take(Deduce(tuple(identities), number if len(options) > 1 else None))
+
+    def _identity(self, number: int, polynomial: Polynomial) -> Identity | None:
+        work = self.work
+        work.clock.check()
+        values = [polynomial.subs(point) for point in self.points]
+        result = work.one * 0
+        for named, row in zip(self.named, self.inverse, strict=True):
+            result += named * sum(weight * value for weight, value in zip(row, values, strict=True))
+        products, rest = [Product(work.one, (number,))], result
+        for generator, fact in self.definitions.items():
+            equation = work.facts[fact].options[0].polynomial
+            mass = work.question.ring.gen(generator) - equation
+            expanded, _ = substituted(rest, generator, mass, work.one)
+            if expanded != rest:
+                products.append(Product((rest - expanded) / equation, (fact,)))
+            rest = expanded
+        return Identity(result, (), tuple(products)) if rest == polynomial else None
