@@ -2,7 +2,7 @@
 
     python benchmarks/judgments.py [DRAWS]
 
-prints the two tables of docs/auditing.md. tests/test_audit_judging.py runs a small version.
+prints the figures of docs/auditing.md. tests/test_audit_judging.py runs a small version.
 """
 
 import sys
@@ -16,6 +16,7 @@ from scipy.special import expit, logit
 from crowdpop.data.ratings import Ratings
 from crowdpop.experiments.auditing.aimed import Answers, aimed_estimates
 from crowdpop.experiments.auditing.pool import Pool
+from crowdpop.experiments.auditing.selection import unfairness
 
 K = 10
 CUT_OFFS = {"P@10": K, "P@1": 1}  # as in an audit
@@ -62,13 +63,29 @@ def world(rng, *, likes, shared, lead, users=1000, items=5000):
     return World(pool, expit(appeal))
 
 
-def judge(pool, tastes, budget, response, rng):
+def respond(pool, budget, response, rng):
+    """A draw, its chances, and which of its rows get an answer."""
     rows, chances = pool.draw(budget, rng)
     answered = np.ones(len(rows), bool)
     if response == "top half":
         answered = np.arange(len(rows)) < len(rows) // 2
     elif response == "half the users":
         answered = (rng.random(pool.n_users) < 0.5)[pool.keys[rows] // pool.ratings.n_items]
+    return rows, chances, answered
+
+
+def refusals(draws, *, budget, response, shared, seed=0):
+    """How many fair parts of a draw are taken for unfair ones."""
+    rng = np.random.default_rng(seed)
+    pool, count = world(rng, likes=0.4, shared=shared, lead=0, users=300).pool, 0
+    for _ in range(draws):
+        rows, chances, answered = respond(pool, budget, response, rng)
+        count += unfairness(pool, K, rows, rows[answered], 1 / chances[answered]) is not None
+    return count
+
+
+def judge(pool, tastes, budget, response, rng):
+    rows, chances, answered = respond(pool, budget, response, rng)
     rows = rows[answered]
     answers = Answers(rows, tastes[rows], 1 / chances[answered])
     return aimed_estimates(pool, answers, CUT_OFFS.values())
@@ -147,6 +164,11 @@ def main(draws):
         _, many = margins(50, budget=1000, times=200, **kind)
         fewer = 200 * (many / aimed) ** 2  # a margin falls with the root of the judgments
         print(f"| {shared:.0%} | ±{aimed:.3f} | ±{fifty:.3f} | ±{many:.3f} | {fewer:.0f} |")
+
+    refused = []
+    for budget, response, shared in product((100, 1000), responses[1:], (0, 0.8)):
+        refused.append(refusals(draws // 4, budget=budget, response=response, shared=shared))
+    print(f"\nFair parts refused: {sum(refused)} of {len(refused) * (draws // 4):,}")
 
 
 if __name__ == "__main__":

@@ -201,7 +201,7 @@ def test_only_the_lists_that_were_drawn_for_can_be_judged(answered, tmp_path):
 @pytest.mark.parametrize(
     ("column", "value", "message"),
     [
-        ("liked", "4", "must be 1, 0 or empty"),
+        ("liked", "4", "1 for a like, 0 for a dislike"),
         ("chance", "0", "must be above 0"),
         ("draw", "x", "not as --to-judge wrote it"),
         ("item", "7", "spreadsheet"),
@@ -308,3 +308,51 @@ def test_the_planned_judgments_have_the_planned_power():
         _, gaps = judgments.judge(world.pool, world.tastes(rng), need.targeted, "all", rng)
         wins += gaps[0].significant
     assert 72 <= wins <= 95
+
+
+@pytest.mark.parametrize("blank_rows", ["kept", "deleted"])
+@pytest.mark.parametrize(
+    ("column", "cause"), [("item", "early in the alphabet"), ("chance", "lean to pairs")]
+)
+def test_the_top_of_a_sorted_file_is_refused(answered, column, cause, blank_rows):
+    rows = answered.rows.sort_values(column, kind="stable")
+    rows = rows.assign(liked=rows["liked"].where(np.arange(600) < 250, ""))
+    with pytest.raises(CrowdpopError, match=f"not a random part of the draw.*{cause}"):
+        answered.audit(judged=rows if blank_rows == "kept" else rows[:250])
+
+
+def test_answers_that_go_by_item_in_any_order_are_refused(answered):
+    is_asked = answered.rows["item"].str[1:].astype(int) % 2 == 0
+    rows = answered.rows.assign(liked=answered.rows["liked"].where(is_asked, ""))
+    with pytest.raises(CrowdpopError, match="some items have nearly all their answers"):
+        answered.audit(judged=rows)
+
+
+def test_whole_users_may_be_silent_and_a_sorted_draw_may_come_back_in_parts(answered):
+    by_user, by_item = answered.rows.sort_values("user"), answered.rows.sort_values("item")
+    assert answered.audit(judged=by_user[:250]).response.used == 250
+    assert answered.audit(judged=[by_item[:300], by_item[300:]]).response.used == 600
+
+
+def test_fair_parts_are_seldom_refused():
+    for response in ("top half", "half the users"):
+        assert judgments.refusals(100, budget=300, response=response, shared=0.8) == 0
+
+
+def test_a_system_that_was_not_in_the_draw_is_named(answered):
+    with pytest.raises(CrowdpopError, match=r"did not include avg.*--to-judge"):
+        answered.audit(judged=answered.file, require="good > avg on true P@10")
+
+
+def test_a_file_of_bare_answers_is_told_what_to_keep(answered):
+    with pytest.raises(CrowdpopError, match=r"no column named chance.*with all its columns"):
+        answered.audit(judged=answered.rows[["user", "item", "liked"]])
+
+
+def test_the_terminal_ends_with_the_next_step(shop):
+    shop.audit(["bad"], to_judge=shop.file, budget=60)
+    shop.answer()
+    result = shop.audit(["bad"], judged=shop.file)
+    ending = render(result, "text").strip().split("\n\n")[-1]
+    assert ending.startswith("Next:") and "To draw more" in ending
+    assert "κ" not in render(result, "text") and "κ" in render(result, "md")

@@ -221,6 +221,7 @@ def test_the_command_takes_a_trec_run_and_a_function(cli, tmp_path, monkeypatch)
         ("--run", "run.txt", "takes a name too"),
         ("--system", "x=nowhere:pick", "No module named 'nowhere'"),
         ("--system", "x=editors:fail", "KeyError('stars') at editors.py, line 5"),
+        ("--system", "x=editors:fail", "columns are user, item and rating"),
         ("--system", "x=editors:choose", "no function 'choose'"),
     ]:
         code, _, err = cli(*start, option, value)

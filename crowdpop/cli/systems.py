@@ -12,6 +12,11 @@ import typer
 
 from crowdpop.errors import CrowdpopError
 
+GIVEN = (
+    " It is called with a DataFrame whose columns are user, item and rating (and timestamp, if the "
+    "data has one), whatever the file calls them. The ids are text."
+)
+
 TestFile = Annotated[
     str | None,
     typer.Option(metavar="FILE", help="Your held-out ratings. The first file is then training."),
@@ -93,11 +98,11 @@ def _imported(place: str) -> Any:
         function = getattr(import_module(module), name, None)
     if not callable(function):
         raise CrowdpopError(f"The module {module} has no function {name!r}.")
-    return _running(place)(function)
+    return _running(place, GIVEN)(function)
 
 
 @contextmanager
-def _running(place: str) -> Iterator[None]:
+def _running(place: str, hint: str = "") -> Iterator[None]:
     """A fault in the user's code is bad input, so its exit code never passes for a verdict."""
     try:
         yield
@@ -105,4 +110,4 @@ def _running(place: str) -> Iterator[None]:
         frames = traceback.extract_tb(error.__traceback__)
         lines = [frame for frame in frames if Path.cwd() in Path(frame.filename).parents]
         where = f" at {Path(lines[-1].filename).name}, line {lines[-1].lineno}" if lines else ""
-        raise CrowdpopError(f"Cannot run {place}: {error!r}{where}.") from error
+        raise CrowdpopError(f"Cannot run {place}: {error!r}{where}.{hint}") from error

@@ -41,7 +41,10 @@ def find_columns(table: RawTable, columns: Columns) -> dict[str, int]:
 
 
 def columns_titled(
-    table: RawTable, roles: Mapping[str, Sequence[str]], optional: Collection[str] = ()
+    table: RawTable,
+    roles: Mapping[str, Sequence[str]],
+    optional: Collection[str] = (),
+    remedy: str = "",
 ) -> dict[str, int]:
     """The place of each role, by its title, in a table that takes no --columns."""
     places = {}
@@ -51,7 +54,8 @@ def columns_titled(
             places[role] = place
         elif role not in optional:
             titles = ", ".join(map(table.title, data_columns(table)))
-            raise CrowdpopError(f"{table.name} has no column named {role}. It has {titles[:200]}.")
+            problem = f"{table.name} has no column named {role}. It has {titles[:200]}."
+            raise CrowdpopError(f"{problem} {remedy}".strip())
     return places
 
 

@@ -1,5 +1,6 @@
 """The recommendation lists that a model has saved."""
 
+import re
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -9,6 +10,7 @@ from numpy.typing import NDArray
 from crowdpop.data import cells
 from crowdpop.data.columns import columns_titled, data_columns, has_titles
 from crowdpop.data.formats import open_table
+from crowdpop.data.indices import indexed_sides
 from crowdpop.data.names import USUAL_NAMES
 from crowdpop.data.ratings import Ratings, Reading, codes_among
 from crowdpop.data.reading import describe, read_columns
@@ -22,6 +24,11 @@ NAMES = {
     "score": ["score scores prediction pred predictedrating est probability prob", "rating"],
 }
 TREC_PLACES = {"user": 0, "item": 2, "rank": 3, "score": 4}  # user Q0 item rank score name
+WHOLE_FLOAT = re.compile(r"(-?\d{1,15})[.,]0+")  # a longer one may have lost digits
+ONE_ROW_EACH = (
+    "Saved lists have one row for each user and item, under the header user,item,rank or "
+    "user,item,score. If a cell holds a whole list, spread it over rows, as pandas' explode does."
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,10 +45,13 @@ class SavedLists:
     reading: Reading = field(repr=False)
 
 
-def read_lists(source: TableSource, ratings: Ratings) -> SavedLists:
+def read_lists(
+    source: TableSource, ratings: Ratings, test: NDArray[np.bool_] | None = None
+) -> SavedLists:
     """Read a table of user, item, and rank or score, or a TREC run.
 
     Ranks come before scores, unless they are all equal. With neither, the first row is the best.
+    `test` marks the held-out ratings, which help to tell ids from matrix indices.
     """
     table = open_table(source)
     places = _places(table)
@@ -63,6 +73,15 @@ def read_lists(source: TableSource, ratings: Ratings) -> SavedLists:
 
     user_codes = _shared_codes(table, ratings, "user", ids["user"], ratings.user_ids)
     item_codes = _shared_codes(table, ratings, "item", ids["item"], ratings.item_ids)
+    if test is None:
+        test = np.zeros(len(ratings), bool)
+    sides = indexed_sides(columns, ids, {"user": user_codes, "item": item_codes}, ratings, test)
+    if sides:
+        raise CrowdpopError(
+            f"The {' and '.join(sides)} ids in {table.name} are evidently matrix indices, counted "
+            f"from 0, and not the ids of {ratings.name}. Map them back to those ids, and save the "
+            "lists again."
+        )
     user = user_codes[user]
     unknown_users = int(np.count_nonzero(user_codes < 0))
     if unknown_users:
@@ -83,9 +102,9 @@ def _places(table: RawTable) -> dict[str, int]:
             return dict(TREC_PLACES)
         if len(places) in (2, 3):
             return dict(zip(("user", "item", "score"), places, strict=False))
-    found = columns_titled(table, NAMES, optional=["rank", "score"])
+    found = columns_titled(table, NAMES, optional=["rank", "score"], remedy=ONE_ROW_EACH)
     if len(found) == 2 and len(places) > 2:
-        raise CrowdpopError(f"{table.name} has no column named rank or score.")
+        raise CrowdpopError(f"{table.name} has no column named rank or score. {ONE_ROW_EACH}")
     return found
 
 
@@ -113,6 +132,9 @@ def _shared_codes(
     table: RawTable, ratings: Ratings, side: str, ids: NDArray[Any], known: NDArray[Any]
 ) -> NDArray[np.int32]:
     codes = codes_among(known, ids)
+    unknown = codes < 0
+    if unknown.any():
+        codes[unknown] = codes_among(_as_whole(known), _as_whole(ids[unknown]))
     if (codes < 0).all():
         raise CrowdpopError(
             f"{table.name} and {ratings.name} share no {side} ids: one has {ids[0]!r}, the other "
@@ -120,3 +142,12 @@ def _shared_codes(
             "numbers."
         )
     return codes
+
+
+def _as_whole(ids: NDArray[Any]) -> NDArray[Any]:
+    """A column of floats is saved as 7.0, which stands for the id 7."""
+    texts = ids.copy()
+    for place, text in enumerate(ids):
+        if whole := WHOLE_FLOAT.fullmatch(text):
+            texts[place] = whole[1]
+    return texts

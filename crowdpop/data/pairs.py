@@ -22,7 +22,7 @@ class Pairs:
     item: NDArray[Any]
     values: dict[str, NDArray[np.float64]]  # NaN for an empty cell
     texts: dict[str, list[str]]
-    mistake: Callable[[int, str, str], CrowdpopError]  # from a row, a column and the problem
+    mistake: Callable[[int, str, str], CrowdpopError]  # from a row, a column and a sentence
 
 
 def read_pairs(
@@ -31,11 +31,16 @@ def read_pairs(
     filled: Sequence[str] = (),
     partly_filled: Sequence[str] = (),
     text: Sequence[str] = (),
+    remedy: str = "",
 ) -> Pairs:
-    """Find the columns by their titles, in any order, and ignore the others."""
+    """Find the columns by their titles, in any order, and ignore the others.
+
+    `remedy` ends the message about a missing column.
+    """
     table = open_table(source)
     wanted = ["user", "item", *filled, *partly_filled, *text]
-    places = columns_titled(table, {role: USUAL_NAMES.get(role, [plain(role)]) for role in wanted})
+    titles = {role: USUAL_NAMES.get(role, [plain(role)]) for role in wanted}
+    places = columns_titled(table, titles, remedy=remedy)
     user, user_ids = cells.ids(table, places["user"], "user")
     item, item_ids = cells.ids(table, places["item"], "item")
     values = {}
@@ -44,6 +49,6 @@ def read_pairs(
     texts = {role: cells.texts_of(table.column(places[role])) for role in text}
 
     def mistake(row: int, role: str, problem: str) -> CrowdpopError:
-        return table.mistake(row, places[role], f"the {role} {problem}")
+        return table.mistake(row, places[role], problem)
 
     return Pairs(table.name, user_ids[user], item_ids[item], values, texts, mistake)

@@ -18,13 +18,13 @@ LEAST_EXPECTED_HITS = 12  # an honest system then has none once in 160,000 times
 CLEAR_LEAD = 1.1  # times as many hits, and also more by LEAD_ERRORS standard errors
 LEAD_ERRORS = 3
 MOST_TWINS = 2000  # users among whom to look for similar lists
+MOST_MODELLED = 1000  # users of the reference model, since the cost is cubic in them
 FEWEST_USERS = 30  # with likes on both sides, to compare the two
 LEAST_STEPS = 10  # distinct values that an order must follow, before that can be no accident
 LEAST_INVERSIONS = 3
 NEGLIGIBLE = 1e-6
 IMPLAUSIBLE_SHARE = 0.6  # of all the hits that lists could have
-USUAL_TRAINING_LEAD = 0.15  # of honest models on MovieLens; data that could hide it tells nothing
-DOUBTED = "may have seen the test"  # a fault that may be honest, so it is only reported
+DOUBTED = "may have seen the test"  # a fault that may be honest, so the system is still ranked
 
 
 def avoids_test(lists: Lists, part: Part, rng: np.random.Generator) -> bool:
@@ -82,13 +82,23 @@ def _own_lists_lead(users: Codes, others: Codes, lists: Lists, part: Part) -> bo
 
 
 def fits_test(lists: Lists, part: Part, rng: np.random.Generator) -> bool:
-    """Do personal lists find most of the test, or resemble it as much as they do the training?"""
+    """Do personal lists find most of the test, or follow it much as they do the training?
+
+    Weak honest models follow neither closely, so the lists must also outdo a plain honest model.
+    """
+    from crowdpop.evaluation.influence import Reference, excess_influence
+
     if not is_personal(lists, part, rng):
         return False
     if _share_found(lists, part) > IMPLAUSIBLE_SHARE and singles_out_test(lists, part, rng):
         return True
-    lead, error = _training_lead(lists, part, rng)
-    return lead - 2 * error < 0 and lead + 2 * error < USUAL_TRAINING_LEAD
+    users = _some_tested_users(part, rng)[:MOST_MODELLED]
+    reference, own = Reference(users, part), lists[users, :TOP]
+    liked = part.test & part.training.data.relevant
+    plain = np.where(own == NONE, NONE, reference.lists(own.shape[1]))
+    if _hits(users, own, liked, part).sum() <= _hits(users, plain, liked, part).sum():
+        return False
+    return excess_influence(own, reference, rng) > LEAD_ERRORS
 
 
 def fits_training_only(lists: Lists, part: Part, rng: np.random.Generator) -> bool:

@@ -190,6 +190,12 @@ def _saved_lists(name: str, run: PairScores, request: Request, faults: Faults) -
     """Refuses a run that evidently knew the test items and left them out."""
     lists, rng = rank(run, request, faults), generator(*request.seed, "leaks")
     if leaks.avoids_test(lists[0], request.part, rng):
+        if request.part.test.sum() > request.part.training.rows.sum():
+            raise CrowdpopError(
+                f"The files look swapped: the test is the larger, and the run {name!r} avoids its "
+                "items as a model avoids those that it was trained on. Name the training ratings "
+                "first, and the held-out ones after --test."
+            )
         raise CrowdpopError(
             f"The run {name!r} holds none of its users' test items, though it holds those of "
             "similar users. It was evidently trained on the test too, or had it filtered out, so "
@@ -203,9 +209,14 @@ def _saved_lists(name: str, run: PairScores, request: Request, faults: Faults) -
 
 def name_taken(name: str) -> CrowdpopError:
     """For a user's system with the name of another that runs, or of a skyline, which never wins."""
+    owner = "another of your systems"
+    if name in SKYLINES:
+        owner = "one of the paper's optimal rankings, which see the test"
+    elif name in BUILT_IN:
+        owner = "a built-in system"
     return CrowdpopError(
-        f"The name {name!r} is taken. Give each of your systems a name of its own, such as "
-        f"my-{name}. In Python, name them in a mapping: systems={{'mine': my_function}}."
+        f"The name {name!r} is taken by {owner}. Give each of your systems a name of its own, such "
+        f"as my-{name}. In Python, name them in a mapping: systems={{'mine': my_function}}."
     )
 
 

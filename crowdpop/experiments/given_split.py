@@ -10,6 +10,9 @@ from crowdpop.errors import CrowdpopError
 from crowdpop.evaluation.arrays import Codes, Mask
 from crowdpop.experiments.shape import FALSE_ALARMS
 
+NEARLY_ALL = 0.95
+FEWEST_USERS = 10  # in both files, for their order in time to be no accident
+
 
 def one_table(log: Ratings, test: Ratings | None) -> tuple[Ratings, Mask, int]:
     """One table of both, its test rows, and the number of pairs that are in both.
@@ -27,6 +30,12 @@ def one_table(log: Ratings, test: Ratings | None) -> tuple[Ratings, Mask, int]:
             f"{in_both:,} of the {len(test):,} pairs in {test.name} are also in {log.name}. With "
             "--test, the first file must hold the training ratings alone."
         )
+    if len(test) > len(log) and _comes_first(test, log):
+        raise CrowdpopError(
+            f"The files look swapped: the test, {test.name}, has {len(test):,} ratings against "
+            f"{len(log):,} in {log.name}, and its users gave them earlier. Name the training "
+            "ratings first, and the held-out ones after --test."
+        )
     timestamp = None
     if log.timestamp is not None:  # only those of training are ever read
         timestamp = log.timestamp.take(order, mode="clip")
@@ -39,6 +48,17 @@ def one_table(log: Ratings, test: Ratings | None) -> tuple[Ratings, Mask, int]:
         timestamp=timestamp,
     )
     return ratings, order >= len(log), in_both
+
+
+def _comes_first(test: Ratings, log: Ratings) -> bool:
+    """Does nearly every user's test end before the training ratings begin?"""
+    if test.timestamp is None or log.timestamp is None:
+        return False
+    end, start = np.full(log.n_users, np.nan), np.full(log.n_users, np.nan)
+    np.fmax.at(end, test.user, test.timestamp)
+    np.fmin.at(start, log.user, log.timestamp)
+    earlier, later = np.count_nonzero(end < start), np.count_nonzero(end > start)
+    return bool(earlier >= max(FEWEST_USERS, NEARLY_ALL * (earlier + later)))
 
 
 def _keys(ratings: Ratings) -> Codes:

@@ -90,7 +90,7 @@ def prepare(
     obstacle = division.obstacle(ratings)
     if obstacle:
         raise CrowdpopError(f"Cannot make a {division.name} split of {ratings.name}: {obstacle}.")
-    saved = {name: read_lists(run, ratings) for name, run in runs.items()}
+    saved = {name: read_lists(run, ratings, is_test) for name, run in runs.items()}
     true_from = None
     if sample is not None:
         samples.require_both_kinds(sample)

@@ -68,6 +68,11 @@ def data_blocks(result: Evaluation) -> list[Block]:
 def caveats(result: Evaluation) -> list[str]:
     """What about the data, the split and the systems limits the meaning of the numbers."""
     lines = shared.remarks(result)
+    if result.test is not None and len(result.test) > len(result.ratings):
+        lines.append(
+            f"The test, {result.test.name}, is larger than the training file, "
+            f"{result.ratings.name}. Check that the two are not swapped."
+        )
     if result.in_both:
         lines.append(f"Pairs in both files, and so left out of the test: {result.in_both:,}.")
     if result.new_items:
@@ -91,6 +96,8 @@ def _run_caveats(name: str, run: RunSummary, cut_off: int) -> list[str]:
         lines.append(f"Items of {name} that the ratings lack, and so miss: {run.unknown_items:,}.")
     if run.unknown_users:
         lines.append(f"Users of {name} that the ratings lack, and so skip: {run.unknown_users:,}.")
+    if run.unknown_items or run.unknown_users:
+        lines.append(f"Check that {run.file} holds the ratings' ids, and not matrix indices.")
     return lines
 
 

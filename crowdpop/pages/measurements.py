@@ -14,6 +14,7 @@ from crowdpop.evaluation.leaks import DOUBTED
 from crowdpop.evaluation.metrics import Metric
 from crowdpop.evaluation.results import Measurements, select
 from crowdpop.evaluation.systems import SKYLINES
+from crowdpop.experiments.evaluate import Evaluation
 from crowdpop.experiments.shape import item_shares
 from crowdpop.pages.figures import COLOURS, grouped_bars, panels
 
@@ -135,6 +136,8 @@ def scope(result: Measurements, view: str, winner: str = "") -> str:
     if view == "true":
         return PREMISES.get(result.true_from or "", "")
     if winner in result.doubted:
+        return f", if {winner} did not see the test, which is in doubt"
+    if isinstance(result, Evaluation) and winner in result.runs:  # no sign catches every leak
         return f", if {winner} did not see the test"
     return ""
 

@@ -16,8 +16,13 @@ from crowdpop.errors import CrowdpopError
 from crowdpop.evaluation.arrays import NONE, Codes, Mask
 from crowdpop.experiments.auditing.aimed import Answers
 from crowdpop.experiments.auditing.pool import Pool
+from crowdpop.experiments.auditing.selection import unfairness
 
 HEADER = ["user", "item", "liked", "chance", "draw"]
+KEEP_COLUMNS = (
+    f"--judged takes the file that --to-judge wrote, with all its columns: {', '.join(HEADER)}. "
+    "Join your answers to it by user and item. Ratings of randomly assigned items go to --random."
+)
 # A draw's label: the lists' depth, its size, a serial number, and a fingerprint of each system.
 LABEL = re.compile(r"top(?P<depth>\d{1,3}|1000)-n(?P<size>[1-9]\d{0,9})-\d+(-[0-9a-f]{12})+")
 # What a spreadsheet leaves as it is: a short whole number, or words that are no date or Boolean.
@@ -110,11 +115,19 @@ class JudgedFile:
 
     @classmethod
     def read(cls, source: Any) -> Self:
-        pairs = read_pairs(source, filled=["chance"], partly_filled=["liked"], text=["draw"])
+        pairs = read_pairs(
+            source, filled=["chance"], partly_filled=["liked"], text=["draw"], remedy=KEEP_COLUMNS
+        )
         liked, chance = pairs.values["liked"], pairs.values["chance"]
         blank = np.isnan(liked)
-        _refuse(pairs, ~blank & (liked != 0) & (liked != 1), "liked", "must be 1, 0 or empty.")
-        _refuse(pairs, ~((chance > 0) & (chance <= 1)), "chance", "must be above 0 and at most 1.")
+        rule = "write 1 for a like, 0 for a dislike, or nothing. Turn stars into 1 or 0 first."
+        _refuse(pairs, ~blank & (liked != 0) & (liked != 1), "liked", rule)
+        _refuse(
+            pairs,
+            ~((chance > 0) & (chance <= 1)),
+            "chance",
+            "a chance must be above 0 and at most 1.",
+        )
         if blank.all():
             raise CrowdpopError(f"{pairs.name} has no judgments: put 1 or 0 in its `liked` column.")
         if blank.any() and liked[~blank].all():
@@ -126,7 +139,7 @@ class JudgedFile:
         for row, label in enumerate(pairs.texts["draw"]):
             match = LABEL.fullmatch(label)
             if not match:
-                raise pairs.mistake(row, "draw", "is not as --to-judge wrote it.")
+                raise pairs.mistake(row, "draw", "the label is not as --to-judge wrote it.")
             draws[label] = match
         return cls(pairs, draws)
 
@@ -149,15 +162,27 @@ class JudgedFile:
                 )
             fingerprints = pool.fingerprints(depth)
             others = [system for system in fingerprints if fingerprints[system] not in label]
+            drawn_for = set(label.split("-")[3:])
+            again = (
+                "To draw again, repeat this command, with its --require, and with --to-judge and "
+                "a new file in place of --judged."
+            )
+            if others and drawn_for <= set(fingerprints.values()):
+                included = [system for system in fingerprints if system not in others]
+                raise CrowdpopError(
+                    f"The draw in {self.pairs.name} was for {', '.join(included)} and did not "
+                    f"include {', '.join(others)}, whose other pairs had no chance of being asked "
+                    f"about. {again}"
+                )
             if others:
                 raise CrowdpopError(
                     f"{self.pairs.name} was drawn for other lists than those of "
                     f"{', '.join(others)}. Pairs that had no chance of being drawn would bias the "
                     "result. Repeat the ratings, split, systems, baseline and seed of the command "
                     "that drew it. For a model that trains differently each time, give --run the "
-                    "lists that were saved beside the draw."
+                    f"lists that were saved beside the draw. A new system needs a new draw. {again}"
                 )
-            is_whole &= set(label.split("-")[3:]) == set(fingerprints.values())
+            is_whole &= drawn_for == set(fingerprints.values())
         return is_whole
 
 
@@ -174,6 +199,7 @@ def answers_in(files: Sequence[JudgedFile], pool: Pool, k: int) -> tuple[Answers
     """The answers on the pool's pairs. A draw counts in proportion to its size, and only once."""
     found: dict[tuple[str, int], tuple[float, float]] = {}  # by draw and pair: liked, and weight
     sizes: dict[str, int] = {}
+    drawn: dict[str, set[int]] = {}  # by draw: the pairs that have a row, even a blank one
     unused = 0
     for file in files:
         is_whole = file.require_drawn_from(pool, k)
@@ -182,17 +208,38 @@ def answers_in(files: Sequence[JudgedFile], pool: Pool, k: int) -> tuple[Answers
             sizes[label] = int(draw["size"])
         liked, chance = pairs.values["liked"], pairs.values["chance"]
         unused += int(np.count_nonzero(~np.isnan(liked) & (rows == NONE)))
-        for line in np.flatnonzero(~np.isnan(liked) & (rows != NONE)).tolist():
+        for line in np.flatnonzero(rows != NONE).tolist():
             label = pairs.texts["draw"][line]
+            drawn.setdefault(label, set()).add(rows[line])
+            if np.isnan(liked[line]):
+                continue
             answer = liked[line], sizes[label] / chance[line]
             if found.setdefault((label, rows[line]), answer)[0] != liked[line]:
-                raise pairs.mistake(line, "liked", "contradicts an earlier row for the same pair.")
+                raise pairs.mistake(
+                    line, "liked", "the answer contradicts an earlier row for the same pair."
+                )
     keys = sorted(found)
     likes, weights = np.array([found[key] for key in keys]).reshape(-1, 2).T
     answers = Answers(np.array([row for _, row in keys], int), likes > 0, weights)
     names = tuple(file.pairs.name for file in files)
+    labels = np.array([label for label, _ in keys], str)
+    for label, its_rows in drawn.items():
+        its = labels == label
+        if np.count_nonzero(its) < sizes[label]:
+            asked = np.array(sorted(its_rows))
+            _require_fair(names, unfairness(pool, k, asked, answers.rows[its], weights[its]))
     used = len(found)
     return answers, Response(names, sum(sizes.values()), used + unused, used, pool.without_list)
+
+
+def _require_fair(names: Sequence[str], cause: str | None) -> None:
+    if cause:
+        raise CrowdpopError(
+            f"The answered rows of {', '.join(names)} are not a random part of the draw: {cause}. "
+            "That would bias true precision. Were the rows sorted before a part was answered, or "
+            "did users skip some items? Answer the remaining rows too, or keep only the users who "
+            "were asked in full, or draw again and answer from the top down."
+        )
 
 
 def _rows_in(pool: Pool, pairs: Pairs, is_whole: bool) -> Codes:
@@ -201,9 +248,9 @@ def _rows_in(pool: Pool, pairs: Pairs, is_whole: bool) -> Codes:
     item = pool.ratings.item_codes([text.removeprefix("'") for text in pairs.item])
     rows = np.where(item == NONE, NONE, pool.find(user, item))
     doubt = "Has a spreadsheet changed it?"
-    _refuse(pairs, user == NONE, "user", f"is not in the ratings. {doubt}")
+    _refuse(pairs, user == NONE, "user", f"the user is not in the ratings. {doubt}")
     if is_whole:
-        _refuse(pairs, rows == NONE, "item", f"is in none of that user's lists. {doubt}")
+        _refuse(pairs, rows == NONE, "item", f"the item is in none of that user's lists. {doubt}")
     return rows
 
 

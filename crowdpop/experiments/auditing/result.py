@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from crowdpop.data.ratings import Ratings
 from crowdpop.evaluation.estimates import Estimate, SystemComparison
+from crowdpop.evaluation.metrics import Metric
 from crowdpop.experiments.auditing.diagnosis import REJECT_BELOW, Diagnosis
 from crowdpop.experiments.auditing.guarantees import Case, PopularityBound
 from crowdpop.experiments.auditing.judging import Draw, Response
@@ -82,10 +83,24 @@ class Audit(Evaluation):
         """The system that must be higher, minus the other."""
         return self.gap(required.higher, required.lower, required.metric, required.view)
 
+    def winner(self, required: Requirement) -> str | None:
+        """The better of the two systems in a requirement, if the gap is significant."""
+        gap = self.margin(required)
+        if gap is None or not gap.significant:
+            return None
+        is_first = gap.difference * Metric.parse(required.metric).kind.better > 0
+        return gap.first if is_first else gap.second
+
+    def outcome(self, required: Requirement) -> Evidence:
+        """An offline win of a system that may have seen the test decides nothing."""
+        if required.view == "observed" and self.winner(required) in self.doubted:
+            return Evidence.UNPROVEN
+        return Evidence.of(self.margin(required))
+
     @property
     def gate(self) -> Evidence | None:
         """The least favourable outcome among the requirements, or None if there are none."""
-        outcomes = [Evidence.of(self.margin(required)) for required in self.requirements]
+        outcomes = [self.outcome(required) for required in self.requirements]
         for outcome in (Evidence.WORSE, Evidence.UNPROVEN, Evidence.MET):
             if outcome in outcomes:
                 return outcome
@@ -99,8 +114,8 @@ class Audit(Evaluation):
         for system, estimate in self.shuffled.items():
             shuffled.append({**estimate.to_dict(), "remains": self.remains(system)})
         for required in self.requirements:
-            gap = self.margin(required)
-            requirements.append({**asdict(required), "outcome": Evidence.of(gap), "gap": _row(gap)})
+            outcome, gap = self.outcome(required), _row(self.margin(required))
+            requirements.append({**asdict(required), "outcome": outcome, "gap": gap})
         null_test = None
         if self.null_test:
             whole = self.null_test.to_dict()

@@ -11,13 +11,15 @@ from crowdpop.documents.tree import (
     PageOnly,
     Paragraph,
     Table,
+    TerminalOnly,
 )
+from crowdpop.experiments.auditing.question import REFERENCES
 from crowdpop.experiments.auditing.result import Audit
 from crowdpop.experiments.null_test import DETECTION_POWER
 from crowdpop.pages import measurements as shared
 from crowdpop.pages.auditing.figures import precision_figure
 from crowdpop.pages.auditing.theory import theory_blocks
-from crowdpop.pages.auditing.verdict import answer_blocks, rounded
+from crowdpop.pages.auditing.verdict import answer_blocks, next_line, rounded
 from crowdpop.pages.evaluate import caveats, data_blocks
 from crowdpop.pages.fairness import explanation
 
@@ -38,8 +40,11 @@ def document(result: Audit) -> Document:
         Bullets(_judgments(result)),
         PageOnly([Figure("shape", "How ratings and likes are spread over the items.", shape)]),
         PageOnly([*_all_metrics(result), *_plan(result), *_null_test(result)]),
-        *theory_blocks(result),
     ]
+    if set(result.models) <= set(REFERENCES):
+        blocks += theory_blocks(result)
+    else:  # the theory is about pop and avg, and a terminal shows its last lines
+        blocks += [PageOnly(theory_blocks(result)), TerminalOnly([Paragraph(next_line(result))])]
     return Document(title, blocks)
 
 

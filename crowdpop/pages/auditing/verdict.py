@@ -21,21 +21,29 @@ def answer_blocks(result: Audit) -> list[Block]:
         [Strong("Offline:"), " ", _offline(result)],
         [Strong("Shuffled:"), " ", _shuffled(result)],
         [Strong("In truth:"), " ", _truth(result)],
-        [Strong("Next:"), " ", joined(" ", _next_steps(result))],
+        next_line(result),
     ]
     if "observed" not in result.views:
         del findings[1]
     requirements: list[Text] = []
     for required in result.requirements:
         gap = result.margin(required)
-        outcome = OUTCOMES[Evidence.of(gap)]
-        order = _order(gap)
-        if order:
-            outcome += shared.scope(result, required.view, winner=order[0])
+        outcome, winner = OUTCOMES[result.outcome(required)], result.winner(required)
+        if winner and result.outcome(required) == Evidence.UNPROVEN:
+            outcome += f", since {winner} may have seen the test"
+        elif winner:
+            outcome += shared.scope(result, required.view, winner)
         evidence = _difference(gap) if gap else "the data gives no estimate of that gap"
         requirements.append([Strong(f"{outcome}:"), " ", Code(required.text), f"; {evidence}."])
-    answer = [*_following_the_crowd(result), *(_standing(result, lead) for lead in result.leads)]
+    answer = _following_the_crowd(result)
+    for system in result.doubted:
+        answer.append(f"Do not trust the offline scores of {system}: it may have seen the test.")
+    answer += [_standing(result, lead) for lead in result.leads]
     return [Paragraph(" ".join(answer)), Bullets(findings), Bullets(requirements)]
+
+
+def next_line(result: Audit) -> Text:
+    return [Strong("Next:"), " ", joined(" ", _next_steps(result))]
 
 
 def _following_the_crowd(result: Audit) -> list[str]:
@@ -100,7 +108,10 @@ def _offline(result: Audit) -> str:
     best = max(scores.values())
     if not best:
         return f"no system has a hit in {result.metric}, so the test shows nothing."
-    leaders = " and ".join(system for system in scores if scores[system] == best)
+    tied = [system for system in scores if scores[system] == best]
+    leaders = " and ".join(tied)
+    for system in tied:
+        leaders += shared.scope(result, "observed", system)
     wins = shared.wins(result, result.metric, "observed")
     return f"{result.metric} is highest for {leaders}. Tested in pairs: {wins}."
 
@@ -138,6 +149,10 @@ def _truth(result: Audit) -> str:
 
 def _next_steps(result: Audit) -> list[Text]:
     steps: list[Text] = []
+    for system in result.doubted:
+        steps.append(f"Check that {system} was fitted on the training ratings alone.")
+    if result.doubted and result.runs and result.ratings.timestamp is None:
+        steps.append("If a run follows each user's latest ratings, give the training timestamps.")
     for lead in result.leads:
         truth = _order(lead.true)
         if truth:
@@ -187,8 +202,10 @@ def _judgments_needed(result: Audit, plan: Plan) -> list[Text]:
     if result.draw:
         return [size]
     advice, file = "To draw them, add ", "to-judge.csv"
-    if used:
-        advice, file = "If no more answers come, add ", "more-to-judge.csv"
+    if result.response:
+        advice, file = "To draw more, add ", "more-to-judge.csv"
+        if result.response.answered < result.response.drawn:
+            advice = "If no more answers come, add "
     return [size, [advice, Code(f"--to-judge {file} --budget {budget}"), "."]]
 
 
