@@ -17,7 +17,7 @@ FACTORS = 30  # about how many directions of taste the reference model keeps
 MOST_ITEMS = 2000  # the most liked, which the reference model recommends from
 OTHER_LISTS = 5  # whose items stand for those that a user's list passed over
 HONEST_SHARE = 0.35  # of a training like's weight, which a held-out like may have as a hint
-FEWEST_USERS = 100
+FEWEST_USERS_TO_FIT = 100
 
 
 class Reference:
@@ -51,7 +51,7 @@ def excess_influence(lists: Lists, reference: Reference, rng: np.random.Generato
     regressing "is in the user's list" on those scores and on popularity. Items that the user
     rated are left out, so hits play no part. Too few users give 0.
     """
-    if len(lists) < FEWEST_USERS:
+    if len(lists) < FEWEST_USERS_TO_FIT:
         return 0.0
     part = reference.part
     items, is_listed, usable = _candidates(reference.users, lists, part, rng)

@@ -11,7 +11,7 @@ from crowdpop.evaluation.arrays import Codes, Mask
 from crowdpop.experiments.shape import FALSE_ALARMS
 
 NEARLY_ALL = 0.95
-FEWEST_USERS = 10  # in both files, for their order in time to be no accident
+FEWEST_SHARED_USERS = 10  # in both files, for their order in time to be no accident
 
 
 def one_table(log: Ratings, test: Ratings | None) -> tuple[Ratings, Mask, int]:
@@ -58,7 +58,7 @@ def _comes_first(test: Ratings, log: Ratings) -> bool:
     np.fmax.at(end, test.user, test.timestamp)
     np.fmin.at(start, log.user, log.timestamp)
     earlier, later = np.count_nonzero(end < start), np.count_nonzero(end > start)
-    return bool(earlier >= max(FEWEST_USERS, NEARLY_ALL * (earlier + later)))
+    return bool(earlier >= max(FEWEST_SHARED_USERS, NEARLY_ALL * (earlier + later)))
 
 
 def _keys(ratings: Ratings) -> Codes:

@@ -14,7 +14,7 @@ from crowdpop.evaluation.arrays import Codes, Floats, Mask
 from crowdpop.evaluation.inference import TINY
 from crowdpop.experiments.auditing.pool import Pool
 
-CLEAR_ERRORS = 4  # a fair part is this far off in one trait once in 16,000 times
+UNFAIR_ERRORS = 4  # a fair part is this far off in one trait once in 16,000 times
 CLEAR_CHANCE = 1e-4
 
 
@@ -33,7 +33,7 @@ def unfairness(pool: Pool, k: int, drawn: Codes, answered: Codes, weights: Float
         errors = _leaning(pool, had_chance, trait, answered[kept], weights[kept])
         leanings[high if errors > 0 else low] = abs(errors)
     strongest = max(leanings, key=leanings.__getitem__)
-    if leanings[strongest] > CLEAR_ERRORS:
+    if leanings[strongest] > UNFAIR_ERRORS:
         return f"they lean to {strongest}"
     if _follows_items(pool, drawn, answered):
         return "some items have nearly all their answers and others nearly none"
