@@ -32,6 +32,7 @@ from crowdpop.prover.kernel.questions import Fact, Question, Sign, Source
 from crowdpop.prover.kernel.rules import Bridge, Exchange, TopItems
 from crowdpop.prover.kernel.theorems import Kernel, Open
 from crowdpop.prover.prove import pose
+from crowdpop.prover.search.attempts import Attempt
 from crowdpop.prover.search.clock import Clock
 from crowdpop.prover.search.search import Search
 
@@ -153,11 +154,11 @@ def test_a_forgery_fails_only_one_check(name, monkeypatch):
     assert passed.count(False) == 1 or "no polynomial" in name
 
 
-class Insisting(Search):
+class Insisting(Attempt):
     """Honest proofs, but for one rule only, whether or not that rule applies."""
 
     def __init__(self, rule):
-        super().__init__(Clock(30))
+        super().__init__(Search(Clock(30)))
         self.rule = rule
 
     def rules(self, setting, gap, depth):

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from crowdpop.errors import CrowdpopError
@@ -29,8 +29,9 @@ from crowdpop.prover import misreadings, refusals
 from crowdpop.prover.kernel.certificates import Proof
 from crowdpop.prover.kernel.rules import with_givens
 from crowdpop.prover.kernel.theorems import Kernel, Open, average_question, item_expressions
+from crowdpop.prover.search.attempts import Attempt
+from crowdpop.prover.search.certainties import Pinning
 from crowdpop.prover.search.clock import TIME_LIMIT, Clock, OutOfTime
-from crowdpop.prover.search.pins import Pinning
 from crowdpop.prover.search.points import simplest
 from crowdpop.prover.search.refutation import Catalogues
 from crowdpop.prover.search.search import Found, Search
@@ -52,6 +53,8 @@ class Assumption:
     setting: Setting
     search: Search
     witness: World | None
+    # Assumptions that are already placed, which `with_statements` looks up and adds to.
+    known: dict[object, "Assumption"] = field(default_factory=dict)
 
     @property
     def texts(self) -> tuple[str, ...]:
@@ -73,11 +76,10 @@ class Assumption:
         """Other givens in the same network. It raises a CrowdpopError if they cannot be used."""
         texts = tuple(statement.text for statement in statements)
         key = (self.network, tuple(statements), texts, self.others)
-        known: Assumption | None = self.search.memory.get(key)
-        if known is None or known.witness is None:  # with more time, it may get one
-            known = _placed(self.network, key[1], self.vocabulary, self.others, self.search)
-            self.search.memory[key] = known
-        return known
+        if key not in self.known or self.known[key].witness is None:  # more time may find one
+            placed = _placed(self.network, key[1], self.vocabulary, self.others, self.search)
+            self.known[key] = replace(placed, known=self.known)
+        return self.known[key]
 
     def __repr__(self) -> str:
         return f"assume({', '.join(map(repr, self.texts))})"
@@ -90,6 +92,7 @@ def assume(
     metrics: Mapping[str, str] | None = None,
     goals: Callable[[Vocabulary], Iterable[Node]] = lambda vocabulary: (),
     search: Search | None = None,
+    known: dict[object, Assumption] | None = None,
 ) -> Assumption:
     """Read the givens. The network has every variable that they, the definitions or `goals` name.
 
@@ -121,7 +124,9 @@ def assume(
             assumption = _placed(network, statements, vocabulary, others, search)
         except Contradiction:
             raise _contradiction(network, statements, vocabulary, search) from None
-    search.memory[network, statements, texts, others] = assumption
+    if known is not None:
+        assumption = replace(assumption, known=known)
+    assumption.known[network, statements, texts, others] = assumption
     return assumption
 
 
@@ -215,12 +220,11 @@ def _witness(setting: Setting, search: Search) -> World | None:
 
 def _require_dealable(assumption: Assumption) -> None:
     refusals.require_plain_relevance(assumption.network)
-    search = assumption.search
-    search.found.clear()
+    attempt = Attempt(assumption.search)
     try:
-        assumption.kernel.premises(search)
+        assumption.kernel.premises(attempt)
     except Open as failure:
-        if search.found and failure.question is not None:
+        if attempt.found and failure.question is not None:
             raise refusals.broken_by_dealing(failure.question.facts[-1].source.node) from None
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import product
 from typing import Any, NamedTuple
 
-from crowdpop.prover.assumptions import assume
+from crowdpop.prover.assumptions import Assumption, assume
 from crowdpop.prover.check import Check, check_under
 from crowdpop.prover.decisions import Decision, Status
 from crowdpop.prover.search.clock import TIME_LIMIT, Clock
@@ -95,7 +95,8 @@ class Atlas:
 def atlas(*, progress: Callable[[int, int], None] | None = None) -> Atlas:
     """Decide the five standard questions in each of the 72 models."""
     combinations = list(product(*STAGES.values()))
-    search = Search(Clock(TIME_LIMIT * len(combinations)))  # one search remembers for all models
+    search = Search(Clock(TIME_LIMIT * len(combinations)))
+    known: dict[object, Assumption] = {}  # a model with a statement dropped is another model
     models = []
     for done, states in enumerate(combinations):
         if progress:
@@ -103,5 +104,5 @@ def atlas(*, progress: Callable[[int, int], None] | None = None) -> Atlas:
         texts: list[str] = []
         for state in states:
             texts += state.statements
-        models.append(Model(states, check_under(assume(texts, search=search))))
+        models.append(Model(states, check_under(assume(texts, search=search, known=known))))
     return Atlas(tuple(models))

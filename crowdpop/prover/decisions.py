@@ -11,6 +11,7 @@ from crowdpop.prover.assumptions import Assumption, example_of
 from crowdpop.prover.kernel.polynomials import TooLarge
 from crowdpop.prover.kernel.rules import TopItems, gaps_of, top_item_questions
 from crowdpop.prover.kernel.theorems import Open, Theorem
+from crowdpop.prover.search.attempts import Attempt
 from crowdpop.prover.search.clock import OutOfTime
 from crowdpop.prover.search.copies import from_point
 
@@ -76,31 +77,35 @@ def decide(assumption: Assumption, goal: Statement) -> Decision:
         require_defined(assumption, goal)
         if example := sampled(assumption, goal, (2,)):
             return Decision(assumption, goal, counterexample=example)
-        if theorem := theorem_of(assumption, goal):
+        attempt = Attempt(assumption.search)
+        if theorem := _theorem(assumption, goal, attempt):
             return Decision(assumption, goal, theorem)
-        return Decision(assumption, goal, counterexample=_counterexample(assumption, goal))
+        example = _counterexample(assumption, goal, attempt)
+        return Decision(assumption, goal, counterexample=example)
     return Decision(assumption, goal)
 
 
 def theorem_of(assumption: Assumption, goal: Statement) -> Theorem | None:
     """The kernel's theorem, with no search for a counterexample."""
-    assumption.search.found.clear()
+    return _theorem(assumption, goal, Attempt(assumption.search))
+
+
+def _theorem(assumption: Assumption, goal: Statement, attempt: Attempt) -> Theorem | None:
     with suppress(Open, OutOfTime, TooLarge):
         if assumption.witness is not None:
-            return assumption.kernel.prove(goal, assumption.witness, assumption.search)
+            return assumption.kernel.prove(goal, assumption.witness, attempt)
     return None
 
 
 def require_defined(assumption: Assumption, about: Statement | Expression) -> None:
-    search = assumption.search
-    search.found.clear()
+    attempt = Attempt(assumption.search)
     try:
-        assumption.kernel.definedness(about, search)
+        assumption.kernel.definedness(about, attempt)
     except Open as failure:
         node = failure.question.facts[-1].source.node if failure.question else None
-        if node is not None and search.found:
+        if node is not None and attempt.found:
             with suppress(ArithmeticError):
-                raise refusals.undefined(node, example_of(search.found[-1])) from None
+                raise refusals.undefined(node, example_of(attempt.found[-1])) from None
 
 
 def sampled(
@@ -115,7 +120,9 @@ def sampled(
     return None
 
 
-def _counterexample(assumption: Assumption, goal: Statement) -> Counterexample | None:
+def _counterexample(
+    assumption: Assumption, goal: Statement, attempt: Attempt
+) -> Counterexample | None:
     """From the points at which the kernel's questions failed, or else from a longer sampling."""
     setting, search = assumption.setting, assumption.search
     about_the_goal: list[Node] = [goal]
@@ -125,9 +132,9 @@ def _counterexample(assumption: Assumption, goal: Statement) -> Counterexample |
             if setting.network.traits:
                 # With many copies all groups are shown the same items, however they rate.
                 with search.briefly():
-                    search.proof(next(top_item_questions(setting, gap, setting.groups, {})))
+                    attempt.proof(next(top_item_questions(setting, gap, setting.groups, {})))
     # The last rule that was tried knows most, so its points come first.
-    for found in search.found[::-1]:
+    for found in attempt.found[::-1]:
         is_relevant = found.space.work.question.facts[-1].source.node in about_the_goal
         if is_relevant and (example := from_point(setting, goal, found, search)):
             return example

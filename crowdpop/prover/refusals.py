@@ -19,8 +19,8 @@ from crowdpop.model.setting import Setting
 from crowdpop.model.world import World
 from crowdpop.prover.kernel.certificates import Proof
 from crowdpop.prover.kernel.rules import with_givens
+from crowdpop.prover.search.certainties import Pinning, spelt_pins
 from crowdpop.prover.search.clock import OutOfTime
-from crowdpop.prover.search.pins import Pinning, spelt_pins
 from crowdpop.prover.search.pruning import used
 from crowdpop.prover.search.search import Search
 

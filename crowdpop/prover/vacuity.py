@@ -27,6 +27,7 @@ from crowdpop.prover.kernel.certificates import Proof
 from crowdpop.prover.kernel.rules import with_givens
 from crowdpop.prover.kernel.theorems import Open
 from crowdpop.prover.misreadings import lower_bounds
+from crowdpop.prover.search.attempts import Attempt
 
 _OUTCOMES = (
     Probability((("rel", True),)),
@@ -114,13 +115,10 @@ def _left_out(assumption: Assumption) -> Iterator[str]:
 
 def _can_lack_a_value(assumption: Assumption, given: Statement, expression: Expression) -> bool:
     """Does an item that meets the other givens leave the expression's domain?"""
-    search = assumption.search
-    search.found.clear()
-    with search.briefly(), suppress(Open, CrowdpopError):
-        rest = _without(assumption, given)
-        search.found.clear()
-        rest.kernel.definedness(expression, search)
-    return bool(search.found)
+    attempt = Attempt(assumption.search)
+    with assumption.search.briefly(), suppress(Open, CrowdpopError):
+        _without(assumption, given).kernel.definedness(expression, attempt)
+    return bool(attempt.found)
 
 
 def _without(assumption: Assumption, given: Statement) -> Assumption:

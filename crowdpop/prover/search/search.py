@@ -3,17 +3,12 @@
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from fractions import Fraction
-from itertools import count, permutations, product
-from typing import Any, NamedTuple
+from itertools import count
+from typing import NamedTuple
 
-from crowdpop.language.names import SCORES
-from crowdpop.language.tree import Number, Operation, Probability, Ranker, Term, parts
-from crowdpop.model.setting import Setting
 from crowdpop.prover.kernel.certificates import Proof, Solver, check
 from crowdpop.prover.kernel.polynomials import TooLarge
 from crowdpop.prover.kernel.questions import Question
-from crowdpop.prover.kernel.rules import Bridge, Exchange, Gap, Rule, TopItems
 from crowdpop.prover.kernel.solver import ask
 from crowdpop.prover.search.cases import certificate
 from crowdpop.prover.search.clock import Clock, OutOfTime
@@ -40,12 +35,10 @@ class Found(NamedTuple):
 
 
 class Search:
-    """`found` collects the points of the questions that could not be closed."""
+    """Answers questions, within the time that is left on its clock."""
 
     def __init__(self, clock: Clock) -> None:
         self.clock = clock
-        self.found: list[Found] = []
-        self.memory: dict[object, Any] = {}  # for callers that ask about many sets of givens
         self._is_thorough = True
         self._wants_certificates = True
 
@@ -67,29 +60,6 @@ class Search:
                 yield
         finally:
             self._is_thorough = before
-
-    def rules(self, setting: Setting, gap: Gap, depth: int) -> Iterator[Rule]:
-        # Many rankers under several metrics make one hard question, but often a sum of easy ones.
-        terms = parts(gap.expression, Term)
-        if len(gap.rankers) > 2 and len({term.metric for term in terms}) > 1:
-            for term, other in permutations(terms, 2):
-                if term.metric == other.metric:
-                    yield Bridge(term.ranker, other.ranker, term.metric)
-        yield TopItems()
-        if setting.network.traits:
-            yield TopItems(is_pooled=True)
-        if setting.is_dealt:
-            yield from (Exchange(shares_relevance=True), Exchange(shares_relevance=False))
-        if setting.is_dealt and depth == 0:
-            for ranker, via in product(gap.rankers, _blind_rankers()):
-                if via != ranker:
-                    yield Bridge(ranker, via)
-
-    def proof(self, question: Question) -> Proof | None:
-        answer = self.answer(question)
-        if isinstance(answer, Found):
-            self.found.append(answer)
-        return answer if isinstance(answer, Proof) else None
 
     def answer(self, question: Question) -> Proof | Found | None:
         """None if the time or the effort runs out."""
@@ -182,11 +152,3 @@ class Search:
 def _has_functions(space: Space) -> bool:
     meanings = [space.work.unknowns[number].meaning for number in space.computed]
     return not all(getattr(meaning, "is_root", False) for meaning in meanings)
-
-
-def _blind_rankers() -> Iterator[Ranker]:
-    """Orders that see only one half of a deal, and so can be compared with `random`."""
-    for name, score in [("votes", SCORES["votes"]), ("p(rel|i)", Probability((("rel", True),)))]:
-        yield Ranker(name, score)
-        yield Ranker(f"-{name}", Operation("-", Number(Fraction(0)), score))
-    yield Ranker("random")

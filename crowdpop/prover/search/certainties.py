@@ -1,4 +1,8 @@
-"""Which parameters the statements pin to 0 or 1. The kernel proves that they do."""
+"""The probabilities that the givens make certain or impossible, as `p(rated|seen) = 1` does.
+
+Every other probability lies strictly between 0 and 1. One that is forced to be 0 or 1 is said to
+be pinned. This module proposes the pins, and the kernel proves that the givens force them.
+"""
 
 from collections.abc import Iterator, Sequence
 from typing import TypeAlias

@@ -1,0 +1,54 @@
+"""One attempt to convince the kernel of a goal: which rules to try, and proofs for them."""
+
+from collections.abc import Iterator
+from fractions import Fraction
+from itertools import permutations, product
+
+from crowdpop.language.names import SCORES
+from crowdpop.language.tree import Number, Operation, Probability, Ranker, Term, parts
+from crowdpop.model.setting import Setting
+from crowdpop.prover.kernel.certificates import Proof
+from crowdpop.prover.kernel.questions import Question
+from crowdpop.prover.kernel.rules import Bridge, Exchange, Gap, Rule, TopItems
+from crowdpop.prover.search.search import Found, Search
+
+
+class Attempt:
+    """The kernel's `Proposer`. `found` collects a point for each question that has one."""
+
+    def __init__(self, search: Search) -> None:
+        self.search = search
+        self.found: list[Found] = []
+
+    def proof(self, question: Question) -> Proof | None:
+        answer = self.search.answer(question)
+        if isinstance(answer, Found):
+            self.found.append(answer)
+            return None
+        return answer
+
+    def rules(self, setting: Setting, gap: Gap, depth: int) -> Iterator[Rule]:
+        # Many rankers under several metrics make one hard question, but often a sum of easy ones.
+        terms = parts(gap.expression, Term)
+        if len(gap.rankers) > 2 and len({term.metric for term in terms}) > 1:
+            for term, other in permutations(terms, 2):
+                if term.metric == other.metric:
+                    yield Bridge(term.ranker, other.ranker, term.metric)
+        yield TopItems()
+        if setting.network.traits:
+            yield TopItems(is_pooled=True)
+        if setting.is_dealt:
+            yield Exchange(shares_relevance=True)
+            yield Exchange(shares_relevance=False)
+        if setting.is_dealt and depth == 0:
+            for ranker, via in product(gap.rankers, _blind_rankers()):
+                if via != ranker:
+                    yield Bridge(ranker, via)
+
+
+def _blind_rankers() -> Iterator[Ranker]:
+    """Orders that see only one half of a deal, and so can be compared with `random`."""
+    for name, score in [("votes", SCORES["votes"]), ("p(rel|i)", Probability((("rel", True),)))]:
+        yield Ranker(name, score)
+        yield Ranker(f"-{name}", Operation("-", Number(Fraction(0)), score))
+    yield Ranker("random")
