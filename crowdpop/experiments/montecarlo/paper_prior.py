@@ -50,8 +50,8 @@ class PaperPrior:
         values = {}
         for drawn in self.drawn:
             shape = (worlds, 1 if drawn.is_shared else items)
-            # The best of very many items would tie in single precision.
-            if items <= 10_000:
+            # Among more items, the best averages would often tie in single precision.
+            if items <= 100_000:
                 values[drawn] = _single_uniforms(rng, shape)
             else:
                 values[drawn] = rng.random(shape)
@@ -59,7 +59,9 @@ class PaperPrior:
 
 
 def _single_uniforms(rng: np.random.Generator, shape: tuple[int, int]) -> Array:
-    """As `rng.random(shape, np.float32)`, which takes half as long again."""
+    """32 random bits each, rounded to single precision. `rng.random` takes half as long again."""
     count = shape[0] * shape[1]
-    bits = rng.bit_generator.random_raw(count // 2 + 1).view(np.uint32)[:count] >> 8
-    return bits.view(np.int32).astype(np.float32).reshape(shape) * 2**-24
+    bits = rng.bit_generator.random_raw(count // 2 + 1).view(np.uint32)[:count]
+    uniforms = bits.astype(np.float32).reshape(shape)
+    uniforms *= 2**-32
+    return uniforms

@@ -1,7 +1,7 @@
 """The expected P@1 of each ranking in drawn worlds."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Mapping
-from itertools import chain
 from typing import NamedTuple, Protocol, TypeAlias
 
 import numpy as np
@@ -11,12 +11,11 @@ from crowdpop.language.names import METRICS, SCORES
 from crowdpop.language.tree import Event, Probability, Ranker
 from crowdpop.model.arrays import FloatValuation
 from crowdpop.model.meaning import Value, score_for, within
-from crowdpop.model.means import Kind, mean_shown
 
 VIEWS = ("observed", "true")
 TAIL = 1e-6
 FIRST_DEPTH = 16
-ITEMS_AT_ONCE = 100_000  # few enough for the cache
+ITEMS_AT_ONCE = 200_000  # with fewer, calls cost more than the cache saves
 _BUNCH = 8
 _LAST = 3e38  # the cost of a score with no value; single precision still holds it
 _CAN_BE_SHOWN = Probability((("train", False),))
@@ -74,10 +73,12 @@ def cells_of(
 
 
 def program_for(cells: Mapping[ViewAndSystem, list[GroupPart]]) -> Program:
-    needed: set[Value] = set()
-    for part in chain(*cells.values()):
-        needed.update(part)
-    return Program(*needed - {None})
+    """The program that computes every number in the cells."""
+    needed: list[Value] = []
+    for cell in cells.values():
+        for part in cell:
+            needed += [value for value in part if value is not None]
+    return Program(*dict.fromkeys(needed))
 
 
 class Measured(NamedTuple):
@@ -85,59 +86,71 @@ class Measured(NamedTuple):
     tail: Array  # by cell: the chance of reading past the ranks kept, summed over worlds
 
 
+@np.errstate(all="ignore")
 def measure(prior: Prior, items: int, task: tuple[tuple[int, int], int]) -> Measured:
-    """Equations 1 and 2 for every cell, in a number of worlds drawn from one seed."""
+    """Equations 1 and 2 for every cell. A task is a seed and the number of worlds to draw."""
     # Once a large block has been freed, glibc reuses memory between batches: a fifth less time.
     np.empty(30_000_000, np.uint8)
     seed, count = task
     rng, program = np.random.Generator(np.random.SFC64(seed)), program_for(prior.cells)
-    tops: dict[GroupPart, list[Kind]] = {}
-    by_score: dict[Value, list[GroupPart]] = {}
-    for part in dict.fromkeys(chain(*prior.cells.values())):
-        tops[part] = []
-        by_score.setdefault(part.score, []).append(part)
-    depths = dict.fromkeys(by_score, FIRST_DEPTH)
+    precision, tail = np.zeros((len(prior.cells), count)), np.zeros(len(prior.cells))
+    depths: dict[Value, int] = defaultdict(lambda: FIRST_DEPTH)
     at_once = max(1, ITEMS_AT_ONCE // items)
     for start in range(0, count, at_once):
-        shape = (min(at_once, count - start), items)
-        arrays = dict(zip(program.results, program(prior.draw(rng, *shape), shape), strict=True))
-        for score, parts in by_score.items():
-            found = _tops(arrays, parts, depths[score])
-            while found is None:
-                depths[score] *= 2
-                found = _tops(arrays, parts, depths[score])
-            for part, top in zip(parts, found, strict=True):
-                tops[part].append(top)
-    totals = {part: _total(batches, items) for part, batches in tops.items()}
-    precision, tail = np.zeros((len(prior.cells), count)), np.zeros(len(prior.cells))
-    for row, parts in enumerate(prior.cells.values()):
-        for part in parts:
-            part_precision, part_tail = totals[part]
-            precision[row] += part_precision
-            tail[row] = max(tail[row], part_tail)
+        worlds = min(at_once, count - start)
+        results = program(prior.draw(rng, worlds, items), (worlds, items))
+        batch = _Batch(dict(zip(program.results, results, strict=True)), depths)
+        for row, cell in enumerate(prior.cells.values()):
+            for part in cell:
+                of_part, missed = batch.first_shown(part)
+                precision[row, start : start + worlds] += of_part
+                tail[row] += missed
     return Measured(precision, tail)
 
 
-def _tops(arrays: Mapping[Value, Array], parts: list[GroupPart], depth: int) -> list[Kind] | None:
-    """For parts with one score, the first ranks as ranks × worlds. None if these are too few.
+class _Batch:
+    """Some worlds, each ranked only as deep as a user may have to read.
 
-    The later ranks add at most the chance that all of the first are skipped.
+    `depths` holds that depth for each score, and is handed on to the next batch.
     """
-    worlds, items = arrays[parts[0].metric].shape
-    if parts[0].score is None:
-        places = np.arange(min(depth, items))[:, None] + items * np.arange(worlds)
-    else:
-        places = _best(arrays[parts[0].score], depth).T
-    tops = []
-    for part in parts:
-        training = 1 - arrays[part.can_be_shown].take(places)
-        if depth < items and training.prod(axis=0).sum() > TAIL * worlds:
-            return None
-        tops.append(Kind(arrays[part.metric].take(places) * arrays[part.share][:, 0], training))
-    return tops
+
+    def __init__(self, arrays: Mapping[Value, Array], depths: dict[Value, int]) -> None:
+        self._arrays, self._depths = arrays, depths
+        self._tops: dict[Value, Array] = {}
+
+    def first_shown(self, part: GroupPart) -> tuple[Array, float]:
+        """Each world's mean metric at the first item outside training, times the group's share.
+
+        Also returns the most that the ranks left out could add, summed over the worlds.
+        """
+        share, can_be_shown = self._arrays[part.share][:, 0], self._arrays[part.can_be_shown]
+        worlds, items = can_be_shown.shape
+        while True:
+            top = self._top(part.score, worlds, items)
+            shown = can_be_shown.take(top).astype(float)
+            all_skipped = (1 - shown).cumprod(axis=1)
+            missed = all_skipped[:, -1] * (top.shape[1] < items)
+            if not missed.sum() > TAIL * worlds:
+                break
+            self._depths[part.score] *= 2
+            del self._tops[part.score]
+        shown[:, 1:] *= all_skipped[:, :-1]
+        metric = self._arrays[part.metric].take(top)
+        # An item that is never shown has no metric.
+        return share * (metric * shown).sum(axis=1, where=np.isfinite(metric)), share @ missed
+
+    def _top(self, score: Value, worlds: int, items: int) -> Array:
+        """Worlds × ranks: where the first items of each ranking are in the flat arrays."""
+        if score not in self._tops:
+            depth = min(self._depths[score], items)
+            if score is None:
+                self._tops[score] = np.arange(depth) + items * np.arange(worlds)[:, None]
+            else:
+                self._tops[score] = _highest(self._arrays[score], depth)
+        return self._tops[score]
 
 
-def _best(scores: Array, depth: int) -> Value:
+def _highest(scores: Array, depth: int) -> Value:
     """The places of each world's highest scores, in the flat array. A score with no value is last.
 
     Ties fall by position, which is random.
@@ -154,20 +167,3 @@ def _best(scores: Array, depth: int) -> Value:
     costs = np.full((worlds, counts.max()), np.inf, scores.dtype)
     costs[np.arange(counts.max()) < counts[:, None]] = np.fmin(-scores.take(found), _LAST)
     return found[costs.argsort()[:, :depth] + starts[:-1, None]]
-
-
-def _total(batches: list[Kind], items: int) -> tuple[Array, float]:
-    """Each world's precision, and the sum of their tails. The last batch is the deepest."""
-    all_worlds = sum(batch.metric.shape[1] for batch in batches)
-    shape = (len(batches[-1].metric), all_worlds)
-    metric, training = np.zeros(shape), np.ones(shape)
-    start, tail = 0, 0.0
-    for batch in batches:
-        depth, worlds = batch.metric.shape
-        block = np.s_[:depth, start : start + worlds]
-        metric[block], training[block] = batch.metric, batch.training
-        if depth < items:
-            tail += training[block].prod(axis=0).sum()
-        start += worlds
-    metric[~np.isfinite(metric)] = 0  # of an item that is never shown
-    return mean_shown([[Kind(*rank)] for rank in zip(metric, training, strict=True)]), tail
