@@ -5,16 +5,14 @@ import os
 import shlex
 import subprocess
 import sys
-from importlib import import_module
 from importlib.metadata import version
 from pathlib import Path
 
 import pytest
-import typer
 
 import crowdpop
 from crowdpop.cli import output
-from crowdpop.cli.main import COMMANDS, app, main
+from crowdpop.cli.main import app, main
 from crowdpop.data.simulate import simulate_log
 
 CROWDPOP = [sys.executable, "-m", "crowdpop"]
@@ -33,14 +31,14 @@ def test_version(cli):
     assert cli("--version") == (0, f"crowdpop {version('crowdpop')}\n", "")
 
 
-@pytest.mark.parametrize("name", COMMANDS)
+@pytest.mark.parametrize("name", app.commands)
 def test_each_help_has_examples_that_parse(cli, name):
-    examples = import_module(f"crowdpop.cli.{name}").EXAMPLES
-    assert examples[0] in cli(name, "--help")[1]
-    command = typer.main.get_command(app).commands[name]
+    examples = cli(name, "--help")[1].partition("Examples:\n")[2].splitlines()
+    assert examples
     for example in examples:
-        words = shlex.split(example, comments=True)
-        command.make_context(name, words[words.index(name) + 1 :])
+        words = shlex.split(example)
+        assert words[:2] == ["crowdpop", name]
+        app.commands[name].make_context(name, words[2:])
 
 
 @pytest.mark.parametrize("suffix", [".md", ".tex", ".html", ".json"])
@@ -89,7 +87,7 @@ def test_a_failed_write_loses_no_answer(ratings, capsys):
         raise crowdpop.CrowdpopError("The disk is full.")
 
     with pytest.raises(crowdpop.CrowdpopError, match="full"):
-        output.Output(None, as_json=True).deliver(crowdpop.evaluate(ratings), also=[fail])
+        output.Output(None, as_json=True).deliver(crowdpop.evaluate(ratings), also=fail)
     assert json.loads(capsys.readouterr().out)["results"]
 
 

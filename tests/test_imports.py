@@ -13,7 +13,7 @@ RUN = "from crowdpop.cli.main import app; app({}, standalone_mode=False)"
 @pytest.mark.parametrize(
     ("code", "unwanted"),
     [
-        ("import crowdpop", "numpy sympy typer"),
+        ("import crowdpop", "numpy sympy click"),
         (RUN.format(["--help"]), "numpy sympy rich"),
         (RUN.format(["check", "item-independent"]), "pandas scipy matplotlib hypothesis"),
         (RUN.format(["scenarios", "--repeats", "1"]), "sympy z3 pandas matplotlib"),

@@ -218,7 +218,7 @@ def test_the_command_takes_a_trec_run_and_a_function(cli, tmp_path, monkeypatch)
     assert code == 0 and list(values) == ["random", "pop", "new", "mine"]
     assert values["mine"] == values["new"] == pytest.approx(1 / 3)
     for option, value, message in [
-        ("--run", "run.txt", "takes a name too"),
+        ("--run", "run.txt", "needs a name"),
         ("--system", "x=nowhere:pick", "No module named 'nowhere'"),
         ("--system", "x=editors:fail", "KeyError('stars') at editors.py, line 5"),
         ("--system", "x=editors:fail", "columns are user, item and rating"),

@@ -1,60 +1,38 @@
-"""The `crowdpop` command."""
+"""The `crowdpop` command.
+
+Each command imports its work when it runs, so `--help` is instant.
+"""
 
 import atexit
 import gc
 import io
 import sys
-from importlib import import_module
-from typing import Annotated
 
-import typer
+import click
 
+from crowdpop.cli import audit, experiments, montecarlo, proofs
+from crowdpop.cli.options import examples
 from crowdpop.errors import CrowdpopError
 
-COMMANDS = (
-    "report",
-    "verify",
-    "prove",
-    "check",
-    "atlas",
-    "montecarlo",
-    "scenarios",
-    "evaluate",
-    "fairness",
-    "audit",
-    "fetch",
-)
-
-app = typer.Typer(
+app = click.Group(
     help="When does recommending what is popular really work? Proofs and experiments.",
-    add_completion=False,
-    no_args_is_help=True,
-    pretty_exceptions_enable=False,
-    rich_markup_mode=None,
+    epilog=examples("report", "audit ratings.csv"),
+    context_settings={"show_default": True, "max_content_width": 100},
+    commands=[
+        proofs.report,
+        proofs.verify,
+        proofs.prove,
+        proofs.check,
+        proofs.atlas,
+        montecarlo.montecarlo,
+        experiments.scenarios,
+        experiments.evaluate,
+        experiments.fairness,
+        experiments.fetch,
+        audit.audit,
+    ],
 )
-for name in COMMANDS:
-    module = import_module(f"crowdpop.cli.{name}")
-    examples = "".join(f"\n  {line}" for line in module.EXAMPLES)
-    # A paragraph that opens with \b is not wrapped.
-    app.command(epilog=f"\b\nExamples:{examples}")(getattr(module, name))
-
-
-def _print_version(asked: bool) -> None:
-    if asked:
-        from importlib.metadata import version
-
-        typer.echo(f"crowdpop {version('crowdpop')}")
-        raise typer.Exit
-
-
-@app.callback(epilog="\b\nExamples:\n  crowdpop report\n  crowdpop audit ratings.csv")
-def _options(
-    version: Annotated[
-        bool,
-        typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version."),
-    ] = False,
-) -> None:
-    pass
+click.version_option(package_name="crowdpop", message="%(prog)s %(version)s")(app)
 
 
 def main(arguments: list[str] | None = None) -> None:
@@ -68,5 +46,5 @@ def main(arguments: list[str] | None = None) -> None:
         # On Windows, `~rated` would become a home folder and `a*b` a list of files.
         app(arguments, prog_name="crowdpop", windows_expand_args=False)
     except CrowdpopError as error:
-        typer.echo(f"Error: {error}", err=True)
+        click.echo(f"Error: {error}", err=True)
         sys.exit(2)

@@ -1,46 +1,35 @@
-from typing import Annotated
+"""The `montecarlo` command."""
 
-import typer
+from pathlib import Path
+from typing import Any
 
-from crowdpop.cli.goals import Rankers, definitions
-from crowdpop.cli.shared import Jobs, Json, Out, Scheduler, Seed, Statements
+import click
 
-EXAMPLES = [
-    "crowdpop montecarlo 'avg increases with votes' --items 100",
-    "crowdpop montecarlo 'i -> rel; i -> rated' --ranker 'damped=avg*sqrt(votes)' --out mine.html",
-]
+import crowdpop
+from crowdpop.cli import options
+from crowdpop.cli.output import Output, progress_bar
 
 
-def montecarlo(
-    statements: Statements = None,
-    ranker: Rankers = None,
-    items: Annotated[int, typer.Option(min=1, metavar="N", help="Items in a world.")] = 3700,
-    samples: Annotated[
-        int | None,
-        typer.Option(
-            min=2, metavar="N", help="Worlds to draw. [default: 10000, or fewer if they are slow]"
-        ),
-    ] = None,
-    out: Out = None,
-    seed: Seed = 0,
-    jobs: Jobs = None,
-    scheduler: Scheduler = None,
-    as_json: Json = False,
-) -> None:
-    """Figure 3: expected precision on average over random worlds."""
-    from crowdpop.cli.output import Output, progress_bar
-    from crowdpop.experiments.montecarlo.montecarlo import montecarlo as estimate
+@click.command(
+    epilog=options.examples(
+        "montecarlo 'avg increases with votes' --items 100",
+        "montecarlo 'i -> rel; i -> rated' --ranker 'damped=avg*sqrt(votes)' --out mine.html",
+    )
+)
+@options.statements
+@options.rankers
+@options.count("--items", 3700, "Items in a world.")
+@options.count(
+    "--samples", None, "Worlds to draw. [default: 10000, or fewer if they are slow]", least=2
+)
+@options.seed_and_workers
+@options.output
+def montecarlo(statements: tuple[str, ...], out: Path | None, as_json: bool, **given: Any) -> None:
+    """Figure 3: expected precision on average over random worlds.
 
+    Each STATEMENT is an assumption, such as 'rated _||_ i | rel'.
+    """
     output = Output(out, as_json)
     with progress_bar("Drawing worlds") as progress:
-        result = estimate(
-            *statements or [],
-            rankers=definitions(ranker, "ranker"),
-            items=items,
-            samples=samples,
-            seed=seed,
-            jobs=jobs,
-            scheduler=scheduler,
-            progress=progress,
-        )
+        result = crowdpop.montecarlo(*statements, progress=progress, **given)
     output.deliver(result)

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import typer
+import click
 
 from crowdpop.documents import terminal
 from crowdpop.documents.tree import Document
@@ -29,7 +29,6 @@ class Output:
     def __post_init__(self) -> None:
         if self.out is None:
             return
-        self.out = self.out.expanduser()
         if self.page == self.out:
             display.require_file(self.out, self.inputs)
         else:
@@ -47,12 +46,12 @@ class Output:
         result: Any,
         *,
         document: Document | None = None,
-        also: Sequence[Callable[[], object]] = (),
+        also: Callable[[], None] | None = None,
         simulated: bool = False,
     ) -> None:
         """Save, then print: a closed pipe loses no file, and a failed write loses no answer.
 
-        `document` replaces the result's usual one, and `also` holds any other writes.
+        `document` replaces the result's usual one, and `also` writes any other files.
         A result from `simulated` data replaces only another of its kind.
         """
         try:
@@ -61,13 +60,13 @@ class Output:
                 if simulated:
                     display.keep_real_results(self.out)
                 display.save(result, self.out, document=document)
-            for write in also:
-                write()
+            if also:
+                also()
         finally:
             if self.as_json:
-                _print(display.json_of(result))
+                show(display.json_of(result))
             else:
-                _print(terminal.write(document or display.document_of(result), _line_width()))
+                show(terminal.write(document or display.document_of(result), _line_width()))
 
 
 def _line_width() -> int:
@@ -77,10 +76,10 @@ def _line_width() -> int:
     return sys.maxsize
 
 
-def _print(text: str) -> None:
+def show(text: str) -> None:
     """A closed pipe is no fault, so the exit code still gives the command's verdict."""
     try:
-        typer.echo(text)
+        click.echo(text)
     except OSError as error:
         # Python would try the rest of the text again as it exits.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
