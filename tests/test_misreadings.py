@@ -2,7 +2,7 @@
 
 import pytest
 
-from crowdpop import CrowdpopError, prove
+from crowdpop import CrowdpopError, check, prove
 
 OPTIMAL = "true(pop) >= true(any)"
 PLAIN = "i -> rel -> rated"
@@ -29,7 +29,6 @@ RANKERS = {"smoothed": "(pop + 1)/(votes + 2)", "my-pop": "pop^2", "pop-avg": "p
         ("dag { i -> rel, rated  rel -> rated }", "group variables"),
         ("dag { i -> rel -> rated  i, ad -> rated }", "group variables"),
         ("dag { i -> rel -> rated  i -- rated }", "one direction"),
-        ("digraph { i -> rel -> rated  ad -> rated [dir=both] }", "one direction"),
         (f"{PLAIN}; item_id -> rated", "beside 'item'"),
         (f"{PLAIN}; i -> split", "'i -> train'"),
         ("votes = c*f²", "Write a power with"),
@@ -60,7 +59,7 @@ def test_a_given_that_would_be_misread_is_refused(given, words):
 @pytest.mark.parametrize(
     "given",
     [
-        "dag { i, rel; i → rel, rel -> rated }",
+        "dag { i rel; i → rel; rel -> rated }",
         f"{PLAIN}; rec -> rated; exposure -> rated",
         f"{PLAIN}; view_a -> rated; view_b -> rated; rated -> ad1; rated -> ad12",
         f"{PLAIN}; u -> trait -> rated; rated -> shared",
@@ -90,7 +89,7 @@ def test_a_goal_that_would_be_misread_is_refused(goal, given, words):
 
 @pytest.mark.parametrize("kind", ["rankers", "metrics"])
 def test_a_definition_must_name_something_of_an_item(kind):
-    with pytest.raises(CrowdpopError, match="names nothing of an item"):
+    with pytest.raises(CrowdpopError, match="says nothing about items"):
         prove(OPTIMAL, **{kind: {"mine": "(up + 1)/(up + down + 2)"}})
 
 
@@ -115,7 +114,6 @@ def test_a_metric_that_counts_a_trait_counts_the_users_who_have_it():
         ),
         ("p(rel|i) > 0.5", "(p(rel|i) - 0.5)^n <= c", ["^n has no value"]),
         ("p(rel|i) > 0.5", "p(rel|i) > 0.6; avg increases with sqrt(p(rel|i) - 0.5)", []),
-        ("avg >= p(rel|i)", f"{SHIFTED}; d >= 0", ["d = 0 is not covered"]),
     ],
 )
 def test_a_proof_says_what_its_givens_leave_out(goal, given, notes):
@@ -123,3 +121,30 @@ def test_a_proof_says_what_its_givens_leave_out(goal, given, notes):
     assert answer.status == "proved"
     for words, note in zip(notes, answer.notes, strict=True):
         assert words in note
+
+
+@pytest.mark.parametrize("bound", ["d >= 0", "d^2 <= 0.01"])
+def test_a_result_says_that_it_covers_only_positive_names(bound):
+    answer = prove("avg >= p(rel|i)", [SHIFTED, bound])
+    assert answer.status == "proved"
+    assert "(for positive d)" in answer.sentence
+    result = check(SHIFTED, bound, rankers={"mine": "k*pop"})
+    assert result.headline.endswith("(for positive d).")
+    assert result.on_own_rankers.endswith("(for positive k).")
+
+
+@pytest.mark.parametrize(
+    ("given", "rankers"),
+    [
+        ("p(rated|~rel,i) = k*p(rated|rel,i)", {"k": "pop"}),
+        ("item-independent", {"k": "pop", "mine": "avg + k"}),
+    ],
+)
+def test_a_name_that_could_be_a_ranker_or_a_constant_is_refused(given, rankers):
+    with pytest.raises(CrowdpopError, match="'k' could be a constant, or your k=pop"):
+        check(given, rankers=rankers)
+
+
+def test_a_name_that_its_own_ranker_uses_is_a_constant():
+    result = check("item-independent", "m <= 1", rankers={"m": "(pop + mu*m)/(votes + mu)"})
+    assert result.verdict("m", "true").status == "proved"

@@ -204,9 +204,8 @@ def test_a_ranker_is_one_order_throughout_but_two_rankers_break_ties_apart():
     assert prove("true(mine) = true(pop)", rankers={"mine": "pop"}).status == "refuted"
 
 
-def test_a_definition_may_use_another():
-    rankers = {"half": "avg / 2", "mine": "half + 1"}
-    assert prove("true(mine) >= true(any)", [RI], rankers=rankers).status == "proved"
+def test_a_goal_may_use_a_ranker_by_its_name():
+    assert prove("true(half + 1) >= true(any)", [RI], rankers={"half": "avg / 2"})
 
 
 @pytest.mark.parametrize(
@@ -229,7 +228,8 @@ def test_a_definition_may_use_another():
         ("true(log(avg - 0.5)) >= 0", {}, "logarithm has no value"),
         ("true(pop) >= 0", {"maximize": "c"}, "constant named 'c'"),
         ("true(pop) >= c", {"maximize": "c", "minimize": "c"}, "not both"),
-        ("true(x) >= 0", {"rankers": {"x": "y", "y": "x"}}, "in terms of itself"),
+        ("true(x) >= 0", {"rankers": {"x": "y", "y": "x"}}, "write the expression out"),
+        ("m(pop) >= 0", {"metrics": {"m": "m(pop)"}}, "stand in a definition"),
         ("true(best) >= 0", {"rankers": {"best": "pop"}}, "is taken"),
         ("true(pop) >= 0", {"metrics": {"true": "pop"}}, "cannot be a metric's"),
         ("true(pop) >= 0", {"given": [DEALT, "votes increases with avg"]}, "would break it"),

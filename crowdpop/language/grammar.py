@@ -4,7 +4,7 @@ import re
 from functools import cache
 from typing import Any, TypeAlias
 
-from lark import Lark, Token, UnexpectedInput
+from lark import Lark, UnexpectedInput
 
 from crowdpop.errors import CrowdpopError
 from crowdpop.language.tree import Place
@@ -61,6 +61,19 @@ SYNTAX_HINTS = {
     "'true(pop) >= true(any)'.",
     "sum": "An expression reads like '(pop + mu*m)/(votes + mu)'.",
 }
+# Patterns for the text before and after the place where parsing stopped, with the advice for it.
+_COMMON_MISTAKES = [
+    ("", r"\^|\*\*", "A power of a power needs brackets."),
+    ("", r"(and|or)\b", "Give each statement on its own, or separate them with ';'."),
+    (r"[\d)]", r"[\w(]", "For a product write '*'."),
+    (r"\)", "[~∼≈]", "Only exact relations can be decided: write '='."),
+    ("", "∝|proportional", "For 'is proportional to' write '= k *'."),
+    (r"\d", r",\d", "Write decimals with a point."),
+    ("=", ">", "For 'at least' write '>='. For 'implies', use `crowdpop prove` with --given."),
+    ("", "@", "Ask about the first item shown. The answer says if it carries to P@k and DCG."),
+    (r"(?i)\b(max|min)\s*\(.*", "", "There is no max or min. Bound each case on its own."),
+    ("", r"[\[{]", "Use round brackets. A name that varies by item ends in '_i', as in 'e_i'."),
+]
 
 
 def parse(text: str, start: str) -> Parsed:
@@ -73,11 +86,6 @@ def parse(text: str, start: str) -> Parsed:
         position = len(text) if at_end else error.pos_in_stream or 0
         message = f"{_diagnosis(text, position)} {SYNTAX_HINTS[start]}"
         raise Place(text, position, position).mistake(message) from None
-
-
-def place_of(parsed: Parsed, text: str) -> Place:
-    span = parsed if isinstance(parsed, Token) else parsed.meta
-    return Place(text, span.start_pos or 0, span.end_pos or 0)
 
 
 def _require_small(text: str) -> None:
@@ -95,33 +103,12 @@ def _require_small(text: str) -> None:
 
 
 def _diagnosis(text: str, position: int) -> str:
-    before, rest = text[:position].rstrip(), text[position:]
-    if not rest:
+    if position == len(text):
         return "A ')' is missing." if text.count("(") > text.count(")") else "This ends too soon."
-    if rest.startswith(("^", "**")):
-        return "A power of a power needs brackets."
-    if re.match(r"(and|or)\b", rest):
-        return "Give each statement on its own, or separate them with ';'."
-    if re.match(r"[\w(]", rest) and re.search(r"[\d)]$", before):
-        return "For a product write '*'."
-    if rest[0] in "~∼≈" and before.endswith(")"):
-        return "Only exact relations can be decided: write '='."
-    if rest.startswith(("∝", "proportional")):
-        return "For 'is proportional to' write '= k *'."
-    if re.match(r",\d", rest) and before[-1:].isdigit():
-        return "Write decimals with a point."
-    if rest.startswith(">") and before.endswith("="):
-        return "For 'at least' write '>='. For 'implies', use `crowdpop prove` with --given."
-    if rest.startswith("@"):
-        return (
-            "A term is about the first item shown: write true(pop) or observed(pop). The answer "
-            "says whether it carries to P@k and DCG."
-        )
-    if re.search(r"\b(max|min)\s*\(", before, re.IGNORECASE):
-        return "There is no max or min. Give each case a bound, such as 'votes >= 0.1'."
-    if rest[0] in "[{":
-        return "Use round brackets. A quantity that varies by item ends in '_i', as in 'e_i'."
-    return f"{rest[0]!r} is not expected here."
+    for before, rest, advice in _COMMON_MISTAKES:
+        if re.search(f"{before}$", text[:position].rstrip()) and re.match(rest, text[position:]):
+            return advice
+    return f"{text[position]!r} is not expected here."
 
 
 @cache

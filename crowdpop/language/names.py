@@ -13,10 +13,12 @@ SCORES = {
     "avg": Probability((("rel", True),), (("rated", True),)),
     "votes": Probability((("rated", True),)),
 }
+REPORTED_SCORES = ("f", "f_hat", "pop", "avg")  # `check` derives these under every assumption
 # Each metric, as an expression for one item.
 METRICS = {"true": "f", "observed": "f_hat"}
 SPECIAL_RANKERS = ("any", "random", "best")
 FUNCTION_NAMES = ("sqrt", "log", "ln", "exp")
+BUILT_IN = (*SCORES, *METRICS, *FUNCTION_NAMES, "p", "pr")
 PAPERS_VARIABLES = ("rel", "seen", "rated", "train", "test")
 NAMED_CASES = {
     "item-independent": "rated ⊥ i | rel",

@@ -4,27 +4,12 @@ import re
 from collections.abc import Iterable
 
 from crowdpop.errors import CrowdpopError
-from crowdpop.language.diagrams import is_diagram, read_diagram, unwrapped
+from crowdpop.language import tree
+from crowdpop.language.diagrams import is_diagram, read_diagram, without_dagitty
 from crowdpop.language.expressions import Reader, Vocabulary
 from crowdpop.language.grammar import PERP, SYNTAX_HINTS, Parsed, parse
 from crowdpop.language.names import DEALT, NAMED_CASES, suggestion
-from crowdpop.language.tree import (
-    Average,
-    Comparison,
-    Dealt,
-    Diagram,
-    Expression,
-    Independence,
-    Operation,
-    Place,
-    Ranker,
-    Spacing,
-    Statement,
-    Term,
-    Trend,
-    parts,
-    varies,
-)
+from crowdpop.language.tree import Comparison, Expression, Place, Statement, Term, parts, varies
 
 MOST_STATEMENTS = 20  # beside the arrows of a diagram
 MOST_CHARACTERS = 20_000
@@ -55,7 +40,7 @@ def split_statements(arguments: Iterable[str]) -> tuple[str, ...]:
             raise CrowdpopError("A statement is empty. To assume nothing, give none.")
         if len(argument) > MOST_CHARACTERS:
             raise CrowdpopError(f"A text has over {MOST_CHARACTERS:,} characters. Shorten it.")
-        for part in re.split("[;\n]", unwrapped(argument)):
+        for part in re.split("[;\n]", without_dagitty(argument)):
             if part.strip():
                 texts[part.strip()] = None
     count = sum(not is_diagram(text) for text in texts)
@@ -65,18 +50,12 @@ def split_statements(arguments: Iterable[str]) -> tuple[str, ...]:
 
 
 def read_given(text: str, vocabulary: Vocabulary) -> Statement:
-    statement = _read(text, vocabulary)
-    for term in parts(statement, Term):
-        raise term.place.mistake(
-            "This is a question about rankings, and cannot be assumed. Ask it with "
-            f"`crowdpop prove {text!r}`."
-        )
-    return statement
+    return _read(Reader(text, vocabulary))
 
 
 def read_goal(text: str, vocabulary: Vocabulary) -> Statement:
-    goal = _read(text, vocabulary)
-    if isinstance(goal, Diagram | Dealt | Spacing):
+    goal = _read(Reader(text, vocabulary, is_goal=True))
+    if isinstance(goal, tree.Diagram | tree.Dealt | tree.Spacing):
         raise goal.place.mistake("This declares the model, so it can only be a given.")
     if not parts(goal, Term):
         return goal
@@ -84,7 +63,7 @@ def read_goal(text: str, vocabulary: Vocabulary) -> Statement:
         raise goal.place.mistake("Compare terms with =, <, <=, > or >=.")
     for side in goal.sides:
         _require_linear(side)
-    if len(parts(goal, Ranker)) > MOST_RANKERS_IN_A_GOAL:
+    if len(parts(goal, tree.Ranker)) > MOST_RANKERS_IN_A_GOAL:
         raise goal.place.mistake(f"A goal has at most {MOST_RANKERS_IN_A_GOAL} rankers. Split it.")
     return goal
 
@@ -99,7 +78,7 @@ def _require_linear(expression: Expression) -> None:
                 "terms use numbers, rho and constants, or move this into a --metric."
             )
         return
-    if isinstance(expression, Operation):
+    if isinstance(expression, tree.Operation):
         in_left, in_right = parts(expression.left, Term), parts(expression.right, Term)
         is_scaled = not in_right or (expression.operator == "*" and not in_left)
         if expression.operator in "+-" or is_scaled:
@@ -112,8 +91,8 @@ def _require_linear(expression: Expression) -> None:
     )
 
 
-def _read(text: str, vocabulary: Vocabulary) -> Statement:
-    whole = Place(text, 0, len(text))
+def _read(reader: Reader) -> Statement:
+    text, whole = reader.text, Place.whole(reader.text)
     if implication := re.search(r"\b(implies|if|then)\b|==>|[⇒⟹]", text, re.IGNORECASE):
         raise Place(text, *implication.span()).mistake(
             "There is no implication. Ask `crowdpop prove CONCLUSION --given PREMISE` or, between "
@@ -121,14 +100,14 @@ def _read(text: str, vocabulary: Vocabulary) -> Statement:
         )
     name = re.sub(r"[\s_-]+", "-", text.lower())
     if name == DEALT.replace(" ", "-"):
-        return Dealt(place=whole)
+        return tree.Dealt(place=whole)
     if is_diagram(text):
         return read_diagram(text)
+    if name in NAMED_CASES:
+        return _independence(Reader(NAMED_CASES[name], reader.vocabulary), whole)
+    if re.search(PERP, text, re.IGNORECASE):
+        return _independence(reader, whole)
     _require_formal(name, whole)
-    spelt_out = NAMED_CASES.get(name, text)
-    reader = Reader(spelt_out, vocabulary)
-    if re.search(PERP, spelt_out, re.IGNORECASE):
-        return _independence(reader, parse(spelt_out, "independence"), whole)
     parsed = parse(text, "relation")
     if parsed.data == "trend":
         return _trend(reader, parsed, whole)
@@ -136,7 +115,7 @@ def _read(text: str, vocabulary: Vocabulary) -> Statement:
         expression, factor = map(reader.read, parsed.children)
         if varies(factor) or not varies(expression):
             raise whole.mistake("Space an item's value by a constant: 'votes is spaced by s'.")
-        return Spacing(expression, factor, place=whole)
+        return tree.Spacing(expression, factor, place=whole)
     sides = tuple(map(reader.read, parsed.children[::2]))
     relations = tuple(_RELATIONS.get(token, str(token)) for token in parsed.children[1::2])
     return Comparison(sides, relations, place=whole)
@@ -145,7 +124,7 @@ def _read(text: str, vocabulary: Vocabulary) -> Statement:
 def _require_formal(name: str, whole: Place) -> None:
     """`name` is the text in lower case, with hyphens for its spaces."""
     is_only_words = re.fullmatch(r"[a-z]+(,?-[a-z]+)*", name)
-    if not is_only_words or name in NAMED_CASES or re.search("(in|de)creases-with|spaced-by", name):
+    if not is_only_words or re.search("(in|de)creases-with|spaced-by", name):
         return
     for words, advice in _IN_WORDS.items():
         if re.fullmatch(words, name):
@@ -154,20 +133,21 @@ def _require_formal(name: str, whole: Place) -> None:
     raise whole.mistake(f"This is no named case. {advice} {SYNTAX_HINTS['relation']}")
 
 
-def _trend(reader: Reader, parsed: Parsed, whole: Place) -> Trend:
+def _trend(reader: Reader, parsed: Parsed, whole: Place) -> tree.Trend:
     left, direction, right = parsed.children
     follower, driver = reader.read(left), reader.read(right)
     for side in (follower, driver):
         if not varies(side):
-            averages = parts(side, Average)
+            averages = parts(side, tree.Average)
             example = averages[0].own if averages else "p(rel|i)"
             raise side.place.mistake(
                 f"This is one constant for all items. Use an item's own value, such as {example}."
             )
-    return Trend(follower, direction.lower() == "increases", driver, place=whole)
+    return tree.Trend(follower, direction.lower() == "increases", driver, place=whole)
 
 
-def _independence(reader: Reader, parsed: Parsed, whole: Place) -> Independence:
+def _independence(reader: Reader, whole: Place) -> tree.Independence:
+    parsed = parse(reader.text, "independence")
     if re.match(r"\(?\s*not\b", reader.text, re.IGNORECASE):
         raise Place(reader.text, 0, 3).mistake(
             "This 'not' would belong to the variable, and leave an independence. A dependence is "
@@ -184,4 +164,4 @@ def _independence(reader: Reader, parsed: Parsed, whole: Place) -> Independence:
             "Without 'i' this is about the catalogue as a whole and constrains no single item, "
             f"so it cannot decide how two items compare. Did you mean '{intended}'?"
         )
-    return Independence(left.event, right.event, given.event, right.has_item, place=whole)
+    return tree.Independence(left.event, right.event, given.event, right.has_item, place=whole)

@@ -22,6 +22,14 @@ class Place(NamedTuple):
     start: int = 0
     end: int = 0
 
+    @classmethod
+    def whole(cls, line: str) -> "Place":
+        return cls(line, 0, len(line))
+
+    @property
+    def text(self) -> str:
+        return self.line[self.start : self.end]
+
     def mistake(self, message: str) -> CrowdpopError:
         """An error that shows the line, with a mark under this place."""
         if not self.line:
@@ -38,7 +46,7 @@ class Node:
     @property
     def text(self) -> str:
         """The node as it was typed."""
-        return self.place.line[self.place.start : self.place.end]
+        return self.place.text
 
     @cached_property
     def _descendants(self) -> tuple["Node", ...]:
@@ -65,36 +73,37 @@ class Rho(Expression):
 
 
 @dataclass(frozen=True)
-class Constant(Expression):
-    """A positive number that all items share."""
+class Name(Expression):
+    """A positive number that the user named."""
 
     name: str
 
 
+class Constant(Name):
+    """A name whose value all items share."""
+
+
+class Quantity(Name):
+    """A name whose value varies by item. It ends in `_i`."""
+
+
 @dataclass(frozen=True)
-class Quantity(Expression):
-    """A positive number that varies by item. Its name ends in `_i`."""
-
-    name: str
-
-
-@dataclass(frozen=True)
-class Probability(Expression):
-    """p(event | given, i)."""
+class Chance(Expression):
+    """The chance of an event, given another."""
 
     event: Event
     given: Event = ()
+
+
+class Probability(Chance):
+    """p(event | given, i), the chance for one item."""
 
     def __str__(self) -> str:
         return f"p({spelt(self.event)}|{spelt((*self.given, ('i', True)))})"
 
 
-@dataclass(frozen=True)
-class Average(Expression):
-    """p(event | given), with no `i`: the catalogue's average of a probability."""
-
-    event: Event
-    given: Event = ()
+class Average(Chance):
+    """p(event | given), with no `i`: the chance over the whole catalogue."""
 
     @property
     def own(self) -> Probability:
@@ -222,19 +231,23 @@ def spelt(event: Event) -> str:
 N = TypeVar("N", bound=Node)
 
 
-def parts(root: Any, kind: type[N]) -> list[N]:
+def parts(root: Any, kind: type[N] | tuple[type[N], ...]) -> list[N]:
     """The distinct nodes of a kind within a node or a tuple of nodes, innermost first."""
     return list(dict.fromkeys(node for node in _walk(root) if isinstance(node, kind)))
 
 
-def probabilities_in(root: Any) -> list[Probability | Average]:
-    """Every probability within some nodes, with `i` or without."""
-    return [node for node in parts(root, Expression) if isinstance(node, Probability | Average)]
-
-
 def varies(node: Node) -> bool:
     """Does it name anything that can differ between items?"""
-    return bool(parts(node, Probability) or parts(node, Quantity))
+    return bool(parts(node, (Probability, Quantity)))
+
+
+def variables_in(root: Any) -> set[str]:
+    named: Event = ()
+    for chance in parts(root, Chance):
+        named += chance.event + chance.given
+    for independence in parts(root, Independence):
+        named += independence.left + independence.right + independence.given
+    return set(dict(named))
 
 
 def _walk(part: Any) -> Iterator[Node]:

@@ -5,30 +5,29 @@ from contextlib import suppress
 from fractions import Fraction
 
 from crowdpop.errors import CrowdpopError
+from crowdpop.language import tree
 from crowdpop.language.statements import read_given
-from crowdpop.language.tree import (
-    Comparison,
-    Constant,
-    Expression,
-    Independence,
-    Number,
-    Operation,
-    Place,
-    Statement,
-    Term,
-    parts,
-)
+from crowdpop.language.tree import Comparison, Expression, Statement, Term, parts
 from crowdpop.model.meaning import outcomes, shared_probabilities
 from crowdpop.model.network import PAPER_WITH_DISCOVERY, RHO, Network
 from crowdpop.prover.assumptions import Assumption
 from crowdpop.prover.bounds import bracket
 from crowdpop.prover.decisions import sampled, theorem_of
+from crowdpop.prover.notes import is_shared
 from crowdpop.prover.search.clock import OutOfTime
-from crowdpop.prover.vacuity import is_shared
 
 _SMALLEST_SHARE = Fraction(1, 100)
 _MOST_INDEPENDENCES = 12
 _SECONDS_FOR_ADVICE = 2.0  # a backstop, for each share and each remedy
+# What `rated` may be independent of, and given what.
+_PAPERS_CASES = [
+    ("i", ["rel=1"]),
+    ("i", ["rel=0"]),
+    ("rel", ["i"]),
+    ("i", ["rel"]),
+    ("i", []),
+    ("i, rel", []),
+]
 
 
 def sure_share(assumption: Assumption, optimal: Comparison) -> str | None:
@@ -38,8 +37,8 @@ def sure_share(assumption: Assumption, optimal: Comparison) -> str | None:
     """
 
     def holds(share: Expression | Fraction) -> bool:
-        factor = Number(share) if isinstance(share, Fraction) else share
-        scaled = Operation("*", factor, optimal.sides[1])
+        factor = tree.Number(share) if isinstance(share, Fraction) else share
+        scaled = tree.Operation("*", factor, optimal.sides[1])
         return is_proved(assumption, Comparison((optimal.sides[0], scaled), (">=",)))
 
     with assumption.search.clock.share(most=_SECONDS_FOR_ADVICE):
@@ -57,7 +56,7 @@ def sure_share(assumption: Assumption, optimal: Comparison) -> str | None:
 def _formulas(assumption: Assumption) -> Iterator[str]:
     if RHO in assumption.network.parameters and RHO not in dict(assumption.setting.pins):
         yield "1 - rho"
-    for constant in parts(assumption.statements, Constant):
+    for constant in parts(assumption.statements, tree.Constant):
         yield from (constant.name, f"1/{constant.name}")
 
 
@@ -90,41 +89,25 @@ def _independences(assumption: Assumption) -> list[Statement]:
 
 
 def _independence_texts(network: Network) -> Iterator[str]:
-    """The removal of each arrow and, in a model of the paper's size, its cases and their halves."""
-    traits = list(network.traits)
-    is_small = len(network.variables) <= len(PAPER_WITH_DISCOVERY.variables)
-    if is_small:
-        yield _independence("rated", "i", ["rel=1", *traits])
-        yield _independence("rated", "i", ["rel=0", *traits])
-        yield _independence("rated", "rel", ["i", *traits])
-        yield _independence("rated", "i", ["rel", *traits])
+    """In a model of the paper's size, its cases and their halves. In any, each arrow's removal."""
+    if len(network.variables) <= len(PAPER_WITH_DISCOVERY.variables):
+        for others, given in _PAPERS_CASES:
+            yield _independence("rated", others, given + list(network.traits))
     for variable in network.variables:
+        causes = ["i"] * variable.by_item
+        if not variable.is_trait:
+            causes += variable.parents
         gates = [f"{gate}=1" for gate in variable.gates]
-        if variable.by_item:
-            yield _independence(variable.name, "i", gates + list(variable.parents))
-        if variable.is_trait:
-            continue
-        for parent in variable.parents:
-            others = [other for other in variable.parents if other != parent]
-            yield _independence(variable.name, parent, gates + others + ["i"])
-    if is_small:
-        yield _independence("rated", "i", traits)
-        yield _independence("rated", "i, rel", traits)
+        for cause in causes:
+            rest = [other for other in (*variable.parents, "i") if other != cause]
+            yield _independence(variable.name, cause, gates + rest)
 
 
 def _independence(left: str, right: str, given: list[str]) -> str:
-    if not given:
-        return f"{left} ⊥ {right}"
-    return f"{left} ⊥ {right} | {', '.join(given)}"
+    return f"{left} ⊥ {right} | {', '.join(given)}".removesuffix(" | ")
 
 
 def _equations(independence: Statement) -> int:
-    assert isinstance(independence, Independence)
+    assert isinstance(independence, tree.Independence)
     within_items = len(outcomes(independence.given)) if independence.right else 0
     return within_items + len(list(shared_probabilities(independence)))
-
-
-def goal_between(left: Term, right: Term) -> Comparison:
-    """`left >= right`, as if it had been typed."""
-    text = f"{left.name}({left.ranker.name}) >= {right.name}({right.ranker.name})"
-    return Comparison((left, right), (">=",), place=Place(text, 0, len(text)))

@@ -8,18 +8,16 @@ from itertools import product
 from typing import TYPE_CHECKING, Any
 
 from crowdpop.errors import CrowdpopError
-from crowdpop.language.expressions import Vocabulary
-from crowdpop.language.names import METRICS, SCORES
-from crowdpop.language.tree import Comparison, Expression, Ranker, Term
-from crowdpop.prover.advice import goal_between
+from crowdpop.language.names import METRICS, REPORTED_SCORES, SCORES
+from crowdpop.language.tree import Comparison, Expression, Place, Ranker, Term
 from crowdpop.prover.assumptions import Assumption, assume
 from crowdpop.prover.decisions import Decision, Status, decide, require_defined
 from crowdpop.prover.kernel.polynomials import TooLarge
-from crowdpop.prover.refusals import question_hint
+from crowdpop.prover.misreadings import question_hints
+from crowdpop.prover.notes import are_items_identical, idle_givens, vacuity_notes
 from crowdpop.prover.search.clock import TIME_LIMIT, Clock
 from crowdpop.prover.search.search import Search
-from crowdpop.prover.summaries import ranker_clause, standard_sentence
-from crowdpop.prover.vacuity import are_items_identical, idle_givens, vacuity_notes
+from crowdpop.prover.summaries import positive_names, ranker_clause, standard_clause
 from crowdpop.prover.verdicts import Verdict
 
 if TYPE_CHECKING:
@@ -58,26 +56,19 @@ class Check:
     def comparisons(self) -> tuple[Decision, ...]:
         """Is popularity never worse than the average rating, or the other way, in each target?"""
         decisions = []
-        for target in TARGETS:
-            pop = _term(self.assumption.vocabulary, "pop", target)
-            avg = _term(self.assumption.vocabulary, "avg", target)
-            for goal in (goal_between(pop, avg), goal_between(avg, pop)):
-                with self.assumption.search.briefly():
-                    decisions.append(decide(self.assumption, goal))
+        for target, names in product(TARGETS, [("pop", "avg"), ("avg", "pop")]):
+            first, second = map(self.assumption.vocabulary.ranker, names)
+            goal = _at_least_as_good(self.assumption, target, first, second)
+            with self.assumption.search.briefly():
+                decisions.append(decide(self.assumption, goal))
         return tuple(decisions)
 
     @cached_property
     def scores(self) -> dict[str, Expression]:
         """f, f_hat, pop, avg and the user's rankers."""
         vocabulary = self.assumption.vocabulary
-        scores: dict[str, Expression] = {
-            name: SCORES[name] for name in ("f", "f_hat", "pop", "avg")
-        }
-        for name in vocabulary.rankers:
-            score = vocabulary.ranker(name).score
-            if score is not None:
-                scores[name] = score
-        return scores
+        texts = dict(zip(REPORTED_SCORES, REPORTED_SCORES, strict=True)) | dict(vocabulary.rankers)
+        return {name: vocabulary.expression(text) for name, text in texts.items()}
 
     @cached_property
     def algebra(self) -> "Algebra":
@@ -110,22 +101,22 @@ class Check:
     @cached_property
     def notes(self) -> list[str]:
         """What a reader should know before relying on the verdicts."""
-        hints = [question_hint(statement) for statement in self.assumption.statements]
-        hints += idle_givens(self.assumption)
+        found = [*question_hints(self.assumption.statements), *idle_givens(self.assumption)]
         maybe_tied = {}
         for target in TARGETS:
             statuses = {verdict.status for verdict in self.verdicts if verdict.target == target}
             if statuses <= {Status.PROVED}:
                 maybe_tied[target] = SCORES[METRICS[target]]
-        return [*filter(None, hints), *vacuity_notes(self.assumption, maybe_tied)]
+        return found + list(vacuity_notes(self.assumption, maybe_tied))
 
     @property
     def headline(self) -> str:
         """The five standard verdicts in plain words."""
-        if self.items_are_identical:
-            return "These statements leave all items identical, so every order is optimal."
         statuses = [verdict.status for verdict in self.verdicts[: len(QUESTIONS)]]
-        return standard_sentence(statuses, self.assumption.setting)
+        clause = standard_clause(statuses, self.assumption.setting)
+        if self.items_are_identical:
+            clause = "These statements leave all items identical, so every order is optimal"
+        return f"{clause}{positive_names(self.assumption.statements)}."
 
     @property
     def on_own_rankers(self) -> str:
@@ -133,7 +124,7 @@ class Check:
         clauses = []
         for name in self.assumption.vocabulary.rankers:
             statuses = {target: self.verdict(name, target).status for target in TARGETS}
-            clauses.append(ranker_clause(name, statuses))
+            clauses.append(ranker_clause(name, statuses) + positive_names((self.scores[name],)))
         return f"Of your rankers, {'; '.join(clauses)}." if clauses else ""
 
     @property
@@ -184,17 +175,21 @@ def check_under(
     assumption: Assumption, progress: Callable[[int, int], None] | None = None
 ) -> Check:
     vocabulary = assumption.vocabulary
-    questions = [*QUESTIONS, *product(vocabulary.rankers, TARGETS)]
     goals = []
-    for ranker, target in questions:
-        term = _term(vocabulary, ranker, target)
-        goals.append(goal_between(term, Term(target, term.metric, Ranker("any"))))
+    for name, target in [*QUESTIONS, *product(vocabulary.rankers, TARGETS)]:
+        goals.append(_at_least_as_good(assumption, target, vocabulary.ranker(name), Ranker("any")))
     decisions = _decided(assumption, goals, progress)
     return Check(assumption, tuple(map(Verdict, decisions)))
 
 
-def _term(vocabulary: Vocabulary, ranker: str, target: str) -> Term:
-    return Term(target, vocabulary.metric(target), vocabulary.ranker(ranker))
+def _at_least_as_good(
+    assumption: Assumption, target: str, first: Ranker, second: Ranker
+) -> Comparison:
+    """The goal is built and not parsed, since a ranker of `check` may have a name like `v1.2`."""
+    metric = assumption.vocabulary.metric(target)
+    sides = Term(target, metric, first), Term(target, metric, second)
+    text = f"{target}({first.name}) >= {target}({second.name})"
+    return Comparison(sides, (">=",), place=Place.whole(text))
 
 
 def _decided(

@@ -6,14 +6,15 @@ from enum import StrEnum
 
 from crowdpop.language.tree import Comparison, Expression, Node, Statement, Term, parts
 from crowdpop.model.counterexamples import Counterexample
-from crowdpop.prover import refusals
-from crowdpop.prover.assumptions import Assumption, example_of
+from crowdpop.prover import misreadings
+from crowdpop.prover.assumptions import Assumption
 from crowdpop.prover.kernel.polynomials import TooLarge
 from crowdpop.prover.kernel.rules import TopItems, gaps_of, top_item_questions
 from crowdpop.prover.kernel.theorems import Open, Theorem
 from crowdpop.prover.search.attempts import Attempt
 from crowdpop.prover.search.clock import OutOfTime
 from crowdpop.prover.search.copies import from_point
+from crowdpop.prover.search.points import simplest
 
 
 class Status(StrEnum):
@@ -105,7 +106,9 @@ def require_defined(assumption: Assumption, about: Statement | Expression) -> No
         node = failure.question.facts[-1].source.node if failure.question else None
         if node is not None and attempt.found:
             with suppress(ArithmeticError):
-                raise refusals.undefined(node, example_of(attempt.found[-1])) from None
+                space, point = attempt.found[-1]
+                world = space.world(simplest(space, point), ["x"])
+                raise misreadings.undefined(node, world) from None
 
 
 def sampled(

@@ -1,110 +1,63 @@
-"""Statements that can each be read, but together would prove what their writer did not mean."""
+"""Refusals of statements that can be read, but would not prove what their writer meant."""
 
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
 
 from crowdpop.errors import CrowdpopError
-from crowdpop.language.expressions import Vocabulary
-from crowdpop.language.names import FUNCTION_NAMES, METRICS, SCORES, is_model_symbol
-from crowdpop.language.tree import (
-    ZERO,
-    Comparison,
-    Constant,
-    Expression,
-    Node,
-    Number,
-    Operation,
-    Probability,
-    Quantity,
-    Ranker,
-    Rho,
-    Statement,
-    Term,
-    Trend,
-    parts,
-    probabilities_in,
-    spelt,
-    varies,
-)
+from crowdpop.language import tree
+from crowdpop.language.names import SCORES, is_model_symbol
+from crowdpop.language.tree import Expression, Node, Probability, Statement, parts, spelt, varies
 from crowdpop.model.network import RHO, Network
 from crowdpop.model.setting import Setting
-
-_TAKEN_BY_SCORES = ("f", "f_hat", "pop", "avg")
-_BUILT_IN = (*METRICS, *SCORES, *FUNCTION_NAMES, "p", "pr")
-
-
-def require_free_names(vocabulary: Vocabulary) -> None:
-    for name in vocabulary.rankers:
-        if name in _TAKEN_BY_SCORES or name in vocabulary.metrics:
-            raise CrowdpopError(f"The name {name!r} is taken. Give your ranker another.")
-    for name in vocabulary.metrics:
-        if name.lower() in _BUILT_IN or not name.isidentifier():
-            raise CrowdpopError(f"The name {name!r} cannot be a metric's. Give yours another.")
+from crowdpop.model.world import World
 
 
 def require_meaningful(
     network: Network, givens: tuple[Statement, ...], others: tuple[Node, ...]
 ) -> None:
-    """`others` are the goals, rankers and metrics."""
-    nodes = givens + others
-    for rho in parts(nodes, Rho):
-        if RHO not in network.parameters:
-            raise rho.place.mistake(
+    """Make the refusals that need no search. `others` are the rankers, metrics and goal."""
+    _require_values_of_the_model(network, givens + others)
+    for side, other in _tied_sides(givens):
+        _require_free_to_follow(network, side, other)
+        _require_free_to_follow(network, other, side)
+    for ranker in parts(others, tree.Ranker):
+        _require_one_reading_of_traits(ranker, f"the ranker {ranker.name}")
+    for term in parts(others, tree.Term):
+        _require_one_reading_of_traits(term.metric, f"the metric {term.name}")
+    _require_positive_names(givens, others)
+    _require_something_of_an_item(givens + others)
+
+
+def _require_values_of_the_model(network: Network, nodes: tuple[Node, ...]) -> None:
+    for node in parts(nodes, Expression):
+        if isinstance(node, tree.Rho) and RHO not in network.parameters:
+            raise node.place.mistake(
                 "This split has no single training share. Write it out, as in p(train|rated,i)."
             )
-    for probability in probabilities_in(nodes):
-        if not Setting(network, ()).can_occur(probability.given):
-            raise probability.place.mistake(
-                f"The condition {spelt(probability.given)} cannot occur in this model. Change it."
-            )
-    for given in givens:
-        _require_room_to_vary(network, given)
-    for ranker in parts(others, Ranker):
-        _require_one_reading_of_traits(network, ranker, f"the ranker {ranker.name}")
-    for term in parts(others, Term):
-        _require_one_reading_of_traits(network, term.metric, f"the metric {term.name}")
-    _require_positive_names(givens, others)
-    _require_no_stray_symbols(nodes)
-    for definition in others:
-        is_constant = not varies(definition) and not _is_about_the_model(definition)
-        if is_constant and not isinstance(definition, Statement) and _names(definition):
-            raise parts(definition, Constant)[0].place.mistake(
-                "This names nothing of an item, so it is one constant for all items. Use "
-                f"{', '.join(SCORES)}, a probability such as p(rel|i), or a name that ends in '_i'."
+        if isinstance(node, tree.Chance) and not Setting(network, ()).can_occur(node.given):
+            raise node.place.mistake(
+                f"The condition {spelt(node.given)} cannot occur in this model. Change it."
             )
 
 
-def _require_one_reading_of_traits(network: Network, node: Node, title: str) -> None:
-    named: set[tuple[str, bool | None]] = set()
-    for probability in parts(node, Probability):
-        named.update(probability.event + probability.given)
-    for trait in network.traits:
-        if (trait, None) in named and (trait, False) in named:
-            raise CrowdpopError(
-                f"In {title}, a bare '{trait}' is each user's own value. Beside "
-                f"'~{trait}' that is ambiguous: write '{trait}=1' for the group that has it."
-            )
-
-
-def _require_room_to_vary(network: Network, given: Statement) -> None:
-    """`p(train|rated,i) = t_i` is meant to free the split, but would tie t_i to an even one."""
-    pairs = []
-    if isinstance(given, Trend):
-        pairs.append((given.follower, given.driver))
-    if isinstance(given, Comparison):
-        pairs += [(left, right) for left, relation, right in given.links() if relation == "="]
-    for left, right in pairs:
-        _require_free_to_follow(network, left, right)
-        _require_free_to_follow(network, right, left)
+def _tied_sides(givens: tuple[Statement, ...]) -> Iterator[tuple[Expression, Expression]]:
+    """The two sides of each trend and of each equation."""
+    for trend in parts(givens, tree.Trend):
+        yield trend.follower, trend.driver
+    for comparison in parts(givens, tree.Comparison):
+        for left, relation, right in comparison.links():
+            if relation == "=":
+                yield left, right
 
 
 def _require_free_to_follow(network: Network, side: Expression, other: Expression) -> None:
+    """`p(train|rated,i) = t_i` is meant to free the split, but would tie t_i to an even one."""
     if not isinstance(side, Probability):
         return
     variable = side.event[-1][0]
     if variable == "test":
         variable = "train"
-    is_meant_to_vary = bool(parts(other, Quantity))
+    is_meant_to_vary = bool(parts(other, tree.Quantity))
     if variable == "train" and RHO in network.parameters:  # nobody has said that the split is even
         for probability in parts(other, Probability):
             is_meant_to_vary |= _differs_by_item(network, probability)
@@ -117,80 +70,144 @@ def _require_free_to_follow(network: Network, side: Expression, other: Expressio
 
 def _differs_by_item(network: Network, probability: Probability) -> bool:
     """Does it differ between two items whose parameters are unrelated numbers?"""
-    values = []
+    values = set()
     for item in (0, 1):
         chances = {}
         for number, parameter in enumerate(network.parameters):
             shift = item * parameter.variable.by_item
             chances[parameter] = Fraction(1 + shift, 3 + number**2 + shift)
         joint = network.mass(probability.event + probability.given, chances.__getitem__)
-        values.append(Fraction(joint, network.mass(probability.given, chances.__getitem__)))
-    return values[0] != values[1]
+        values.add(Fraction(joint, network.mass(probability.given, chances.__getitem__)))
+    return len(values) > 1
 
 
-def _require_positive_names(givens: Sequence[Statement], others: tuple[Node, ...]) -> None:
-    """`-0.1 <= d <= 0.1` is meant to let d be negative, and `d >= 0` to let it be 0."""
-    is_strict = False
-    for goal in parts(others, Comparison):
-        is_strict |= not set(goal.relations) <= {"=", "<=", ">="}
-    for name, relation, bound in lower_bounds(givens):
-        if _is_negative(bound) or (relation == "!=" and bound == ZERO):
-            raise name.place.mistake(
-                f"Names are positive, so {name.text} cannot be negative as this allows. Bound the "
-                "probabilities themselves, or write a difference of two names, such as c - d."
-            )
-        if is_strict and relation == ">=" and bound == ZERO:
-            raise name.place.mistake(
-                f"Names are positive, so {name.text} cannot be 0 as this allows, and a strict goal "
-                f"may fail just there. Write '{name.text} > 0'."
+def _require_one_reading_of_traits(node: Node, title: str) -> None:
+    named: list[tuple[str, bool | None]] = []
+    for probability in parts(node, Probability):
+        named += probability.event + probability.given
+    for trait, value in named:
+        if value is None and (trait, False) in named:
+            raise CrowdpopError(
+                f"In {title}, a bare '{trait}' is each user's own value. Beside "
+                f"'~{trait}' that is ambiguous: write '{trait}=1' for the group that has it."
             )
 
 
-def lower_bounds(givens: Sequence[Statement]) -> Iterator[tuple[Expression, str, Expression]]:
+def _require_positive_names(givens: tuple[Statement, ...], others: tuple[Node, ...]) -> None:
+    """`-0.1 <= d <= 0.1` is meant to let d be negative, and `d >= 0` to let it be 0.
+
+    A goal that is not strict is seldom false at 0 alone, so there `d >= 0` is accepted.
+    """
+    excludes_zero = {"!="}
+    for goal in parts(others, tree.Comparison):
+        if {"<", ">", "!="} & set(goal.relations):
+            excludes_zero.add(">=")
+    for name, relation, bound in _lower_bounds(givens):
+        if _is_negative(bound) or (bound == tree.ZERO and relation in excludes_zero):
+            value = "0" if bound == tree.ZERO and relation == ">=" else "negative"
+            raise name.place.mistake(
+                f"Names are positive, so {name.text} cannot be {value} as this allows. Write "
+                f"'{name.text} > 0', bound the probabilities themselves, or use a difference of "
+                "two names, such as c - d."
+            )
+
+
+def _lower_bounds(givens: tuple[Statement, ...]) -> Iterator[tuple[Expression, str, Expression]]:
     """Each link that sets a constant or a quantity >, >= or != something, with the name first."""
-    for comparison in parts(tuple(givens), Comparison):
+    for comparison in parts(givens, tree.Comparison):
         for left, relation, right in comparison.links():
-            if relation in (">", ">=", "!=") and isinstance(left, Constant | Quantity):
+            if relation in (">", ">=", "!=") and isinstance(left, tree.Name):
                 yield left, relation, right
-            if relation in ("<", "<=", "!=") and isinstance(right, Constant | Quantity):
+            if relation in ("<", "<=", "!=") and isinstance(right, tree.Name):
                 yield right, relation.replace("<", ">"), left
 
 
 def _is_negative(bound: Expression) -> bool:
     """Is it a negative number, or one times names and probabilities, as in -c/2?"""
-    if isinstance(bound, Operation) and bound.operator in "*/":
-        is_scaled = isinstance(bound.right, Constant | Quantity | Probability | Rho)
-        if isinstance(bound.right, Number):
-            is_scaled = bound.right.value > 0
-        return is_scaled and _is_negative(bound.left)
-    return isinstance(bound, Number) and bound.value < 0
+    match bound:
+        case tree.Number(value):
+            return value < 0
+        case tree.Operation("*" | "/", left, tree.Number(value)):
+            return value > 0 and _is_negative(left)
+        case tree.Operation("*" | "/", left, tree.Name() | Probability() | tree.Rho()):
+            return _is_negative(left)
+    return False
 
 
-def _require_no_stray_symbols(nodes: tuple[Node, ...]) -> None:
-    """`a = b` and `a_i = b_i` look like a derivation's symbols, but only relate idle names."""
+def _require_something_of_an_item(nodes: tuple[Node, ...]) -> None:
+    """`a = b` looks like a derivation's symbols, and `up/(up + down)` like a score."""
     for node in nodes:
-        if _is_about_the_model(node):
+        names = parts(node, tree.Name)
+        if not names or parts(node, (tree.Chance, tree.Term)):
             continue
-        names = _names(node)
         if isinstance(node, Statement):
-            rest = [other for other in nodes if other is not node]
-            rest = [other for other in rest if varies(other) or _is_about_the_model(other)]
-            is_idle = names.isdisjoint(_names(tuple(rest)))
+            is_stray = any(is_model_symbol(each.name.removesuffix("_i")) for each in names)
+            for other in nodes:
+                if other is not node and (varies(other) or parts(other, tree.Average)):
+                    is_stray &= set(names).isdisjoint(parts(other, tree.Name))
         else:
-            is_idle = not varies(node)
-        if is_idle and any(is_model_symbol(name.removesuffix("_i")) for name in names):
-            typed = node.score if isinstance(node, Ranker) and node.score else node
-            raise CrowdpopError(
-                f"{typed.text!r} says nothing about items: its letters are read as new names, each "
-                "one constant for all items unless it ends in '_i'. Write the probabilities out, "
+            is_stray = not varies(node)
+        if is_stray:
+            raise names[0].place.mistake(
+                "This says nothing about items: its words are read as new names, each one constant "
+                f"for all items unless it ends in '_i'. Use {', '.join(SCORES)} or a probability "
                 "such as p(rated|rel,i)."
             )
 
 
-def _names(nodes: object) -> set[str]:
-    named: list[Constant | Quantity] = [*parts(nodes, Constant), *parts(nodes, Quantity)]
-    return {each.name for each in named}
+def unequal_average(average: tree.Average) -> CrowdpopError:
+    """The error for a probability without `i`, where the givens let items differ in it."""
+    own = str(average.own).replace("¬", "~")
+    independence = f"{spelt(average.event)} ⊥ i"
+    if average.given:
+        valued = [f"{name}={int(value is not False)}" for name, value in average.given]
+        independence += f" | {', '.join(valued)}"
+    line, start, end = average.place
+    return average.place.mistake(
+        f"{average} without 'i' is the catalogue's average, which says nothing of any one item, "
+        f"and the statements let items differ in it. You may mean "
+        f"{line[:start] + own + line[end:]!r}, which speaks of each item; or "
+        f"'c <= {own} <= 2*c', if items differ only so much; or "
+        f"the added given '{independence}', if all items are alike in it. "
+        "For a number that all items share, use a constant such as m."
+    )
 
 
-def _is_about_the_model(node: Node) -> bool:
-    return bool(probabilities_in(node)) or bool(parts(node, Term))
+def undefined(node: Node, world: World) -> CrowdpopError:
+    """The error for a ranker, metric or goal that has no value in a world that meets the givens."""
+    if not isinstance(node, Probability):
+        return node.place.mistake(
+            f"A denominator is 0, or a root or logarithm has no value, in {world}. "
+            "Rule that out with a statement, or change the expression."
+        )
+    problem = "An item is in every user's training data, so it is never shown,"
+    if node.event:
+        name = {score: name for name, score in SCORES.items()}.get(node, node)
+        problem = f"A denominator of {name} is 0, since {spelt(node.given)} cannot occur"
+    advice = "Pin fewer probabilities to 0 or 1, or condition on something else."
+    return node.place.mistake(f"{problem} in {world}. {advice}")
+
+
+def contradiction(conflict: Sequence[Statement]) -> CrowdpopError:
+    """The error for statements that nothing satisfies together."""
+    subject = "this statement" if len(conflict) == 1 else "these statements together"
+    listed = "".join(f"  {statement.text}\n" for statement in conflict)
+    advice = (
+        "Drop or weaken one. Constants are positive, no divisor may be 0, every condition must be "
+        "able to occur, and every probability lies strictly between 0 and 1 unless it is pinned, "
+        "as in 'p(rated|seen) = 1'."
+    )
+    explanation = " ".join([*question_hints(conflict), advice])
+    return CrowdpopError(f"Contradiction: nothing satisfies {subject}:\n{listed}{explanation}")
+
+
+def question_hints(statements: Sequence[Statement]) -> Iterator[str]:
+    """`pop >= avg` compares two numbers of one item, but may be meant of the two rankings."""
+    for comparison in parts(tuple(statements), tree.Comparison):
+        left, relation, right = next(comparison.links())
+        if len(comparison.sides) == 2 and left.text in SCORES and right.text in SCORES:
+            relation = {">": ">=", "<": "<="}.get(relation, relation)
+            yield (
+                f"{comparison.text!r} compares two numbers of each item. To ask which ranks "
+                f"better, run `crowdpop prove 'true({left.text}) {relation} true({right.text})'`."
+            )

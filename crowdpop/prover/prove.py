@@ -6,17 +6,16 @@ from typing import Any
 
 from crowdpop.errors import CrowdpopError
 from crowdpop.language.names import SPECIAL_RANKERS
-from crowdpop.language.statements import read_goal
-from crowdpop.language.tree import Statement, Term, parts
+from crowdpop.language.tree import Ranker, Statement, Term, parts
 from crowdpop.model.counterexamples import Counterexample
-from crowdpop.prover import refusals
 from crowdpop.prover.assumptions import Assumption, assume
 from crowdpop.prover.bounds import Bound, sharpest
 from crowdpop.prover.decisions import Decision, Status, decide, require_defined
+from crowdpop.prover.misreadings import question_hints
+from crowdpop.prover.notes import idle_givens, vacuity_notes
 from crowdpop.prover.search.clock import TIME_LIMIT, Clock
 from crowdpop.prover.search.search import Search
 from crowdpop.prover.summaries import bound_sentence, failure_of, reading_of
-from crowdpop.prover.vacuity import goal_notes, idle_givens
 
 
 @dataclass(frozen=True, repr=False)
@@ -50,7 +49,7 @@ class Answer:
     @property
     def reading(self) -> str:
         """The goal in plain words, with its scope."""
-        return reading_of(self.goal, self.assumption)
+        return reading_of(self.goal, self.decision)
 
     @property
     def sentence(self) -> str:
@@ -65,9 +64,13 @@ class Answer:
     @property
     def notes(self) -> list[str]:
         """What a reader should know before relying on the answer."""
-        hint = refusals.question_hint(self.goal)
-        idle = idle_givens(self.assumption)
-        return [*filter(None, [hint]), *idle, *goal_notes(self.decision)]
+        found = [*question_hints([self.goal]), *idle_givens(self.assumption)]
+        if self.status == Status.PROVED:
+            metrics = {}
+            if len(parts(self.goal, Ranker)) > 1:  # with nothing to compare, a tie is no surprise
+                metrics = {term.name: term.metric for term in parts(self.goal, Term)}
+            found += vacuity_notes(self.decision.assumption, metrics)
+        return found
 
     def to_dict(self) -> dict[str, Any]:
         vocabulary = self.assumption.vocabulary
@@ -142,19 +145,15 @@ def pose(
     """Read a goal and its givens, without deciding it."""
     if not isinstance(goal, str) or not goal.strip():
         raise CrowdpopError(f"A goal is text, such as 'true(pop) >= true(avg)', not {goal!r}.")
-    if ";" in goal.strip().rstrip(";"):
+    text = " ".join(goal.split()).rstrip("; ")
+    if ";" in text:
         raise CrowdpopError("Ask one goal at a time, and pass each assumption as a given.")
+    if isinstance(given, str):
+        given = [given]
+    assumption = assume(given, rankers=rankers, metrics=metrics, goal=text, search=search)
     for name in SPECIAL_RANKERS:
-        if isinstance(rankers, Mapping) and name in rankers:
+        if name in assumption.vocabulary.rankers:
             raise CrowdpopError(f"The name {name!r} is taken. Give your ranker another.")
-    text = " ".join(goal.strip().rstrip(";").split())
-    assumption = assume(
-        [given] if isinstance(given, str) else given,
-        rankers=rankers,
-        metrics=metrics,
-        goals=lambda vocabulary: [read_goal(text, vocabulary)],
-        search=search,
-    )
     statement = assumption.others[-1]
     assert isinstance(statement, Statement)
     return assumption, statement

@@ -5,13 +5,13 @@ from fractions import Fraction
 
 from crowdpop.language.english import in_words, listed, side_in_words
 from crowdpop.language.names import SCORES
-from crowdpop.language.tree import Comparison, Number, Statement, Term, parts
+from crowdpop.language.tree import Comparison, Name, Node, Number, Statement, Term, parts
 from crowdpop.model.counterexamples import Counterexample
-from crowdpop.model.meaning import Value
+from crowdpop.model.numbers import tidy
 from crowdpop.model.setting import Setting
 from crowdpop.prover.assumptions import Assumption
 from crowdpop.prover.bounds import LARGEST, WIDTH, Bound
-from crowdpop.prover.decisions import Status
+from crowdpop.prover.decisions import Decision, Status
 
 _TRULY_OPTIMAL = {  # by whether pop is, and whether avg is
     (True, True): "Popularity and the average rating are both truly optimal",
@@ -26,13 +26,23 @@ _OPTIMALITY = {
 }
 
 
-def reading_of(goal: Statement, assumption: Assumption) -> str:
-    """The goal in plain words, with its scope."""
+def positive_names(nodes: tuple[Node, ...]) -> str:
+    """The scope that a reader may not expect: `d^2 <= 0.01` leaves out d = 0 and d = -0.1."""
+    names = [each.name for each in parts(nodes, Name)]
+    if not names:
+        return ""
+    return f" (for positive {listed(names)})"
+
+
+def reading_of(goal: Statement, decision: Decision) -> str:
+    """The goal in plain words, with the scope of the decision on it."""
+    assumption = decision.assumption
     scope = "every catalogue of independent items"
     if assumption.network.traits:
         scope = "every catalogue that meets the givens, with independent items in each group"
     elif assumption.statements:
         scope += " that meets the givens"
+    scope += positive_names((*assumption.statements, decision.goal))
     terms = parts(goal, Term)
     ties = ""
     if terms and assumption.setting.is_dealt:
@@ -52,7 +62,7 @@ def failure_of(goal: Statement, example: Counterexample, assumption: Assumption)
     if not isinstance(goal, Comparison):
         return f"in {where}, it is false that {in_words(goal)}"
     stated, against = [], ""
-    for side, value in zip(goal.sides[example.link :], _told_apart(*example.sides), strict=False):
+    for side, value in zip(goal.sides[example.link :], told_apart(example), strict=False):
         if isinstance(side, Number):
             against += f", against {value}"
         else:
@@ -62,13 +72,21 @@ def failure_of(goal: Statement, example: Counterexample, assumption: Assumption)
     return f"in {where}, {', while '.join(stated)}{against}"
 
 
-def _told_apart(first: Value, second: Value) -> tuple[str, str]:
-    """Two numbers in as few digits as show that they differ, and 4 at least."""
+def told_apart(example: Counterexample) -> tuple[str, str]:
+    """The two sides: exactly if they are short fractions, or else in enough digits to differ."""
+    left, right = map(tidy, example.sides)
+    if _is_short_fraction(left) and _is_short_fraction(right):
+        return _with_decimals(left), _with_decimals(right)
     for digits in range(4, 17):
-        shown = f"{float(first):.{digits}g}", f"{float(second):.{digits}g}"
-        if shown[0] != shown[1] or first == second:
+        shown = f"{float(left):.{digits}g}", f"{float(right):.{digits}g}"
+        if shown[0] != shown[1] or left == right:
             return shown
+    first, second = example.sides
     return f"about {shown[0]}", f"{abs(float(first - second)):.2g} away from that"
+
+
+def _is_short_fraction(value: object) -> bool:
+    return isinstance(value, Fraction) and value.denominator < 10_000 and abs(value) < 10_000
 
 
 def bound_sentence(bound: Bound, reading: str) -> str:
@@ -97,26 +115,26 @@ def _with_decimals(value: Fraction) -> str:
     return decimals if Fraction(decimals) == value else f"{value} (about {float(value):.4g})"
 
 
-def standard_sentence(statuses: Sequence[Status], setting: Setting) -> str:
-    """From the statuses of `check`'s five standard questions, in their order."""
+def standard_clause(statuses: Sequence[Status], setting: Setting) -> str:
+    """`check`'s five standard verdicts, from their statuses in order. It has no full stop."""
     if undecided := statuses.count(Status.UNKNOWN):
-        return f"{undecided} of the 5 main questions could not be decided."
+        return f"{undecided} of the 5 main questions could not be decided"
     pop, pop_offline, avg, avg_offline, agree = (status == Status.PROVED for status in statuses)
     truth = _TRULY_OPTIMAL[pop, avg]
     if not setting.can_occur(SCORES["f_hat"].event):
-        return f"{truth}, and an offline test scores 0 for every order."
+        return f"{truth}, and an offline test scores 0 for every order"
     if setting.network.traits and not (agree and pop and pop_offline):
         # A pooled f_hat need not win an offline test, so it says nothing of the winner.
         offline = "is" if pop_offline else "need not be"
-        return f"{truth} among orders for all users, and popularity {offline} optimal offline."
+        return f"{truth} among orders for all users, and popularity {offline} optimal offline"
     if agree:
-        return f"{truth}, and the order that wins an offline test is truly the best."
+        return f"{truth}, and the order that wins an offline test is truly the best"
     if avg and not pop and not avg_offline:
-        return f"{truth}, but an offline test can prefer popularity."
+        return f"{truth}, but an offline test can prefer popularity"
     if pop_offline and not pop:
-        return f"{truth}, yet popularity always wins an offline test among orders for all users."
+        return f"{truth}, yet popularity always wins an offline test among orders for all users"
     joint = "but" if pop or avg else "and"
-    return f"{truth}, {joint} an offline test can favour a worse order."
+    return f"{truth}, {joint} an offline test can favour a worse order"
 
 
 def ranker_clause(name: str, statuses: Mapping[str, Status]) -> str:
