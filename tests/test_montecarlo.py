@@ -11,6 +11,7 @@ import pytest
 import crowdpop
 from benchmarks.statements import SETS
 from crowdpop.claims.published import FIGURE_3, FIGURE_3_ERROR
+from crowdpop.documents import terminal
 from crowdpop.errors import CrowdpopError
 from crowdpop.experiments.montecarlo.montecarlo import montecarlo, study
 from crowdpop.experiments.montecarlo.paper_prior import PaperPrior
@@ -29,7 +30,9 @@ from crowdpop.model.meaning import (
     score_for,
     within,
 )
+from crowdpop.model.means import Kind, mean_shown
 from crowdpop.model.world import Item, World
+from crowdpop.pages.montecarlo import document
 
 HARDER = {
     "a trend that follows from another": ("avg increases with votes; pop increases with votes", {}),
@@ -67,7 +70,7 @@ class Sample:
         drawn = self.prior.draw(np.random.Generator(np.random.SFC64((0, 0))), worlds, items)
         nodes = (self.assumption.statements, self.assumption.others)
         names = (*self.assumption.network.parameters, *parts(nodes, Constant | Quantity))
-        arrays = Program(*map(item.floats.named, names))(drawn, self.shape)
+        arrays = Program(map(item.floats.named, names))(drawn, self.shape)
         self.values = dict(zip(names, arrays, strict=True))
 
     def floats(self, view=np.asarray):
@@ -180,8 +183,8 @@ def test_the_top_of_the_ranking_gives_what_all_of_it_does(statements, rankers):
                 np.take_along_axis(item.value(within(each, group)), order, 1)
                 for each in (vocabulary.metric(view), TRAINING)
             )
-            reached = training.cumprod(axis=1) / training
-            expected += (item.mass(group) * metric * (1 - training) * reached).sum(axis=1)
+            ranks = [[Kind(*rank)] for rank in zip(metric.T, training.T, strict=True)]
+            expected += np.broadcast_to(item.mass(group), (3, 1500))[:, 0] * mean_shown(ranks)
         assert measured == pytest.approx(expected, abs=3 * TAIL)
 
 
@@ -376,6 +379,5 @@ def test_the_study_shows_that_the_prior_decides():
     assert result.figure_3.gaps["true"].high < 0 < result.shared_decisions.gaps["true"].low
     assert_close(result.shared_decisions.estimate("pop", "true"), 0.947)
     assert_close(result.shared_decisions.estimate("avg", "true"), 0.916)
-    page = crowdpop.render(result)
-    assert "popularity is ahead in truth on average" in page and "0.8585" in page
-    assert len(result.to_frame()) == 8 * (len(result.by_size) + len(result.by_prior))
+    page = terminal.write(document(result))
+    assert "popularity is ahead in truth on average" in " ".join(page.split()) and "0.8585" in page

@@ -33,7 +33,6 @@ PAGES = {
     "Report": "report",
     "Scenarios": "scenarios",
     "Verdict": "verdict",
-    "Study": "montecarlo",
 }
 SUFFIXES = (*formats.FORMATS, ".json")
 

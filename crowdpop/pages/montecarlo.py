@@ -17,10 +17,10 @@ from crowdpop.documents.tree import (
     Paragraph,
     Table,
 )
-from crowdpop.experiments.montecarlo.montecarlo import ITEMS
+from crowdpop.experiments.montecarlo.montecarlo import ITEMS, MonteCarlo, Study
 from crowdpop.experiments.montecarlo.paper_prior import USUAL_SHARE
 from crowdpop.experiments.montecarlo.precision import VIEWS
-from crowdpop.experiments.montecarlo.results import Expectation, ExpectedLead, MonteCarlo, Study
+from crowdpop.experiments.montecarlo.results import Expectation, ExpectedLead
 from crowdpop.language.names import METRICS
 from crowdpop.pages import figures
 
@@ -32,74 +32,63 @@ _ROUNDING = 1e-15
 _HOW_DRAWN = (
     "A free probability is uniform; that of a rating is a product of two uniforms unless a gate "
     "such as seen comes before it. A positive constant or quantity is u/(1 - u) for a uniform u. "
-    "An item that breaks a statement is drawn again. Where the sides of a trend cannot be paired "
-    "by rank, each world has a line between their log-odds, and its items are moved onto it."
+    "An item that breaks a statement is drawn again."
 )
 
 
 def document(result: MonteCarlo | Study) -> Document:
     main = result.figure_3 if isinstance(result, Study) else result
     caption = "Expected P@1 of each ranking, with 95% intervals."
-    own_leads = [lead for lead in main.leads if lead.first in main.rankers]
     blocks: list[Block] = [
         Paragraph(_answer(main)),
         Figure("figure-3", caption, partial(_bars, main)),
         _table(main),
-        Bullets([_verdict(lead) for lead in own_leads]),
+        Bullets([_verdict(lead) for lead in main.leads if lead.first in main.rankers]),
         PageOnly([Heading("The prior")]),
     ]
     if main.assumption is not None:
         from crowdpop.pages.givens import givens_blocks  # it loads the prover
 
         blocks += givens_blocks(main.assumption)
-    blocks.append(Bullets(_method(main)))
-    if main.assumption is not None:
         blocks.append(PageOnly([Paragraph(_HOW_DRAWN)]))
+    blocks.append(Bullets(_method(main)))
     if isinstance(result, Study):
-        blocks.append(PageOnly(_variations(result)))
+        blocks += _variations(result)
     return Document("Expected precision over random worlds", blocks)
 
 
 def _leader(lead: ExpectedLead) -> str:
     if not lead.significant:
         return "neither"
-    if lead.value > 0:
-        return _NAMES[lead.first]
-    return _NAMES[lead.second]
+    leader = lead.first if lead.value > 0 else lead.second
+    return _NAMES.get(leader, leader)
 
 
-def _ahead(leader: str) -> str:
-    return "neither is clearly ahead" if leader == "neither" else f"{leader} is ahead"
+def _ahead(lead: ExpectedLead) -> str:
+    return f"{_leader(lead)} is ahead" if lead.significant else "neither is clearly ahead"
 
 
 def _answer(result: MonteCarlo) -> str:
-    prior = "the paper's prior" if result.assumption is None else "this prior"
-    observed, true = _leader(result.gaps["observed"]), _leader(result.gaps["true"])
-    scope = f"On average under {prior}"
-    if observed == true == "neither":
-        answer = f"{scope}, these worlds show no clear difference between popularity and the "
-        answer += "average rating."
-    elif observed == true:
-        answer = f"{scope}, {true} is ahead both in an offline test and in truth."
+    observed, true = result.gaps["observed"], result.gaps["true"]
+    if _leader(observed) != _leader(true):
+        answer = f"{_ahead(observed)} in an offline test, but {_ahead(true)} in truth"
+    elif true.significant:
+        answer = f"{_ahead(true)} both in an offline test and in truth"
     else:
-        answer = f"{scope}, {_ahead(observed)} in an offline test, but {_ahead(true)} in truth."
+        answer = "these worlds show no clear difference between popularity and the average rating"
     if result.same_split is None:
-        return answer
-    same = result.same_split.gaps["true"]
+        return f"On average under this prior, {answer}."
     return (
-        f"{answer} The paper's truth has every rating in training (ρ = 1); at the test's "
-        f"ρ = {USUAL_SHARE}, true pop - avg is {same.value:+.3f} on average, "
-        f"against {result.gaps['true'].value:+.3f}."
+        f"On average under the paper's prior, {answer}. The paper's truth has every rating in "
+        f"training (ρ = 1); at the test's ρ = {USUAL_SHARE}, true pop - avg is "
+        f"{result.same_split.gaps['true'].value:+.3f} on average, against {true.value:+.3f}."
     )
 
 
 def _verdict(lead: ExpectedLead) -> str:
-    if not lead.significant:
-        order = "not clearly different from"
-    elif lead.value > 0:
-        order = "ahead of"
-    else:
-        order = "behind"
+    order = "not clearly different from"
+    if lead.significant:
+        order = "ahead of" if lead.value > 0 else "behind"
     signed = f"+z.{_decimals([lead])}f"
     return (
         f"On average under this prior, {lead.first} is {order} {lead.second} in {lead.view} "
@@ -107,7 +96,8 @@ def _verdict(lead: ExpectedLead) -> str:
     )
 
 
-def _views(result: MonteCarlo) -> dict[str, tuple[MonteCarlo, str]]:
+def _columns(result: MonteCarlo) -> dict[str, tuple[MonteCarlo, str]]:
+    """By title: the run and the view that a column of the table or a panel shows."""
     if result.same_split is None:
         return {view: (result, view) for view in VIEWS}
     return {
@@ -118,16 +108,14 @@ def _views(result: MonteCarlo) -> dict[str, tuple[MonteCarlo, str]]:
 
 
 def _cells(result: MonteCarlo, view: str) -> dict[str, Expectation]:
-    """By label. With traits, a pooled f is no longer sure to be optimal."""
-    has_traits = result.assumption is not None and result.assumption.network.traits
-    labels = {METRICS[view]: "pooled f or f_hat" if has_traits else "optimal"}
-    if "optimal" in result.rankers:
-        labels["optimal"] = "optimal (yours)"
+    """A view's estimates by label. With traits, a pooled f is no longer sure to be optimal."""
+    labels = {METRICS[view]: "optimal", "optimal": "optimal (yours)"}
+    if result.assumption is not None and result.assumption.network.traits:
+        labels[METRICS[view]] = "pooled f or f_hat"
     cells = {}
     for estimate in result.estimates:
         if estimate.view == view:
-            label = labels.get(estimate.system, estimate.system)
-            cells[label] = estimate
+            cells[labels.get(estimate.system, estimate.system)] = estimate
     return cells
 
 
@@ -150,9 +138,9 @@ def _with_errors(estimates: Sequence[Expectation]) -> list[str]:
 
 def _table(main: MonteCarlo) -> Table:
     columns = {"P@1": [*_cells(main, "true"), "pop - avg"]}
-    for label, (result, view) in _views(main).items():
-        cells = _cells(result, view).values()
-        columns[label] = _with_errors([*cells, result.gaps[view]])
+    for title, (result, view) in _columns(main).items():
+        cells = list(_cells(result, view).values())
+        columns[title] = _with_errors([*cells, result.gaps[view]])
         if _is_published(result):
             published = [f"{FIGURE_3[view, cell.system]:.4f}" for cell in cells]
             columns[f"published {view}"] = [*published, ""]
@@ -162,10 +150,9 @@ def _table(main: MonteCarlo) -> Table:
 def _method(result: MonteCarlo) -> list[str]:
     outline = result.outline
     published = f" (published: up to {FIGURE_3_ERROR})" if _is_published(result) else ""
-    noun = "item" if result.items == 1 else "items"
     lines = [
-        f"Means ± standard errors{published} over {result.samples:,} worlds of {result.items:,} "
-        f"{noun}, seed {result.seed}."
+        f"Means ± standard errors{published}. Worlds: {result.samples:,}; "
+        f"items in each: {result.items:,}; seed: {result.seed}."
     ]
     if result.assumption is not None:
         share = "as the statements allow" if outline.stated_rho else USUAL_SHARE
@@ -174,7 +161,7 @@ def _method(result: MonteCarlo) -> list[str]:
         "Drawn once per world": outline.shared,
         "Drawn for each item": outline.own,
         "Then paired by rank to follow a trend": outline.paired,
-        "Then moved to meet an equation or a trend": outline.moved,
+        "Then moved onto an equation, or onto a line between a trend's log-odds": outline.moved,
         "Fixed by the statements": outline.solved,
     }
     for label, names in lists.items():
@@ -184,12 +171,12 @@ def _method(result: MonteCarlo) -> list[str]:
 
 
 def _bars(main: MonteCarlo) -> "matplotlib.figure.Figure":
-    views = _views(main)
-    drawing, (row,) = figures.panels(1, len(views), width=3)
-    for axes, (label, (result, view)) in zip(row, views.items(), strict=True):
+    columns = _columns(main)
+    drawing, (row,) = figures.panels(1, len(columns), width=3)
+    for axes, (title, (result, view)) in zip(row, columns.items(), strict=True):
         cells = _cells(result, view)
         bars = {system: [cell] for system, cell in cells.items()}
-        figures.grouped_bars(axes, [label], bars, ylabel="expected P@1")
+        figures.grouped_bars(axes, [title], bars, ylabel="expected P@1")
         if _is_published(result):
             centres = [bar.get_center()[0] for bar in axes.patches]
             published = [FIGURE_3[view, cell.system] for cell in cells.values()]
@@ -200,51 +187,26 @@ def _bars(main: MonteCarlo) -> "matplotlib.figure.Figure":
     return drawing
 
 
-def _by_size(results: tuple[MonteCarlo, ...]) -> "matplotlib.figure.Figure":
-    drawing, (row,) = figures.panels(1, 2, width=4)
-    sizes = [result.items for result in results]
-    for axes, view in zip(row, VIEWS, strict=True):
-        for system, colour in zip(_cells(results[0], view), figures.COLOURS, strict=False):
-            values, lows, highs = [], [], []
-            for result in results:
-                cell = _cells(result, view)[system]
-                values.append(cell.value)
-                lows.append(cell.low)
-                highs.append(cell.high)
-            axes.plot(sizes, values, ".-", color=colour, label=system)
-            axes.vlines(sizes, lows, highs, colour)
-        axes.set(xscale="log", xlabel="items in a world", ylabel=f"{view} P@1", ylim=(0, 1.05))
-    figures.legend(drawing)
-    return drawing
-
-
 def _variations(study: Study) -> list[Block]:
-    leaders = set()
-    by_items = {}
-    for result in study.by_size:
-        leaders.add((_leader(result.gaps["observed"]), _leader(result.gaps["true"])))
-        by_items[f"{result.items:,}"] = result
-    trend = "stays" if len(leaders) == 1 else "changes"
-    sizes = f"from {study.by_size[0].items:,} to {study.by_size[-1].items:,} items"
-    shared = study.shared_decisions
-    pop, avg = shared.estimate("pop", "true").value, shared.estimate("avg", "true").value
+    by_prior = {
+        "the paper's": study.figure_3,
+        "shared decisions": study.shared_decisions,
+        f"rho = {USUAL_SHARE}": study.same_split,
+    }
+    for result in study.by_statement:
+        by_prior[result.statements[0]] = result
     return [
         Heading("The number of items"),
-        Paragraph(
-            "Under the paper's prior, the order of popularity and the average rating "
-            f"{trend} {sizes}."
-        ),
-        Figure("sizes", "Expected P@1 by the number of items.", partial(_by_size, study.by_size)),
-        _comparison("items", by_items),
+        _comparison("items", {f"{result.items:,}": result for result in study.by_size}),
         Heading("Other priors"),
         Paragraph(
             "The paper's text draws the two decision probabilities anew for each item, while the "
             "caption of Figure 3 writes them without the item. If all items share them (second "
-            f"row), {_ahead(_leader(shared.gaps['true']))} in truth on average: pop has "
-            f"{pop:.3f}, and avg {avg:.3f}. The first two rows have the paper's ρ = 1 in true "
-            f"precision, and the others ρ = {USUAL_SHARE} in both views."
+            f"row), {_ahead(study.shared_decisions.gaps['true'])} in truth on average. The first "
+            "two rows have the paper's ρ = 1 in true precision, and the others "
+            f"ρ = {USUAL_SHARE} in both views."
         ),
-        _comparison("prior", {"the paper's": study.figure_3, **study.by_prior}),
+        _comparison("prior", by_prior),
     ]
 
 

@@ -2,16 +2,15 @@
 
 from collections.abc import Callable, Sequence
 from math import prod
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
 
 from crowdpop.experiments.montecarlo.grid import Grid
-from crowdpop.experiments.montecarlo.tracing import Array, Drawn, Program, Values
+from crowdpop.experiments.montecarlo.tracing import Array, Drawn, Program, Shape, Values
 
 MOST_AT_ONCE = 1 << 16
 _NEWTON_STEPS, _LONGEST_STEP, _NUDGE = 16, 2.0, 1e-7
-_OPERATIONS_OF_A_DRAW, _OPERATIONS_OF_A_QUANTILE, _OPERATIONS_OF_A_MOVE = 4, 30, 30
 
 
 class Candidates(NamedTuple):
@@ -19,113 +18,61 @@ class Candidates(NamedTuple):
     fits: Array  # for each item, or for each world
 
 
-# From the shared values of some worlds and a shape, as many candidate items.
-Propose: TypeAlias = Callable[[Values, tuple[int, int]], Candidates]
-
-
 def of_worlds(values: Values, worlds: Array) -> Values:
     return {drawn: array[worlds] for drawn, array in values.items()}
 
 
-class Drawing:
-    """Counts its work in operations on one number, which unlike time is the same on every run."""
-
-    def __init__(self, rng: np.random.Generator) -> None:
-        self.rng = rng
-        self.operations = 0
-
-    def run(self, program: Program, values: Values, shape: tuple[int, ...]) -> list[Array]:
-        self.operations += len(program.steps) * prod(shape)
-        return program(values, shape)
-
-    def free(
-        self, unknowns: Sequence[Drawn], shape: tuple[int, int], grid: Grid | None = None
-    ) -> Values:
-        """A positive number is u / (1 - u), and so as likely as its inverse."""
-        values = grid.draw(self.rng, shape) if grid else {}
-        self.operations += _OPERATIONS_OF_A_QUANTILE * len(values) * prod(shape)
-        for drawn in unknowns:
-            if drawn in values:
-                continue
-            uniform = self.rng.random(shape)
+def draw_free(
+    rng: np.random.Generator, unknowns: Sequence[Drawn], grid: Grid | None, shape: Shape
+) -> Values:
+    """Each unknown from its own distribution, within the grid if that has a side for it."""
+    values = grid.draw(rng, shape) if grid else {}
+    for drawn in unknowns:
+        if drawn not in values:
+            uniform = rng.random(shape)
             for _ in range(drawn.uniforms - 1):
-                uniform *= self.rng.random(shape)
-            values[drawn] = uniform if drawn.is_chance else uniform / (1 - uniform)
-            self.operations += _OPERATIONS_OF_A_DRAW * drawn.uniforms * uniform.size
-        return values
-
-    def meeting(
-        self, conditions: Program, equations: Program, values: Values, shape: tuple[int, int]
-    ) -> Candidates:
-        """The values, moved until the equations hold, and where the conditions then hold too."""
-        fits = np.ones(shape, bool)
-        if equations.results:
-            values, fits = self._moved(equations, values, shape)
-        for holds in self.run(conditions, values, shape):
-            np.logical_and(fits, holds, out=fits)
-        return Candidates(values, fits)
-
-    def filled(
-        self, propose: Propose, shared: Values, shape: tuple[int, int], patience: float
-    ) -> Candidates:
-        """The first items that fit in each world, and whether it got enough.
-
-        A world is given up once it needs more than `patience` candidates for each item.
-        """
-        worlds, items = shape
-        pending, found, tried = np.arange(worlds), np.zeros(worlds, int), 0
-        own: Values = {}
-        while pending.size:
-            tries = _tries(found[pending], tried, items)
-            values, fits = propose(of_worlds(shared, pending), (pending.size, tries))
-            if not tried:
-                own = {drawn: array for drawn, array in values.items() if drawn not in shared}
-                if fits.all():
-                    return Candidates(values, np.ones(worlds, bool))
-            sources, places = _vacancies(fits, pending, found, items)
-            for drawn, array in own.items():
-                array.put(places, values[drawn].take(sources))
-            self.operations += (4 + 2 * len(own)) * sources.size
-            found[pending] += np.count_nonzero(fits, axis=1)
-            tried += tries
-            pending = np.flatnonzero((found < items) & (tried < patience * (found + 1)))
-        return Candidates(shared | own, found >= items)
-
-    @np.errstate(all="ignore")
-    def _moved(self, equations: Program, values: Values, shape: tuple[int, int]) -> Candidates:
-        """Newton's method in log-odds, by the shortest steps. An item fits if it comes to rest."""
-        movable = equations.own or equations.drawn
-        at = {drawn: np.broadcast_to(values[drawn], shape).ravel() for drawn in equations.drawn}
-        moved = {drawn: at[drawn].copy() for drawn in movable}
-        places, fits = np.arange(prod(shape)), np.zeros(prod(shape), bool)
-        for _ in range(_NEWTON_STEPS):
-            gaps = np.array(self.run(equations, at, places.shape))
-            nudged = []
-            for drawn in movable:
-                aside = at | {drawn: _shifted(drawn, at[drawn], np.exp(_NUDGE))}
-                nudged.append(self.run(equations, aside, places.shape))
-            step = _shortest_step(gaps, (np.array(nudged) - gaps).swapaxes(0, 1) / _NUDGE)
-            length = abs(step).max(axis=0)
-            step *= np.minimum(1, _LONGEST_STEP / length)
-            self.operations += _OPERATIONS_OF_A_MOVE * step.size
-            rests, goes_on = np.flatnonzero(length <= _NUDGE), np.flatnonzero(length > _NUDGE)
-            fits[places[rests]] = True
-            for drawn, factor in zip(movable, np.exp(step), strict=True):
-                at[drawn] = _shifted(drawn, at[drawn], factor)
-                moved[drawn][places[rests]] = at[drawn][rests]
-            at, places = of_worlds(at, goes_on), places[goes_on]
-            if not places.size:
-                break
-        arrived = {drawn: array.reshape(shape) for drawn, array in moved.items()}
-        return Candidates(values | arrived, fits.reshape(shape))
+                uniform *= rng.random(shape)
+            values[drawn] = drawn.from_unit(uniform)
+    return values
 
 
-def _tries(found: Array, tried: int, items: int) -> int:
-    """How many candidates for each unfinished world would fill them all, at the rate so far."""
-    if not tried:
-        return items
-    needed = int((items - found.min()) * (tried + 1) / (found.mean() + 1))
-    return max(1, min(needed, MOST_AT_ONCE // found.size))
+def meeting(conditions: Program, equations: Program, values: Values, shape: Shape) -> Candidates:
+    """The values, moved until the equations hold, and where the conditions then hold too."""
+    fits = np.ones(shape, bool)
+    if equations.results:
+        values, fits = _moved(equations, values, shape)
+    for holds in conditions(values, shape):
+        np.logical_and(fits, holds, out=fits)
+    return Candidates(values, fits)
+
+
+def filled(
+    propose: Callable[[Values, Shape], Candidates], shared: Values, shape: Shape, patience: float
+) -> Candidates:
+    """The first items that fit in each world, and whether it got enough of them.
+
+    `propose` draws candidate items for the worlds with some shared values. A world is given up
+    once it needs more than `patience` candidates for each item.
+    """
+    worlds, items = shape
+    values, fits = propose(shared, shape)
+    if fits.all():
+        return Candidates(values, np.ones(worlds, bool))
+    own = {drawn: array for drawn, array in values.items() if drawn not in shared}
+    pending, found, tried = np.arange(worlds), np.zeros(worlds, int), 0
+    while True:
+        sources, places = _vacancies(fits, pending, found, items)
+        for drawn, array in own.items():
+            array.put(places, values[drawn].take(sources))
+        found[pending] += np.count_nonzero(fits, axis=1)
+        tried += fits.shape[1]
+        pending = np.flatnonzero((found < items) & (tried < patience * (found + 1)))
+        if not pending.size:
+            return Candidates(shared | own, found >= items)
+        # So many more would fill every pending world, at the rate so far.
+        needed = (items - found[pending].min()) * (tried + 1) / (found[pending].mean() + 1)
+        tries = max(1, min(int(needed), MOST_AT_ONCE // pending.size))
+        values, fits = propose(of_worlds(shared, pending), (pending.size, tries))
 
 
 def _vacancies(fits: Array, pending: Array, found: Array, items: int) -> tuple[Array, Array]:
@@ -136,6 +83,34 @@ def _vacancies(fits: Array, pending: Array, found: Array, items: int) -> tuple[A
     columns = np.arange(sources.size) + np.repeat(offsets, counts)
     is_needed = columns < items
     return sources[is_needed], (worlds * items + columns)[is_needed]
+
+
+@np.errstate(all="ignore")
+def _moved(equations: Program, values: Values, shape: Shape) -> Candidates:
+    """Newton's method in log-odds, by the shortest steps. An item fits if it comes to rest."""
+    movable = equations.own or equations.drawn
+    at = {drawn: np.broadcast_to(values[drawn], shape).ravel() for drawn in equations.drawn}
+    moved = {drawn: at[drawn].copy() for drawn in movable}
+    places, fits = np.arange(prod(shape)), np.zeros(prod(shape), bool)
+    for _ in range(_NEWTON_STEPS):
+        gaps = np.array(equations(at, places.shape))
+        nudged = []
+        for drawn in movable:
+            aside = at | {drawn: _shifted(drawn, at[drawn], np.exp(_NUDGE))}
+            nudged.append(equations(aside, places.shape))
+        step = _shortest_step(gaps, (np.array(nudged) - gaps).swapaxes(0, 1) / _NUDGE)
+        length = abs(step).max(axis=0)
+        step *= np.minimum(1, _LONGEST_STEP / length)
+        rests, goes_on = np.flatnonzero(length <= _NUDGE), np.flatnonzero(length > _NUDGE)
+        fits[places[rests]] = True
+        for drawn, factor in zip(movable, np.exp(step), strict=True):
+            at[drawn] = _shifted(drawn, at[drawn], factor)
+            moved[drawn][places[rests]] = at[drawn][rests]
+        at, places = of_worlds(at, goes_on), places[goes_on]
+        if not places.size:
+            break
+    arrived = {drawn: array.reshape(shape) for drawn, array in moved.items()}
+    return Candidates(values | arrived, fits.reshape(shape))
 
 
 def _shifted(drawn: Drawn, value: Array, factor: Array) -> Array:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from crowdpop.experiments.montecarlo.tracing import Array, Drawn, Program, Values
+from crowdpop.experiments.montecarlo.tracing import Array, Drawn, Program, Shape, Values
 from crowdpop.model.meaning import Value
 
 _MOST_BOXES, _MOST_HALVINGS = 20_000, 80
@@ -21,7 +21,7 @@ class Grid(NamedTuple):
     corners: Array  # unknowns × boxes
     widths: Array  # unknowns × 1
 
-    def draw(self, rng: np.random.Generator, shape: tuple[int, int]) -> Values:
+    def draw(self, rng: np.random.Generator, shape: Shape) -> Values:
         boxes = rng.integers(self.corners.shape[1], size=shape)
         values = {}
         for drawn, corners, width in zip(self.unknowns, self.corners, self.widths, strict=True):
@@ -88,7 +88,7 @@ def _quantile(drawn: Drawn, share: Array) -> Array:
     """A product of two uniforms is below e⁻ᵗ with chance (1 + t) e⁻ᵗ, solved by Newton's method."""
     share = share.clip(1e-300, 1 - 1e-16)
     if drawn.uniforms == 1:
-        return share if drawn.is_chance else share / (1 - share)
+        return drawn.from_unit(share)
     surprise = -np.log(share)
     t = surprise + np.sqrt(2 * surprise)
     for _ in range(3):

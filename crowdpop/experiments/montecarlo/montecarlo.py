@@ -1,7 +1,7 @@
 """Figure 3: expected P@1, averaged over randomly drawn worlds."""
 
 from collections.abc import Mapping
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 from math import ceil
 from typing import Any
@@ -13,7 +13,7 @@ from crowdpop.evaluation.options import whole_number
 from crowdpop.evaluation.parallel import Progress, run_tasks
 from crowdpop.experiments.montecarlo.paper_prior import SAME_SPLIT, PaperPrior
 from crowdpop.experiments.montecarlo.precision import Prior, measure
-from crowdpop.experiments.montecarlo.results import MonteCarlo, Study, summarised
+from crowdpop.experiments.montecarlo.results import MonteCarlo, summarised
 
 __all__ = ["MonteCarlo", "Study", "montecarlo", "study"]
 
@@ -66,7 +66,7 @@ def montecarlo(
     return replace(result, assumption=item.assumption)
 
 
-def _run(prior: Prior, samples: int, *, items: int, seed: int, **running: Any) -> MonteCarlo:
+def _run(prior: Prior, samples: int, *, items: int, seed: int, **workers: Any) -> MonteCarlo:
     work_of_a_world = prior.effort * items
     if samples * work_of_a_world > MOST_WORK:
         raise CrowdpopError(
@@ -78,11 +78,8 @@ def _run(prior: Prior, samples: int, *, items: int, seed: int, **running: Any) -
         most = MOST_VALUES // len(prior.cells)
         raise CrowdpopError(f"With this many rankers, the limit is {most:,} samples.")
     each = min(ceil(WORK_OF_A_TASK / work_of_a_world), MOST_WORLDS_OF_A_TASK)
-    tasks = []
-    for start in range(0, samples, each):
-        count = min(each, samples - start)
-        tasks.append(((seed, start), count))
-    measured = run_tasks(partial(measure, prior, items), tasks, **running)
+    tasks = [((seed, start), min(each, samples - start)) for start in range(0, samples, each)]
+    measured = run_tasks(partial(measure, prior, items), tasks, **workers)
     precision = np.hstack([task.precision for task in measured])
     tail = float(np.sum([task.tail for task in measured], axis=0).max() / samples)
 
@@ -100,11 +97,20 @@ def _run(prior: Prior, samples: int, *, items: int, seed: int, **running: Any) -
     return result
 
 
-def study(
-    *, samples: int = SAMPLES, seed: int = 0, jobs: int | None = None, scheduler: str | None = None
-) -> Study:
+@dataclass(frozen=True)
+class Study:
+    """For the report: Figure 3, and the same with other numbers of items and under other priors."""
+
+    figure_3: MonteCarlo
+    same_split: MonteCarlo  # with ρ = 0.8 in true precision too
+    shared_decisions: MonteCarlo  # as the caption can be read, with the paper's two ρ
+    by_size: tuple[MonteCarlo, ...]
+    by_statement: tuple[MonteCarlo, ...]
+
+
+def study(*, samples: int = SAMPLES, seed: int = 0, jobs: int | None = None) -> Study:
     """Figure 3 with `samples` worlds, and its variations with fewer, to take a few seconds."""
-    options: dict[str, Any] = {"seed": seed, "jobs": jobs, "scheduler": scheduler}
+    options: dict[str, Any] = {"seed": seed, "jobs": jobs}
     figure_3, fewer = montecarlo(samples=samples, **options), max(2, samples // 5)
     by_size = [figure_3]
     for items in STUDY_SIZES:

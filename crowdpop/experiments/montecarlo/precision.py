@@ -78,7 +78,7 @@ def program_for(cells: Mapping[ViewAndSystem, list[GroupPart]]) -> Program:
     for cell in cells.values():
         for part in cell:
             needed += [value for value in part if value is not None]
-    return Program(*dict.fromkeys(needed))
+    return Program(dict.fromkeys(needed))
 
 
 class Measured(NamedTuple):

@@ -46,65 +46,51 @@ class ExpectedLead(Expectation):
     significant: bool
 
 
-def interval(values: Array, ends: tuple[float, float], rate: float) -> tuple[float, float]:
-    """Student's interval, as if one more world had been at each end of the range.
-
-    A few worlds can all miss a rare large value, and then also seem to vary little.
-    """
-    padded = np.append(values, ends)
-    if len(values) >= _NORMAL_FROM:
-        quantile = NormalDist().inv_cdf(1 - rate / 2)
-    else:
-        from scipy.special import stdtrit
-
-        quantile = float(stdtrit(len(values) - 1, 1 - rate / 2))
-    margin = quantile * padded.std(ddof=1) / len(values) ** 0.5
-    return float(values.mean() - margin), float(values.mean() + margin)
-
-
 def summarised(
     values: Mapping[ViewAndSystem, Array], tail: float
 ) -> tuple[tuple[Expectation, ...], tuple[ExpectedLead, ...]]:
     """The cells' means, and in each view the leads of pop over avg and of own rankers over both."""
-    usual_systems = ("random", "pop", "avg", METRICS["true"])
+    systems = [system for view, system in values if view == "true"]
     pairs = [("pop", "avg")]
-    for view, system in values:
-        if view == "true" and system not in usual_systems:
+    for system in systems:
+        if system not in ("random", "pop", "avg", METRICS["true"]):
             pairs += [(system, "pop"), (system, "avg")]
     estimates, leads = [], []
     for view in VIEWS:
-        of_view = {system: worlds for (its, system), worlds in values.items() if its == view}
         # Observed precision can be tiny, so its range is taken as twice the best that was seen.
-        best = of_view[METRICS[view]]
-        highest = 1.0
+        best, highest = values[view, METRICS[view]], 1.0
         if len(best) >= _RANGE_KNOWN_FROM:
             highest = min(2 * float(best.max()), 1.0)
-        for system, worlds in of_view.items():
-            low, high = interval(worlds, (0, highest), _ERROR_RATE)
-            value, error = _mean_and_error(worlds)
-            estimates.append(Expectation(system, view, value, error, max(low, 0), min(high, 1)))
+        for (its_view, system), worlds in values.items():
+            if its_view == view:
+                value, error, low, high = _mean(worlds, (0, highest), _ERROR_RATE)
+                estimates.append(Expectation(system, view, value, error, max(low, 0), min(high, 1)))
         for first, second in pairs:
-            gaps, ends = of_view[first] - of_view[second], (-highest, highest)
-            low, high = interval(gaps, ends, _ERROR_RATE)
-            least, most = interval(gaps, ends, _ERROR_RATE / (len(VIEWS) * len(pairs)))
-            value, error = _mean_and_error(gaps)
-            lead = ExpectedLead(
-                system=f"{first} - {second}",
-                view=view,
-                value=value,
-                error=error,
-                low=max(low, -1),
-                high=min(high, 1),
-                first=first,
-                second=second,
-                significant=least > tail or most < -tail,
-            )
-            leads.append(lead)
+            gaps, ends = values[view, first] - values[view, second], (-highest, highest)
+            value, error, low, high = _mean(gaps, ends, _ERROR_RATE)
+            _, _, least, most = _mean(gaps, ends, _ERROR_RATE / (len(VIEWS) * len(pairs)))
+            low, high, is_clear = max(low, -1), min(high, 1), least > tail or most < -tail
+            name = f"{first} - {second}"
+            leads.append(ExpectedLead(name, view, value, error, low, high, first, second, is_clear))
     return tuple(estimates), tuple(leads)
 
 
-def _mean_and_error(values: Array) -> tuple[float, float]:
-    return float(values.mean()), float(values.std(ddof=1) / len(values) ** 0.5)
+def _mean(
+    values: Array, ends: tuple[float, float], error_rate: float
+) -> tuple[float, float, float, float]:
+    """The mean, its standard error, and Student's interval with one more world at each end.
+
+    Those two are added since a few worlds can all miss a rare large value, and seem to vary little.
+    """
+    if len(values) >= _NORMAL_FROM:
+        quantile = NormalDist().inv_cdf(1 - error_rate / 2)
+    else:
+        from scipy.special import stdtrit
+
+        quantile = float(stdtrit(len(values) - 1, 1 - error_rate / 2))
+    mean, root = float(values.mean()), len(values) ** 0.5
+    margin = quantile * float(np.append(values, ends).std(ddof=1)) / root
+    return mean, float(values.std(ddof=1)) / root, mean - margin, mean + margin
 
 
 @dataclass(frozen=True, repr=False)
@@ -168,39 +154,3 @@ class MonteCarlo:
     def __repr__(self) -> str:
         values = ", ".join(f"{e.view} {e.system} {e.value:.4f}" for e in self.estimates)
         return f"<MonteCarlo of {self.samples:,} worlds of {self.items:,} items: {values}>"
-
-
-@dataclass(frozen=True)
-class Study:
-    """Figure 3, and the same with other numbers of items and under other priors."""
-
-    figure_3: MonteCarlo
-    same_split: MonteCarlo  # with ρ = 0.8 in true precision too
-    shared_decisions: MonteCarlo  # as the caption can be read, with the paper's two ρ
-    by_size: tuple[MonteCarlo, ...]
-    by_statement: tuple[MonteCarlo, ...]
-
-    @property
-    def by_prior(self) -> dict[str, MonteCarlo]:
-        priors = {"shared decisions": self.shared_decisions, "rho = 0.8": self.same_split}
-        for result in self.by_statement:
-            priors[result.statements[0]] = result
-        return priors
-
-    def to_dict(self) -> dict[str, Any]:
-        fields = self.figure_3.to_dict()
-        fields["by_size"] = [result.to_dict() for result in self.by_size]
-        fields["by_prior"] = []
-        for name, result in self.by_prior.items():
-            fields["by_prior"].append({"name": name} | result.to_dict())
-        return fields
-
-    def to_frame(self) -> "pd.DataFrame":
-        import pandas as pd
-
-        frames = []
-        for result in self.by_size:
-            frames.append(result.to_frame().assign(items=result.items, statements=""))
-        for name, result in self.by_prior.items():
-            frames.append(result.to_frame().assign(items=result.items, statements=name))
-        return pd.concat(frames, ignore_index=True)

@@ -10,7 +10,7 @@ import numpy as np
 
 from crowdpop.errors import CrowdpopError
 from crowdpop.experiments.montecarlo.paper_prior import USUAL_SHARE
-from crowdpop.experiments.montecarlo.tracing import Drawn, Program
+from crowdpop.experiments.montecarlo.tracing import Drawn
 from crowdpop.language.tree import (
     Average,
     Constant,
@@ -94,10 +94,6 @@ class SolvedItem:
         if isinstance(name, Average):  # allowed only where every item has that value
             return self.floats.value(name.own)
         return self._value(self._work.question.items["x"].peek(name))
-
-    def ties(self) -> list[set[Drawn]]:
-        """For each equation or condition, the item's own values that it relates."""
-        return [set(Program(each).own) for each in self.equations + self.conditions]
 
     def _drawn(self, unknown: Unknown) -> Drawn:
         """A rating with no gate before it is discovery times decision, as in Figure 3."""

@@ -5,7 +5,7 @@ tells which values a result depends on, and can be replayed on intervals or sent
 also leaves out the chain rule's repeats and its factors of 0 and 1, which are most of the work.
 """
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any, TypeAlias
@@ -17,6 +17,7 @@ from numpy.typing import NDArray
 from crowdpop.model.meaning import Value
 
 Array: TypeAlias = NDArray[Any]
+Shape: TypeAlias = tuple[int, int]  # worlds, and items in each
 
 
 class Traced(NDArrayOperatorsMixin):
@@ -43,6 +44,10 @@ class Drawn(Traced):
     is_shared: bool = False
     is_chance: bool = True
     uniforms: int = 1
+
+    def from_unit(self, unit: Array) -> Array:
+        """A positive number is u / (1 - u), and so as likely as its inverse."""
+        return unit if self.is_chance else unit / (1 - unit)
 
 
 Values: TypeAlias = dict[Drawn, Array]  # worlds × 1 if shared, otherwise worlds × items
@@ -74,14 +79,14 @@ def _number(operand: Value) -> Value:
 class Program:
     """The steps that some results need, in order."""
 
-    def __init__(self, *results: Value) -> None:
-        self.results = results
+    def __init__(self, results: Iterable[Value]) -> None:
+        self.results = tuple(results)
         self.steps: list[TracedCall] = []
         self.drawn: list[Drawn] = []
         self._last_use: dict[Value, TracedCall | None] = {}
-        for result in results:
+        for result in self.results:
             self._visit(result)
-        self._last_use.update(dict.fromkeys(results))
+        self._last_use.update(dict.fromkeys(self.results))
 
     def _visit(self, node: Value) -> None:
         if node in self._last_use:
@@ -110,10 +115,4 @@ class Program:
                 for operand in step.operands:
                     if self._last_use[operand] is step:
                         known.pop(operand, None)
-        arrays = []
-        for result in self.results:
-            array: Value = known.get(result, result)
-            if np.shape(array) != shape:
-                array = np.broadcast_to(array, shape)
-            arrays.append(array)
-        return arrays
+        return [np.broadcast_to(known.get(result, result), shape) for result in self.results]
