@@ -64,7 +64,11 @@ def read_diagram(text: str) -> Diagram:
     """
     _require_directed(text)
     pieces = re.split(f"({_LINK})", text)
-    groups = [_variables(piece.strip(), text) for piece in pieces[::2]]
+    groups = []
+    for place, piece in enumerate(pieces[::2]):
+        # In the middle of "a -> b, c -> d", the comma could list effects or end a statement.
+        is_at_an_end = place in (0, len(pieces) // 2)
+        groups.append(_variables(piece.strip(), text, allows_commas=is_at_an_end))
     arrows = []
     for before, link, after in zip(groups, pieces[1::2], groups[1:], strict=False):
         for first, second in product(before, after):
@@ -82,11 +86,13 @@ def _require_directed(text: str) -> None:
         )
 
 
-def _variables(piece: str, text: str) -> list[str]:
-    """The variables at one end of an arrow: a single name, or several in braces."""
+def _variables(piece: str, text: str, *, allows_commas: bool) -> list[str]:
+    """The variables on one side of an arrow."""
     words = [piece.lower()]
     if piece.startswith("{") and piece.endswith("}"):
         words = re.split(r"[\s,]+", piece[1:-1].strip().lower())
+    elif allows_commas:
+        words = re.split(r"\s*,\s*", piece.lower())
     for word in words:
         if not re.fullmatch(r"[a-z][a-z0-9_]*", word):
             start = text.rfind(piece)
