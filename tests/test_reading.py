@@ -100,7 +100,8 @@ FORMS = {
     "Windows text in another column": FRAME.assign(a="é").to_csv(index=False).encode("cp1252"),
     "semicolons in the text": FRAME.assign(tags="a;b").to_csv(index=False),
     "many semicolons in the text": FRAME.assign(tags="1;2;3;4;5;6").to_csv(index=False),
-    "short rows": "user,item,rating,note\n" + BODY.replace("2\n", "2,fine\n"),
+    "trailing commas below a header": "user,item,rating\n" + BODY.replace("\n", ",\n"),
+    "a trailing comma in the header": "user,item,rating,\n" + BODY,
     "JSON lines": FRAME.assign(style=[{}, 1, "a", None]).to_json(orient="records", lines=True),
     "JSON": FRAME.to_json(orient="records", indent=2),
     "Matrix Market": "%%MatrixMarket matrix coordinate real general\n% note\n3 30 4\n"
@@ -226,6 +227,18 @@ def test_marks_inside_the_ids_are_no_separator(file, separator):
     assert rows_of(read_ratings(file(content))) == rows
 
 
+@pytest.mark.parametrize("separator", [" ", ",", ";", "|", "\t"])
+@pytest.mark.parametrize("tags", ["Drama|War", "1|2|3", "Drama,War", "a;b;c"])
+@pytest.mark.parametrize("users", ["1 2 3", "ann bo cy"])
+def test_marks_in_a_later_column_are_no_separator(file, separator, tags, users):
+    rows = [(user, "x", 5) for user in users.split()]
+    frame = pd.DataFrame(rows).assign(tags=["Drama", tags, tags])
+    path = file(frame.to_csv(sep=separator, header=False, index=False))
+    assert rows_of(read_ratings(path, columns="user,item,rating")) == rows
+    with pytest.raises(CrowdpopError, match="line 1, field 4: the timestamp 'Drama'"):
+        read_ratings(path)
+
+
 def test_blank_rows_and_padded_quotes_far_down_change_nothing(file):
     content = BODY * 3000 + '  \n,,\n,\n""\n3, "30", 1\n'
     assert rows_of(read_ratings(file(content))) == ROWS
@@ -335,8 +348,7 @@ def test_the_threshold_follows_from_the_scale_or_must_be_given(scale, threshold)
         ("1,10,nan\n" + BODY, "line 1, field 3.*'nan'"),
         (BODY + "4,10,inf\n", "line 5, field 3.*not a number"),
         (BODY + "4,10,\n", "line 5, field 3: the rating is missing"),
-        (BODY + "4,10\n", "line 5, field 3: the rating is missing"),
-        (BODY + "4\n", "line 5, field 2: the item is missing"),
+        (BODY + "4,10\n", "line 5: 2 fields where 3"),
         (BODY + ",10,3\n", "line 5, field 1: the user is missing"),
         (BODY + "4,10,3,5\n", "line 5: 4 fields where 3"),
         (BODY + '4,10,"1,200"\n', "decimals or thousands"),
@@ -430,7 +442,7 @@ def test_a_plain_file_is_read_without_the_slow_imports(file):
     path = str(file("a,x,5,1700000000\nb,x,1,1700000001\n"))
     code = f"import sys, crowdpop; crowdpop.read_ratings({path!r}); print(*sys.modules)"
     modules = subprocess.check_output([sys.executable, "-c", code], text=True).split()
-    assert not {"pandas", "clevercsv"} & set(modules)
+    assert not {"pandas", "dateutil"} & set(modules)
 
 
 def test_a_sample_shares_codes_and_threshold_with_its_log(file):

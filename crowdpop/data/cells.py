@@ -8,6 +8,7 @@ import math
 import re
 import unicodedata
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -21,14 +22,11 @@ WORDS_FOR_1 = ("true", "yes", "y", "like", "up", "positive")
 WORDS_FOR_0 = ("false", "no", "n", "dislike", "down", "negative")
 WORDS_FOR_NOTHING = ("", "na", "n/a", "#n/a", "nan", "null", "none", "?", "-")
 _NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d+)?", re.IGNORECASE)
-_THOUSANDS_OR_DECIMALS = re.compile(
-    r"[+−-]?[1-9]\d{0,2},\d{3}"
-)  # 0,250 or 4,5 beside it settles it
+_THOUSANDS_OR_DECIMALS = re.compile(r"[+−-]?[1-9]\d{0,2},\d{3}")
 _PLAIN_ID = r"^[\w.:/@#-]+( [\w.:/@#-]+)*$"  # in ASCII
 _SCIENTIFIC = re.compile(r"\d(?:[.,](?P<digits>\d+))?[Ee]\+(?P<power>\d\d)")
 _ROUND_IN_R = re.compile(r"\de\+0\d")  # R writes 100000 as 1e+05
 _TEXT_FORMULA = re.compile(r'="(.*)"')  # how a spreadsheet is told to keep 007 as text
-_PADDED_QUOTES = re.compile(r' +"(.*)" *')
 _LARGEST = float(np.finfo(np.float32).max)
 _EXACT_BELOW = {pa.float16(): 2**11, pa.float32(): 2**24, pa.float64(): 2**53}
 _TICKS_PER_SECOND = {"s": 1, "ms": 1e3, "us": 1e6, "ns": 1e9}
@@ -41,10 +39,7 @@ def as_text(cell: object) -> str:
         return ""
     if isinstance(cell, float) and cell.is_integer():
         cell = int(cell)
-    text = str(cell)
-    if text.startswith(" ") and (padded := _PADDED_QUOTES.fullmatch(text)):
-        text = padded[1]
-    return text.strip().replace("\N{NO-BREAK SPACE}", " ")
+    return str(cell).strip().replace("\N{NO-BREAK SPACE}", " ")
 
 
 def as_number(text: str) -> float | None:
@@ -106,7 +101,7 @@ def numbers(
 ) -> NDArray[Any]:
     """If the numbers are optional, an empty cell is NaN."""
     column = table.column(place)
-    values = _cast(column, pa.float64(), dtype)
+    values = _cast(column, _number_types(column), dtype)
     if values is not None:
         return values
     codes, cells = distinct(column)
@@ -134,17 +129,12 @@ def flags(table: RawTable, place: int, role: str) -> NDArray[np.bool_]:
 def times(table: RawTable, place: int, role: str) -> NDArray[np.float64] | None:
     """Numbers as they are, and dates as seconds since 1970. None if the column is empty."""
     column = table.column(place)
-    kinds = [pa.float64(), pa.timestamp("us"), pa.timestamp("us", "UTC")]
+    kinds = [*_number_types(column), pa.timestamp("us"), pa.timestamp("us", "UTC")]
     if pa.types.is_timestamp(column.type):
         kinds = [column.type]
-    elif column.type == pa.string():
-        kinds.insert(0, pa.int64())  # quicker to parse than floats
-    for kind in kinds:
-        values = _cast(column, kind, np.float64)
-        if values is not None:
-            if pa.types.is_timestamp(kind):
-                values /= _TICKS_PER_SECOND[kind.unit]
-            return values
+    values = _cast(column, kinds, np.float64)
+    if values is not None:
+        return values
     codes, cells = distinct(column)
     filled = list(filter(None, texts_of(cells)))
     if not filled:
@@ -156,22 +146,31 @@ def times(table: RawTable, place: int, role: str) -> NDArray[np.float64] | None:
     return np.array(_parse_each(table, place, role, codes, cells, date_reader(filled)))[codes]
 
 
-def _cast(column: pa.ChunkedArray, kind: pa.DataType, dtype: DTypeLike) -> NDArray[Any] | None:
-    """The column, if Arrow reads every cell as a finite value of this kind."""
+def _number_types(column: pa.ChunkedArray) -> list[pa.DataType]:
+    """Text is tried as whole numbers first, which Arrow parses in half the time."""
+    return [pa.int64(), pa.float64()] if column.type == pa.string() else [pa.float64()]
+
+
+def _cast(
+    column: pa.ChunkedArray, kinds: list[pa.DataType], dtype: DTypeLike
+) -> NDArray[Any] | None:
+    """The column, if Arrow reads every cell as a finite value of one of these kinds."""
     if column.null_count:
         return None
-    stored = pa.int64() if pa.types.is_timestamp(kind) else kind
     values = np.empty(len(column), dtype)
-    start = 0
-    for chunk in filter(len, column.chunks):
-        try:
-            converted = chunk.cast(kind, safe=False).view(stored)
-        except pa.ArrowException:
-            return None
-        with np.errstate(over="ignore"):
-            values[start : start + len(chunk)] = np.from_dlpack(converted)
-        start += len(chunk)
-    return values if np.isfinite(values).all() else None
+    for kind in kinds:
+        is_time = pa.types.is_timestamp(kind)
+        start = 0
+        with suppress(pa.ArrowException), np.errstate(over="ignore"):
+            # A chunk at a time is quicker, and needs no second copy of the column.
+            for chunk in filter(len, column.chunks):
+                converted = chunk.cast(kind, safe=False).view(pa.int64() if is_time else kind)
+                values[start : start + len(chunk)] = np.from_dlpack(converted)
+                start += len(chunk)
+            if is_time:
+                values /= _TICKS_PER_SECOND[kind.unit]
+            return values if np.isfinite(values).all() else None
+    return None
 
 
 def _parse_each(

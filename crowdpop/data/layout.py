@@ -2,42 +2,43 @@
 
 import re
 from itertools import product
+from statistics import mode
 
 from crowdpop.data.cells import WORDS_FOR_NOTHING, as_number
 from crowdpop.data.names import role_of
 
-MARKS = ("\t", ";", "::", ",", "|")  # a tie goes to the earlier one
+SEPARATORS = ("\t", "::", ";", ",", "|", " ")  # the later ones are more often part of a value
 TITLE_ROWS = 20  # the header is among these
 _QUOTED = re.compile(r'(?<![^\s,;|:"])"[^"]*("|$)')
-_SPACES_AND_DECIMAL_COMMA = re.compile(r" *[^\s,;]+ +[^\s,;]+ +\d+,\d+( [^,]*)?")
+# Two ids and then a number, or two numbers, between spaces.
+_OPENS_WITH_SPACES = re.compile(r" *([^\s,;|]+ +[^\s,;|]+ +-?\d[\d.,]*( |$)|\d+ +\d+ +[^\s,;|])")
+# Two values that end in the same mark.
+_OPENS_WITH_MARKS = re.compile(r"[^\t,;|]*?(\t|::|[,;|])[^\t,;|]*\1")
 
 Row = list[str]
 
 
 def find_separator(head: str) -> str:
-    """One of the marks that half of the rows hold: the header's, or else CleverCSV's choice.
+    """The header's separator, or else the one that follows the user and the item on most rows."""
+    lines = [line for line in _QUOTED.sub("text", head).splitlines()[:100] if line.strip()]
+    for line, separator in product(lines[:TITLE_ROWS], SEPARATORS[:-1]):
+        if _roles_named(line.split(separator)) > 1:
+            return separator
+    below_any_titles = lines[len(lines) // 2 :] or [""]
+    return mode(map(_separator_of, below_any_titles))
 
-    Spaces are in names and dates too, so they separate only where nothing else does.
-    """
-    lines = _QUOTED.sub("text", head).splitlines()[:100]
-    lines = [line for line in lines if line.strip()]
-    rows = lines[len(lines) // 2 :]  # below any titles
-    marks = [mark for mark in MARKS if 2 * sum(mark in row for row in rows) >= len(rows)]
-    if not marks or any(map(_SPACES_AND_DECIMAL_COMMA.fullmatch, rows)):
-        marks.append(" ")
-    if len(marks) == 1:
-        return marks[0]
-    for line, mark in product(lines[:TITLE_ROWS], marks):
-        if _roles_named(line.split(mark)) > 1:
-            return mark
-    # This import takes as long as reading a million rows, so it waits until there is a choice.
-    from clevercsv.consistency import ConsistencyDetector
-    from clevercsv.dialect import SimpleDialect
 
-    dialects = {mark: SimpleDialect(mark.replace("::", "\x1f"), "", "") for mark in marks}
-    sample = "\n".join(rows).replace("::", "\x1f")  # a dialect's separator is one character
-    scores = ConsistencyDetector().compute_consistency_scores(sample, list(dialects.values()))
-    return max(marks, key=lambda mark: scores[dialects[mark]].Q or 0)
+def _separator_of(line: str) -> str:
+    """What comes after the ids may hold any mark, as genres and decimal commas do."""
+    if _OPENS_WITH_SPACES.match(line):
+        return " "
+    opening = _OPENS_WITH_MARKS.match(line)
+    if opening:
+        return opening[1]
+    for separator in SEPARATORS:
+        if separator in line:
+            return separator
+    return " "
 
 
 def find_header(rows: list[Row]) -> tuple[Row | None, int]:
@@ -57,14 +58,14 @@ def find_header(rows: list[Row]) -> tuple[Row | None, int]:
         return top, first + 1
     words = [cell for cell in top if cell.lower() not in WORDS_FOR_NOTHING]
     is_full = words == _filled(top) and len(words) >= len(_filled(rows[-1])) - 1
-    has_numbers = any(None not in map(as_number, column) for column in zip(*below, strict=False))
+    has_numbers = any(all(map(_is_number, column)) for column in zip(*below, strict=False))
     if is_full and has_numbers and not any(map(_is_number, top)):
-        return top, first + 1
+        return _aligned(top, below), first + 1
     return None, first
 
 
 def _filled(row: Row) -> Row:
-    return list(filter(None, row))
+    return [cell for cell in row if cell]
 
 
 def _is_number(cell: str) -> bool:
@@ -72,12 +73,13 @@ def _is_number(cell: str) -> bool:
 
 
 def _roles_named(row: Row) -> int:
-    if any(map(_is_number, row)):
+    if len(row) < 2 or any(map(_is_number, row)):
         return 0
     return len(set(map(role_of, row)) - {None})
 
 
 def _is_title(row: Row, data: Row) -> bool:
+    """A title is a comment, or a single cell of words."""
     filled = _filled(row)
     if filled[0] == "#" or (filled[0][0] == "#" and len(filled) != len(_filled(data))):
         return True
@@ -85,11 +87,15 @@ def _is_title(row: Row, data: Row) -> bool:
 
 
 def _aligned(titles: Row, body: list[Row]) -> Row:
-    """A header may start with a comment's "#", and R's has no title for the row names."""
-    if body and titles[0] == "#" and len(body[-1]) < len(titles):
+    """One title for each cell of the rows, where it is clear which title is missing or spare."""
+    if not body:
+        return titles
+    width = mode(map(len, body))
+    if width < len(titles) and titles[0] == "#":  # the header is a comment
         return titles[1:]
-    if len(body) > 1 and all(len(_filled(row)) == len(titles) + 1 for row in body):
-        row_names = [row[0] for row in body]
-        if row_names == [str(number + 1) for number in range(len(body))]:
-            return ["", *titles]
+    if not any(titles[width:]) and not any(body[0][len(titles) :]):  # trailing separators
+        return (titles + [""] * width)[:width]
+    row_numbers = [str(number + 1) for number in range(len(body))]
+    if len(body) > 1 and width == len(titles) + 1 and [row[0] for row in body] == row_numbers:
+        return ["", *titles]  # R gives its row names no title
     return titles

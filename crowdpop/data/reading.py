@@ -152,8 +152,7 @@ def _from_table(table: RawTable, options: ReadOptions, *, is_log: bool) -> Ratin
     rule = options.get("repeated") or rule
     if rule == "latest" and options.get("drop_zeros"):
         rule = repeats.LATEST_ABOVE_0
-    repeats.sort_by_pair(columns, len(ids["user"]), len(ids["item"]))
-    repeated_pairs = repeats.drop_repeats(columns, rule)
+    repeated_pairs = repeats.one_row_per_pair(columns, len(ids["user"]), len(ids["item"]), rule)
 
     reading = describe(table, places, columns, ids)
     implicit = "rating" not in columns

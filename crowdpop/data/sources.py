@@ -4,8 +4,6 @@ import os
 from pathlib import Path
 from typing import Unpack
 
-from platformdirs import user_cache_path
-
 from crowdpop.data.options import ReadOptions
 from crowdpop.data.ratings import Ratings
 from crowdpop.data.reading import RatingsSource, read_ratings
@@ -21,6 +19,8 @@ CM100K_FILE = Path("cm100k", "ratings.txt")
 
 
 def cache_folder() -> Path:
+    from platformdirs import user_cache_path
+
     return Path(os.environ.get("CROWDPOP_CACHE") or user_cache_path("crowdpop"))
 
 
