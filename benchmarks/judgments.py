@@ -14,9 +14,10 @@ import pandas as pd
 from scipy.special import expit, logit
 
 from crowdpop.data.ratings import Ratings
+from crowdpop.errors import CrowdpopError
 from crowdpop.experiments.auditing.aimed import Answers, aimed_estimates
 from crowdpop.experiments.auditing.pool import Pool
-from crowdpop.experiments.auditing.selection import unfairness
+from crowdpop.experiments.auditing.selection import require_fair
 
 K = 10
 CUT_OFFS = {"P@10": K, "P@1": 1}  # as in an audit
@@ -80,7 +81,11 @@ def refusals(draws, *, budget, response, shared, seed=0):
     pool, count = world(rng, likes=0.4, shared=shared, lead=0, users=300).pool, 0
     for _ in range(draws):
         rows, chances, answered = respond(pool, budget, response, rng)
-        count += unfairness(pool, K, rows, rows[answered], 1 / chances[answered]) is not None
+        answers = Answers(rows[answered], answered[answered], 1 / chances[answered])
+        try:
+            require_fair([], pool, K, rows, answers)
+        except CrowdpopError:
+            count += 1
     return count
 
 

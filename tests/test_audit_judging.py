@@ -356,3 +356,10 @@ def test_the_terminal_ends_with_the_next_step(shop):
     ending = render(result, "text").strip().split("\n\n")[-1]
     assert ending.startswith("Next:") and "To draw more" in ending
     assert "κ" not in render(result, "text") and "κ" in render(result, "md")
+
+
+def test_two_answers_to_one_question_must_agree(answered):
+    first = answered.rows[:1]
+    opposite = first.assign(liked=first["liked"].map({"0": "1", "1": "0"}))
+    with pytest.raises(CrowdpopError, match=f"{first['user'][0]} both likes and dislikes"):
+        answered.audit(judged=[answered.rows, opposite])

@@ -74,7 +74,7 @@ def audit(
     )
     target = _file_to_judge(to_judge, budget)
     files = judging.read_judged(judged)
-    depth = max([*question.cut_offs, *(file.depth for file in files)])
+    depth = max(question.cut_offs + tuple(map(judging.depth_of, files)))
     setup = prepare(
         source,
         test=test,
@@ -91,12 +91,12 @@ def audit(
     known_is_log = setup.true_from == "known column"
     _require_substance(log, "rating of a known item" if known_is_log else "rating")
 
-    running: dict[str, Any] = {"seed": seed, "jobs": jobs, "scheduler": scheduler}
-    measured = measuring.scores(setup, progress=_stage(progress, 0, 70), **running)
+    options: dict[str, Any] = {"seed": seed, "jobs": jobs, "scheduler": scheduler}
+    measured = measuring.scores(setup, progress=_stage(progress, 0, 70), **options)
     if measured.lists:
         lists = measured.lists[0]
     else:
-        lists = measuring.lists_from_whole_log(setup, log, question.contenders, **running)
+        lists = measuring.lists_from_whole_log(setup, log, question.contenders, **options)
     pool = measuring.pool_of(setup, lists, question.contenders, depth)
     evaluation, response = _in_views(measured, "observed", "true"), None
     if files:
@@ -109,7 +109,7 @@ def audit(
         rng = generator(seed, "draw", size, response.answered if response else 0)
         draw = judging.write_draw(target, pool, size, rng, setup.experiment.systems.callables)
 
-    running["progress"] = _stage(progress, 70, 100)
+    options["progress"] = _stage(progress, 70, 100)
     if known_is_log:
         diagnosis = diagnose_known(setup.ratings, seed=seed)
     else:
@@ -127,7 +127,7 @@ def audit(
         plan=needed,
         log=log,
         known_is_log=known_is_log,
-        null_test=measuring.null_test_of_folds(setup, question.k, **running),
+        null_test=measuring.null_test_of_folds(setup, question.k, **options),
         diagnosis=diagnosis,
         cases=cases(diagnosis, only_likes=bool(log.relevant.all())),
         bound=bound(log),

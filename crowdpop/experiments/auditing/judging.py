@@ -1,22 +1,21 @@
 """The file of pairs to judge: writing it, and reading it back once it is filled in."""
 
-import csv
-import io
 import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
+import pandas as pd
 
 from crowdpop.data.pairs import Pairs, read_pairs
 from crowdpop.documents.files import write_named
 from crowdpop.errors import CrowdpopError
-from crowdpop.evaluation.arrays import NONE, Codes, Mask
+from crowdpop.evaluation.arrays import NONE, Mask
 from crowdpop.experiments.auditing.aimed import Answers
 from crowdpop.experiments.auditing.pool import Pool
-from crowdpop.experiments.auditing.selection import unfairness
+from crowdpop.experiments.auditing.selection import require_fair
 
 HEADER = ["user", "item", "liked", "chance", "draw"]
 KEEP_COLUMNS = (
@@ -24,10 +23,21 @@ KEEP_COLUMNS = (
     "Join your answers to it by user and item. Ratings of randomly assigned items go to --random."
 )
 # A draw's label: the lists' depth, its size, a serial number, and a fingerprint of each system.
-LABEL = re.compile(r"top(?P<depth>\d{1,3}|1000)-n(?P<size>[1-9]\d{0,9})-\d+(-[0-9a-f]{12})+")
+LABEL = re.compile(r"top(\d{1,3}|1000)-n[1-9]\d{0,9}-\d+(-[0-9a-f]{12})+")
 # What a spreadsheet leaves as it is: a short whole number, or words that are no date or Boolean.
 MONTH = "(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
 PLAIN_ID = re.compile(rf"0|[1-9][0-9]{{0,10}}|(?!true$|false$|{MONTH}\W*\d)[^\W\d_].*", re.I)
+
+
+class Label(NamedTuple):
+    depth: int
+    size: int
+    fingerprints: set[str]
+
+    @classmethod
+    def parse(cls, text: str) -> Self:
+        depth, size, _, *fingerprints = text.removeprefix("top").split("-")
+        return cls(int(depth), int(size.removeprefix("n")), set(fingerprints))
 
 
 @dataclass(frozen=True)
@@ -73,16 +83,10 @@ def write_draw(
     user, item = np.divmod(pool.keys[rows], pool.ratings.n_items)
     fingerprints = pool.fingerprints(pool.depth)
     label = f"top{pool.depth}-n{len(rows)}-{rng.integers(10**6)}-{'-'.join(fingerprints.values())}"
-    users, items = (
-        spreadsheet_safe(pool.ratings.user_ids[user]),
-        spreadsheet_safe(pool.ratings.item_ids[item]),
-    )
-    table = io.StringIO()
-    writer = csv.writer(table, lineterminator="\n")
-    writer.writerow(HEADER)
-    for user_id, item_id, chance in zip(users, items, chances, strict=True):
-        writer.writerow([user_id, item_id, "", f"{chance:.6g}", label])
-    text = table.getvalue()
+    users = spreadsheet_safe(pool.ratings.user_ids[user])
+    items = spreadsheet_safe(pool.ratings.item_ids[item])
+    table = pd.DataFrame(dict(zip(HEADER, [users, items, "", chances, label], strict=True)))
+    text = table.to_csv(index=False, float_format="%.6g", lineterminator="\n")
     require_unanswered(path)
     # Excel reads UTF-8 only after a byte order mark, which other programs would rather not see.
     write_named(path, text.encode("ascii" if text.isascii() else "utf-8-sig"))
@@ -106,152 +110,111 @@ def spreadsheet_safe(ids: Any) -> list[str]:
     return [prefix + text for text in ids]
 
 
-@dataclass(frozen=True)
-class JudgedFile:
-    """The rows of one or more draws, with or without an answer."""
-
-    pairs: Pairs
-    draws: dict[str, re.Match[str]]  # by label
-
-    @classmethod
-    def read(cls, source: Any) -> Self:
-        pairs = read_pairs(
-            source, filled=["chance"], partly_filled=["liked"], text=["draw"], remedy=KEEP_COLUMNS
-        )
-        liked, chance = pairs.values["liked"], pairs.values["chance"]
-        blank = np.isnan(liked)
-        rule = "write 1 for a like, 0 for a dislike, or nothing. Turn stars into 1 or 0 first."
-        _refuse(pairs, ~blank & (liked != 0) & (liked != 1), "liked", rule)
-        _refuse(
-            pairs,
-            ~((chance > 0) & (chance <= 1)),
-            "chance",
-            "a chance must be above 0 and at most 1.",
-        )
-        if blank.all():
-            raise CrowdpopError(f"{pairs.name} has no judgments: put 1 or 0 in its `liked` column.")
-        if blank.any() and liked[~blank].all():
-            raise CrowdpopError(
-                f"{pairs.name} has likes and empty cells, but no dislike. An empty cell means "
-                "that no answer came, so put 0 wherever the user did not like the item."
-            )
-        draws = {}
-        for row, label in enumerate(pairs.texts["draw"]):
-            match = LABEL.fullmatch(label)
-            if not match:
-                raise pairs.mistake(row, "draw", "the label is not as --to-judge wrote it.")
-            draws[label] = match
-        return cls(pairs, draws)
-
-    @property
-    def depth(self) -> int:
-        return max(int(draw["depth"]) for draw in self.draws.values())
-
-    def require_drawn_from(self, pool: Pool, k: int) -> bool:
-        """Refuse unless every pair in every list's first k had a chance in every draw.
-
-        Returns whether the pool also has every system that the draws were made for.
-        """
-        is_whole = True
-        for label, draw in self.draws.items():
-            depth = int(draw["depth"])
-            if depth < k:
-                raise CrowdpopError(
-                    f"{self.pairs.name} was drawn from the first {depth} of each list, so it "
-                    f"cannot give P@{k}. Ask for --metrics P@{depth}, or draw again."
-                )
-            fingerprints = pool.fingerprints(depth)
-            others = [system for system in fingerprints if fingerprints[system] not in label]
-            drawn_for = set(label.split("-")[3:])
-            again = (
-                "To draw again, repeat this command, with its --require, and with --to-judge and "
-                "a new file in place of --judged."
-            )
-            if others and drawn_for <= set(fingerprints.values()):
-                included = [system for system in fingerprints if system not in others]
-                raise CrowdpopError(
-                    f"The draw in {self.pairs.name} was for {', '.join(included)} and did not "
-                    f"include {', '.join(others)}, whose other pairs had no chance of being asked "
-                    f"about. {again}"
-                )
-            if others:
-                raise CrowdpopError(
-                    f"{self.pairs.name} was drawn for other lists than those of "
-                    f"{', '.join(others)}. Pairs that had no chance of being drawn would bias the "
-                    "result. Repeat the ratings, split, systems, baseline and seed of the command "
-                    "that drew it. For a model that trains differently each time, give --run the "
-                    f"lists that were saved beside the draw. A new system needs a new draw. {again}"
-                )
-            is_whole &= drawn_for == set(fingerprints.values())
-        return is_whole
-
-
-def read_judged(sources: Any) -> list[JudgedFile]:
-    """From None, one file or DataFrame, or a list of them."""
+def read_judged(sources: Any) -> list[Pairs]:
+    """The rows of one or a list of files or DataFrames, with or without an answer."""
     if sources is None:
         return []
     if not isinstance(sources, list | tuple):
         sources = [sources]
-    return [JudgedFile.read(source) for source in sources]
+    return [_read(source) for source in sources]
 
 
-def answers_in(files: Sequence[JudgedFile], pool: Pool, k: int) -> tuple[Answers, Response]:
-    """The answers on the pool's pairs. A draw counts in proportion to its size, and only once."""
-    found: dict[tuple[str, int], tuple[float, float]] = {}  # by draw and pair: liked, and weight
-    sizes: dict[str, int] = {}
-    drawn: dict[str, set[int]] = {}  # by draw: the pairs that have a row, even a blank one
-    unused = 0
-    for file in files:
-        is_whole = file.require_drawn_from(pool, k)
-        pairs, rows = file.pairs, _rows_in(pool, file.pairs, is_whole)
-        for label, draw in file.draws.items():
-            sizes[label] = int(draw["size"])
-        liked, chance = pairs.values["liked"], pairs.values["chance"]
-        unused += int(np.count_nonzero(~np.isnan(liked) & (rows == NONE)))
-        for line in np.flatnonzero(rows != NONE).tolist():
-            label = pairs.texts["draw"][line]
-            drawn.setdefault(label, set()).add(rows[line])
-            if np.isnan(liked[line]):
-                continue
-            answer = liked[line], sizes[label] / chance[line]
-            if found.setdefault((label, rows[line]), answer)[0] != liked[line]:
-                raise pairs.mistake(
-                    line, "liked", "the answer contradicts an earlier row for the same pair."
-                )
-    keys = sorted(found)
-    likes, weights = np.array([found[key] for key in keys]).reshape(-1, 2).T
-    answers = Answers(np.array([row for _, row in keys], int), likes > 0, weights)
-    names = tuple(file.pairs.name for file in files)
-    labels = np.array([label for label, _ in keys], str)
-    for label, its_rows in drawn.items():
-        its = labels == label
-        if np.count_nonzero(its) < sizes[label]:
-            asked = np.array(sorted(its_rows))
-            _require_fair(names, unfairness(pool, k, asked, answers.rows[its], weights[its]))
-    used = len(found)
-    return answers, Response(names, sum(sizes.values()), used + unused, used, pool.without_list)
-
-
-def _require_fair(names: Sequence[str], cause: str | None) -> None:
-    if cause:
+def _read(source: Any) -> Pairs:
+    pairs = read_pairs(
+        source, filled=["chance"], partly_filled=["liked"], text=["draw"], remedy=KEEP_COLUMNS
+    )
+    liked, chance = pairs.values["liked"], pairs.values["chance"]
+    blank, is_chance = np.isnan(liked), (chance > 0) & (chance <= 1)
+    is_label = np.array([bool(LABEL.fullmatch(label)) for label in pairs.texts["draw"]], bool)
+    rule = "write 1 for a like, 0 for a dislike, or nothing. Turn stars into 1 or 0 first."
+    _refuse(pairs, ~blank & (liked != 0) & (liked != 1), "liked", rule)
+    _refuse(pairs, ~is_chance, "chance", "a chance must be above 0 and at most 1.")
+    _refuse(pairs, ~is_label, "draw", "the label is not as --to-judge wrote it.")
+    if blank.all():
+        raise CrowdpopError(f"{pairs.name} has no judgments: put 1 or 0 in its `liked` column.")
+    if blank.any() and liked[~blank].all():
         raise CrowdpopError(
-            f"The answered rows of {', '.join(names)} are not a random part of the draw: {cause}. "
-            "That would bias true precision. Were the rows sorted before a part was answered, or "
-            "did users skip some items? Answer the remaining rows too, or keep only the users who "
-            "were asked in full, or draw again and answer from the top down."
+            f"{pairs.name} has likes and empty cells, but no dislike. An empty cell means "
+            "that no answer came, so put 0 wherever the user did not like the item."
         )
+    return pairs
 
 
-def _rows_in(pool: Pool, pairs: Pairs, is_whole: bool) -> Codes:
-    """Where each pair is in the pool. Only one that was drawn for another system may be NONE."""
-    user = pool.ratings.user_codes([text.removeprefix("'") for text in pairs.user])
-    item = pool.ratings.item_codes([text.removeprefix("'") for text in pairs.item])
+def depth_of(pairs: Pairs) -> int:
+    """How far down the lists the deepest of a file's draws went."""
+    return max(Label.parse(label).depth for label in set(pairs.texts["draw"]))
+
+
+def answers_in(files: Sequence[Pairs], pool: Pool, k: int) -> tuple[Answers, Response]:
+    """The answers on the pool's pairs. A draw counts in proportion to its size, and only once."""
+    names, pair = tuple(file.name for file in files), ["draw", "user", "item"]
+    table = pd.concat([_located(file, pool, k) for file in files]).sort_values(["draw", "row"])
+    answered = table.dropna().drop_duplicates([*pair, "liked"])
+    conflicts = answered[answered.duplicated(pair)]
+    if len(conflicts):
+        user, item = conflicts["user"].iloc[0], conflicts["item"].iloc[0]
+        raise CrowdpopError(f"In {', '.join(names)}, {user} both likes and dislikes {item}.")
+    used, drawn = answered[answered["row"] != NONE], 0
+    for label, rows in table.groupby("draw")["row"]:
+        size, its = Label.parse(str(label)).size, used[used["draw"] == label]
+        drawn += size
+        if len(its) < size:
+            asked = np.unique(rows[rows != NONE])
+            require_fair(names, pool, k, asked, _answers(its))
+    return _answers(used), Response(names, drawn, len(answered), len(used), pool.without_list)
+
+
+def _answers(table: pd.DataFrame) -> Answers:
+    return Answers(
+        table["row"].to_numpy(), table["liked"].to_numpy() > 0, table["weight"].to_numpy()
+    )
+
+
+def _located(pairs: Pairs, pool: Pool, k: int) -> pd.DataFrame:
+    """Each pair with its row in the pool, which is NONE if it was drawn for another system."""
+    users = [text.removeprefix("'") for text in pairs.user]
+    items = [text.removeprefix("'") for text in pairs.item]
+    user, item = pool.ratings.user_codes(users), pool.ratings.item_codes(items)
     rows = np.where(item == NONE, NONE, pool.find(user, item))
-    doubt = "Has a spreadsheet changed it?"
+    table = pd.DataFrame({"draw": pairs.texts["draw"], "user": users, "item": items, "row": rows})
+    table = table.assign(liked=pairs.values["liked"], weight=1 / pairs.values["chance"])
+    must_be_listed = np.zeros(len(table), bool)
+    for text in table["draw"].unique():
+        label, is_its = Label.parse(text), (table["draw"] == text).to_numpy()
+        must_be_listed[is_its] = _compare_lists(pairs.name, label, pool, k)
+        table.loc[is_its, "weight"] *= label.size
+    doubt, is_stray = "Has a spreadsheet changed it?", must_be_listed & (rows == NONE)
     _refuse(pairs, user == NONE, "user", f"the user is not in the ratings. {doubt}")
-    if is_whole:
-        _refuse(pairs, rows == NONE, "item", f"the item is in none of that user's lists. {doubt}")
-    return rows
+    _refuse(pairs, is_stray, "item", f"the item is in none of that user's lists. {doubt}")
+    return table
+
+
+def _compare_lists(file: str, label: Label, pool: Pool, k: int) -> bool:
+    """Refuse unless every pair among a list's first k had a chance in the draw.
+
+    Returns whether the pool also has every system that the draw was made for.
+    """
+    if label.depth < k:
+        raise CrowdpopError(
+            f"{file} was drawn from the first {label.depth} of each list, so it cannot give "
+            f"P@{k}. Ask for --metrics P@{label.depth}, or draw again."
+        )
+    fingerprints = pool.fingerprints(label.depth)
+    others = [system for system in fingerprints if fingerprints[system] not in label.fingerprints]
+    has_all = label.fingerprints <= set(fingerprints.values())
+    if not others:
+        return has_all
+    cause = f"The draw in {file} did not include {', '.join(others)}."
+    if not has_all:
+        cause = (
+            f"{file} was drawn for other lists than those of {', '.join(others)}. Repeat the "
+            "ratings, split, systems, baseline and seed of the command that drew it. For a model "
+            "that trains differently each time, give --run the lists saved beside the draw."
+        )
+    raise CrowdpopError(
+        f"{cause} Pairs that had no chance of being drawn would bias the result. To draw again, "
+        "repeat this command with --to-judge and a new file in place of --judged."
+    )
 
 
 def _refuse(pairs: Pairs, wrong: Mask, column: str, problem: str) -> None:

@@ -43,7 +43,7 @@ def with_known_column(setup: Setup) -> tuple[Setup, Ratings]:
     return changed, ratings.only(ratings.known)
 
 
-def scores(setup: Setup, **running: Any) -> Evaluation:
+def scores(setup: Setup, **options: Any) -> Evaluation:
     """Every view, the shuffled one included. The lists of a single split are kept."""
     ratings, parts = setup.ratings, setup.experiment.split.parts
     is_large = ratings.n_users > MANY_USERS or len(ratings) > MANY_RATINGS
@@ -53,11 +53,11 @@ def scores(setup: Setup, **running: Any) -> Evaluation:
     shuffles = ceil((FEW_SHUFFLES if is_large else SHUFFLES) / parts / repeats)
     if nothing_to_shuffle(ratings):
         shuffles = 0
-    return run_setup(setup, repeats=repeats, shuffles=shuffles, keep_lists=parts == 1, **running)
+    return run_setup(setup, repeats=repeats, shuffles=shuffles, keep_lists=parts == 1, **options)
 
 
 def lists_from_whole_log(
-    setup: Setup, log: Ratings, systems: tuple[str, ...], **running: Any
+    setup: Setup, log: Ratings, systems: tuple[str, ...], **options: Any
 ) -> PartLists:
     """Folds have no one list for a user, so these are the lists to ask about."""
     experiment = replace(
@@ -66,7 +66,7 @@ def lists_from_whole_log(
         split=NO_TEST,
         systems=replace(setup.experiment.systems, names=systems),
     )
-    return run_setup(replace(setup, experiment=experiment), keep_lists=True, **running).lists[0]
+    return run_setup(replace(setup, experiment=experiment), keep_lists=True, **options).lists[0]
 
 
 def pool_of(setup: Setup, made: PartLists, systems: Sequence[str], depth: int) -> Pool:
@@ -109,11 +109,11 @@ def _with_new_items(ratings: Ratings, lists: Lists, run: SavedLists) -> tuple[Ra
     return ratings, named
 
 
-def null_test_of_folds(setup: Setup, k: int, **running: Any) -> Fairness | None:
+def null_test_of_folds(setup: Setup, k: int, **options: Any) -> Fairness | None:
     """The poster's test, which trains the references again on every shuffle."""
     if setup.experiment.split.name != FIVE_FOLDS.name:
         return None
-    ratings = _some_users(setup.ratings, running["seed"])
+    ratings = _some_users(setup.ratings, options["seed"])
     if ratings.n_items <= k or nothing_to_shuffle(ratings):
         return None
     return fairness(
@@ -122,7 +122,7 @@ def null_test_of_folds(setup: Setup, k: int, **running: Any) -> Fairness | None:
         systems=REFERENCES,
         metrics=f"P@{k}",
         shuffles=NULL_SHUFFLES,
-        **running,
+        **options,
     )
 
 

@@ -3,44 +3,66 @@
 Whole users may stay silent, so each answer is compared only with the same user's other pairs.
 """
 
-from math import sqrt
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 from scipy.special import chdtrc
 from scipy.stats import rankdata
 
-from crowdpop.evaluation.arrays import Codes, Floats, Mask
+from crowdpop.errors import CrowdpopError
+from crowdpop.evaluation.arrays import Codes
 from crowdpop.evaluation.inference import TINY
+from crowdpop.experiments.auditing.aimed import Answers
 from crowdpop.experiments.auditing.pool import Pool
 
 UNFAIR_ERRORS = 4  # a fair part is this far off in one trait once in 16,000 times
 CLEAR_CHANCE = 1e-4
 
 
-def unfairness(pool: Pool, k: int, drawn: Codes, answered: Codes, weights: Floats) -> str | None:
-    """How the answered pairs evidently differ from the others, if they do.
+def require_fair(files: Sequence[str], pool: Pool, k: int, drawn: Codes, answers: Answers) -> None:
+    """Refuse answers whose pairs evidently differ from the other `drawn` rows of the pool."""
+    cause = _leaning(pool, k, answers)
+    if not cause and _follows_items(pool, drawn, answers.rows):
+        cause = "some items have nearly all their answers and others nearly none"
+    if cause:
+        raise CrowdpopError(
+            f"The answered rows of {', '.join(files)} are not a random part of the draw: {cause}. "
+            "That would bias true precision. Were the rows sorted before a part was answered, or "
+            "did users skip some items? Answer the remaining rows too, or keep only the users who "
+            "were asked in full, or draw again and answer from the top down."
+        )
 
-    `drawn` and `answered` are rows of the pool. `weights` are the answers' 1 / chance, times any
-    constant. Only the pairs among some system's first k are sure to have had a chance.
+
+def _leaning(pool: Pool, k: int, answers: Answers) -> str | None:
+    """The trait in which the answered pairs stand out most, if they clearly do.
+
+    The statistic is Σ weight · (trait - the mean trait of the user's pairs), whose expectation is
+    0 whichever users answer. Its variance is that between users, but no less than the design's,
+    since a few answers may hold none of the pairs with the largest weights.
     """
+    # Only the pairs among some system's first k are sure to have had a chance.
     had_chance = np.any([pool.listed(system, k) for system in pool.ranks], axis=0)
-    kept = had_chance[answered]
+    kept = had_chance[answers.rows]
     if not kept.any():
         return None
-    leanings = {}
-    for (low, high), trait in _traits(pool, k).items():
-        errors = _leaning(pool, had_chance, trait, answered[kept], weights[kept])
-        leanings[high if errors > 0 else low] = abs(errors)
-    strongest = max(leanings, key=leanings.__getitem__)
-    if leanings[strongest] > UNFAIR_ERRORS:
-        return f"they lean to {strongest}"
-    if _follows_items(pool, drawn, answered):
-        return "some items have nearly all their answers and others nearly none"
-    return None
+    rows, weights, shares = answers.rows[kept], answers.weights[kept], pool.shares()
+    user = pool.keys // pool.ratings.n_items
+    scale = np.median(weights * shares[rows])
+    most, cause = UNFAIR_ERRORS, None
+    for (low, high), values in _traits(pool, k).items():
+        trait = rankdata(values) / len(values)
+        means = np.bincount(user, trait * had_chance) / np.maximum(np.bincount(user, had_chance), 1)
+        excess = (trait - means[user]) * had_chance
+        by_user = np.bincount(user[rows], weights * excess[rows])
+        of_design = len(rows) * scale**2 * np.sum(excess**2 / shares)
+        errors = by_user.sum() / np.sqrt(max(by_user @ by_user, of_design, TINY))
+        if abs(errors) > most:
+            most, cause = abs(errors), f"they lean to {high if errors > 0 else low}"
+    return cause
 
 
-def _traits(pool: Pool, k: int) -> dict[tuple[str, str], Floats]:
+def _traits(pool: Pool, k: int) -> dict[tuple[str, str], Any]:
     """A number for each pair, by the words for its low and its high end."""
     ratings = pool.ratings
     item = pool.keys % ratings.n_items
@@ -55,22 +77,7 @@ def _traits(pool: Pool, k: int) -> dict[tuple[str, str], Floats]:
     for system in pool.ranks:
         ends = f"pairs outside the lists of {system}", f"the lists of {system}"
         traits[ends] = pool.listed(system, k)
-    return {ends: rankdata(values) / len(values) for ends, values in traits.items()}
-
-
-def _leaning(pool: Pool, pairs: Mask, trait: Floats, answered: Codes, weights: Floats) -> float:
-    """Σ weight · (trait - the mean trait of the user's pairs), in standard errors.
-
-    Its expectation is 0 whichever users answer. The variance is that between users, but no less
-    than the design's, since a few answers may hold none of the pairs with the largest weights.
-    """
-    user = pool.keys // pool.ratings.n_items
-    means = np.bincount(user, trait * pairs) / np.maximum(np.bincount(user, pairs), 1)
-    excess, shares = (trait - means[user]) * pairs, pool.shares()
-    by_user = np.bincount(user[answered], weights * excess[answered])
-    scale = np.median(weights * shares[answered])
-    of_design = len(answered) * scale**2 * np.sum(excess**2 / shares)
-    return float(by_user.sum() / sqrt(max(float(by_user @ by_user), float(of_design), TINY)))
+    return traits
 
 
 def _follows_items(pool: Pool, drawn: Codes, answered: Codes) -> bool:
