@@ -119,8 +119,8 @@ def truths(design, world, experiment, tally, seed):
     orders = []
     for system in SYSTEMS[1:]:
         for number, (part, _) in enumerate(tally.lists):
-            ties = Request(part, [], 10, (*seed, "split", number)).tie_order
-            orders.append(ties[np.argsort(-ITEM_SCORES[system](part)[ties], kind="stable")])
+            request = Request(part, 10, (*seed, "split", number))
+            orders.append(request.order_by(ITEM_SCORES[system](part)).items)
     shown = exposure(np.array(orders), free).reshape(len(SYSTEMS) - 1, -1, len(free), 10)
     values = {}
     for view, hit in hits.items():

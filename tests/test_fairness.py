@@ -11,7 +11,7 @@ from crowdpop.data.simulate import simulate_crowd, simulate_log
 from crowdpop.errors import CrowdpopError
 from crowdpop.evaluation.pairs import IndexedRatings
 from crowdpop.experiments.fairness import fairness
-from crowdpop.experiments.protocols import PROTOCOLS
+from crowdpop.experiments.protocols import PROTOCOLS, by_split
 from crowdpop.pages.display import plot, render
 
 FAME = 0.8 / np.arange(1, 301) ** 0.6
@@ -25,7 +25,8 @@ POSTER = dict.fromkeys(["random-split", "temporal", "flat", "strata"], False) | 
 
 
 def split_of(protocol, ratings=LOG):
-    return next(PROTOCOLS[protocol].draw(IndexedRatings.of(ratings), np.random.default_rng(0)))
+    (split,) = by_split({protocol: PROTOCOLS[protocol]}).values()
+    return next(split.draw(IndexedRatings.of(ratings), np.random.default_rng(0)))
 
 
 def test_a_shuffle_keeps_who_rated_what_and_the_values():
@@ -44,7 +45,7 @@ def test_temporal_tests_on_the_latest_fifth_even_with_ties():
 def test_flat_takes_equal_shares_from_as_many_top_items_as_it_can():
     skewed = simulate_log(0.5, FAME**2, FAME**2, users=600).ratings
     split, votes = split_of("flat", skewed), np.bincount(skewed.item)
-    targets = split.targets[0].items
+    targets = split.trials[0].targets.items
     given = np.bincount(skewed.item[split.test], minlength=skewed.n_items)
     (each,) = set(given[targets])
     assert not given[~targets].any() and votes[targets].min() >= votes[~targets].max()
@@ -53,14 +54,14 @@ def test_flat_takes_equal_shares_from_as_many_top_items_as_it_can():
 
 
 def test_strata_are_the_popularity_deciles():
-    strata = [targets.items for targets in split_of("strata").targets]
+    strata = [trial.targets.items for trial in split_of("strata").trials]
     assert [items.sum() for items in strata] == [30] * 10 and (sum(strata) == 1).all()
     assert all(VOTES[strata[d]].min() >= VOTES[strata[d + 1]].max() for d in range(9))
 
 
 def test_randomized_draws_targets_whatever_their_popularity():
     split = split_of("randomized")
-    judge = split.views["observed"]
+    judge = split.trials[0].views["observed"]
     user, item = judge.data.ratings.user[judge.rows], judge.data.ratings.item[judge.rows]
     assert not split.training.contains(user, item).any()
     free = LOG.n_users - split.training.votes
@@ -75,6 +76,26 @@ def test_the_verdicts_on_a_long_tailed_log():
     assert len(rows) == 6 * 2 * 2
     assert "No unfairness detected: randomized; test-only." in render(result)
     assert len(plot(result).axes) == 12
+
+
+@pytest.mark.parametrize("protocol", POSTER)
+def test_a_protocol_gives_the_same_alone_as_among_the_others(protocol):
+    options = {"shuffles": 3, "systems": "pop,knn", "random": WORLD.sample}
+    together = fairness(LOG, **options)
+    alone = fairness(LOG, protocols=protocol, **options)
+    assert alone.verdicts == (together.verdict(protocol),)
+    assert list(alone.estimates) == [row for row in together.estimates if row.protocol == protocol]
+
+
+def test_a_function_trains_once_for_all_the_protocols_on_folds():
+    calls = []
+
+    def counted(train):
+        calls.append(len(train))
+        return train.item.value_counts()
+
+    fairness(LOG, protocols="random-split,strata,randomized,test-only", systems=counted, shuffles=3)
+    assert len(calls) == 5 * (1 + 3)
 
 
 @pytest.mark.parametrize("protocol", ["randomized", "test-only"])

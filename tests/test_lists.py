@@ -12,10 +12,10 @@ from crowdpop.evaluation.experiment import Experiment
 from crowdpop.evaluation.lists import best_of_rows, first_allowed
 from crowdpop.evaluation.metrics import parse_metrics
 from crowdpop.evaluation.pairs import IndexedRatings, PairIndex
-from crowdpop.evaluation.parts import Targets
 from crowdpop.evaluation.splits import FIVE_FOLDS
 from crowdpop.evaluation.systems import Systems
-from crowdpop.experiments.protocols import PROTOCOLS
+from crowdpop.evaluation.targets import Order, Targets
+from crowdpop.experiments.protocols import PROTOCOLS, by_split
 
 seeds = st.integers(0, 10**6)
 
@@ -56,16 +56,17 @@ def test_the_index_finds_every_row_and_nothing_else(users, judged, is_exact):
     assert (index.find(*np.indices(expected.shape, sparse=True)) == expected).all()
 
 
-@pytest.mark.parametrize("protocol", ["random-split", "strata", "randomized"])
+@pytest.mark.parametrize("protocol", ["random-split", "strata", "randomized", "test-only"])
 @pytest.mark.parametrize("judged", [0.01, 0.3])
 def test_lists_that_are_left_empty_had_no_hit(protocol, judged):
     data = IndexedRatings.of(simulate_crowd(users=300, items=400, judged=judged).ratings)
     systems = Systems.parse("random,pop,avg", {})
-    experiment = Experiment(data, PROTOCOLS[protocol], systems, parse_metrics("P@2,nDCG@10"))
+    (split,) = by_split({protocol: PROTOCOLS[protocol]}).values()
+    experiment = Experiment(data, split, systems, parse_metrics("P@2,nDCG@10"))
     pruned, whole = experiment.repeat((0,)), replace(experiment, keep_lists=True).repeat((0,))
     assert any(sums.amount.any() for sums in whole.sums.values())
     for cell, sums in whole.sums.items():
-        assert np.array_equal(sums, pruned.sums[cell])
+        assert all(map(np.array_equal, sums, pruned.sums[cell]))
 
 
 @pytest.mark.parametrize("restriction", ["none", "items", "rows"])
@@ -77,7 +78,7 @@ def test_an_order_and_its_scores_give_the_same_lists(restriction):
     targets = Targets(split.training, **limits[restriction])
     scores = rng.random(40)
     block = targets.among(np.tile(scores, (30, 1)), slice(20, 50))
-    followed = targets.follow(np.argsort(-scores), np.arange(50), 10)
+    followed = targets.follow(Order(np.argsort(-scores), 40), 10).lists
     assert (best_of_rows(block, 10, np.arange(40)) == followed[20:]).all()
     user, slot = np.nonzero(followed >= 0)
     assert len(user) > 100

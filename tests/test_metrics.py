@@ -9,11 +9,14 @@ from crowdpop.data.ratings import Ratings
 from crowdpop.data.simulate import simulate_crowd
 from crowdpop.errors import CrowdpopError
 from crowdpop.evaluation.inference import Mean
-from crowdpop.evaluation.matching import Recommended, View
+from crowdpop.evaluation.lists import Listed
+from crowdpop.evaluation.matching import Slots, TopK
 from crowdpop.evaluation.metrics import Metric
 from crowdpop.evaluation.pairs import IndexedRatings
-from crowdpop.evaluation.parts import Judgments, Targets
+from crowdpop.evaluation.parts import Judgments
+from crowdpop.evaluation.targets import Targets
 from crowdpop.evaluation.training import Training
+from crowdpop.evaluation.views import View
 
 
 def ratings_of(test, threshold=4):
@@ -29,7 +32,8 @@ def sums(name, ratings, lists, weights=None):
     everything, users = np.ones(len(ratings), bool), np.arange(ratings.n_users)
     targets = Targets(Training.of(data, ~everything))
     view = View(Judgments(data, everything, weights), targets, users >= 0, "all")
-    top = Recommended(users, {"system": lists}).against(view, "system").cut(metric.k)
+    listed = [Listed(users, lists)]
+    top = TopK.of(view, listed, Slots.find(listed, data.index)).cut(metric.k)
     return metric.kind.score(top) if weights is None else metric.kind.true(top)
 
 

@@ -1,6 +1,5 @@
 """Each built-in system against its definition, written out with dense matrices and loops."""
 
-from collections import Counter
 from dataclasses import replace
 
 import numpy as np
@@ -9,9 +8,10 @@ import pytest
 from crowdpop.data.simulate import simulate_crowd, simulate_log
 from crowdpop.errors import CrowdpopError
 from crowdpop.evaluation import arrays
+from crowdpop.evaluation.experiment import Experiment
 from crowdpop.evaluation.knn import knn_scores
+from crowdpop.evaluation.metrics import parse_metrics
 from crowdpop.evaluation.pairs import IndexedRatings
-from crowdpop.evaluation.request import Request
 from crowdpop.evaluation.splits import FIVE_FOLDS
 from crowdpop.evaluation.systems import ALL_NEIGHBOURS, BUILT_IN, ITEM_SCORES, Systems
 from crowdpop.experiments.discovery import SCENARIOS
@@ -25,9 +25,10 @@ def first_split(scenario="b", ratings=CROWD):
 
 
 def recommend(systems, part, length, seed=0):
-    return systems.recommend(
-        Request(part, [np.arange(len(part.training.activity))], length, (seed,)), Counter()
+    experiment = Experiment(
+        part.training.data, FIVE_FOLDS, systems, parse_metrics(f"P@{length}"), keep_lists=True
     )
+    return experiment.measure(part, (seed,), 0).lists[0].lists
 
 
 def matrix(user, item, rating):
@@ -96,7 +97,7 @@ def test_no_system_recommends_a_training_item_or_an_item_twice(scenario):
     split = first_split(scenario)
     in_training = ~np.isnan(matrix(*split.training.entries()))
     systems = Systems.parse([name for name in BUILT_IN if name != "ials"], ALL_NEIGHBOURS)
-    for name, (lists,) in recommend(systems, split, 10).items():
+    for name, lists in recommend(systems, split, 10).items():
         assert (lists >= 0).any(), name
         for user, row in enumerate(lists):
             items = row[row >= 0]
@@ -118,7 +119,7 @@ def test_ties_favour_no_item(name):
     split = next(FIVE_FOLDS.draw(table, np.random.default_rng(0)))
     user = np.flatnonzero(split.training.activity == 0)[0]
     systems = Systems.parse(name, {})
-    firsts = [recommend(systems, split, 1, s)[name][0][user, 0] for s in range(400)]
+    firsts = [recommend(systems, split, 1, s)[name][user, 0] for s in range(400)]
     assert np.bincount(firsts) == pytest.approx([100] * 4, abs=30)
 
 

@@ -26,8 +26,8 @@ def measured(scenario, world, seed, repeats):
     actual = Judgments(full, np.ones(len(full), bool))
 
     def design(table, rng):
-        for split in SCENARIOS[scenario].draw(table, rng):
-            yield replace(split, views={"true": split.views["true"], "actual": actual})
+        for part in SCENARIOS[scenario].draw(table, rng):
+            yield part.with_views(actual=actual)
 
     systems = Systems.parse("random,pop,avg", {})
     experiment = Experiment(

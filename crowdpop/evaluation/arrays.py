@@ -2,7 +2,7 @@
 
 import zlib
 from collections.abc import Iterator
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,6 +11,7 @@ Codes: TypeAlias = NDArray[np.integer[Any]]  # users, items or row numbers
 Floats: TypeAlias = NDArray[np.floating[Any]]
 Mask: TypeAlias = NDArray[np.bool_]
 SeedPath: TypeAlias = tuple[int | str, ...]  # the user's seed, then the path to one draw
+Values = TypeVar("Values", Codes, Floats)
 
 NONE = -1  # an empty slot in a list, or a pair with no row
 BLOCK_CELLS = 2**21
@@ -40,8 +41,33 @@ def places(groups: Codes) -> Codes:
     return np.arange(len(groups)) - np.repeat(starts, np.diff(starts, append=len(groups)))
 
 
-def run_starts(groups: Codes) -> Codes:
+def run_starts(groups: Codes | Floats) -> Codes:
     """Where each run of equal codes begins."""
     begins = np.ones(len(groups), bool)
     begins[1:] = groups[1:] != groups[:-1]
     return np.flatnonzero(begins)
+
+
+def distinct(values: Values) -> Values:
+    """Each value once, where equal values stand together."""
+    return values.take(run_starts(values))
+
+
+def levels(scores: Floats | Codes) -> Codes:
+    """Whole numbers from 0 that rise as the scores fall.
+
+    They come in the narrowest type, since NumPy sorts integers of up to 16 bits in linear time.
+
+    >>> levels(np.array([0.5, 2, 0.5, 1]))
+    array([2, 0, 2, 1], dtype=uint8)
+    """
+    whole: Any = scores
+    if not np.issubdtype(scores.dtype, np.integer):
+        whole = distinct(np.sort(whole)).searchsorted(scores)
+    level: Codes = whole.max(initial=0) - whole
+    return level.astype(np.min_scalar_type(level.max(initial=0)))
+
+
+def effective_size(weights: Floats | Codes) -> float:
+    """Kish's (Σ w)² / Σ w²: how many equally weighted units these are worth. 0 for none."""
+    return float(weights.sum()) ** 2 / (float(np.square(weights).sum()) or 1)

@@ -28,21 +28,22 @@ def called_lists(
     part, rng = request.part, generator(*request.seed, "leaks")
     scores = _scores(name, recommender(_frame(part.training)), part.training.data.ratings)
     lists = rank(scores, request, faults)
-    if not request.is_ordinary:
+    if request.ordinary is None:
         return lists
+    ordinary = lists[request.ordinary]
     if isinstance(scores, ItemScores):
         order = scores.item[np.argsort(-scores.score)]
         if leaks.counts_test_ratings(order[order != NONE], part):
             _refuse(name, "orders the items by all their ratings, the held-out ones included")
         return lists
-    if leaks.avoids_test(lists[0], part, rng):
+    if leaks.avoids_test(ordinary, part, rng):
         _refuse(name, "never lists a held-out item, like lists saved from all the ratings")
     # A model that is kept between calls has seen the most by the last part.
-    if not request.is_last or not leaks.is_personal(lists[0], part, rng):
+    if not request.is_last or not leaks.is_personal(ordinary, part, rng):
         return lists
-    untrained = _lists_from_swapped_users(recommender, request, rng)
+    untrained = _lists_from_swapped_users(recommender, request, request.ordinary, rng)
     if untrained is not None and leaks.is_personal(untrained, part, rng):
-        is_pretrained = part.is_given and leaks.fits_training_only(lists[0], part, rng)
+        is_pretrained = part.is_given and leaks.fits_training_only(ordinary, part, rng)
         if not is_pretrained and leaks.singles_out_test(untrained, part, rng):
             _refuse(name, "finds users' held-out items even when trained on others' ratings")
         faults[leaks.DOUBTED] = 1
@@ -50,7 +51,7 @@ def called_lists(
 
 
 def _lists_from_swapped_users(
-    recommender: Recommender, request: Request, rng: np.random.Generator
+    recommender: Recommender, request: Request, trial: int, rng: np.random.Generator
 ) -> Lists | None:
     """Give each user another's ratings. A recommender that learns from them then misses."""
     training = request.part.training
@@ -60,7 +61,7 @@ def _lists_from_swapped_users(
     frame = _frame(training).assign(user=pd.Index(ratings.user_ids).take(other))
     frame = frame[training.data.index.find(other, item) == NONE].reset_index(drop=True)
     try:
-        return rank(read_output(recommender(frame), ratings), request, Counter())[0]
+        return rank(read_output(recommender(frame), ratings), request, Counter())[trial]
     except Exception:  # it cannot do without the real ratings, so it does read them
         return None
 

@@ -2,24 +2,20 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
-from functools import partial
-from itertools import combinations
+from itertools import chain, combinations
 from math import inf
 from typing import Any, Self, TypeAlias
-
-import numpy as np
 
 from crowdpop.evaluation.inference import (
     LEAST_JUDGED_USERS,
     LEVEL,
     Mean,
     Student,
-    effective_size,
     gap_in_shares,
     holm,
 )
 from crowdpop.evaluation.metrics import Metric
-from crowdpop.evaluation.sums import Cell, ExactSums, Sums, Tally, WeightedSums, each, stacked
+from crowdpop.evaluation.sums import Cell, ExactSums, Sums, Tally, WeightedSums, by_repeat, pooled
 from crowdpop.evaluation.systems import SKYLINES
 
 Contest: TypeAlias = tuple[str, str, str]  # first system, second system, metric
@@ -96,14 +92,15 @@ def summarise(
     `discovered` what share of the likes such a draw lets into the folds.
     """
     estimates, means = [], {}
-    for cell in repeats[0].sums:
-        sums = stacked([repeat.sums[cell] for repeat in repeats])
+    protocol = labels.get("protocol")
+    views = [pooled(repeats, protocol, view) for view in repeats[0].views(protocol)]
+    for cell, sums, judgments in chain.from_iterable(views):
         if isinstance(sums, ExactSums):
             value = float(sums.total.sum() / sums.parts.sum())
             estimates.append(Estimate(**cell._asdict(), **labels, value=value))
             continue
-        mean = replace(Mean.of(sums, _distinct_judgments(repeats, cell)), redrawn=redrawn)
-        if cell.view in repeats[0].reused and cell.system != "random":
+        mean = replace(Mean.of(sums, judgments), redrawn=redrawn)
+        if (protocol, cell.view) in repeats[0].reused and cell.system != "random":
             share = discovered * (1 - 1 / repeats[0].parts)
             if cell.view == "observed":  # its test is drawn too, which moves no list
                 share *= discovered
@@ -112,22 +109,9 @@ def summarise(
         if estimate.value is not None and cell.view != "shuffled":
             means[cell] = mean
         if estimate.value is not None and len(repeats) > 1:
-            by_repeat = each(partial(np.sum, axis=1), sums)
-            estimate = replace(estimate, repeat_error=Mean.of(by_repeat).error)
+            estimate = replace(estimate, repeat_error=Mean.of(by_repeat(sums)).error)
         estimates.append(estimate)
     return estimates, _paired_tests(means, **labels)
-
-
-def _distinct_judgments(repeats: Sequence[Tally], cell: Cell) -> float:
-    """Their effective number, where each has all the weight that it got in any part."""
-    if cell not in repeats[0].judgments:
-        return inf
-    rows, weights = [], []
-    for repeat in repeats:
-        for judged_rows, their_weights in repeat.judgments[cell]:
-            rows.append(judged_rows)
-            weights.append(their_weights)
-    return effective_size(np.bincount(np.concatenate(rows), np.concatenate(weights)))
 
 
 def estimate_of(cell: Cell, mean: Mean, sums: Sums, least_judged: int, **labels: Any) -> Estimate:

@@ -9,7 +9,7 @@ from typing import NamedTuple, Self
 import numpy as np
 from scipy.special import betaincinv, stdtr, stdtrit
 
-from crowdpop.evaluation.arrays import Codes, Floats
+from crowdpop.evaluation.arrays import Floats, effective_size
 from crowdpop.evaluation.sums import MeanSums, WeightedSums
 
 LEVEL = 0.05
@@ -166,11 +166,6 @@ def clopper_pearson(share: float, trials: float) -> tuple[float, float]:
     return low, high
 
 
-def effective_size(weights: Floats | Codes) -> float:
-    """Kish's (Σ w)² / Σ w²: how many equally weighted units these are worth. 0 for none."""
-    return float(weights.sum()) ** 2 / (_squares(weights) or 1)
-
-
 def gap_in_shares(first: Mean, second: Mean) -> Student:
     """First minus second, for a paired test that stays right when hits are few.
 
@@ -208,7 +203,7 @@ def _critical(freedom: float, level: float) -> float:
     return float(stdtrit(freedom, 1 - level / 2))
 
 
-def _squares(values: Floats | Codes) -> float:
+def _squares(values: Floats) -> float:
     return float(np.square(values).sum())
 
 

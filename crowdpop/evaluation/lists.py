@@ -1,7 +1,7 @@
 """From orders and scores to lists: a users × length array of items, padded with NONE."""
 
 from collections.abc import Callable
-from typing import TypeAlias
+from typing import NamedTuple, Self, TypeAlias
 
 import numpy as np
 
@@ -12,12 +12,33 @@ from crowdpop.evaluation.arrays import (
     Floats,
     Mask,
     blocks,
-    places,
     run_starts,
 )
 
 Lists: TypeAlias = Codes
 UNKNOWN_ITEM = -2  # in a saved list: an item that the data lacks
+
+
+class Listed(NamedTuple):
+    """The lists of some users, in the same order."""
+
+    users: Codes
+    lists: Lists
+
+    @classmethod
+    def of_pairs(cls, users: Codes, items: Codes, length: int) -> Self:
+        """Each user's first items, from pairs in which each user's stand together."""
+        starts = run_starts(users)
+        slots = np.arange(length)[:, None]
+        lists = items.take(starts + slots, mode="clip").astype(np.int32, copy=False)
+        lists[slots >= np.diff(starts, append=len(users))] = NONE
+        return cls(users.take(starts), lists.T)
+
+    def of_everyone(self, n_users: int) -> Lists:
+        """By user. The others' lists are empty."""
+        lists = np.full((n_users, self.lists.shape[1]), NONE, np.int32)
+        lists[self.users] = self.lists
+        return lists
 
 
 def first_allowed(
@@ -55,14 +76,9 @@ def first_allowed(
 
 
 def first_of_pairs(users: Codes, items: Codes, shape: tuple[int, int]) -> Lists:
-    """Each user's first items, from pairs in which each user's stand together."""
-    starts = run_starts(users)
-    sizes = np.minimum(np.diff(starts, append=len(users)), shape[1])
-    listed = np.repeat(users[starts], sizes)
-    place = places(listed)
-    lists = np.full(shape, NONE, np.int32)
-    lists[listed, place] = items.take(np.repeat(starts, sizes) + place)
-    return lists
+    """The lists of all users, from pairs in which each user's stand together."""
+    n_users, length = shape
+    return Listed.of_pairs(users, items, length).of_everyone(n_users)
 
 
 def best_of_rows(scores: Floats, length: int, tiebreak: Codes, above: float = -np.inf) -> Lists:
@@ -78,8 +94,8 @@ def best_of_rows(scores: Floats, length: int, tiebreak: Codes, above: float = -n
     floor = np.maximum(floor, np.nextafter(above, np.inf, dtype=scores.dtype))
     rows, columns = np.divmod(np.flatnonzero(scores >= floor), n_columns)
     # One integer key sorts many times faster than three keys. The rows are in order already.
-    levels, level = np.unique(-scores[rows, columns], return_inverse=True)
-    order = np.argsort((rows * len(levels) + level) * n_columns + tiebreak.take(columns))
+    distinct, level = np.unique(-scores[rows, columns], return_inverse=True)
+    order = np.argsort((rows * len(distinct) + level) * n_columns + tiebreak.take(columns))
     return first_of_pairs(rows, columns.take(order), (n_rows, length))
 
 

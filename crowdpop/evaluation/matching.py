@@ -1,143 +1,70 @@
-"""Lists held against the judgments of one view: all that a metric is computed from."""
+"""Lists held against the judgments of one view: all that a metric is computed from.
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+All systems are scored together, so a metric's sums are arrays of systems × users.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple, Self
 
 import numpy as np
 
-from crowdpop.evaluation.arrays import (
-    NONE,
-    Codes,
-    Floats,
-    Mask,
-    places,
-    run_starts,
-)
-from crowdpop.evaluation.lists import Lists
-from crowdpop.evaluation.pairs import CodedPairs, PairIndex
-from crowdpop.evaluation.parts import Judgments, Targets
-
-# Who is scored in a view without weights. A new user is one who has no training rating.
-USER_RULES = ("all", "with-test", "with-test+new")
+from crowdpop.evaluation.arrays import Codes, Floats, Mask, places
+from crowdpop.evaluation.lists import Listed, Lists
+from crowdpop.evaluation.pairs import PairIndex
+from crowdpop.evaluation.views import View
 
 
 class Slots(NamedTuple):
-    """Recommendations that have a row in some ratings, ordered by rank."""
+    """Recommendations that have a row in some ratings. Those of one list are in order of rank."""
 
+    system: Codes
     user: Codes
     rank: Codes  # from 1
     row: Codes
 
     @classmethod
-    def find(cls, users: Codes, lists: Lists, index: PairIndex) -> Self:
-        listed = np.flatnonzero(lists[:, 0] != NONE)
-        users, items = users.take(listed), lists.T.take(listed, axis=1)
-        found, rows = index.matches(users, items)
-        place = found // max(len(users), 1)
-        line = found - place * len(users)
-        slots = cls(users.take(line), place + 1, rows.astype(np.intp))
-        return slots.where(items.take(found) >= 0)
+    def find(cls, by_system: Sequence[Listed], index: PairIndex) -> Self:
+        found = []
+        for system, (users, lists) in enumerate(by_system):
+            positions, rows = index.matches(users, lists.T)
+            place, line = np.divmod(positions, max(len(users), 1))
+            is_item = lists[line, place] >= 0
+            found.append((np.full(len(rows), system), users.take(line), place + 1, rows, is_item))
+        *columns, is_item = map(np.concatenate, zip(*found, strict=True))
+        return cls(*columns).where(is_item)
 
     def where(self, kept: Mask) -> Self:
         chosen = np.flatnonzero(kept)
-        return type(self)(self.user.take(chosen), self.rank.take(chosen), self.row.take(chosen))
-
-    def top(self, k: int) -> Self:
-        end = self.rank.searchsorted(k + 1)
-        return type(self)(self.user[:end], self.rank[:end], self.row[:end])
-
-
-class View:
-    """One view of one part and its targets: who counts, and what there is to find for them."""
-
-    def __init__(self, judgments: Judgments, targets: Targets, trained: Mask, rule: str) -> None:
-        self.judgments, self.targets = judgments, targets
-        self.ratings = judgments.data.ratings
-        self.is_weighted = judgments.weights is not None
-        self.counted = np.ones(len(trained), bool) if rule == "with-test+new" else trained
-        if judgments.users is not None:
-            self.counted = self.counted & judgments.users
-        # Weights make judgments stand for all pairs, which choosing users by them would undo.
-        if rule != "all" and not self.is_weighted:
-            self.counted = self.counted & (self.relevant_targets > 0)
-        self.size = self.counted.astype(float)
-        self._ideal_dcg: dict[int, Floats] = {}
-
-    def by_user(self, user: Codes, amounts: Floats | None = None) -> Floats:
-        return np.bincount(user, amounts, len(self.size)).astype(float, copy=False)
-
-    @cached_property
-    def relevant_rows(self) -> Codes:
-        rows, pairs = self.judgments.relevant
-        if self.targets.items is not None:
-            rows = rows.compress(self.targets.items.take(pairs.item))
-        return rows
-
-    @cached_property
-    def relevant(self) -> CodedPairs:
-        if self.targets.items is None:
-            return self.judgments.relevant[1]
-        return CodedPairs.of(self.ratings, self.relevant_rows)
-
-    @cached_property
-    def relevant_targets(self) -> Codes:
-        """By user: how many there are to find."""
-        return np.bincount(self.relevant.user, minlength=len(self.counted))
-
-    @cached_property
-    def liked_targets(self) -> Floats:
-        """By user: the weighted estimate of how many targets they like, judged or not."""
-        assert self.judgments.weights is not None
-        liked = self.by_user(self.relevant.user, self.judgments.weights[self.relevant_rows])
-        return np.where(self.counted, liked, 0)
-
-    def gains(self, rows: Codes) -> Floats:
-        """2^(rating - threshold + 1) - 1 for relevant rows, scaled for each user to below 1.
-
-        The scale cancels in nDCG, and keeps a rating such as a play count from overflowing.
-        """
-        best = self._best_ratings.take(self.ratings.user.take(rows))
-        rating = self.ratings.rating.take(rows)
-        gains: Floats = np.exp2(rating - best) - np.exp2(self.ratings.threshold - 1 - best)
-        return gains
-
-    def ideal_dcg(self, k: int) -> Floats:
-        """By user: the discounted gain of their k best relevant targets."""
-        if k not in self._ideal_dcg:
-            user = self.relevant.user
-            # Users are in order and gains below 1, so one key sorts each user's best first.
-            gains = user - np.sort(user - self.gains(self.relevant_rows))
-            place = places(user)
-            discounts = np.append(1 / np.log2(np.arange(k) + 2), 0)
-            self._ideal_dcg[k] = self.by_user(user, gains * discounts.take(place, mode="clip"))
-        return self._ideal_dcg[k]
-
-    @cached_property
-    def _best_ratings(self) -> Floats:
-        starts, best = run_starts(self.relevant.user), np.zeros(len(self.size))
-        ratings = self.ratings.rating.take(self.relevant_rows)
-        best[self.relevant.user[starts]] = np.maximum.reduceat(ratings, starts)
-        return best
+        return type(self)(*[column.take(chosen) for column in self])
 
 
 @dataclass(frozen=True)
 class TopK:
-    """The first k recommendations of one system, in one view."""
+    """The first k recommendations of every system, in one view."""
 
     k: int
     view: View
-    users: Codes  # whose lists these are. Anyone else who counts can have no hit
-    lists: Lists
+    by_system: Sequence[Listed]
     judged: Slots  # of the users who count
-    hits: Slots  # the relevant ones among them
+
+    @classmethod
+    def of(cls, view: View, by_system: Sequence[Listed], slots: Slots) -> Self:
+        """Whole lists. `slots` are all their pairs that have a row in the view's ratings."""
+        is_judged = view.judgments.rows.take(slots.row) & view.counted.take(slots.user)
+        return cls(by_system[0].lists.shape[1], view, by_system, slots.where(is_judged))
 
     def cut(self, k: int) -> Self:
         if k == self.k:
             return self
-        lists = self.lists[:, :k]
-        return type(self)(k, self.view, self.users, lists, self.judged.top(k), self.hits.top(k))
+        by_system = [Listed(users, lists[:, :k]) for users, lists in self.by_system]
+        judged = self.judged.where(self.judged.rank <= k)
+        return replace(self, k=k, by_system=by_system, judged=judged)
+
+    @cached_property
+    def hits(self) -> Slots:
+        return self.judged.where(self.view.judgments.data.relevant.take(self.judged.row))
 
     @property
     def dislikes(self) -> Slots:
@@ -145,30 +72,33 @@ class TopK:
 
     @cached_property
     def hit_numbers(self) -> Codes:
-        """For each hit: 1 if it is its user's first, 2 if the second, and so on."""
-        by_user = np.argsort(self.hits.user, kind="stable")
-        numbers = np.empty(len(by_user), int)
-        numbers[by_user] = places(self.hits.user[by_user]) + 1
+        """For each hit: 1 if it is the first of its list, 2 if the second, and so on."""
+        lists = self._list_numbers(self.hits)
+        by_list = np.argsort(lists, kind="stable")
+        numbers = np.empty(len(by_list), int)
+        numbers[by_list] = places(lists[by_list]) + 1
         return numbers
 
     def weights(self, slots: Slots) -> Floats:
         assert self.view.judgments.weights is not None
         return self.view.judgments.weights.take(slots.row)
 
+    def total(self, slots: Slots, amounts: Floats | float = 1.0) -> Floats:
+        """Systems × users: the sum of the slots' amounts in each list."""
+        totals = self._zeros()
+        np.add.at(totals.reshape(-1), self._list_numbers(slots), amounts)
+        return totals
 
-@dataclass(frozen=True)
-class Recommended:
-    """Each system's lists for the same users. Views of the same pairs share one look-up."""
+    def over_slots(self, amounts: Callable[[Lists], Codes | Mask]) -> Floats:
+        """Systems × users: the sum of an amount for each slot, in the lists that count."""
+        totals = self._zeros()
+        for system, (users, lists) in enumerate(self.by_system):
+            totals[system, users] = amounts(lists).sum(axis=1)
+        totals *= self.view.size
+        return totals
 
-    users: Codes
-    lists: Mapping[str, Lists]
-    _slots: dict[tuple[str, PairIndex], Slots] = field(default_factory=dict)
+    def _zeros(self) -> Floats:
+        return np.zeros((len(self.by_system), len(self.view.size)))
 
-    def against(self, view: View, system: str) -> TopK:
-        lists, data = self.lists[system], view.judgments.data
-        if (system, data.index) not in self._slots:
-            self._slots[system, data.index] = Slots.find(self.users, lists, data.index)
-        slots = self._slots[system, data.index]
-        judged = slots.where(view.judgments.rows.take(slots.row) & view.counted.take(slots.user))
-        hits = judged.where(data.relevant.take(judged.row))
-        return TopK(lists.shape[1], view, self.users, lists, judged, hits)
+    def _list_numbers(self, slots: Slots) -> Codes:
+        return slots.system * len(self.view.size) + slots.user

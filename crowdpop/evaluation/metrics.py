@@ -11,7 +11,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from crowdpop.errors import CrowdpopError
-from crowdpop.evaluation.arrays import NONE, Floats
+from crowdpop.evaluation.arrays import NONE, Codes, Floats, places
 from crowdpop.evaluation.matching import Slots, TopK
 from crowdpop.evaluation.options import as_list
 from crowdpop.evaluation.sums import ExactSums, MeanSums, Sums, WeightedSums
@@ -22,12 +22,12 @@ LONGEST_LIST = 1000
 
 def precision_at_k(top: TopK) -> MeanSums:
     """Hits / k, however short the list."""
-    return MeanSums(top.view.by_user(top.hits.user) / top.k, top.view.size)
+    return _sum_over_hits(top, 1 / top.k)
 
 
 def anti_precision(top: TopK) -> MeanSums:
     """Recommendations that were rated below the threshold / k."""
-    return MeanSums(top.view.by_user(top.dislikes.user) / top.k, top.view.size)
+    return MeanSums(top.total(top.dislikes, 1 / top.k), top.view.size)
 
 
 def recall_at_k(top: TopK) -> MeanSums:
@@ -36,10 +36,29 @@ def recall_at_k(top: TopK) -> MeanSums:
 
 
 def ndcg(top: TopK) -> MeanSums:
-    """The hits' discounted gain, over that of the user's k best relevant targets."""
-    hits, view = top.hits, top.view
-    gains = view.gains(hits.row) / np.log2(hits.rank + 1)
-    return _sum_over_hits(top, gains / view.ideal_dcg(top.k).take(hits.user))
+    """The hits' discounted gain, over that of the user's k best relevant targets.
+
+    A gain is 2^(rating - threshold + 1) - 1. Each user's are scaled to below 1, which cancels
+    here, and keeps a rating such as a play count from overflowing.
+    """
+    ratings, hits = top.view.ratings, top.hits
+    rows, (user, _) = top.view.relevant
+    best = np.full(ratings.n_users, ratings.threshold, ratings.rating.dtype)
+    np.maximum.at(best, user, ratings.rating.take(rows))
+    offset = np.exp2(ratings.threshold - 1 - best, dtype=float)
+
+    def gains(user: Codes, rows: Codes) -> Floats:
+        powers: Floats = np.exp2(ratings.rating.take(rows) - best.take(user), dtype=float)
+        powers -= offset.take(user)
+        return powers
+
+    # Users are in order and gains below 1, so one key sorts each user's best first.
+    best_first = user - np.sort(user - gains(user, rows))
+    discounts = 1 / np.log2(np.arange(top.k) + 2)
+    place = places(user)
+    ideal = np.bincount(user, best_first * np.append(discounts, 0).take(place, mode="clip"))
+    gained = gains(hits.user, hits.row) * discounts.take(hits.rank - 1)
+    return _sum_over_hits(top, gained / ideal.take(hits.user))
 
 
 def hit_rate(top: TopK) -> MeanSums:
@@ -61,17 +80,19 @@ def average_precision(top: TopK) -> MeanSums:
 def average_popularity(top: TopK) -> MeanSums:
     """The mean number of training ratings of a list's items. A user with no list is left out."""
     votes = top.view.targets.training.votes
-    totals = np.where(top.lists >= 0, votes.take(top.lists, mode="clip"), 0).sum(axis=1)
-    lengths = np.count_nonzero(top.lists != NONE, axis=1)
-    size = top.view.by_user(top.users[lengths > 0]) * top.view.size
-    return MeanSums(top.view.by_user(top.users, totals / np.maximum(lengths, 1)) * size, size)
+    totals = top.over_slots(lambda lists: (lists >= 0) * votes.take(lists, mode="clip"))
+    lengths = top.over_slots(lambda lists: lists != NONE)
+    return MeanSums(totals / np.maximum(lengths, 1), np.minimum(lengths, 1))
 
 
 def coverage(top: TopK) -> ExactSums:
     """The share of all the items in the data that some user who counts is recommended."""
-    items = top.lists[top.view.counted[top.users]]
-    times_listed = np.bincount(items[items >= 0], minlength=top.view.ratings.n_items)
-    return ExactSums(np.array([np.mean(times_listed > 0)]), np.ones(1))
+    shares = []
+    for users, lists in top.by_system:
+        items = lists[top.view.counted[users]]
+        times_listed = np.bincount(items[items >= 0], minlength=top.view.ratings.n_items)
+        shares.append([np.mean(times_listed > 0)])
+    return ExactSums(np.array(shares), np.ones(1))
 
 
 def true_precision(top: TopK) -> WeightedSums:
@@ -92,17 +113,16 @@ def true_recall(top: TopK) -> WeightedSums:
     return _weighted(top, top.hits, top.view.liked_targets)
 
 
-def _sum_over_hits(top: TopK, amounts: Floats) -> MeanSums:
-    return MeanSums(top.view.by_user(top.hits.user, amounts), top.view.size)
+def _sum_over_hits(top: TopK, amounts: Floats | float) -> MeanSums:
+    return MeanSums(top.total(top.hits, amounts), top.view.size)
 
 
 def _weighted(top: TopK, found: Slots, size: Floats) -> WeightedSums:
-    view = top.view
     return WeightedSums(
-        hits=view.by_user(found.user, top.weights(found)),
-        weights=view.by_user(top.judged.user, top.weights(top.judged)),
-        judged=view.by_user(top.judged.user),
-        filled=view.by_user(top.users, (top.lists >= 0).sum(axis=1)) * view.size,
+        hits=top.total(found, top.weights(found)),
+        weights=top.total(top.judged, top.weights(top.judged)),
+        judged=top.total(top.judged),
+        filled=top.over_slots(lambda lists: lists >= 0),
         size=size,
     )
 

@@ -1,6 +1,7 @@
 """Ratings that can be looked up by user and item, in memory that is linear in the rows."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -87,6 +88,15 @@ class IndexedRatings:
 
     def __len__(self) -> int:
         return len(self.ratings)
+
+    @cached_property
+    def likes(self) -> Codes:
+        """By item: its relevant ratings."""
+        return self.likes_among(self.relevant)
+
+    def likes_among(self, rows: Mask) -> Codes:
+        items = self.ratings.item.compress(rows & self.relevant)
+        return np.bincount(items, minlength=self.ratings.n_items)
 
     def shuffled(self, rng: np.random.Generator, rows: Mask | slice = slice(None)) -> Self:
         """The same pairs, with the rating values of these rows dealt out again at random."""

@@ -1,11 +1,11 @@
-"""Independent tasks on the local cores or on a Dask cluster, through joblib."""
+"""Independent tasks on the local cores or on a Dask cluster."""
 
+import os
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import partial
-from typing import TypeAlias, TypeVar
-
-from joblib import Parallel, cpu_count, delayed, parallel_config
+from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 from crowdpop.errors import CrowdpopError
 
@@ -14,6 +14,11 @@ Returned = TypeVar("Returned")
 Progress: TypeAlias = Callable[[int, int], None]
 
 WAIT_SECONDS = 3.0  # for a scheduler to answer, and again for its first worker
+
+
+class Workers(NamedTuple):
+    size: int
+    start: Callable[[Callable[[], Any]], Callable[[], Any]]  # returns what waits for the outcome
 
 
 def run_tasks(
@@ -32,11 +37,10 @@ def run_tasks(
     >>> run_tasks(abs, [-2, 1, -3])
     [2, 1, 3]
     """
-    # Data bound to the call travels with it. As an argument joblib would scatter it to one
-    # Dask worker, and it would be lost if that worker died.
     calls = [partial(function, task) for task in tasks]
+    threads = min(local_workers(jobs), len(calls))
     outcomes: list[Returned] = []
-    for outcome in outcomes_of(calls, jobs if len(calls) > 1 else 1, scheduler):
+    for outcome in outcomes_of(calls, threads, scheduler):
         outcomes.append(outcome)
         if progress:
             progress(len(outcomes), len(calls))
@@ -46,36 +50,50 @@ def run_tasks(
 def local_workers(jobs: int | None) -> int:
     """The number of threads that `jobs` stands for."""
     if jobs is None:
-        return int(cpu_count())
+        if hasattr(os, "sched_getaffinity"):  # a job scheduler may grant only some of the cores
+            return len(os.sched_getaffinity(0))
+        return os.cpu_count() or 1
     if jobs < 1:
         raise CrowdpopError(f"jobs must be at least 1, not {jobs}.")
     return jobs
 
 
 def outcomes_of(
-    calls: Iterable[Callable[[], Returned]], jobs: int | None, scheduler: str | None = None
+    calls: Iterable[Callable[[], Returned]], threads: int, scheduler: str | None = None
 ) -> Iterator[Returned]:
     """Each call's outcome, in order. Calls are drawn only a little ahead of the workers."""
-    if scheduler is None and local_workers(jobs) == 1:
-        yield from (call() for call in calls)
+    if scheduler is None and threads <= 1:
+        for call in calls:
+            yield call()
         return
-    with _backend(jobs, scheduler):
-        parallel = Parallel(return_as="generator", batch_size=1, pre_dispatch="n_jobs")
-        yield from parallel(delayed(call)() for call in calls)
+    with _cluster(scheduler) if scheduler else _threads(threads) as workers:
+        started: deque[Callable[[], Returned]] = deque()
+        for call in calls:
+            started.append(workers.start(call))
+            if len(started) > workers.size:
+                yield started.popleft()()
+        for wait in started:
+            yield wait()
 
 
 @contextmanager
-def _backend(jobs: int | None, scheduler: str | None) -> Iterator[None]:
-    if scheduler is None:
-        with parallel_config("threading", n_jobs=local_workers(jobs)):
-            yield
-        return
+def _threads(size: int) -> Iterator[Workers]:
+    # Unlike those of `concurrent.futures`, these threads do not hold up the exit after Ctrl-C.
+    from multiprocessing.pool import ThreadPool
+
+    with ThreadPool(size) as pool:
+        yield Workers(size, lambda call: pool.apply_async(call).get)
+
+
+@contextmanager
+def _cluster(scheduler: str) -> Iterator[Workers]:
     try:
-        from distributed import Client
+        import distributed
     except ImportError as error:
         raise CrowdpopError("A cluster needs Dask: pip install 'dask[distributed]'") from error
+    connect: Any = distributed.Client
     try:
-        client = Client(scheduler, timeout=WAIT_SECONDS)  # type: ignore[no-untyped-call]
+        client = connect(scheduler, timeout=WAIT_SECONDS)
     except (OSError, ValueError) as error:
         raise CrowdpopError(f"No Dask scheduler answers at {scheduler}: {error}") from error
     with client:
@@ -86,5 +104,5 @@ def _backend(jobs: int | None, scheduler: str | None) -> Iterator[None]:
                 f"The Dask scheduler at {scheduler} has no workers. "
                 f"Start one with `dask worker {scheduler}`, or leave out --scheduler."
             ) from error
-        with parallel_config("dask", n_jobs=-1):
-            yield
+        size = 2 * sum(client.nthreads().values())  # so that none waits for its next task
+        yield Workers(size, lambda call: client.submit(call, pure=False).result)

@@ -10,10 +10,11 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from crowdpop.evaluation.arrays import NONE, Codes, Floats, Mask, blocks, run_starts
+from crowdpop.evaluation.arrays import NONE, Codes, Floats, Mask, blocks, levels, run_starts
 from crowdpop.evaluation.lists import UNKNOWN_ITEM, Lists, best_of_rows, first_of_pairs
 from crowdpop.evaluation.parts import Part
 from crowdpop.evaluation.request import Request
+from crowdpop.evaluation.targets import Order
 
 # Users a block at a time, with each system's scores for all items (-inf: not recommended).
 ScoreBlocks: TypeAlias = Iterator[tuple[slice, dict[str, Floats]]]
@@ -47,7 +48,7 @@ Faults: TypeAlias = Counter[str]  # training items are counted only among the fi
 
 
 def rank(scores: OwnScores, request: Request, faults: Faults) -> list[Lists]:
-    """The lists of all users, for each of the part's targets."""
+    """The lists of all users, for each of the part's trials."""
     if isinstance(scores, MatrixScores):
         return best_of_blocks(_matrix_blocks(scores, request, faults), request)["matrix"]
     if isinstance(scores, PairScores):
@@ -56,15 +57,14 @@ def rank(scores: OwnScores, request: Request, faults: Faults) -> list[Lists]:
 
 
 def best_of_blocks(score_blocks: ScoreBlocks, request: Request) -> dict[str, list[Lists]]:
-    """Each system's lists of all users, for each of the part's targets."""
-    part = request.part
+    """Each system's lists of all users, for each of the part's trials."""
     lists: dict[str, list[Lists]] = {}
-    shape = len(part.targets), part.training.data.ratings.n_users, request.length
+    shape = len(request.targets), request.ratings.n_users, request.length
     for users, by_system in score_blocks:
         for name, scores in by_system.items():
             if name not in lists:
                 lists[name] = list(np.empty(shape, np.int32))
-            for targets, its_lists in zip(part.targets, lists[name], strict=True):
+            for targets, its_lists in zip(request.targets, lists[name], strict=True):
                 allowed = targets.among(scores, users)
                 its_lists[users] = best_of_rows(allowed, request.length, request.tiebreak)
     return lists
@@ -73,32 +73,32 @@ def best_of_blocks(score_blocks: ScoreBlocks, request: Request) -> dict[str, lis
 def _rank_items(scores: ItemScores, request: Request, faults: Faults) -> list[Lists]:
     part, length = request.part, request.length
     one_user = PairScores(np.zeros_like(scores.item), scores.item, scores.score)
-    _, order = _without_repeats(*_best_first(one_user, request, faults), faults)
-    everyone = np.arange(part.training.data.ratings.n_users)
-    as_given = np.tile(order[:length], (len(everyone), 1))
+    _, items = _without_repeats(*_best_first(one_user, request, faults), faults)
+    as_given = np.tile(items[:length], (request.ratings.n_users, 1))
     faults["training items"] = int(_in_training(as_given, part).sum())
-    return [targets.follow(order, everyone, length) for targets in part.targets]
+    order = Order(items, request.ratings.n_items)
+    return [targets.follow(order, length).lists for targets in request.targets]
 
 
 def _rank_pairs(scores: PairScores, request: Request, faults: Faults) -> list[Lists]:
     part, length = request.part, request.length
     user, item = _best_first(scores, request, faults)
-    shape = part.training.data.ratings.n_users, length
+    shape = request.ratings.n_users, length
     as_given = first_of_pairs(user, item, shape)
 
     # Most lists begin without a flaw. Only the others are read to their end.
     in_order = np.sort(as_given, axis=1)
     is_repeat = (in_order[:, 1:] == in_order[:, :-1]) & (in_order[:, 1:] >= 0)
     flawed = is_repeat.any(axis=1) | _in_training(as_given, part).any(axis=1)
-    if not request.is_ordinary:
+    if not all(targets.is_ordinary for targets in request.targets):
         flawed[:] = True
     if not flawed.any():
-        return [as_given] * len(part.targets)
+        return [as_given] * len(request.targets)
     rows = np.flatnonzero(flawed[user])
     user, item = _without_repeats(user[rows], item[rows], faults)
     faults["training items"] = int(_in_training(first_of_pairs(user, item, shape), part).sum())
     lists: list[Lists] = []
-    for targets in part.targets:
+    for targets in request.targets:
         kept = (item == UNKNOWN_ITEM) | targets.allows(user, np.maximum(item, 0))
         mended = first_of_pairs(user[kept], item[kept], shape)
         lists.append(np.where(flawed[:, None], mended, as_given))
@@ -118,7 +118,7 @@ def _best_first(scores: PairScores, request: Request, faults: Faults) -> tuple[C
         return user, item
     # Unknown items share one place among the ties, which is as random as any other.
     tie_order = np.insert(request.tie_order, request.tiebreak[-1], UNKNOWN_ITEM).astype(np.int32)
-    level, place = _levels(score), np.argsort(tie_order).take(item + 1, mode="clip")
+    level, place = levels(score), np.argsort(tie_order).take(item + 1, mode="clip")
     level_bits, place_bits = int(level.max()).bit_length(), len(tie_order).bit_length()
     if int(user.max()).bit_length() + level_bits + place_bits > 63:
         order = np.lexsort((place, level, user))
@@ -127,14 +127,6 @@ def _best_first(scores: PairScores, request: Request, faults: Faults) -> tuple[C
     keys = (user.astype(np.int64) << level_bits | level) << place_bits | place
     keys.sort()
     return keys >> (level_bits + place_bits), tie_order.take(keys & (2**place_bits - 1))
-
-
-def _levels(score: Floats) -> Codes:
-    """Whole numbers from 0 that rise as the scores fall. Ranks are that already."""
-    best = score.max()
-    if best < score.min() + len(score) and (score == np.floor(score)).all():
-        return np.asarray(best - score, np.int64)
-    return np.unique(-score, return_inverse=True)[1]
 
 
 def _is_ranked(user: Codes, score: Floats) -> bool:
@@ -155,7 +147,7 @@ def _without_repeats(user: Codes, item: Codes, faults: Faults) -> tuple[Codes, C
 
 
 def _matrix_blocks(matrix: MatrixScores, request: Request, faults: Faults) -> ScoreBlocks:
-    ratings = request.part.training.data.ratings
+    ratings = request.ratings
     row, column = _positions(matrix.user, ratings.n_users), _positions(matrix.item, ratings.n_items)
     known = int((matrix.user != NONE).sum() * (matrix.item != NONE).sum())
     faults["unknown ids"] = matrix.score.size - known

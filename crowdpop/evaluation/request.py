@@ -1,63 +1,55 @@
 """What the evaluation loop asks of every system in one part."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from functools import cached_property
+from collections.abc import Callable
 from typing import Any, TypeAlias
 
 import numpy as np
 
-from crowdpop.evaluation.arrays import Codes, Floats, SeedPath, generator
-from crowdpop.evaluation.lists import Lists
-from crowdpop.evaluation.pairs import CodedPairs
+from crowdpop.evaluation.arrays import Codes, Floats, SeedPath, generator, levels
 from crowdpop.evaluation.parts import Part
+from crowdpop.evaluation.targets import Order
 
 # A user's own system, from a training DataFrame to scores or ranked lists: see `calling`.
 Recommender: TypeAlias = Callable[[Any], Any]
 
 
-@dataclass(frozen=True)
 class Request:
-    """The lists that are wanted of a system: one array for each of the part's targets."""
+    """Lists of one length, for each of the part's trials."""
 
-    part: Part
-    audiences: Sequence[Codes]  # for each of the targets, the users who need a list
-    length: int
-    seed: SeedPath
-    is_last: bool = False  # of the parts in this repeat
-    # For each of the targets, the only pairs that can score, if nothing else of a list counts.
-    sought: Sequence[CodedPairs] | None = None
+    def __init__(self, part: Part, length: int, seed: SeedPath, is_last: bool = False) -> None:
+        self.part, self.length, self.seed = part, length, seed
+        self.is_last = is_last  # of the parts in this repeat
+        self.ratings = part.training.data.ratings
+        self.targets = [trial.targets for trial in part.trials]
+        # One random order of the items breaks the ties of every system.
+        self.tie_order = _tie_order(part, generator(*seed, "ties"))
+        self.tiebreak = np.empty_like(self.tie_order)  # by item: its place in that order
+        self.tiebreak[self.tie_order] = np.arange(len(self.tie_order))
 
-    @cached_property
-    def tie_order(self) -> Codes:
-        """One random order of the items, which breaks the ties of every system."""
-        rng, votes = generator(*self.seed, "ties"), self.part.training.votes
-        if not self.part.is_given:
-            return rng.permutation(len(votes))
-        # Items that only the test file has go in afterwards, so that it moves no other tie.
-        order = rng.permutation(np.flatnonzero(votes))
-        new_items = rng.permutation(np.flatnonzero(votes == 0))
-        return np.insert(order, rng.integers(len(order) + 1, size=len(new_items)), new_items)
+    def order_by(self, scores: Floats | Codes) -> Order:
+        """All items, from the highest score down."""
+        by_score = np.argsort(levels(scores).take(self.tie_order), kind="stable")
+        return Order(self.tie_order.take(by_score), self.ratings.n_items)
 
-    @cached_property
-    def tiebreak(self) -> Codes:
-        """By item: its place in that order."""
-        place = np.empty_like(self.tie_order)
-        place[self.tie_order] = np.arange(len(place))
-        return place
-
-    def follow(self, order: Codes, offsets: Floats | None = None) -> list[Lists]:
-        lists = []
-        for number, targets in enumerate(self.part.targets):
-            sought = self.sought[number] if self.sought else None
-            users = self.audiences[number]
-            lists.append(targets.follow(order, users, self.length, offsets, sought))
-        return lists
+    def random_order(self, stream: str) -> Order:
+        """One shuffled order, which each user reads from a random start."""
+        rng, ratings = generator(*self.seed, stream), self.ratings
+        return Order(rng.permutation(ratings.n_items), ratings.n_items, rng.random(ratings.n_users))
 
     @property
-    def is_ordinary(self) -> bool:
-        """Is every pair outside training a target?"""
-        return all(targets.is_ordinary for targets in self.part.targets)
+    def ordinary(self) -> int | None:
+        """The first trial in which every pair outside training is a target, if there is one."""
+        for number, targets in enumerate(self.targets):
+            if targets.is_ordinary:
+                return number
+        return None
 
-    def select(self, of_everyone: Sequence[Lists]) -> list[Lists]:
-        return [lists[users] for lists, users in zip(of_everyone, self.audiences, strict=True)]
+
+def _tie_order(part: Part, rng: np.random.Generator) -> Codes:
+    votes = part.training.votes
+    if not part.is_given:
+        return rng.permutation(len(votes))
+    # Items that only the test file has go in afterwards, so that it moves no other tie.
+    order = rng.permutation(np.flatnonzero(votes))
+    new_items = rng.permutation(np.flatnonzero(votes == 0))
+    return np.insert(order, rng.integers(len(order) + 1, size=len(new_items)), new_items)

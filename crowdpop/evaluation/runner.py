@@ -10,7 +10,7 @@ from crowdpop.data.memory import available_memory
 from crowdpop.errors import CrowdpopError
 from crowdpop.evaluation.arrays import BLOCK_CELLS, SeedPath
 from crowdpop.evaluation.experiment import Experiment
-from crowdpop.evaluation.parallel import Progress, local_workers, run_tasks
+from crowdpop.evaluation.parallel import Progress, local_workers, outcomes_of
 from crowdpop.evaluation.sums import Tally
 
 Repeat = Callable[..., Tally]  # as `Experiment.repeat`
@@ -26,6 +26,7 @@ class Runner:
     jobs: int | None = None
     scheduler: str | None = None
     progress: Progress | None = None
+    protocols: int = 1  # whose results one tally holds
     done: int = 0  # in parts
     faults: Counter[tuple[str, str]] = field(default_factory=Counter)
     _counting: Lock = field(default_factory=Lock)
@@ -41,22 +42,19 @@ class Runner:
         self, experiment: Experiment, seeds: Sequence[SeedPath], repeat: Repeat = Experiment.repeat
     ) -> list[Tally]:
         """One tally for each seed."""
-        if self.scheduler:
-            tallies = run_tasks(
-                partial(repeat, experiment, threads=1),
-                seeds,
-                scheduler=self.scheduler,
-                progress=lambda *_: self._advance(experiment.split.parts),
-            )
-        else:
+        threads, within = 1, 1
+        if not self.scheduler:
             threads = self._threads(experiment, len(seeds))
             within = max(threads // len(seeds), 1)  # spare threads share out one repeat's folds
-            counted = replace(experiment, on_part=partial(self._advance, 1))
-            task = partial(repeat, counted, threads=within)
-            with experiment.systems.library_settings():
-                tallies = run_tasks(task, seeds, jobs=threads)
-        for tally in tallies:
-            self.faults.update(tally.faults)
+            experiment = replace(experiment, on_part=partial(self._advance, 1))
+        calls = [partial(repeat, experiment, seed, threads=within) for seed in seeds]
+        tallies = []
+        with experiment.systems.library_settings():
+            for tally in outcomes_of(calls, min(threads, len(seeds)), self.scheduler):
+                tallies.append(tally)
+                self.faults.update(tally.faults)
+                if self.scheduler:
+                    self._advance(tally.parts)
         return tallies
 
     def _advance(self, parts: int) -> None:
@@ -69,14 +67,14 @@ class Runner:
         # A user's recommender may share one model between calls, so it gets threads only if asked.
         is_serial = self.jobs is None and experiment.systems.callables
         wanted = 1 if is_serial else local_workers(self.jobs)
-        return min(wanted, threads_that_fit(experiment, repeats))
+        return min(wanted, threads_that_fit(experiment, repeats, self.protocols))
 
 
-def threads_that_fit(experiment: Experiment, repeats: int) -> int:
+def threads_that_fit(experiment: Experiment, repeats: int, protocols: int) -> int:
     """How many parts the free memory can hold at once. Refuses the job if not even one."""
     ratings, systems = experiment.data.ratings, experiment.systems
-    length = max(metric.k for metric in experiment.metrics)
-    sums = 9 if ratings.known is not None else 4  # per user and metric, over all views
+    length = experiment.length
+    sums = 2 * protocols + 7 * (ratings.known is not None)  # per user and metric, over all views
     tally = 8 * sums * ratings.n_users * len(systems.names) * len(experiment.metrics)
     part = 16 * len(ratings) + 100 * length * ratings.n_users + 2 * tally
     if systems.personalised:

@@ -9,7 +9,8 @@ import numpy as np
 from crowdpop.data.ratings import Ratings
 from crowdpop.evaluation.arrays import Mask
 from crowdpop.evaluation.pairs import IndexedRatings
-from crowdpop.evaluation.parts import Part, hold_out
+from crowdpop.evaluation.parts import Part, Trial, hold_out
+from crowdpop.evaluation.targets import Targets
 from crowdpop.evaluation.training import Training
 from crowdpop.evaluation.unjudged_discoveries import Unjudged
 
@@ -86,7 +87,8 @@ def fixed(test: Mask, training_share: float | None = None) -> Split:
 
 
 def train_on_everything(data: IndexedRatings, rng: np.random.Generator) -> Iterator[Part]:
-    yield replace(hold_out(Training.of(data), np.zeros(len(data), bool)), views={})
+    log = Training.of(data)
+    yield Part(log, np.zeros(len(data), bool), [Trial(Targets(log), views={})])
 
 
 FIVE_FOLDS = Split(

@@ -1,26 +1,32 @@
-"""What is kept of scored lists: sums that add up over parts and repeats."""
+"""What is kept of scored lists: sums that add up over trials, parts and repeats.
+
+A metric gives each sum as an array of systems × users, or by user alone if it is the same for all
+systems. `pooled` turns those of several repeats into arrays of repeats × users, for each system.
+"""
 
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from math import inf
 from typing import NamedTuple, Self, TypeAlias, TypeVar
 
 import numpy as np
 
-from crowdpop.evaluation.arrays import Codes, Floats, Mask
+from crowdpop.evaluation.arrays import Codes, Floats, Mask, effective_size
 from crowdpop.evaluation.lists import Lists
 from crowdpop.evaluation.parts import Part
+from crowdpop.evaluation.systems import SKYLINES
 
 
 class MeanSums(NamedTuple):
-    """By user. The metric is Σ amount / Σ size."""
+    """The metric is Σ amount / Σ size."""
 
     amount: Floats
     size: Floats  # the number of the user's lists that count
 
 
 class WeightedSums(NamedTuple):
-    """By user. The estimate is (Σ hits / Σ weights) × (Σ filled / Σ size)."""
+    """The estimate is (Σ hits / Σ weights) × (Σ filled / Σ size)."""
 
     hits: Floats  # Σ w·hit
     weights: Floats  # Σ w, over the judged recommendations
@@ -40,14 +46,15 @@ Sums: TypeAlias = MeanSums | WeightedSums | ExactSums
 SameSums = TypeVar("SameSums", bound=Sums)
 
 
-def stacked(repeats: Sequence[SameSums]) -> SameSums:
-    """The same sums, with each as an array of repeats × users."""
-    return type(repeats[0])(*map(np.stack, zip(*repeats, strict=True)))
+def by_repeat(sums: SameSums) -> SameSums:
+    """Pooled sums, added up over the users."""
+    return type(sums)(*[np.sum(by_user, axis=1) for by_user in sums])
 
 
-def each(function: Callable[[Floats], Floats], sums: SameSums) -> SameSums:
-    """The same sums, with the function applied to every array."""
-    return type(sums)(*map(function, sums))
+class Measure(NamedTuple):
+    protocol: str | None
+    view: str
+    metric: str
 
 
 class Cell(NamedTuple):
@@ -56,8 +63,16 @@ class Cell(NamedTuple):
     view: str
 
 
+class UsedJudgments(NamedTuple):
+    """In a weighted view: the judged recommendations of one trial."""
+
+    system: Codes
+    row: Codes
+    weight: Floats
+
+
 class PartLists(NamedTuple):
-    """What each system recommended to every user in one part."""
+    """What each system recommended to every user in one trial of a part."""
 
     part: Part
     lists: Mapping[str, Lists]
@@ -67,29 +82,34 @@ class PartLists(NamedTuple):
 class Tally:
     """All that some parts of an experiment gave."""
 
-    sums: dict[Cell, Sums] = field(default_factory=dict)
-    # In weighted views: the rows and weights of the judged recommendations, for each part.
-    judgments: dict[Cell, list[tuple[Codes, Floats]]] = field(default_factory=dict)
-    reused: set[str] = field(default_factory=set)  # the views whose judgments train other parts
+    systems: Sequence[str]
+    sums: dict[Measure, Sums] = field(default_factory=dict)
+    judgments: dict[Measure, list[UsedJudgments]] = field(default_factory=dict)
+    # The protocols and views whose judgments train other parts.
+    reused: set[tuple[str | None, str]] = field(default_factory=set)
     parts: int = 0
     trained: Mask = field(default_factory=lambda: np.zeros(1, bool))  # by user, in any part
     scored: dict[str, Mask] = field(default_factory=dict)  # by view and user, in any part
     faults: Counter[tuple[str, str]] = field(default_factory=Counter)  # by system and kind
     lists: list[PartLists] = field(default_factory=list)
 
-    def add(self, cell: Cell, sums: Sums) -> None:
-        if cell in self.sums:
-            sums = type(sums)(*map(np.add, self.sums[cell], sums))
-        self.sums[cell] = sums
+    def add(self, measure: Measure, sums: Sums) -> None:
+        if measure in self.sums:
+            sums = type(sums)(*map(np.add, self.sums[measure], sums))
+        self.sums[measure] = sums
 
     def count(self, view: str, users: Mask) -> None:
         self.scored[view] = users | self.scored.get(view, False)
 
+    def views(self, protocol: str | None) -> list[str]:
+        names = [measure.view for measure in self.sums if measure.protocol == protocol]
+        return list(dict.fromkeys(names))
+
     def include(self, other: Self) -> None:
-        for cell, sums in other.sums.items():
-            self.add(cell, sums)
-        for cell, judgments in other.judgments.items():
-            self.judgments.setdefault(cell, []).extend(judgments)
+        for measure, sums in other.sums.items():
+            self.add(measure, sums)
+        for measure, judgments in other.judgments.items():
+            self.judgments.setdefault(measure, []).extend(judgments)
         for view, users in other.scored.items():
             self.count(view, users)
         self.reused |= other.reused
@@ -97,3 +117,43 @@ class Tally:
         self.trained = self.trained | other.trained
         self.faults.update(other.faults)
         self.lists += other.lists
+
+
+class Pooled(NamedTuple):
+    cell: Cell
+    sums: Sums
+    judgments: float  # the effective number of distinct ones, in a weighted view
+
+
+def pooled(repeats: Sequence[Tally], protocol: str | None, view: str) -> Iterator[Pooled]:
+    """The sums of one view, by system and then by metric."""
+    for number, system in enumerate(repeats[0].systems):
+        for measure in repeats[0].sums:
+            if (measure.protocol, measure.view) == (protocol, view):
+                # A skyline chose its items by these very judgments, so they are no sample for it.
+                if measure in repeats[0].judgments and system in SKYLINES:
+                    continue
+                sums = _of_system([repeat.sums[measure] for repeat in repeats], number)
+                judgments = _distinct_judgments(repeats, measure, number)
+                yield Pooled(Cell(system, measure.metric, view), sums, judgments)
+
+
+def _of_system(repeats: Sequence[Sums], system: int) -> Sums:
+    stacked = []
+    for arrays in zip(*repeats, strict=True):
+        if arrays[0].ndim == 2:
+            arrays = tuple(array[system] for array in arrays)
+        stacked.append(np.stack(arrays))
+    return type(repeats[0])(*stacked)
+
+
+def _distinct_judgments(repeats: Sequence[Tally], measure: Measure, system: int) -> float:
+    """Their effective number, where each has all the weight that it got in any part."""
+    if measure not in repeats[0].judgments:
+        return inf
+    used = []
+    for repeat in repeats:
+        used += repeat.judgments[measure]
+    systems, rows, weights = map(np.concatenate, zip(*used, strict=True))
+    is_own = systems == system
+    return effective_size(np.bincount(rows[is_own], weights[is_own]))

@@ -19,8 +19,10 @@ from crowdpop.evaluation.options import as_list, chosen
 from crowdpop.evaluation.parts import Part
 from crowdpop.evaluation.ranking import Faults, PairScores, best_of_blocks, rank
 from crowdpop.evaluation.request import Recommender, Request
+from crowdpop.evaluation.targets import Order
 from crowdpop.evaluation.training import Training
 
+Ranking: TypeAlias = Order | list[Lists]  # one order of the items, or the lists of each trial
 SystemsLike: TypeAlias = (
     str | Recommender | Iterable[str | Recommender] | Mapping[str, str | Recommender]
 )
@@ -44,19 +46,17 @@ def avg(part: Part) -> Floats:
 
 def f_hat(part: Part) -> Floats:
     """Relevant test ratings / (m - n_i)."""
-    return _oracle(part.training, np.flatnonzero(part.test & part.training.data.relevant))
+    return _per_untrained_user(part.training.data.likes_among(part.test), part.training)
 
 
 def f(part: Part) -> Floats:
     """(All relevant ratings - n_i⁺) / (m - n_i)."""
     training = part.training
-    return _oracle(training, np.flatnonzero(~training.rows & training.data.relevant))
+    return _per_untrained_user(training.data.likes - training.likes, training)
 
 
-def _oracle(training: Training, rows: Codes) -> Floats:
-    ratings = training.data.ratings
-    hits = np.bincount(ratings.item.take(rows), minlength=ratings.n_items)
-    return hits / np.maximum(ratings.n_users - training.votes, 1)
+def _per_untrained_user(likes: Codes, training: Training) -> Floats:
+    return likes / np.maximum(training.data.ratings.n_users - training.votes, 1)
 
 
 ITEM_SCORES: dict[str, Callable[[Part], Floats | Codes]] = {
@@ -132,25 +132,23 @@ class Systems:
         limit: AbstractContextManager[object] = threadpool_limits(1, "blas")
         return limit
 
-    def recommend(
-        self, request: Request, faults: Counter[tuple[str, str]]
-    ) -> dict[str, list[Lists]]:
-        """Each system's lists. Adds the entries that could not be recommended to `faults`."""
-        learnt, lists = self._learnt_lists(request), {}
+    def rank(self, request: Request, faults: Counter[tuple[str, str]]) -> list[Ranking]:
+        """Train each system. Adds the entries that could not be recommended to `faults`."""
+        learnt = self._learnt_lists(request)
+        rankings: list[Ranking] = []
         for name in self.names:
             if name in self.runs or name in self.callables:
                 its_faults: Faults = Counter()
-                lists[name] = request.select(self._own_lists(name, request, its_faults))
+                rankings.append(self._own_lists(name, request, its_faults))
                 for kind, count in (+its_faults).items():
                     faults[name, kind] += count
             elif name == "random":
-                lists[name] = random_lists(request, name)
+                rankings.append(request.random_order(name))
             elif name in ITEM_SCORES:
-                scores = ITEM_SCORES[name](request.part)[request.tie_order]
-                lists[name] = request.follow(request.tie_order[np.argsort(-scores, kind="stable")])
+                rankings.append(request.order_by(ITEM_SCORES[name](request.part)))
             else:
-                lists[name] = request.select(learnt[name])
-        return lists
+                rankings.append(learnt[name])
+        return rankings
 
     def _learnt_lists(self, request: Request) -> dict[str, list[Lists]]:
         """Those of the built-in personalised systems, whose libraries load only if they run."""
@@ -175,7 +173,9 @@ class Systems:
             from crowdpop.evaluation.calling import called_lists
 
             lists = called_lists(name, self.callables[name], request, faults)
-        if request.is_ordinary and request.part.training.rows.any() and (lists[0] == NONE).all():
+        if request.ordinary is None or not request.part.training.rows.any():
+            return lists
+        if (lists[request.ordinary] == NONE).all():
             reason = "Ids are text in the training DataFrame, so a join with numbers is empty."
             if +faults:
                 reason = f"All that it gives was left out: {', '.join(+faults)}."
@@ -228,10 +228,3 @@ def _named(systems: SystemsLike) -> list[tuple[str, str | Recommender]]:
         name = getattr(system, "__name__", type(system).__name__)
         entries.append((name.strip("<>"), system))
     return entries
-
-
-def random_lists(request: Request, stream: str) -> list[Lists]:
-    """Each user reads one shuffled order from a start of their own, which is uniform for each."""
-    ratings = request.part.training.data.ratings
-    rng = generator(*request.seed, stream)
-    return request.follow(rng.permutation(ratings.n_items), rng.random(ratings.n_users))

@@ -93,7 +93,7 @@ def _views(data: IndexedRatings, parts: Iterator[Part], weights: Floats) -> Iter
     is_assigned = not self_selection(data.ratings)
     for part in parts:
         judged = Judgments(data, ~part.training.rows)
-        views = {**part.views, "judged": judged}
         if is_assigned:
-            views["true"] = replace(judged, weights=weights)
-        yield replace(part, views=views)
+            yield part.with_views(judged=judged, true=replace(judged, weights=weights))
+        else:
+            yield part.with_views(judged=judged)

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass, replace
 from functools import partial
-from typing import Any, Unpack
+from typing import Any, TypeVar, Unpack
 
 from crowdpop.data.options import ReadOptions
 from crowdpop.data.ratings import Ratings
@@ -17,12 +17,14 @@ from crowdpop.evaluation.pairs import IndexedRatings
 from crowdpop.evaluation.parallel import Progress
 from crowdpop.evaluation.results import Measurements
 from crowdpop.evaluation.runner import Runner
-from crowdpop.evaluation.splits import Split
+from crowdpop.evaluation.splits import FIVE_FOLDS, Split
 from crowdpop.evaluation.sums import Tally
 from crowdpop.evaluation.systems import FEW_NEIGHBOURS, SKYLINES, Systems, SystemsLike, name_taken
 from crowdpop.experiments.null_test import ProtocolVerdict, nothing_to_shuffle, null_test
-from crowdpop.experiments.protocols import POSTER, PROTOCOLS, judged_by
+from crowdpop.experiments.protocols import POSTER, PROTOCOLS, Protocol, by_split, judged_by
 from crowdpop.experiments.samples import read_log
+
+OfProtocol = TypeVar("OfProtocol", Estimate, SystemComparison, ProtocolVerdict)
 
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
@@ -73,47 +75,53 @@ def fairness(
     if not 0 < level < 1:
         raise CrowdpopError(f"level must lie between 0 and 1, not {level!r}.")
     ratings, _, sample = read_log(source, None, random, **reading)
-    obstacles = {name: PROTOCOLS[name].obstacle(ratings) for name in names}
+    obstacles = {name: PROTOCOLS[name].split.obstacle(ratings) for name in names}
     runnable = [name for name in names if not obstacles[name]]
     if not runnable:
         raise CrowdpopError(f"Cannot run {names[0]} on {ratings.name}: {obstacles[names[0]]}.")
-    originals, pointless = _on_original_data(runnable, sample), nothing_to_shuffle(ratings)
+    pointless = nothing_to_shuffle(ratings)
+    on_original = by_split(_on_original_data(runnable, sample))
+    on_shuffled = {} if pointless else by_split({name: PROTOCOLS[name] for name in runnable})
 
-    parts = sum(split.parts for split in originals.values())
-    if not pointless:
-        parts += shuffles * sum(PROTOCOLS[name].parts for name in runnable)
-    run, data = Runner(parts, jobs, scheduler, progress), IndexedRatings.of(ratings)
+    parts = sum(split.parts for split in on_original.values())
+    parts += shuffles * sum(split.parts for split in on_shuffled.values())
+    run = Runner(parts, jobs, scheduler, progress, protocols=len(runnable))
+    experiment = Experiment(IndexedRatings.of(ratings), FIVE_FOLDS, roster, wanted, fill_lists=True)
     estimates: list[Estimate] = []
     comparisons: list[SystemComparison] = []
     verdicts = []
-    for name in names:
-        # Only a personalised system can run out of items while targets are left.
-        experiment = Experiment(
-            data, PROTOCOLS[name], roster, wanted, fill_lists=roster.personalised
-        )
-        if name in originals:
-            once = run(replace(experiment, split=originals[name]), [(seed, name)])
+    for protocols, split in on_original.items():
+        once = run(replace(experiment, split=split), [(seed, split.name)])
+        for name in protocols:
             measured, compared = summarise(once, protocol=name, data="original")
             estimates += measured
             comparisons += compared
-        if obstacles[name] or pointless:
-            note = obstacles[name] or pointless
+    if on_shuffled:
+        seeds = [(seed, number) for number in range(shuffles)]
+        repeat = partial(_repeat_shuffled, list(on_shuffled.values()))
+        tallies = run(experiment, seeds, repeat)
+        for name in runnable:
+            for view in tallies[0].views(name):
+                verdict, measured, compared = null_test(tallies, name, view, level)
+                verdicts.append(verdict)
+                estimates += measured
+                comparisons += compared
+    for name in names:
+        note = obstacles[name] or pointless
+        if note:
             verdicts.append(ProtocolVerdict(name, "observed", None, note=note))
-            continue
-        tallies = run(experiment, [(seed, name, n) for n in range(shuffles)], _repeat_shuffled)
-        for view in dict.fromkeys(cell.view for cell in tallies[0].sums):
-            verdict, measured, compared = null_test(tallies, name, view, level)
-            verdicts.append(verdict)
-            estimates += measured
-            comparisons += compared
+
+    def as_named(rows: list[OfProtocol]) -> tuple[OfProtocol, ...]:
+        return tuple(sorted(rows, key=lambda row: names.index(str(row.protocol))))
+
     return Fairness(
         ratings=ratings,
         seed=seed,
         shuffles=shuffles,
         level=level,
-        verdicts=tuple(verdicts),
-        estimates=tuple(estimates),
-        comparisons=tuple(comparisons),
+        verdicts=as_named(verdicts),
+        estimates=as_named(estimates),
+        comparisons=as_named(comparisons),
         faults=faults_of(run.faults),
     )
 
@@ -142,17 +150,24 @@ def _of_accuracy(names: str | Iterable[str]) -> list[Metric]:
     return metrics
 
 
-def _on_original_data(protocols: list[str], sample: Ratings | None) -> dict[str, Split]:
+def _on_original_data(names: list[str], sample: Ratings | None) -> dict[str, Protocol]:
     """Outside the null hypothesis, only a random sample can judge uniformly drawn pairs."""
-    splits = {}
-    for name in protocols:
+    protocols = {}
+    for name in names:
         if name != "randomized":
-            splits[name] = PROTOCOLS[name]
+            protocols[name] = PROTOCOLS[name]
         elif sample is not None:
-            splits[name] = replace(PROTOCOLS[name], draw=partial(judged_by, sample))
-    return splits
+            protocols[name] = PROTOCOLS[name]._replace(design=partial(judged_by, sample))
+    return protocols
 
 
-def _repeat_shuffled(experiment: Experiment, seed: SeedPath, threads: int) -> Tally:
+def _repeat_shuffled(
+    splits: list[Split], experiment: Experiment, seed: SeedPath, threads: int
+) -> Tally:
+    """One shuffle, under every split."""
     shuffled = experiment.data.shuffled(generator(*seed, "values"))
-    return replace(experiment, data=shuffled).repeat(seed, threads)
+    tally = Tally(experiment.systems.names)
+    for split in splits:
+        on_shuffled = replace(experiment, data=shuffled, split=split)
+        tally.include(on_shuffled.repeat((*seed, split.name), threads))
+    return tally

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import partial
 from math import sqrt
 
 import numpy as np
@@ -10,7 +9,7 @@ import numpy as np
 from crowdpop.data.ratings import Ratings
 from crowdpop.evaluation.estimates import Contest, Estimate, SystemComparison, compare, estimate_of
 from crowdpop.evaluation.inference import MOST_INFLATION, Mean, Student
-from crowdpop.evaluation.sums import ExactSums, Tally, each, stacked
+from crowdpop.evaluation.sums import ExactSums, Tally, by_repeat, pooled
 
 DETECTION_POWER = 0.8
 MOST_RELEVANT = 0.9  # the share of ratings; a shuffle leaves that share of the likes in place
@@ -50,13 +49,10 @@ def null_test(
     """Test every system against random in one view. The tests are one family."""
     labels = {"protocol": protocol, "data": "shuffled"}
     estimates, by_user, by_shuffle = [], {}, {}
-    for cell in shuffles[0].sums:
-        if cell.view == view:
-            sums = stacked([shuffle.sums[cell] for shuffle in shuffles])
-            assert not isinstance(sums, ExactSums)
-            by_user[cell] = Mean.of(sums)
-            by_shuffle[cell] = Mean.of(each(partial(np.sum, axis=1), sums))
-            estimates.append(estimate_of(cell, by_shuffle[cell], sums, 2, **labels))
+    for cell, sums, _ in pooled(shuffles, protocol, view):
+        assert not isinstance(sums, ExactSums)
+        by_user[cell], by_shuffle[cell] = Mean.of(sums), Mean.of(by_repeat(sums))
+        estimates.append(estimate_of(cell, by_shuffle[cell], sums, 2, **labels))
 
     gaps: dict[Contest, Student] = {}
     chance = {}

@@ -1,19 +1,36 @@
 """The poster's protocols: six ways to choose the test ratings and the targets."""
 
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
 from crowdpop.data.ratings import Ratings
-from crowdpop.evaluation.arrays import NONE, Codes, places, run_starts
+from crowdpop.evaluation.arrays import Codes, distinct, levels, places
 from crowdpop.evaluation.pairs import IndexedRatings
-from crowdpop.evaluation.parts import Judgments, Part, Targets, hold_out
+from crowdpop.evaluation.parts import Judgments, Part, Trial, hold_out
 from crowdpop.evaluation.splits import FIVE_FOLDS, TEMPORAL, Split
+from crowdpop.evaluation.targets import Targets
 from crowdpop.evaluation.training import Training
 from crowdpop.experiments.discovery import FOLDS, SCENARIOS
 
 STRATA = 10
+
+Trials: TypeAlias = Callable[[Part], Sequence[Trial]]
+
+
+def as_split(data: IndexedRatings, rng: np.random.Generator) -> Trials:
+    """The targets and the views that the split itself gives."""
+    return lambda part: part.trials
+
+
+class Protocol(NamedTuple):
+    split: Split
+    # Draws what the protocol needs in one repeat, and returns what gives each part its trials.
+    design: Callable[[IndexedRatings, np.random.Generator], Trials] = as_split
 
 
 def flat(data: IndexedRatings, rng: np.random.Generator) -> Iterator[Part]:
@@ -21,35 +38,39 @@ def flat(data: IndexedRatings, rng: np.random.Generator) -> Iterator[Part]:
     log, item = Training.of(data), data.ratings.item
     n_targets = _flat_targets(log.votes)
     targets = _popularity_rank(log.votes, rng) < n_targets
-    rows = rng.permutation(np.flatnonzero(targets[item]))
-    rows = rows[np.argsort(item[rows], kind="stable")]
+    rows = rng.permutation(np.flatnonzero(targets.take(item)))
+    rows = rows.take(np.argsort(levels(item.take(rows)), kind="stable"))
     test = np.zeros(len(data), bool)
-    test[rows[places(item[rows]) < len(data) / FOLDS / n_targets]] = True
+    test[rows[places(item.take(rows)) < len(data) / FOLDS / n_targets]] = True
     part = hold_out(log, test)
-    yield replace(part, targets=[Targets(part.training, items=targets)])
+    yield replace(part, trials=[_within(part, Targets(part.training, items=targets))])
 
 
-def strata(data: IndexedRatings, rng: np.random.Generator) -> Iterator[Part]:
-    """A random split, evaluated within each decile of the items by number of ratings."""
+def strata(data: IndexedRatings, rng: np.random.Generator) -> Trials:
+    """One trial for each decile of the items by number of ratings."""
     ratings = data.ratings
     votes = np.bincount(ratings.item, minlength=ratings.n_items)
     decile = _popularity_rank(votes, rng) * STRATA // len(votes)
-    cells = (decile * ratings.n_users)[ratings.item] + ratings.user
+    cells = (decile * ratings.n_users).take(ratings.item) + ratings.user
     rated = np.bincount(cells, minlength=STRATA * ratings.n_users).reshape(STRATA, -1)
-    del cells
-    for part in FIVE_FOLDS.draw(data, rng):
-        targets = []
-        for d in np.unique(decile):
-            targets.append(Targets(part.training, items=decile == d, most_trained=rated[d]))
-        yield replace(part, targets=targets)
+    members = {number: decile == number for number in np.flatnonzero(np.bincount(decile))}
+
+    def trials(part: Part) -> list[Trial]:
+        within_each = []
+        for number, items in members.items():
+            targets = Targets(part.training, items=items, most_trained=rated[number])
+            within_each.append(_within(part, targets))
+        return within_each
+
+    return trials
 
 
-def randomized(data: IndexedRatings, rng: np.random.Generator) -> Iterator[Part]:
+def randomized(data: IndexedRatings, rng: np.random.Generator) -> Trials:
     """Null hypothesis only: test pairs drawn uniformly, with ratings drawn from all the ratings."""
     ratings = data.ratings
     pairs = ratings.n_users * ratings.n_items
     keys = np.sort(rng.integers(pairs, size=len(data), dtype=np.min_scalar_type(pairs)))
-    user, item = np.divmod(keys.take(run_starts(keys)), ratings.n_items)
+    user, item = np.divmod(distinct(keys), ratings.n_items)
     drawn = replace(
         ratings,
         user=user.astype(np.int32),
@@ -61,21 +82,42 @@ def randomized(data: IndexedRatings, rng: np.random.Generator) -> Iterator[Part]
     return judged_by(drawn, data, rng)
 
 
-def judged_by(sample: Ratings, data: IndexedRatings, rng: np.random.Generator) -> Iterator[Part]:
-    """A random split's training sets, with a separate sample as the test."""
+def judged_by(sample: Ratings, data: IndexedRatings, rng: np.random.Generator) -> Trials:
+    """A separate sample is the test, but for its pairs that are in training."""
     judge = IndexedRatings.of(sample)
-    in_log = data.index.find(sample.user, sample.item)
-    in_both = np.flatnonzero(in_log != NONE)
-    for part in FIVE_FOLDS.draw(data, rng):
+    in_both, in_log = data.index.matches(sample.user, sample.item)
+
+    def trials(part: Part) -> list[Trial]:
         test = np.ones(len(sample), bool)
-        test[in_both] = ~part.training.rows[in_log[in_both]]
-        yield replace(part, views={"observed": Judgments(judge, test)})
+        test[in_both] = ~part.training.rows[in_log]
+        return [Trial(Targets(part.training), {"observed": Judgments(judge, test)})]
+
+    return trials
 
 
-def only_test(data: IndexedRatings, rng: np.random.Generator) -> Iterator[Part]:
+def only_test(data: IndexedRatings, rng: np.random.Generator) -> Trials:
     """A user's targets are that user's test items."""
-    for part in FIVE_FOLDS.draw(data, rng):
-        yield replace(part, targets=[Targets(part.training, rows=part.test)])
+    return lambda part: [_within(part, Targets(part.training, rows=part.test))]
+
+
+def _within(part: Part, targets: Targets) -> Trial:
+    return replace(part.trials[0], targets=targets)
+
+
+def _popularity_rank(votes: Codes, rng: np.random.Generator) -> Codes:
+    """By item: 0 for the most rated, and so on, with ties broken at random."""
+    order = rng.permutation(len(votes))
+    order = order.take(np.argsort(levels(votes).take(order), kind="stable"))
+    rank = np.empty_like(order)
+    rank[order] = np.arange(len(order))
+    return rank
+
+
+def _flat_targets(votes: Codes) -> int:
+    """The most items that yield a 20% test set, none giving over 80% of the least-rated's count."""
+    sizes = np.arange(1, len(votes) + 1)
+    most_each = np.sort(votes)[::-1] * (FOLDS - 1) // FOLDS
+    return int(sizes[sizes * most_each * FOLDS >= votes.sum()].max(initial=0))
 
 
 def _lacks_known(ratings: Ratings) -> str | None:
@@ -88,23 +130,36 @@ def _lacks_flat_targets(ratings: Ratings) -> str | None:
     return "no set of most-rated items can give equal shares of a 20% test set"
 
 
-POSTER: dict[str, Split] = {
-    "random-split": FIVE_FOLDS,
-    "temporal": TEMPORAL,
-    "flat": Split(name="flat", draw=flat, obstacle=_lacks_flat_targets),
-    "strata": replace(FIVE_FOLDS, name="strata", draw=strata),
-    "randomized": replace(FIVE_FOLDS, name="randomized", draw=randomized),
-    "test-only": replace(FIVE_FOLDS, name="test-only", draw=only_test),
+POSTER = {
+    "random-split": Protocol(FIVE_FOLDS),
+    "temporal": Protocol(TEMPORAL),
+    "flat": Protocol(Split(name="flat", draw=flat, obstacle=_lacks_flat_targets)),
+    "strata": Protocol(FIVE_FOLDS, strata),
+    "randomized": Protocol(FIVE_FOLDS, randomized),
+    "test-only": Protocol(FIVE_FOLDS, only_test),
 }
-PROTOCOLS = {**POSTER, "scenario-b": replace(SCENARIOS["b"], obstacle=_lacks_known)}
+PROTOCOLS = {**POSTER, "scenario-b": Protocol(replace(SCENARIOS["b"], obstacle=_lacks_known))}
 
 
-def _popularity_rank(votes: Codes, rng: np.random.Generator) -> Codes:
-    return np.argsort(np.lexsort((rng.permutation(len(votes)), -votes)))
+def by_split(protocols: Mapping[str, Protocol]) -> dict[tuple[str, ...], Split]:
+    """Protocols that split the ratings alike run as one, so that systems train once for all."""
+    groups: dict[Split, dict[str, Protocol]] = defaultdict(dict)
+    for name, protocol in protocols.items():
+        groups[protocol.split][name] = protocol
+    joined = {}
+    for split, group in groups.items():
+        joined[tuple(group)] = replace(split, draw=partial(_draw_together, split, group))
+    return joined
 
 
-def _flat_targets(votes: Codes) -> int:
-    """The most items that yield a 20% test set, none giving over 80% of the least-rated's count."""
-    sizes = np.arange(1, len(votes) + 1)
-    most_each = np.sort(votes)[::-1] * (FOLDS - 1) // FOLDS
-    return int(sizes[sizes * most_each * FOLDS >= votes.sum()].max(initial=0))
+def _draw_together(
+    split: Split, protocols: Mapping[str, Protocol], data: IndexedRatings, rng: np.random.Generator
+) -> Iterator[Part]:
+    # Each has a stream of its own, so that its result does not depend on which others run.
+    streams = dict(zip(PROTOCOLS, rng.spawn(len(PROTOCOLS)), strict=True))
+    designs = {name: protocol.design(data, streams[name]) for name, protocol in protocols.items()}
+    for part in split.draw(data, rng):
+        trials = []
+        for name, trials_of in designs.items():
+            trials += [replace(trial, protocol=name) for trial in trials_of(part)]
+        yield replace(part, trials=trials)

@@ -95,7 +95,7 @@ def with_sample(split: Split, sample: Ratings, users: Mask) -> Split:
         for part in split.draw(data, rng):
             untrained = ~part.training.contains(sample.user, sample.item)
             judgments = Judgments(judge, untrained, weights, asked & users)
-            yield replace(part, views={**part.views, "true": judgments})
+            yield part.with_views(true=judgments)
 
     return replace(split, draw=draw)
 
@@ -107,6 +107,6 @@ def with_propensities(split: Split, rated: Floats) -> Split:
 
     def draw(data: IndexedRatings, rng: np.random.Generator) -> Iterator[Part]:
         for part in split.draw(data, rng):
-            yield replace(part, views={**part.views, "true": Judgments(data, part.test, weights)})
+            yield part.with_views(true=Judgments(data, part.test, weights))
 
     return replace(split, draw=draw)

@@ -13,12 +13,12 @@ from crowdpop.data.ratings import Ratings
 from crowdpop.errors import CrowdpopError
 from crowdpop.evaluation.arrays import Mask
 from crowdpop.evaluation.experiment import Experiment
-from crowdpop.evaluation.matching import USER_RULES
 from crowdpop.evaluation.metrics import DEFAULT_METRICS, Metric, parse_metrics
 from crowdpop.evaluation.options import one_of
 from crowdpop.evaluation.pairs import IndexedRatings
 from crowdpop.evaluation.splits import FIVE_FOLDS, NO_TEST, SPLITS, Split, fixed
 from crowdpop.evaluation.systems import FEW_NEIGHBOURS, Systems, SystemsLike
+from crowdpop.evaluation.views import USER_RULES
 from crowdpop.experiments import given_split, samples
 
 DEFAULT_SYSTEMS = ("random", "pop", "avg", "votes")

@@ -7,7 +7,7 @@ from math import inf, sqrt
 
 import numpy as np
 
-from crowdpop.evaluation.arrays import Codes, Floats, Mask
+from crowdpop.evaluation.arrays import Codes, Floats, Mask, effective_size
 from crowdpop.evaluation.estimates import TOO_FEW_JUDGED, Estimate, SystemComparison, compare
 from crowdpop.evaluation.inference import (
     LEAST_JUDGED_USERS,
@@ -15,7 +15,6 @@ from crowdpop.evaluation.inference import (
     TINY,
     Student,
     clopper_pearson,
-    effective_size,
 )
 from crowdpop.experiments.auditing.pool import Pool
 
