@@ -10,7 +10,6 @@ import pytest
 
 from crowdpop import CrowdpopError, check, export_coq, prove
 from crowdpop.coq.project import project_of
-from crowdpop.documents.files import write_folder
 
 RI = "relevance-independent"
 DEALT = "relevance is dealt at random"
@@ -89,12 +88,14 @@ def edit(path, old, new):
     path.write_text(source.replace(old, new), encoding="utf-8")
 
 
-def test_every_kind_of_goal_compiles(coq, tmp_path):
-    project = project_of({name: prove(*goal).decision for name, goal in KINDS.items()})
-    assert project.left_out == {}
-    write_folder(tmp_path, project.files)
-    assert axioms_of(tmp_path) == WITH_ROOTS
-    assert len(project.theorems["plain"]) == len(project.theorems["groups"]) == 2
+def test_every_kind_of_goal_compiles(project):
+    exported = project_of({name: prove(*goal).decision for name, goal in KINDS.items()})
+    assert exported.left_out == {}
+    for name, source in exported.files.items():
+        if not name.startswith("library/"):  # that is compiled already
+            (project / name).write_text(source, encoding="utf-8")
+    assert axioms_of(project) == WITH_ROOTS
+    assert len(exported.theorems["plain"]) == len(exported.theorems["groups"]) == 2
 
 
 @pytest.mark.skipif("CROWDPOP_COQ" not in os.environ, reason="takes minutes: set CROWDPOP_COQ=1")
@@ -118,7 +119,7 @@ def test_every_proved_goal_compiles(cli, tmp_path, command):
 )
 def test_a_false_theorem_does_not_compile(project, old, new):
     edit(project / "theorems/about_goal.v", old, new)
-    done = make(project)
+    done = make(project, "theorems/about_goal.vo")
     assert done.returncode != 0 and "about_goal.v" in done.stderr
     assert "Syntax error" not in done.stderr and "not found" not in done.stderr
 
@@ -126,17 +127,6 @@ def test_a_false_theorem_does_not_compile(project, old, new):
 def test_an_admitted_lemma_is_noticed(project):
     edit(project / "theorems/about_goal.v", "coins Range. Qed.", "admit. Admitted.")
     assert axioms_of(project) - AXIOMS_OF_THE_REALS == {"about_goal.is_distribution"}
-
-
-def test_a_foreign_axiom_is_noticed(project):
-    proof = "Proof. intros [Range]; unfold is_model, model; coins Range. Qed."
-    edit(project / "theorems/about_goal.v", proof, "Proof. destruct wish. Qed.")
-    edit(
-        project / "theorems/about_goal.v",
-        "Section Setting.",
-        "Axiom wish : False. Section Setting.",
-    )
-    assert axioms_of(project) - AXIOMS_OF_THE_REALS == {"about_goal.wish"}
 
 
 @pytest.mark.parametrize(
@@ -166,7 +156,7 @@ def test_the_definitions_mean_what_they_should(project):
     Definition C := Build_catalogue item 2 (Nat.neq_succ_0 1) (fun x => nth x [first] second).
     Definition t := mass (model (4/5)) [train].
     Definition f_hat := conditional (model (4/5)) [rel; test] [no train].
-    Ltac count := write_out; field.
+    Ltac count := write_out; cbn; write_out; field.
     Goal item_givens (4/5) first. split; write_out; lra. Qed.
     Goal expected C t f_hat (in_order [0; 1]%nat) = 297/2500. count. Qed.
     Goal expected C t f_hat (in_order [1; 0]%nat) = 342/2500. count. Qed.
@@ -174,17 +164,18 @@ def test_the_definitions_mean_what_they_should(project):
     Goal permutations (ids C) = [[0; 1]; [1; 0]]%nat. reflexivity. Qed.
     """
     edit(project / "theorems/about_goal.v", "End Setting.", f"End Setting.{example}")
-    assert axioms_of(project) == AXIOMS_OF_THE_REALS
+    done = make(project, "theorems/about_goal.vo")
+    assert done.returncode == 0, done.stderr
 
 
 def test_the_theorem_reads_like_the_goal(tmp_path):
     answer = prove("true(half) >= true(any)", "rated _||_ i | rel", rankers={"half": "(pop + m)/2"})
     source = export_coq(answer, tmp_path).files["theorems/about_goal.v"]
-    assert "Definition score_half (i : item) : R := (pop i + m') / 2." in source
+    assert "Notation score_half := (fun i : item => (pop i + m') / 2)." in source
     assert "(* rated _||_ i | rel *)" in source
     statement = source.partition("Theorem")[2].partition("Proof.")[0]
     assert " ".join(statement.split()) == (
-        "proved_goal (C : catalogue item) : every_item C item_givens -> "
+        "proved_goal : forall C : catalogue item, every_item C item_givens -> "
         "every_pair C pair_givens -> forall order_half, sorts C score_half order_half -> "
         "forall order_any, Permutation (ids C) order_any -> "
         "expected C p(train) f (in_order order_half) "

@@ -1,6 +1,8 @@
 """A setting in Coq: its declared network, its scores and metrics, and its givens as typed."""
 
-from crowdpop.coq.text import comment, conjunction, indented, proposition
+from collections.abc import Iterable
+
+from crowdpop.coq.text import comment, conjunction, proposition
 from crowdpop.coq.written import Names, Written, is_own
 from crowdpop.language.names import SCORES
 from crowdpop.language.tree import (
@@ -12,22 +14,48 @@ from crowdpop.language.tree import (
     Spacing,
     Statement,
     Trend,
+    parts,
 )
-from crowdpop.model.meaning import (
-    Condition,
-    Named,
-    item_conditions,
-    pair_clauses,
-    shared_probabilities,
-)
+from crowdpop.model.meaning import Condition, item_conditions, pair_clauses, shared_probabilities
 from crowdpop.model.network import Parameter, Variable
 from crowdpop.model.setting import Setting
 
-_NOTATIONS = """\
+_DEFINITIONS = """\
+(* What all items share, and what each has of its own. *)
+{shared}
+Record item : Type := {{
+  {own}
+}}.
+(* Item j with the p(rel|i) of item i, for relevance that is dealt at random. *)
+Definition mix (i j : item) : item := Build_item {mixed}.
+
+(* The model: what can happen between one user and one item. *)
+Record outcome := {{ {outcome} : bool }}.
+Definition test (o : outcome) : bool := rated o && negb (train o).
+Definition model (i : item) : law outcome :=
+  {draws}
+  certain (Build_outcome {variables}).
+
 (* p(A) i is p(A | i), and p(A | B) i is p(A | B, i). *)
 Notation "'p(' a , .. , b )" := (mass model (cons a .. (cons b nil) ..)).
 Notation "'p(' a , .. , b | c , .. , d )" :=
-  (conditional model (cons a .. (cons b nil) ..) (cons c .. (cons d nil) ..))."""
+  (conditional model (cons a .. (cons b nil) ..) (cons c .. (cons d nil) ..)).
+{functions}
+
+(* What the givens say of each item. It includes that their expressions have values. *)
+Record item_givens (i : item) : Prop := {{
+  in_range : {ranges};
+  {item_givens}
+}}.
+{hints}
+
+(* What they say of each two items. *)
+Record pair_givens (i j : item) : Prop := {{
+  {pair_givens}
+}}.
+
+Lemma is_distribution i : item_givens i -> is_model model i.
+Proof. intros [Range]; unfold is_model, model; coins Range. Qed."""
 
 
 class Definitions:
@@ -36,30 +64,33 @@ class Definitions:
     def __init__(self, setting: Setting) -> None:
         self.setting = setting
         self.names = Names()
-        self._functions: dict[str, str] = {}
+        self._functions = {name: self.names.spelt_out(score) for name, score in SCORES.items()}
         for parameter in setting.network.parameters:
             self.names.unknown(parameter)
         self._i, self._j = self.item("i"), self.item("j")
-        self._item_fields: list[str] = []
-        self._pair_fields: list[str] = []
+        self._item_givens: list[str] = []
+        self._pair_givens: list[str] = []
         for statement in setting.statements:
-            self._assume(statement)
+            if isinstance(statement, Trend | Spacing):
+                self._assume_of_pairs(statement)
+            else:
+                conditions = list(item_conditions(statement, self._i))
+                conditions += map(self._i.equals, shared_probabilities(statement))
+                self._assume(statement, statement.text, conditions)
         for average in setting.averages:
-            self._item_fields.append(comment(f"{average} is each item's own value."))
-            self._item_fields.append(self._field(average, [self._i.equals(average)]))
+            self._assume(average, f"{average} is each item's own value.", [self._i.equals(average)])
 
     def item(self, term: str) -> Written:
         return Written(self.setting.network, self.names, term)
 
     def function(self, expression: Expression | None, wish: str) -> str:
-        """A score or a metric, as a function of the item."""
+        """The name of a score or a metric, as a function of the item."""
         if expression is None:
             return "no_score"
         if isinstance(expression, Probability):
             return self.names.probability(expression)
-        body = self.item("i").value(expression)
         name = self.names.of(("function", expression), wish)
-        self._functions[name] = f"Definition {name} (i : item) : R := {body}."
+        self._functions[name] = f"fun i : item => {self.item('i').value(expression)}"
         return name
 
     def field(self, given: Statement | Average) -> str:
@@ -68,47 +99,84 @@ class Definitions:
             return f"own_value_{self.setting.averages.index(given) + 1}"
         return f"given_{self.setting.statements.index(given) + 1}"
 
-    def lines(self) -> list[str]:
-        """Call this last: it defines the names that have been asked for so far."""
-        return self._parameters() + self._model() + list(self._functions.values()) + self._givens()
+    def hypotheses(self, *, in_deals: bool = True) -> list[str]:
+        """A catalogue C meets the givens. The kernel has shown that they survive any deal."""
+        items, pairs = "every_item C item_givens", "every_pair C pair_givens"
+        if in_deals and self.setting.is_dealt:
+            items = "every_dealt_item mix C item_givens"
+            pairs = "every_dealt_item mix C (fun i => every_dealt_item mix C (pair_givens i))"
+            if parts(self.setting.statements, Spacing):
+                pairs = "every_dealt_pair mix C pair_givens"
+        return ["forall C : catalogue item,", f"{items} ->", f"{pairs} ->"]
 
-    def _assume(self, statement: Statement) -> None:
-        if not isinstance(statement, Trend | Spacing):
-            conditions = list(item_conditions(statement, self._i))
-            conditions += map(self._i.equals, shared_probabilities(statement))
-            self._item_fields.append(comment(statement.text))
-            if conditions:
-                self._item_fields.append(self._field(statement, conditions))
-            return
+    def recall(self, label: str, term: str, *, with_pins: bool = True) -> list[str]:
+        """Steps that name an item's givens, and bring in the probabilities that those pin."""
+        lines = [f"assert (Given_{label} : item_givens {term}) by meets."]
+        if with_pins:
+            for parameter, _ in self.setting.pins:
+                lines.append(
+                    f"pose proof (pinned_{self.names.unknown(parameter)} _ Given_{label})."
+                )
+        return lines
+
+    def source(self) -> str:
+        """Call this last: it defines the names that have been asked for so far."""
+        item_givens, hints = list(self._item_givens), []
+        for count, need in enumerate(self._i.needs, 1):
+            item_givens.append(f"has_value_{count} : {proposition([need])};")
+            hints.append(f"Hint Resolve has_value_{count} : defined.")
+        functions = [f"Notation {name} := ({body})." for name, body in self._functions.items()]
+        return _DEFINITIONS.format(
+            **self._unknowns(),
+            **self._model(),
+            functions="\n".join(functions),
+            item_givens="\n  ".join(item_givens),
+            hints="\n".join(hints),
+            pair_givens="\n  ".join(self._pair_givens),
+        )
+
+    def _assume(
+        self, given: Statement | Average, words: str, conditions: Iterable[Condition]
+    ) -> None:
+        claims = [proposition([condition]) for condition in conditions]
+        self._item_givens += [comment(words), f"{self.field(given)} : {conjunction(claims)};"]
+
+    def _assume_of_pairs(self, statement: Trend | Spacing) -> None:
         (clause,) = pair_clauses(statement, self._i, self._j)
         options = proposition(clause)
         if isinstance(statement, Spacing):  # an item is not spaced from itself
             own = filter(is_own, self.setting.network.parameters)
-            alike = [(Condition(self._i.named(p), "=", self._j.named(p)),) for p in own]
+            alike = [f"{self._i.named(each)} = {self._j.named(each)}" for each in own]
             options += f" \\/\n    {conjunction(alike)}"
-        self._pair_fields += [comment(statement.text), f"{self.field(statement)} : {options};"]
+        self._pair_givens += [comment(statement.text), f"{self.field(statement)} : {options};"]
 
-    def _field(self, given: Statement | Average, conditions: list[Condition]) -> str:
-        return f"{self.field(given)} : {conjunction((each,) for each in conditions)};"
-
-    def _parameters(self) -> list[str]:
-        shared, fields, mixed = [], [], []
-        for name, identifier in self.names.unknowns.items():
+    def _unknowns(self) -> dict[str, str]:
+        shared, own, mixed, ranges = [], [], [], []
+        for name, identifier in list(self.names.unknowns.items()):
+            value = self._i.named(name)
+            if isinstance(name, Constant | Quantity):
+                meaning, in_range = name.name, f"0 < {value}"
+            elif isinstance(name, Average):
+                meaning, in_range = str(name), f"0 <= {value} <= 1"
+            elif name in dict(self.setting.pins):
+                meaning, in_range = str(name.probability), f"0 <= {value} <= 1"
+            else:
+                meaning, in_range = str(name.probability), f"0 < {value} < 1"
+            ranges.append(in_range)
             if is_own(name):
-                fields.append(f"  {identifier} : R;{_meaning(name)}")
-                is_dealt = isinstance(name, Parameter) and name.variable.name == "rel"
-                owner = "i" if is_dealt else "j"
+                own.append(f"{identifier} : R;  {comment(meaning)}")
+                owner = "i" if name == self.setting.network.relevance else "j"
                 mixed.append(f"({identifier} {owner})")
             else:
-                shared.append(f"Variable {identifier} : R.{_meaning(name)}")
-        lines = ["(* What all items share, and what each has of its own. *)", *shared]
-        lines += ["Record item : Type := {", *fields, "}."]
-        if self.setting.is_dealt:
-            lines.append("(* Item j with the p(rel|i) of item i. *)")
-            lines.append(f"Definition mix (i j : item) : item := Build_item {' '.join(mixed)}.")
-        return lines
+                shared.append(f"Variable {identifier} : R.  {comment(meaning)}")
+        return {
+            "shared": "\n".join(shared),
+            "own": "\n  ".join(own),
+            "mixed": " ".join(mixed),
+            "ranges": conjunction(ranges),
+        }
 
-    def _model(self) -> list[str]:
+    def _model(self) -> dict[str, str]:
         names, draws = [], []
         for variable in self.setting.network.variables:
             law = f"coin ({self._chance(variable, ())})"
@@ -117,20 +185,8 @@ class Definitions:
                 law = f"(if {gates} then {law} else certain false)"
             names.append(self.names.variable(variable.name))
             draws.append(f"draw {names[-1]} <- {law};")
-        lines = [
-            "",
-            "(* The model: what can happen between one user and one item. *)",
-            f"Record outcome := {{ {' : bool; '.join(names)} : bool }}.",
-            "Definition test (o : outcome) : bool := rated o && negb (train o).",
-            "Definition model (i : item) : law outcome :=",
-            *indented(draws),
-            f"  certain (Build_outcome {' '.join(names)}).",
-            "",
-            _NOTATIONS,
-        ]
-        for name, score in SCORES.items():
-            lines.append(f"Notation {name} := ({self.names.spelt_out(score)}).")
-        return lines
+        outcome = " : bool; ".join(names)
+        return {"outcome": outcome, "draws": "\n  ".join(draws), "variables": " ".join(names)}
 
     def _chance(self, variable: Variable, values: tuple[bool, ...]) -> str:
         """The variable's chance, once its first parents have these values."""
@@ -141,43 +197,3 @@ class Definitions:
         otherwise = self._chance(variable, (*values, False))
         choice = f"if {parent} then {then} else {otherwise}"
         return f"({choice})" if values else choice
-
-    def _givens(self) -> list[str]:
-        in_range = " /\\\n    ".join(map(self._range, list(self.names.unknowns)))
-        fields, hints = [f"in_range : {in_range};", *self._item_fields], []
-        if self._i.needs:
-            fields.append("(* The givens do not divide by zero. *)")
-        for count, need in enumerate(self._i.needs, 1):
-            fields.append(f"has_value_{count} : {proposition((need,))};")
-            hints.append(f"Hint Resolve has_value_{count} : defined.")
-        return [
-            "",
-            "(* What the givens say of each item. *)",
-            "Record item_givens (i : item) : Prop := {",
-            *indented(fields),
-            "}.",
-            *hints,
-            "",
-            "(* What they say of each two items. *)",
-            "Record pair_givens (i j : item) : Prop := {",
-            *indented(self._pair_fields),
-            "}.",
-            "",
-            "Lemma is_distribution i : item_givens i -> is_model model i.",
-            "Proof. intros [Range]; unfold is_model, model; coins Range. Qed.",
-        ]
-
-    def _range(self, name: Named) -> str:
-        value = self._i.named(name)
-        if isinstance(name, Constant | Quantity):
-            return f"0 < {value}"
-        may_touch = isinstance(name, Average) or name in dict(self.setting.pins)
-        return f"0 <= {value} <= 1" if may_touch else f"0 < {value} < 1"
-
-
-def _meaning(name: Named) -> str:
-    if isinstance(name, Constant | Quantity):
-        return f"  {comment(name.name)}"
-    if isinstance(name, Parameter):
-        return f"  {comment(str(name.probability))}"
-    return f"  {comment(str(name))}"

@@ -1,20 +1,17 @@
 """A certificate as a Coq proof.
 
-The proof starts from a lemma's hypotheses, which speak of items and their probabilities. It derives
+The proof denies whatever Coq's goal is at that point. From the denial and the givens it derives
 those of the question's polynomial facts that the certificate cites, and then follows its steps.
 Fact n is the hypothesis `Fn`.
 """
 
-from collections.abc import Sequence
-from fractions import Fraction
+import re
+from collections.abc import Mapping, Sequence
 
-from crowdpop.coq import text
 from crowdpop.coq.definitions import Definitions
-from crowdpop.coq.text import ZERO, braced, indented, proposition
+from crowdpop.coq.text import braced, indented
 from crowdpop.coq.written import NotExportable, Written
 from crowdpop.language.tree import Average, Expression, Power, Probability, Statement
-from crowdpop.model.meaning import Condition
-from crowdpop.model.network import Parameter
 from crowdpop.prover.kernel.certificates import (
     Cases,
     Compare,
@@ -27,87 +24,81 @@ from crowdpop.prover.kernel.certificates import (
 )
 from crowdpop.prover.kernel.functions import Application
 from crowdpop.prover.kernel.polynomials import Polynomial
-from crowdpop.prover.kernel.questions import Fact, Question, Sign, Source, Symbolic
+from crowdpop.prover.kernel.questions import Fact, Sign, Source
 from crowdpop.prover.kernel.theorems import Closed
 
 MOST_COQ_TERMS = 5000  # Coq takes minutes to read longer polynomials
 _SIGNS = {">": "Positive", ">=": "NonNegative", "=": "Zero"}
 
 
-def items_of(definitions: Definitions, question: Question) -> dict[str, Written]:
-    return {label: definitions.item(_term(item)) for label, item in question.items.items()}
-
-
-def _term(item: Symbolic) -> str:
-    """An item that borrows from others is the mix of a giver of p(rel|i) and its receiver."""
-    giver = receiver = item.label
-    for name, owner in item.borrowed.items():
-        if isinstance(name, Parameter) and name.variable.name == "rel":
-            giver = owner
-        else:
-            receiver = owner
-    return giver if giver == receiver else f"(mix {giver} {receiver})"
-
-
-def need(item: Written, source: Source, *, is_divisor: bool) -> Condition:
+def need(item: Written, source: Source, *, is_divisor: bool) -> str:
     """The condition on a divisor, a root or a conditional probability, for it to have a value."""
     assert isinstance(source.node, Expression)
     if is_divisor:
-        return Condition(item.value(source.node), "!=", ZERO)
+        return f"{item.value(source.node)} <> 0"
     if isinstance(source.node, Power):
-        return Condition(item.value(source.node.base), ">=", ZERO)
+        return f"{item.value(source.node.base)} >= 0"
     assert isinstance(source.node, Probability)
-    return Condition(item.mass(source.node.given), ">", ZERO)
+    return f"{item.mass(source.node.given)} > 0"
 
 
 class Replay:
-    """The question's last facts, `denials` in number, deny the lemma's conclusion."""
+    """The proof of one question. `terms` says which item in Coq each of its labels stands for.
 
-    def __init__(self, definitions: Definitions, closed: Closed, denials: int) -> None:
+    Unless it `may_pair` them, the givens about two items are not known to hold of these.
+    """
+
+    def __init__(
+        self,
+        definitions: Definitions,
+        closed: Closed,
+        terms: Mapping[str, str],
+        *,
+        may_pair: bool = True,
+    ) -> None:
         self.definitions = definitions
         self.question = closed.question
-        self.items = items_of(definitions, self.question)
-        self._first_denial = len(self.question.facts) - denials
+        self.items = {label: definitions.item(terms[label]) for label in self.question.items}
+        self.may_pair = may_pair
         self._derived: dict[int, str] = {}
+        self.lines = []
+        for label, item in self.question.items.items():
+            self.lines += definitions.recall(label, terms[label], with_pins=bool(item.pins))
         steps = self._proof(list(self.question.facts), closed.proof)
-        self.lines = ["deny Denied.", *self._derived.values(), *steps]
-
-    def pairs(self, kind: str) -> list[tuple[str, ...]]:
-        """The pairs of items of which the proof cites a fact of this kind."""
-        pairs: list[tuple[str, ...]] = []
-        for number in sorted(self._derived):
-            source = self.question.facts[number].source
-            if source.kind == kind and len(source.items) == 2 and source.items not in pairs:
-                pairs.append(source.items)
-        return pairs
+        self.lines += ["deny Denied.", *self._derived.values(), *steps]
 
     def _cite(self, number: int) -> str:
+        """A fact's name. One of the question's own is derived when it is first cited."""
         if number < len(self.question.facts) and number not in self._derived:
-            fact = self.question.facts[number]
-            reason = self._reason(fact, is_denial=number >= self._first_denial)
-            self._derived[number] = f"assert (F{number} : {self._options(fact)}) by ({reason})."
+            claim = self._options(self.question.facts[number])
+            self._derived[number] = f"assert (F{number} : {claim}) by ({self._reason(number)})."
         return f"F{number}"
 
-    def _reason(self, fact: Fact, *, is_denial: bool) -> str:
+    def _reason(self, number: int) -> str:
         """The tactic that derives one of the question's facts from its source."""
-        kind, node, labels = fact.source
-        owner = "_".join(labels) or "x"
-        factors = self._denominators(fact.options)
-        if is_denial:
+        options, source = self.question.facts[number]
+        x, *others = source.items or ["x"]
+        item, factors = self.items[x], self._denominators(options)
+        if source.kind == "goal" or number == len(self.question.facts) - 1:
             return f"from Denied {factors}"
-        if kind == "range":
-            return f"from_range (in_range _ Given_{owner})"
-        if kind == "defined":
-            condition = need(self.items[owner], fact.source, is_divisor=len(fact.options) == 2)
-            return f"from_defined ({proposition((condition,))}) {factors}"
-        if kind == "root" and isinstance(node, Power):
-            base = self.items[owner].value(node.base)
-            return f"from (root_of ({base}) ltac:(has_value)) {factors}"
-        if kind == "ranker":
-            return f"from Top_{owner} {factors}"
-        assert isinstance(node, Statement | Average)
-        premise = f"_ _ Pair_{owner}" if len(labels) == 2 else f"_ Given_{owner}"
-        return f"from ({self.definitions.field(node)} {premise}) {factors}"
+        if source.kind == "range":
+            return f"from_range (in_range _ Given_{x})"
+        if source.kind == "defined":
+            return f"from_defined ({need(item, source, is_divisor=len(options) == 2)}) {factors}"
+        if source.kind == "root" and isinstance(source.node, Power):
+            return f"from (root_of ({item.value(source.node.base)}) ltac:(has_value)) {factors}"
+        if source.kind == "ranker":
+            (y,) = others
+            if item.term == self.items[y].term:
+                return "by_outcomes"
+            return f"from (Top_{x} {y} Target_{y}) {factors}"
+        assert isinstance(source.node, Statement | Average)
+        field = self.definitions.field(source.node)
+        if not others:
+            return f"from ({field} _ Given_{x}) {factors}"
+        if not self.may_pair:
+            raise NotExportable("its proof compares two deals to one of the spaced items")
+        return f"from ({field} {item.term} {self.items[others[0]].term} ltac:(meets)) {factors}"
 
     def _denominators(self, options: Sequence[Sign]) -> str:
         """For each option, why the product of the denominators that were cleared is positive."""
@@ -131,18 +122,27 @@ class Replay:
             raise NotExportable("its proof rests on Z3, with no certificate")
         lines = []
         for step in proof.steps:
-            fact = consequence(facts, step)
-            lines += self._step(facts, step, f"assert (F{len(facts)} : {self._options(fact)})")
-            facts.append(fact)
+            lines += self._step(facts, step)
+            facts.append(consequence(facts, step))
         options, source = facts[proof.ending.fact]
-        lines.append(_split(self._cite(proof.ending.fact), len(options), f"F{len(facts)}"))
+        lines.append(f"cases {self._cite(proof.ending.fact)} F{len(facts)}.")
         for option, branch in zip(options, proof.ending.proofs, strict=True):
             lines += braced(self._proof([*facts, Fact((option,), source)], branch))
         return lines
 
-    def _step(self, facts: Sequence[Fact], step: Step, claim: str) -> list[str]:
+    def _step(self, facts: Sequence[Fact], step: Step) -> list[str]:
+        claim = f"assert (F{len(facts)} : {self._options(consequence(facts, step))})"
         if isinstance(step, Deduce):
-            return self._deduction(facts, step, claim)
+            if step.cases is None:
+                (identity,) = step.identities
+                if consequence(facts, step).options:
+                    return [f"{claim} by identity {self._sides(identity)}."]
+                return [f"{claim} by {self._option(identity)}"]
+            options = [self._option(identity, step.cases) for identity in step.identities]
+            return [
+                f"{claim}.",
+                *braced([f"cases {self._cite(step.cases)} Case.", *indented(options)]),
+            ]
         if isinstance(step, Compare):
             return [f"{claim} by (cbn [signed]; same_polynomial)."]
         polynomial = self._polynomial(step.polynomial)
@@ -152,80 +152,52 @@ class Replay:
         reason = f"unfold {name}; cbn [signed]; same_polynomial"
         return [f"pose ({name} := {polynomial}).", f"{claim} by ({reason}).", f"clearbody {name}."]
 
-    def _deduction(self, facts: Sequence[Fact], step: Deduce, claim: str) -> list[str]:
-        """Each identity gives one option of the new fact, unless its result is a false number."""
-        last = len(consequence(facts, step).options) - 1
-        tactics, option = [], 0
-        for case, identity in enumerate(step.identities):
-            assumed = list(facts)
-            if step.cases is not None:
-                options, source = facts[step.cases]
-                assumed[step.cases] = Fact((options[case],), source)
-            arguments = self._identity(assumed, identity, step.cases)
-            if consequence(assumed, Deduce((identity,))).options:
-                choice = "right; " * option
-                if option < last:
-                    choice += "left; "
-                tactics.append(f"{choice}identity {arguments}.")
-                option += 1
-            else:
-                result = self._polynomial(identity.result)
-                tactics.append(f"absurd_identity ({result}) {arguments}.")
-        if step.cases is None:
-            return [f"{claim} by {tactics[0]}"]
-        split = _split(self._cite(step.cases), len(tactics), "Case")
-        return [f"{claim}.", *braced([split, *indented(tactics)])]
+    def _option(self, identity: Identity, case: int | None = None) -> str:
+        """The identity gives one option of the new fact, unless its result is a false number."""
+        return (
+            f"option_or_absurd ({self._polynomial(identity.result)}) {self._sides(identity, case)}."
+        )
 
-    def _identity(self, facts: Sequence[Fact], identity: Identity, case: int | None) -> str:
+    def _sides(self, identity: Identity, case: int | None = None) -> str:
         """The positive factor on the left, and the sum on the right."""
-
-        def product(numbers: tuple[int, ...]) -> str:
-            names = ["Case" if number == case else self._cite(number) for number in numbers]
-            return " [*] ".join(names) or "one"
-
         summands = []
         for multiplier, numbers in identity.products:
-            if any(facts[number].options[0].relation == "=" for number in numbers):
-                summands.append(f"multiple ({self._polynomial(multiplier)}) ({product(numbers)})")
-            elif multiplier.is_one():
-                summands.append(product(numbers))
+            product = self._product(numbers, case)
+            weight = multiplier.leading_coefficient()
+            if multiplier.is_one():
+                summands.append(product)
+            elif multiplier.is_constant() and weight > 0:
+                summands.append(f"fraction {weight.p} {weight.q} [*] {product}")
             else:
-                weight = multiplier.leading_coefficient()
-                summands.append(f"fraction {weight.p} {weight.q} [*] {product(numbers)}")
-        return f"({product(identity.times)}) ({' [+] '.join(summands) or 'zero'})"
+                summands.append(f"multiple ({self._polynomial(multiplier)}) ({product})")
+        return f"({self._product(identity.times, case)}) ({' [+] '.join(summands) or 'zero'})"
+
+    def _product(self, numbers: Sequence[int], case: int | None) -> str:
+        names = ["Case" if number == case else self._cite(number) for number in numbers]
+        return " [*] ".join(names) or "one"
 
     def _options(self, fact: Fact) -> str:
         signs = []
-        for polynomial, relation, _ in fact.options:
-            signs.append(f"{_SIGNS[relation]} ({self._polynomial(polynomial)})")
+        for option in fact.options:
+            signs.append(f"{_SIGNS[option.relation]} ({self._polynomial(option.polynomial)})")
         return " \\/ ".join(signs) or "False"
 
     def _polynomial(self, polynomial: Polynomial) -> str:
+        """FLINT writes polynomials as Coq does, with v0, v1, ... for the generators."""
         if len(polynomial) > MOST_COQ_TERMS:
-            reason = f"its certificate has a polynomial of over {MOST_COQ_TERMS:,} terms"
-            raise NotExportable(reason)
-        written = ""
-        for powers, coefficient in polynomial.terms():
-            size = Fraction(abs(int(coefficient.p)), int(coefficient.q))
-            factors = []
-            if size != 1:
-                factors.append(str(text.number(size)))
-            for number, power in enumerate(powers):
-                if power == 1:
-                    factors.append(self._generator(number))
-                elif power > 1:
-                    factors.append(f"{self._generator(number)} ^ {power}")
-            written += " - " if coefficient < 0 else " + "
-            written += " * ".join(factors) or "1"
-        return written.removeprefix(" + ").strip() or "0"
+            raise NotExportable(
+                f"its certificate has a polynomial of over {MOST_COQ_TERMS:,} terms"
+            )
+        return re.sub(r"v(\d+)", self._generator, str(polynomial))
 
-    def _generator(self, number: int) -> str:
+    def _generator(self, name: re.Match[str]) -> str:
+        number = int(name[1])
         if number >= len(self.question.unknowns):
-            return f"v{number}"
+            return name[0]
         meaning, owner = self.question.unknowns[number]
         if isinstance(meaning, Application | Probability):
             return self._root(self.question.ring.gen(number))
-        return str(self.definitions.item(owner or "x").named(meaning))
+        return str(self.items[owner or "x"].named(meaning))
 
     def _root(self, generator: Polynomial) -> str:
         """No other function can be written, so the generator stands for a square root."""
@@ -237,11 +209,3 @@ class Replay:
         if len(spellings) != 1:
             raise NotExportable("it writes one square root in two ways")
         return spellings.pop()
-
-
-def _split(fact: str, options: int, name: str) -> str:
-    """One subgoal for each option of a fact, in which the option has this name."""
-    pattern = name if options else "[]"
-    for _ in range(options - 1):
-        pattern = f"[{name}|{pattern}]"
-    return f"pose proof {fact} as {pattern}."

@@ -1,17 +1,42 @@
-"""One use of the library's top-item rule or exchange rule, with a lemma for each question."""
+"""One use of the library's top-item rule or exchange rule, on one gap of a goal."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
-from crowdpop.coq.lemmas import Held, Lemmas, Scores
-from crowdpop.coq.terms import Order, Terms, order_of, orders_of, over_groups
+from crowdpop.coq.lemmas import Lemmas
+from crowdpop.coq.replay import Replay
+from crowdpop.coq.terms import Order, Terms, order_of, orders_of
 from crowdpop.coq.text import ONE, ZERO, Formula, braced, listed
-from crowdpop.coq.written import Written
-from crowdpop.language.tree import Event, Expression, Term, parts
-from crowdpop.model.meaning import TRAINING, Condition, within
+from crowdpop.language.tree import Event, Spacing, Term, parts
 from crowdpop.prover.kernel.rules import Exchange, Gap
 from crowdpop.prover.kernel.theorems import Closed
+
+
+class LibraryRule(NamedTuple):
+    """It asks its questions for all `variables`, of the catalogue whose item x is `item`."""
+
+    name: str
+    variables: str
+    item: str
+
+
+_TOP_ITEMS = LibraryRule("top_item_rule", "", "(C {x})")
+_IN_EACH_DEAL = LibraryRule(
+    "top_item_rule_in_each_deal", "forall deal, ", "(mix (C (giver deal (ids C) {x})) (C {x}))"
+)
+_SAME_RELEVANCE = LibraryRule(
+    "exchange_rule_same_relevance", "forall g, In g (ids C) -> ", "(mix (C g) (C {x}))"
+)
+_SAME_REST = LibraryRule(
+    "exchange_rule_same_rest",
+    "forall own from, In own (ids C) -> (forall x, In (from x) (ids C)) -> ",
+    "(mix (C (from {x})) (C own))",
+)
+# The items of the kernel's questions on whether a score ignores p(rel|i), or all the rest.
+_TWO_GIVERS = {"x": "(mix (C b) (C x))", "y": "(mix (C a) (C x))", "xy": "(mix (C a) (C x))"}
+_TWO_RECEIVERS = {"x": "(mix (C x) (C a))", "y": "(mix (C x) (C b))", "xy": "(mix (C x) (C a))"}
 
 
 def strictness(gap: Gap) -> str:
@@ -20,168 +45,104 @@ def strictness(gap: Gap) -> str:
 
 @dataclass
 class RuleUse:
-    """It takes the `questions` in the order in which the kernel asked them."""
+    """Its methods take the questions in the order in which the kernel asked them."""
 
     lemmas: Lemmas
     terms: Terms
     gap: Gap
     groups: list[Event]
-    questions: Iterator[Closed]
 
-    @cached_property
-    def orders(self) -> list[Order]:
-        return orders_of(self.gap.expression, self.groups)
-
-    @cached_property
-    def constant(self) -> Formula:
-        """The gap for a user with no item left."""
-        return self._gap_with(lambda term: ZERO)
-
-    def top_items(self) -> list[str]:
-        terms = [f"({self._term(order)}, {self.terms.ranker(order)})" for order in self.orders]
+    def top_items(self, questions: Sequence[Closed]) -> list[str]:
+        terms = [f"({self._term(order)}, {self.terms.ranker(order)})" for order in self._orders]
+        rule = _IN_EACH_DEAL if self.terms.is_dealt else _TOP_ITEMS
+        answers = self._answers(rule, questions)
         if self.terms.at_k:
-            no_constant = [*self.lemmas.recall(Held("O")), "vanishes."]
-            premises = [["auto."], ["all_sorted."], no_constant, self._answers(Held)]
-            return self._apply("carries_to_cut_offs", terms, premises)
-        if not self.terms.is_dealt:
-            return self._apply("top_item_rule", terms, [["obedient."], self._answers(Held)])
-        premises = [["intros deal; obedient."], ["intros deal.", *self._answers(_as_dealt)]]
-        return self._apply("top_item_rule_in_each_deal", terms, premises)
+            premises = [["auto."], ["all_sorted."], ["vanishes."], answers]
+            return self._apply("carries_to_cut_offs discount", terms, premises)
+        premises = [["intros; obedient."], answers]
+        return self._apply(f"{rule.name} {strictness(self.gap)}", terms, premises)
 
-    def exchange(self, rule: Exchange) -> list[str]:
-        terms = list(map(self._term, self.orders))
-        unmoved = [self._of_one_half(TRAINING, ignores_relevance=True)]
+    def exchange(self, exchange: Exchange, questions: Sequence[Closed]) -> list[str]:
+        rule, items = _SAME_RELEVANCE, _TWO_GIVERS
+        if not exchange.shares_relevance:
+            rule, items = _SAME_REST, _TWO_RECEIVERS
+        left = list(questions)
+        unmoved = self._blindness(left.pop(0), _TWO_GIVERS)
         blind = ["repeat apply Forall_cons; try apply Forall_nil."]
-        for order in self.orders:
-            blind.append(self._of_one_half(order.score, ignores_relevance=rule.shares_relevance))
-        if rule.shares_relevance:
-            answers = ["intros g In_g.", *self._answers(_with_one_giver)]
-            return self._apply("exchange_rule_same_relevance", terms, [unmoved, blind, answers])
-        answers = ["intros own from In_own From.", *self._answers(_with_one_receiver)]
-        return self._apply("exchange_rule_same_rest", terms, [unmoved, blind, answers])
+        for order in self._orders:
+            if order.score is None:
+                blind.append("easy.")
+            else:
+                blind += braced(self._blindness(left.pop(0), items))
+        terms = list(map(self._term, self._orders))
+        premises = [unmoved, blind, self._answers(rule, left)]
+        return self._apply(f"{rule.name} {strictness(self.gap)}", terms, premises)
 
     def _apply(self, rule: str, terms: list[str], premises: list[list[str]]) -> list[str]:
         """Every rule first asks that the chance of training lies between 0 and 1."""
-        item = _with_one_giver("x") if self.terms.is_dealt else Held("x")
-        form = "discount" if self.terms.at_k else strictness(self.gap)
         catalogue = "mix C" if self.terms.is_dealt else "C"
-        gap = f"{self.terms.training(self.groups[0])} ({self.constant}) {listed(terms)}"
-        lines = [f"eapply restated; [apply ({rule} {form} {catalogue} {gap})|]."]
-        lines += braced([f"intros {item.witness}; between (is_distribution _ {item.given})."])
-        for premise in premises:
+        lines = [f"eapply restated; [apply ({rule} {catalogue} {self._gap(terms)})|]."]
+        for premise in [["between is_distribution."], *premises]:
             lines += braced(premise)
         return [*lines, "rearranged."]
 
+    def _blindness(self, closed: Closed, items: dict[str, str]) -> list[str]:
+        replay = Replay(self.terms.definitions, closed, items, may_pair=not self._is_spaced)
+        return ["intros a b x ? ? ?; cbn [score_of].", *replay.lines]
+
+    def _answers(self, rule: LibraryRule, questions: Sequence[Closed]) -> list[str]:
+        """Prove the rule's questions in a lemma: first on the top items, and then on one item."""
+        definitions = self.terms.definitions
+        may_pair = not (self._is_spaced and rule is _SAME_REST)
+        on_top, *on_one = questions
+        tops = {x: rule.item.format(x=x) for x in on_top.question.items}
+        alone = dict.fromkeys(tops, tops["x"])
+
+        kind = "strict" if self.gap.is_strict else "weak"
+        proof = [f"intros; apply {kind}_questions; plainly.", "{ between is_distribution. }"]
+        names = " ".join(f"{x} [Target_{x} Top_{x}]" for x in tops)
+        replay = Replay(definitions, on_top, tops, may_pair=may_pair)
+        proof += braced([f"intros T Inside {names}.", *replay.lines])
+        for closed in on_one[-2:]:  # a strict gap needs no answer on users with no item left
+            replay = Replay(definitions, closed, alone, may_pair=may_pair)
+            proof += braced(["intros x In_x.", *replay.lines])
+        if not on_one:  # the gap has no constant
+            recalled = definitions.recall("x", tops["x"])
+            proof += braced(["intros x In_x.", *recalled, "left; apply Req_ge; vanishes."])
+
+        catalogue = f"(with_items C (fun x => {tops['x']}))"
+        gap = self._gap(list(map(self._term, self._orders)))
+        claim = f"{rule.variables}questions {strictness(self.gap)} {catalogue} {gap}"
+        name = self.lemmas.add([*definitions.hypotheses(), claim], proof)
+        return [f"exact ({name} C Given Pair)."]
+
+    @cached_property
+    def _orders(self) -> list[Order]:
+        return orders_of(self.gap.expression, self.groups)
+
+    @property
+    def _is_spaced(self) -> bool:
+        return bool(parts(self.terms.definitions.setting.statements, Spacing))
+
+    def _gap(self, terms: list[str]) -> str:
+        """As the rules take it: the chance of training, the constant, and the terms."""
+        return f"{self.terms.training(self.groups[0])} ({self._with_only(None)}) {listed(terms)}"
+
     def _term(self, order: Order) -> str:
+        """One order's part of the gap: its score, and its metrics with their coefficients."""
         metrics = []
         for term in parts(self.gap.expression, Term):
-            coefficient = self._coefficient(term)
             for group in self.groups:
-                share = self.terms.shared.mass(group) if len(self.groups) > 1 else ONE
+                coefficient = self._with_only(term) - self._with_only(None)
+                if len(self.groups) > 1:
+                    coefficient *= self.terms.shared.mass(group)
                 if order_of(term, group) == order:
-                    metrics.append(f"({coefficient * share}, {self.terms.metric(term, group)})")
+                    metrics.append(f"({coefficient}, {self.terms.metric(term, group)})")
         return f"Term {self.terms.score(order)} {listed(metrics)}"
 
-    def _coefficient(self, term: Term) -> Formula:
-        """The gap is linear in its terms."""
-        return self._gap_with(lambda each: ONE if each == term else ZERO) - self.constant
-
-    def _of_one_half(self, expression: Expression | None, *, ignores_relevance: bool) -> str:
-        """The expression ignores p(rel|i), or else depends on it alone."""
-        if expression is None:
-            return "easy."
-        closed = next(self.questions)
-        items = self.lemmas.items(closed)
-        if ignores_relevance:
-            x, y = Held("x", "b", "In_b"), Held("x", "a", "In_a")
-            alike, mixed = items["x"], y
-        else:
-            x, y = Held("a", "x", "In_x"), Held("b", "x", "In_x")
-            alike, mixed = items["y"], x
-        same = Condition(items["xy"].value(expression), "=", alike.value(expression))
-        proof = self.lemmas.add(closed, (same,)).about({"x": x, "y": y, "xy": mixed})
-        return f"intros a b x In_a In_b In_x; exact {proof}."
-
-    def _answers(self, hold: Callable[[str], Held]) -> list[str]:
-        """The two halves of the library's `questions`: on top items, and on one item."""
-        closed = next(self.questions)
-        items = self.lemmas.items(closed)
-        scores = {label: order.score for label, order in zip(items, self.orders, strict=True)}
-        shown = self._gap_at(list(items.values()))
-        lemma = self.lemmas.add(closed, (Condition(shown, ">=", ZERO),), scores)
-
-        on_top, held = ["top_items Inside."], {}
-        for x in items:
-            on_top.append(f"intros {x} [Target_{x} Top_{x}].")
-            on_top.append(f"pose proof (Inside {x} Target_{x}) as In_{x}.")
-            held[x] = hold(x)
-        on_top.append(f"apply (at_least_zero _ {lemma.about(held)}); rearranged.")
-
-        alone = dict.fromkeys(items, hold("x"))
-        with_none_left = self._with_none_left(closed, scores, alone)
-        if self.gap.is_strict:
-            on_one = [f"refine (strict_at_one_item _ _ {self._strictly(alone)}); rearranged."]
-        else:
-            on_one = [
-                f"refine (weak_at_one_item _ _ _ {lemma.about(alone)} _).",
-                f"rearranged. between (is_distribution _ {hold('x').given}).",
-                *with_none_left,
-            ]
-        return ["split.", *braced(on_top), "intros x In_x.", *on_one]
-
-    def _with_none_left(
-        self, first: Closed, scores: Scores, alone: Mapping[str, Held]
-    ) -> list[str]:
-        """The gap allows for users with no item left. The kernel asks only if it has a constant."""
-        item = first.question.items["x"]
-        if item.with_terms(self.gap.expression, lambda term: item.zero).numerator.is_zero():
-            return [*self.lemmas.recall(alone["x"]), "left; apply Req_ge; vanishes."]
-        closed = next(self.questions)
-        tops = list(self.lemmas.items(closed).values())
-        ways = [Condition(self.constant, ">=", ZERO)]
-        for top in tops:
-            ways.append(Condition(self._unless_skipped(top, tops), ">=", ZERO))
-        return [f"some_way {self.lemmas.add(closed, tuple(ways), scores).about(alone)}."]
-
-    def _strictly(self, alone: Mapping[str, Held]) -> str:
-        """For one item the gap is positive, and so is the chance of training."""
-        of_gap, of_training = next(self.questions), next(self.questions)
-        item = self.lemmas.items(of_gap)["x"]
-        gap = self._unless_skipped(item, [item] * len(self.orders))
-        training = item.value(within(TRAINING, self.groups[0]))
-        first = self.lemmas.add(of_gap, (Condition(gap, ">", ZERO),))
-        second = self.lemmas.add(of_training, (Condition(training, ">", ZERO),))
-        return f"{first.about(alone)} {second.about(alone)}"
-
-    def _unless_skipped(self, item: Written, tops: list[Written]) -> Formula:
-        """(1 - t) g + t c0, where t is this item's chance of training."""
-        training: Formula = item.value(within(TRAINING, self.groups[0]))
-        return (ONE - training) * self._gap_at(tops) + training * self.constant
-
-    def _gap_at(self, tops: list[Written]) -> Formula:
-        """The gap with each term replaced by its metric at the top item of its order."""
-
-        def at_top(term: Term) -> Formula:
-            values = {}
-            for group in self.groups:
-                top = tops[self.orders.index(order_of(term, group))]
-                values[group] = top.value(within(term.metric, group))
-            return over_groups(values, tops[0])
-
-        return self._gap_with(at_top)
-
-    def _gap_with(self, term: Callable[[Term], Formula]) -> Formula:
-        value: Formula = self.terms.shared.with_terms(self.gap.expression, term)
+    def _with_only(self, term: Term | None) -> Formula:
+        """The gap if this term is 1 and all others are 0."""
+        value: Formula = self.terms.shared.with_terms(
+            self.gap.expression, lambda each: ONE if each == term else ZERO
+        )
         return value
-
-
-def _as_dealt(label: str) -> Held:
-    return Held(label, f"(giver deal (ids C) {label})", f"(giver_in_ids C deal {label})")
-
-
-def _with_one_giver(label: str) -> Held:
-    return Held(label, "g", "In_g")
-
-
-def _with_one_receiver(label: str) -> Held:
-    return Held("own", f"(from {label})", f"(From {label})")

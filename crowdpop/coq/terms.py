@@ -1,13 +1,13 @@
 """The terms METRIC(RANKER) of a goal, as Coq's `expected` on a catalogue C."""
 
 from functools import reduce
+from itertools import product
 from operator import add
 from typing import NamedTuple
 
 from crowdpop.coq.definitions import Definitions
-from crowdpop.coq.text import Formula
-from crowdpop.coq.written import Written
-from crowdpop.language.tree import Event, Expression, Node, Ranker, Term, parts
+from crowdpop.coq.text import Formula, conjunction
+from crowdpop.language.tree import Comparison, Event, Expression, Node, Ranker, Term, parts
 from crowdpop.model.meaning import TRAINING, score_for, within
 
 
@@ -18,17 +18,14 @@ class Order(NamedTuple):
     score: Expression | None
 
 
-def orders_of(node: Node, groups: list[Event]) -> list[Order]:
-    """In the kernel's order, in which they get their top items."""
-    orders: dict[Order, None] = {}
-    for term in parts(node, Term):
-        for group in groups:
-            orders[order_of(term, group)] = None
-    return list(orders)
-
-
 def order_of(term: Term, group: Event) -> Order:
     return Order(term.ranker, score_for(term.ranker, group))
+
+
+def orders_of(node: Node, groups: list[Event]) -> list[Order]:
+    """The orders as the kernel lists them, which is how they get their top items."""
+    orders = [order_of(term, group) for term, group in product(parts(node, Term), groups)]
+    return list(dict.fromkeys(orders))
 
 
 class Terms:
@@ -37,8 +34,9 @@ class Terms:
     With `at_k` a term is summed over the positions of a list, under any falling `discount`.
     """
 
-    def __init__(self, definitions: Definitions, goal: Node, *, at_k: bool) -> None:
+    def __init__(self, definitions: Definitions, goal: Comparison, *, at_k: bool) -> None:
         self.definitions = definitions
+        self.goal = goal
         self.at_k = at_k
         self.is_dealt = definitions.setting.is_dealt
         # What all items share, such as a group's share of the users, is read from the first.
@@ -49,13 +47,22 @@ class Terms:
             if ranker.is_arbitrary or not (ranker.is_random or self.is_dealt):
                 self.orders[order] = definitions.names.of(order, f"order_{ranker.name}")
 
-    def premise(self, order: Order) -> str:
-        name = self.orders[order]
-        if self.is_dealt:
-            return f"(forall deal, Permutation (ids C) ({name} deal))"
-        if order.score is None:
-            return f"Permutation (ids C) {name}"
-        return f"sorts C {self.score(order)} {name}"
+    def statement(self) -> list[str]:
+        """The goal, for all the orders that its rankers allow."""
+        lines = []
+        for order, name in self.orders.items():
+            if self.is_dealt:
+                lines.append(f"forall {name}, (forall deal, Permutation (ids C) ({name} deal)) ->")
+            elif order.score is None:
+                lines.append(f"forall {name}, Permutation (ids C) {name} ->")
+            else:
+                lines.append(f"forall {name}, sorts C {self.score(order)} {name} ->")
+        if self.at_k:
+            lines.append("forall discount, falling discount ->")
+        links, groups = [], self.definitions.setting.groups
+        for left, relation, right in self.goal.links():
+            links.append(f"{self.value(left, groups)}\n    {relation} {self.value(right, groups)}")
+        return [*lines, conjunction(links)]
 
     def score(self, order: Order) -> str:
         return self.definitions.function(order.score, f"score_{order.ranker.name}")
@@ -79,25 +86,22 @@ class Terms:
         return f"({by_score} {self.score(order)})"
 
     def value(self, expression: Expression, groups: list[Event]) -> Formula:
-        """Each term is the mean over these groups of users."""
+        """Each term is the mean over these groups, weighted by their shares of the users."""
         expected = "dealt_expected mix C" if self.is_dealt else "expected C"
         if self.at_k:
             expected = "expected_at discount C"
 
         def mean(term: Term) -> Formula:
-            values = {}
+            values = []
             for group in groups:
                 ranker = self.ranker(order_of(term, group))
-                arguments = f"{self.training(group)} {self.metric(term, group)} {ranker}"
-                values[group] = Formula(f"{expected} {arguments}")
-            return over_groups(values, self.shared)
+                value = Formula(
+                    f"{expected} {self.training(group)} {self.metric(term, group)} {ranker}"
+                )
+                if len(groups) > 1:
+                    value = self.shared.mass(group) * value
+                values.append(value)
+            return reduce(add, values)
 
         value: Formula = self.shared.with_terms(expression, mean)
         return value
-
-
-def over_groups(values: dict[Event, Formula], item: Written) -> Formula:
-    """Several groups are weighted by their shares of the users."""
-    if len(values) == 1:
-        return next(iter(values.values()))
-    return reduce(add, [item.mass(group) * value for group, value in values.items()])

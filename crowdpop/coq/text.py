@@ -1,11 +1,9 @@
-"""Coq's syntax for formulas, lists, names and comments."""
+"""Coq's syntax for formulas, lists, proofs and comments."""
 
-import re
-from collections.abc import Hashable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass
-from fractions import Fraction
 
-from crowdpop.model.meaning import Clause
+from crowdpop.model.meaning import Condition
 
 _SUM, _PRODUCT, _POWER, _ATOM = range(4)  # how tightly a formula binds
 
@@ -46,22 +44,17 @@ class Formula:
 ZERO, ONE = Formula("0"), Formula("1")
 
 
-def number(value: Fraction) -> Formula:
-    is_natural = value.denominator == 1 and value >= 0
-    return Formula(str(value) if is_natural else f"({value})")
-
-
-def proposition(clause: Clause) -> str:
+def proposition(clause: Iterable[Condition]) -> str:
+    """At least one of the conditions holds."""
     options = []
     for left, relation, right in clause:
         options.append(f"{left} {relation.replace('!=', '<>')} {right}")
     return " \\/ ".join(options)
 
 
-def conjunction(clauses: Iterable[Clause]) -> str:
-    """A clause with several options stands alone, so it needs no brackets."""
-    propositions = map(proposition, clauses)
-    return " /\\\n    ".join(propositions) or "True"
+def conjunction(claims: Iterable[str]) -> str:
+    """A claim with several options stands alone, so it needs no brackets."""
+    return " /\\\n    ".join(claims) or "True"
 
 
 def listed(members: Iterable[str]) -> str:
@@ -80,25 +73,13 @@ def braced(lines: list[str]) -> list[str]:
     return block
 
 
+def declaration(heading: str, statement: list[str], proof: list[str]) -> list[str]:
+    stated = "\n".join(indented(statement))
+    return [f"{heading} :", f"{stated}.", "Proof.", *indented(proof), "Qed."]
+
+
 def comment(words: str) -> str:
     """Coq reads brackets with a star, and quotation marks, even within a comment."""
     printable = "".join(letter if letter.isprintable() else " " for letter in words)
     harmless = printable.replace("(*", "( *").replace("*)", "* )").replace('"', "''")
     return f"(* {harmless} *)"
-
-
-class Identifiers:
-    """Gives each thing a name of its own, of the letters that every Coq accepts."""
-
-    def __init__(self) -> None:
-        self._names: dict[Hashable, str] = {}
-
-    def of(self, thing: Hashable, wish: str) -> str:
-        if thing not in self._names:
-            name = re.sub(r"[^A-Za-z0-9_']+", "_", wish)
-            if not name[0].isalpha():
-                name = f"name{name}"
-            while name in self._names.values():
-                name += "'"
-            self._names[thing] = name
-        return self._names[thing]

@@ -1,15 +1,18 @@
 """A proved goal as a Coq theorem about catalogues of any size."""
 
-from crowdpop.coq.arguments import Arguments
-from crowdpop.coq.lemmas import Held, Lemmas
-from crowdpop.coq.terms import Terms
-from crowdpop.coq.text import conjunction, indented
-from crowdpop.language.tree import Comparison, Spacing, Term, parts
-from crowdpop.model.meaning import Clause, item_conditions, pair_clauses
-from crowdpop.model.setting import Setting
-from crowdpop.prover.kernel.theorems import Theorem
+from collections.abc import Sequence
 
-_GIVENS = ("every_item C item_givens ->", "every_pair C pair_givens ->")
+from crowdpop.coq.lemmas import Lemmas
+from crowdpop.coq.replay import Replay
+from crowdpop.coq.rules import RuleUse, strictness
+from crowdpop.coq.terms import Terms
+from crowdpop.coq.text import braced, conjunction, declaration, listed, proposition
+from crowdpop.language.tree import Comparison, Event, Term, parts
+from crowdpop.model.meaning import item_conditions, pair_clauses
+from crowdpop.prover.kernel.rules import Exchange, Gap, TopItems
+from crowdpop.prover.kernel.theorems import Argument, Closed, Theorem
+
+_ITEMS = {"x": "(C x)", "y": "(C y)"}
 
 
 def theorem_lines(name: str, theorem: Theorem, lemmas: Lemmas, *, at_k: bool) -> list[str]:
@@ -17,63 +20,94 @@ def theorem_lines(name: str, theorem: Theorem, lemmas: Lemmas, *, at_k: bool) ->
 
     `at_k` is for a goal that carries to P@k and DCG.
     """
+    lemmas.add_premises(theorem)
     if isinstance(theorem.goal, Comparison) and parts(theorem.goal, Term):
         terms = Terms(lemmas.definitions, theorem.goal, at_k=at_k)
-        statement, proof = _about_rankers(theorem, theorem.goal, terms, lemmas)
+        statement = [*lemmas.definitions.hypotheses(), *terms.statement()]
+        proof = _AboutRankers(lemmas, terms).proof(theorem)
     else:
         statement, proof = _about_items(theorem, lemmas)
-    heading = f"Theorem {name} (C : catalogue item) :"
-    return [heading, *indented(statement), "Proof.", *indented(proof), "Qed."]
-
-
-def _about_rankers(
-    theorem: Theorem, goal: Comparison, terms: Terms, lemmas: Lemmas
-) -> tuple[list[str], list[str]]:
-    setting = theorem.setting
-    statement = _dealt_givens(setting) if setting.is_dealt else list(_GIVENS)
-    introduced = ["Given", "Pair"]
-    for order, name in terms.orders.items():
-        statement.append(f"forall {name}, {terms.premise(order)} ->")
-        introduced += [name, f"Sorted_{name}"]
-    if terms.at_k:
-        statement.append("forall discount, falling discount ->")
-        introduced += ["discount", "Falling"]
-    links = []
-    for left, relation, right in goal.links():
-        first, second = terms.value(left, setting.groups), terms.value(right, setting.groups)
-        links.append(f"{first}\n    {relation} {second}")
-    statement.append(" /\\\n  ".join(links) + ".")
-
-    lemmas.add_premises(theorem)
-    arguments = Arguments(lemmas, terms)
-    proof = [f"intros {' '.join(introduced)}.", "pose proof (first_id C) as In_O."]
-    for count, argument in enumerate(theorem.arguments, 1):
-        proof += arguments.assertion(f"Gap_{count}", argument)
-    return statement, [*proof, "from_gaps."]
-
-
-def _dealt_givens(setting: Setting) -> list[str]:
-    """The givens hold however relevance is dealt. The kernel has shown that they survive."""
-    lines = ["every_dealt_item mix C item_givens ->"]
-    if parts(setting.statements, Spacing):
-        return [*lines, "every_dealt_pair mix C pair_givens ->"]
-    return [*lines, "every_dealt_item mix C (fun i => every_dealt_item mix C (pair_givens i)) ->"]
+    return declaration(f"Theorem {name}", statement, proof)
 
 
 def _about_items(theorem: Theorem, lemmas: Lemmas) -> tuple[list[str], list[str]]:
-    (argument,) = theorem.arguments
-    items = lemmas.items(argument.closed[0])
-    clauses: list[Clause] = [(each,) for each in item_conditions(theorem.goal, items["x"])]
-    every = "every_item"
-    if "y" in items:
-        clauses += pair_clauses(theorem.goal, items["x"], items["y"])
-        every = "every_pair"
-    statement = [*_GIVENS, f"{every} C (fun {' '.join(items)} =>", f"  {conjunction(clauses)})."]
-
-    lemmas.add_premises(theorem)
-    held = {label: Held(label) for label in items}
-    witnesses = " ".join(each.witness for each in held.values())
-    proof = [f"intros Given Pair {witnesses}; repeat apply conj."]
-    for closed, clause in zip(argument.closed, clauses, strict=True):
-        proof.append(f"exact {lemmas.add(closed, clause).about(held)}.")
+    """A goal with no terms speaks of every item, or of every pair."""
+    definitions = lemmas.definitions
+    questions = theorem.arguments[0].closed
+    x, y = definitions.item("x"), definitions.item("y")
+    claims = [proposition([condition]) for condition in item_conditions(theorem.goal, x)]
+    every, names = "every_item C (fun x =>", "x ?"
+    if "y" in questions[0].question.items:
+        claims += map(proposition, pair_clauses(theorem.goal, x, y))
+        every, names = "every_pair C (fun x y =>", "x ? y ?"
+    statement = [*definitions.hypotheses(in_deals=False), every, f"  {conjunction(claims)})"]
+    proof = [f"intros C Given Pair {names}; repeat apply conj."]
+    for closed in questions:
+        proof += braced(Replay(definitions, closed, _ITEMS).lines)
     return statement, proof
+
+
+class _AboutRankers:
+    """Follows the kernel's argument for each gap: a rule, a rule for each group, or a bridge."""
+
+    def __init__(self, lemmas: Lemmas, terms: Terms) -> None:
+        self.lemmas = lemmas
+        self.terms = terms
+        self.groups = terms.definitions.setting.groups
+
+    def proof(self, theorem: Theorem) -> list[str]:
+        first = "(mix (C O) (C O))" if self.terms.is_dealt else "(C O)"
+        lines = ["intros C Given Pair; intros.", *self.terms.definitions.recall("O", first)]
+        for count, argument in enumerate(theorem.arguments, 1):
+            lines += self._assertion(f"Gap_{count}", argument)
+        return [*lines, "from_gaps."]
+
+    def _assertion(self, name: str, argument: Argument) -> list[str]:
+        """Steps that prove the argument's gap, under this name."""
+        gap, rule, questions = argument.gap, argument.rule, argument.closed
+        assert gap is not None
+        use = RuleUse(self.lemmas, self.terms, gap, self.groups)
+        if argument.halves:
+            self.lemmas.add_definedness(questions)
+            proof = self._assertion(f"{name}a", argument.halves[0])
+            proof += self._assertion(f"{name}b", argument.halves[1])
+            proof.append(f"apply (bridge {name}a {name}b); rearranged.")
+        elif isinstance(rule, Exchange):
+            proof = use.exchange(rule, questions)
+        elif rule == TopItems(is_pooled=True):
+            count = len(self.groups)
+            proof = self._one_training(questions[:count]) + use.top_items(questions[count:])
+        elif len(self.groups) > 1:
+            proof = self._group_by_group(gap, questions)
+        else:
+            proof = use.top_items(questions)
+        return self._asserted(name, gap, self.groups, proof)
+
+    def _asserted(self, name: str, gap: Gap, groups: list[Event], proof: list[str]) -> list[str]:
+        value = self.terms.value(gap.expression, groups)
+        return [f"assert ({name} : above_zero {strictness(gap)} ({value})).", *braced(proof)]
+
+    def _group_by_group(self, gap: Gap, questions: Sequence[Closed]) -> list[str]:
+        lines, shares = [], []
+        each = len(questions) // len(self.groups)
+        for place, group in enumerate(self.groups):
+            own = questions[place * each : (place + 1) * each]
+            proof = RuleUse(self.lemmas, self.terms, gap, [group]).top_items(own)
+            lines += self._asserted(f"Group_{place + 1}", gap, [group], proof)
+            value = self.terms.value(gap.expression, [group])
+            shares.append(f"({self.terms.shared.mass(group)}, {value})")
+        return [*lines, f"apply (over_groups {listed(shares)}); in_groups is_distribution."]
+
+    def _one_training(self, questions: Sequence[Closed]) -> list[str]:
+        """Rewrite every group's chance of training as the first group's, by way of p(train)."""
+        lemmas = []
+        for group, closed in zip(self.groups, questions, strict=True):
+            claim = f"{self.terms.training(group)} x = p(train) x"
+            lemmas.append(self.lemmas.add_about_item(claim, closed))
+        lines, first = [], self.terms.training(self.groups[0])
+        for group, lemma in zip(self.groups[1:], lemmas[1:], strict=True):
+            equation = f"expected_ext C {self.terms.training(group)} {first}"
+            lines.append(
+                f"rewrite !({equation}) by (intros ? ?; rewrite {lemma}, {lemmas[0]}; meets)."
+            )
+        return lines

@@ -1,10 +1,11 @@
 """Expressions and their names, as Coq reads them."""
 
+import re
+from collections.abc import Hashable
 from fractions import Fraction
 from typing import NoReturn
 
-from crowdpop.coq import text
-from crowdpop.coq.text import ONE, ZERO, Formula, Identifiers
+from crowdpop.coq.text import ONE, ZERO, Formula
 from crowdpop.language.names import PAPERS_VARIABLES, SCORES
 from crowdpop.language.tree import (
     Average,
@@ -30,12 +31,23 @@ def is_own(name: Named) -> bool:
     return name.variable.by_item if isinstance(name, Parameter) else isinstance(name, Quantity)
 
 
-class Names(Identifiers):
+class Names:
     """A name that the user chose gets a prime or a prefix, so that it is none of Coq's."""
 
     def __init__(self) -> None:
-        super().__init__()
         self.unknowns: dict[Named, str] = {}
+        self._names: dict[Hashable, str] = {}
+
+    def of(self, thing: Hashable, wish: str) -> str:
+        """Each thing has a name of its own, made of the letters that every Coq accepts."""
+        if thing not in self._names:
+            name = re.sub(r"[^A-Za-z0-9_']+", "_", wish)
+            if not name[0].isalpha():
+                name = f"name{name}"
+            while name in self._names.values():
+                name += "'"
+            self._names[thing] = name
+        return self._names[thing]
 
     def unknown(self, name: Named) -> str:
         if isinstance(name, Parameter):
@@ -80,7 +92,8 @@ class Written(Valuation):
         return Formula(f"{identifier} {self.term}" if is_own(name) else identifier)
 
     def number(self, value: Fraction) -> Formula:
-        return text.number(value)
+        is_natural = value.denominator == 1 and value >= 0
+        return Formula(str(value) if is_natural else f"({value})")
 
     def mass(self, *events: Event) -> Formula:
         event = sum(events, ())

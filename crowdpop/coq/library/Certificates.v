@@ -57,11 +57,20 @@ Ltac same_polynomial := clear; lra.
 (** The goal's polynomial, times the positive [factor], is the [sum] of known signs. *)
 Ltac identity factor sum := refine (by_identity _ factor sum _); same_polynomial.
 
-(** The same, where the polynomial is a number that cannot have that sign. *)
-Ltac absurd_identity result factor sum :=
-  let Absurd := fresh in
-  pose proof (by_identity result factor sum ltac:(same_polynomial)) as Absurd;
-  exfalso; clear - Absurd; simpl in Absurd; lra.
+(** The same, where the polynomial is one of the goal's options, or else a number that cannot have
+    that sign. *)
+Ltac option_or_absurd result factor sum :=
+  let H := fresh in
+  pose proof (by_identity result factor sum ltac:(same_polynomial)) as H;
+  clear - H; cbn [signed sign_of_sum sign_of_product] in *; first [tauto|exfalso; lra].
+
+(** One subgoal for each option of the fact [H], in which that option has the given [name]. *)
+Ltac cases H name :=
+  lazymatch type of H with
+  | False => destruct H
+  | _ \/ _ => let Rest := fresh in pose proof H as [name|Rest]; [|cases Rest name]
+  | _ => pose proof H as name
+  end.
 
 (** * From a comparison as typed to a polynomial's sign *)
 
@@ -125,7 +134,7 @@ Definition pinned (probability value : R) : Prop := probability = value.
 (** Write every probability out as the sum over outcomes that it is. *)
 Ltac write_out :=
   repeat match goal with Pin : pinned _ _ |- _ => revert Pin end;
-  cbv - [Rplus Rminus Rmult Ropp Rdiv Rinv pow sqrt IZR R];
+  cbv - [Rplus Rminus Rmult Ropp Rdiv Rinv pow sqrt IZR R item_at];
   repeat (let Pin := fresh in intros Pin; rewrite ?Pin).
 
 Ltac by_outcomes := write_out; same_polynomial.
@@ -202,6 +211,7 @@ Ltac either P :=
 
 (** Assume, as [Denied], that the goal fails. *)
 Ltac deny Denied :=
+  cbv beta; unfold pinned;
   let Cases := lazymatch goal with |- ?P => either P end in
   let Holds := fresh in
   pose proof Cases as [Holds|Denied]; [exact Holds|exfalso].

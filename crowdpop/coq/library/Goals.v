@@ -11,15 +11,24 @@ Ltac coins Range :=
   | |- _ => apply coin_distribution; clear - Range; lra
   end.
 
-(** The goal says that a probability lies between 0 and 1. *)
-Ltac between Model :=
-  lazymatch goal with
-  | |- _ <= conditional _ _ _ _ <= _ => apply conditional_between; exact Model
-  | |- _ => apply mass_between; exact Model
-  end.
-
 Lemma first_id {item} (C : catalogue item) : In O (ids C).
 Proof. apply in_seq; pose proof (inhabited C); lia. Qed.
+
+Create HintDb items discriminated.
+#[export] Hint Resolve first_id giver_in_ids : items.
+#[export] Hint Extern 1 (_ = _ :> nat) => congruence : items.
+
+(** An item or a pair meets the givens, since those of the catalogue all do. *)
+Ltac meets :=
+  unfold every_dealt_pair, every_dealt_item, every_pair, every_item in *; auto with items.
+
+(** A probability lies between 0 and 1, since the givens make the [Model] a distribution. *)
+Ltac between Model :=
+  unfold every_dealt_item, every_pair, every_item; intros;
+  lazymatch goal with
+  | |- _ <= conditional _ _ _ _ <= _ => apply conditional_between
+  | |- _ => apply mass_between
+  end; apply Model; meets.
 
 (** Every ranker of a gap obeys its score. *)
 Ltac obedient :=
@@ -43,17 +52,11 @@ Ltac rearranged :=
   cbn [total expect map metrics_of score_of fst snd item_at with_items dealt];
   first [unfold Rdiv; ring|write_out; unfold Rdiv; ring].
 
-(** Begin the question on top items. [Inside] says that the targets are ids. *)
-Ltac top_items Inside := intros ? Inside _; cbn [at_top_items map fst].
-
 (** The goal as typed follows from its gaps. *)
 Ltac from_gaps := unfold above_zero in *; repeat apply conj; lra.
 
 Lemma restated {strict a b} : above_zero strict a -> b = a -> above_zero strict b.
 Proof. now intros ? ->. Qed.
-
-Lemma at_least_zero a {b} : a >= 0 -> b = a -> 0 <= b.
-Proof. lra. Qed.
 
 (** Combination: a gap is the sum of two others. *)
 Lemma bridge {strict a b c} :
@@ -86,23 +89,45 @@ Ltac in_groups Model :=
   | _ => repeat apply Forall_cons; try apply Forall_nil; (split; [between Model|assumption])
   end.
 
-Section OneItem.
-  Context {item : Type} {t : item -> R} {c0 : R} {terms : list (term item)} {i : item} (g : R).
-  Hypothesis Gap : g = c0 + total (fun u => worth u i) terms.
+(** A rule's [questions], one by one as the prover asks them. *)
+Section Questions.
+  Context {item : Type} (C : catalogue item) (D : nat -> item).
+  Context (t : item -> R) (c0 : R) (terms : list (term item)).
+  Hypothesis Chance : forall x, In x (ids C) -> 0 <= t (D x) <= 1.
+  Hypothesis Tops : forall T, (forall x, In x T -> In x (ids C)) -> at_top_items D T terms c0.
+  Let alone i := (1 - t i) * (c0 + total (fun u => worth u i) terms) + t i * c0.
 
-  Lemma weak_at_one_item :
-    0 <= t i <= 1 -> g >= 0 -> c0 >= 0 \/ (1 - t i) * g + t i * c0 >= 0 ->
-    at_one_item false t c0 terms i.
-  Proof. intros ? ? [|]; split; simpl; rewrite <- ?Gap; nra. Qed.
+  Lemma at_same_item x : In x (ids C) -> 0 <= c0 + total (fun u => worth u (D x)) terms.
+  Proof.
+    intros X. specialize (Tops [x] ltac:(now intros y [<-|[]])). clear - Tops. revert c0 Tops.
+    induction terms as [|u rest IH]; simpl; intros c Top; [lra|].
+    rewrite <- Rplus_assoc; apply IH, Top; split; [now left|]. intros y [<-|[]]; lra.
+  Qed.
 
-  Lemma strict_at_one_item :
-    (1 - t i) * g + t i * c0 > 0 -> t i > 0 -> at_one_item true t c0 terms i.
-  Proof. split; simpl; now rewrite <- ?Gap. Qed.
-End OneItem.
+  Lemma weak_questions :
+    (forall x, In x (ids C) -> c0 >= 0 \/ alone (D x) >= 0) ->
+    questions false (with_items C D) t c0 terms.
+  Proof.
+    intros One; split; [intros T I _; now apply Tops|]. intros x X.
+    pose proof (Chance x X); pose proof (at_same_item x X).
+    destruct (One x X); unfold alone in *; split; simpl; nra.
+  Qed.
 
-(** Every option of [H] is one of the goal's two. *)
-Ltac some_way H :=
-  lazymatch type of H with
-  | _ \/ _ => let Case := fresh in pose proof H as [Case|Case]; some_way Case
-  | _ => first [left; exact H|right; exact H]
-  end.
+  Lemma strict_questions :
+    (forall x, In x (ids C) -> alone (D x) > 0) -> (forall x, In x (ids C) -> t (D x) > 0) ->
+    questions true (with_items C D) t c0 terms.
+  Proof using Chance Tops.
+    intros One Skipped; split; [intros T I _; now apply Tops|].
+    intros x X; split; [now apply Skipped|now apply One].
+  Qed.
+End Questions.
+
+(** State such a question in the goal's own scores and metrics. *)
+Ltac plainly :=
+  cbn [at_top_items total]; unfold top, worth; cbn [expect score_of metrics_of].
+
+(** The library's main results, whose axioms every project prints with those of its theorems. *)
+Definition rules :=
+  (@equations_1_and_2, @expected_is_precision, @counted_is_expected_at, @top_item_rule,
+   @carries_to_cut_offs, @top_item_rule_in_each_deal, @exchange_rule_same_relevance,
+   @exchange_rule_same_rest).
