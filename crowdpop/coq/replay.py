@@ -34,8 +34,9 @@ _SIGNS = {">": "Positive", ">=": "NonNegative", "=": "Zero"}
 def need(item: Written, source: Source, *, is_divisor: bool) -> str:
     """The condition on a divisor, a root or a conditional probability, for it to have a value."""
     assert isinstance(source.node, Expression)
+    value = item.value(source.node)  # a logarithm is refused here
     if is_divisor:
-        return f"{item.value(source.node)} <> 0"
+        return f"{value} <> 0"
     if isinstance(source.node, Power):
         return f"{item.value(source.node.base)} >= 0"
     assert isinstance(source.node, Probability)
