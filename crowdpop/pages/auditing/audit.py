@@ -1,6 +1,7 @@
 """The audit's document: the verdict, the measurements that back it, and then the theory."""
 
 from functools import partial
+from typing import Any
 
 from crowdpop.documents.tree import (
     Block,
@@ -17,35 +18,39 @@ from crowdpop.experiments.auditing.question import REFERENCES
 from crowdpop.experiments.auditing.result import Audit
 from crowdpop.experiments.null_test import DETECTION_POWER
 from crowdpop.pages import measurements as shared
-from crowdpop.pages.auditing.figures import precision_figure
 from crowdpop.pages.auditing.theory import theory_blocks
 from crowdpop.pages.auditing.verdict import answer_blocks, next_line, rounded
 from crowdpop.pages.evaluate import caveats, data_blocks
 from crowdpop.pages.fairness import explanation
+from crowdpop.pages.figures import panels
 
 
 def document(result: Audit) -> Document:
     title = shared.titled(f"Audit of {result.ratings.name}", result.ratings)
-    bars = partial(precision_figure, result, title)
+    blocks = answer_blocks(result) + shared.simulated_notice(result.ratings)
     shape = partial(shared.shape_figure, result.ratings)
-    figure = Figure("precision", "Each system's precision, with 95% intervals.", bars)
-    scores: list[Block] = [PageOnly([figure]), _scores(result)]
-    blocks = [
-        *answer_blocks(result),
-        *shared.simulated_notice(result.ratings),
-        *(scores if result.views else []),
-        Bullets([*_other_findings(result), *caveats(result), *_remarks(result)]),
-        Heading("Data"),
-        *data_blocks(result),
-        Bullets(_judgments(result)),
-        PageOnly([Figure("shape", "How ratings and likes are spread over the items.", shape)]),
-        PageOnly([*_all_metrics(result), *_plan(result), *_null_test(result)]),
-    ]
+    details: list[Block] = [Figure("shape", "How ratings and likes spread over the items.", shape)]
+    if result.views:
+        caption = "Each system's precision, with 95% intervals."
+        blocks.append(Figure("precision", caption, partial(_bars, result, title)))
+        blocks.append(_scores(result))
+        details += [Heading("All metrics"), *shared.metric_blocks(result)]
+        details += [shared.view_legend(result), Paragraph(shared.INTERVALS)]
+    blocks += [Bullets(_remarks(result)), Heading("Data"), *data_blocks(result)]
+    blocks += [Bullets(_judgments(result)), PageOnly(details + _plan(result) + _null_test(result))]
     if set(result.models) <= set(REFERENCES):
         blocks += theory_blocks(result)
     else:  # the theory is about pop and avg, and a terminal shows its last lines
         blocks += [PageOnly(theory_blocks(result)), TerminalOnly([Paragraph(next_line(result))])]
     return Document(title, blocks)
+
+
+def _bars(result: Audit, title: str) -> Any:
+    views = shared.views_of(result)
+    drawing, (row,) = panels(1, len(views), width=4, title=title)
+    for axes, view in zip(row, views, strict=True):
+        shared.view_bars(axes, result, result.systems, result.metric, [view])
+    return drawing
 
 
 def _scores(result: Audit) -> Table:
@@ -59,16 +64,12 @@ def _scores(result: Audit) -> Table:
     return Table([*table.header, "kept if shuffled"], rows)
 
 
-def _other_findings(result: Audit) -> list[str]:
-    """The true order of all the systems, where the verdict has only models against the baseline."""
-    if "true" not in result.views:
-        return []
-    wins = shared.wins(result, result.metric, "true")
-    return [f"In true {result.metric}: {wins}.", *shared.reversal_lines(result)]
-
-
 def _remarks(result: Audit) -> list[str]:
+    """The true order of all the systems, and what limits the meaning of the numbers."""
     lines = []
+    if "true" in result.views:
+        lines.append(f"In true {result.metric}: {shared.wins(result, result.metric, 'true')}.")
+    lines += shared.reversal_lines(result) + caveats(result)
     if "avg" in result.models:
         lines.append("pop ranks items by their likes, and avg by their smoothed share of likes.")
     if result.log.n_items <= result.k:
@@ -99,13 +100,6 @@ def _judgments(result: Audit) -> list[str]:
     for system, count in response.without_list.items():
         lines.append(f"Users in the true view with no list from {system}, who score 0: {count:,}.")
     return lines
-
-
-def _all_metrics(result: Audit) -> list[Block]:
-    if not result.views:
-        return []
-    legend: list[Block] = [shared.view_legend(result), Paragraph(shared.INTERVALS)]
-    return [Heading("All metrics"), *shared.metric_blocks(result), *legend]
 
 
 def _plan(result: Audit) -> list[Block]:

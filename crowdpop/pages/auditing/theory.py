@@ -2,12 +2,14 @@
 
 from functools import partial
 from math import floor
+from typing import Any
+
+import numpy as np
 
 from crowdpop.documents.tree import (
     Block,
     Bullets,
     Code,
-    Equation,
     Figure,
     Heading,
     PageOnly,
@@ -17,10 +19,10 @@ from crowdpop.documents.tree import (
 )
 from crowdpop.evaluation.inference import LEVEL
 from crowdpop.experiments.auditing.diagnosis import ASSUMPTIONS, LEAST_USERS, REJECT_BELOW, Standing
-from crowdpop.experiments.auditing.guarantees import Case
 from crowdpop.experiments.auditing.result import Audit
 from crowdpop.experiments.discovery import TRAINING_SHARE
-from crowdpop.pages.auditing.figures import line_figure
+from crowdpop.pages.figures import COLOURS, panels
+from crowdpop.pages.measurements import titled
 
 MODEL = (
     "In the paper's model (fully independent items, one order for all users, population scores, "
@@ -32,12 +34,12 @@ CASE_NAMES = {
     "relevance-independent": "Relevance independence",
     None: "No assumption",
 }
-CASE_MEANINGS = {
+MEANINGS = {
     "item-independent": "whether a user rates an item depends only on whether they like it",
     "item-independent-if-liked": "every item is as likely to be rated by those who like it",
     "relevance-independent": "whether a user rates an item does not depend on liking it",
 }
-GUARANTEE_WORDS = {
+GUARANTEES = {
     ("pop", "true"): "pop is truly the best order",
     ("pop", "observed"): "pop is the best order offline",
     ("avg", "true"): "avg is truly the best order",
@@ -66,9 +68,8 @@ def theory_blocks(result: Audit) -> list[Block]:
         if case.assumption:
             name, statement = CASE_NAMES[case.assumption], ASSUMPTIONS[case.assumption][0]
             standings.append(f"{name}: {_standing(result, case.assumption)}.")
-            meanings.append(
-                [f"{name} (", Code(statement), f"): {CASE_MEANINGS[case.assumption]}. "]
-            )
+            meanings.append([f"{name} (", Code(statement), f"): {MEANINGS[case.assumption]}. "])
+    kappa = floor(round(result.bound.kappa * 100, 6)) / 100
     return [
         Heading("The paper's assumptions"),
         PageOnly([Paragraph(meanings)]),
@@ -76,9 +77,8 @@ def theory_blocks(result: Audit) -> list[Block]:
         PageOnly([*_tests(result), Heading("Guarantees")]),
         Paragraph(_guarantees(result)),
         Paragraph(
-            f"{MODEL}, pop does no worse offline than avg, and reaches at least κ = "
-            f"{floor(round(result.bound.kappa * 100, 6)) / 100:.2f} of the best order's score. "
-            "That says nothing of a personalised system."
+            f"{MODEL}, pop does no worse offline than avg, and reaches at least κ = {kappa:.2f} of "
+            "the best order's score. That says nothing of a personalised system."
         ),
         PageOnly(_proofs(result)),
     ]
@@ -114,25 +114,38 @@ def _p_value(p: float) -> str:
 
 
 def _tests(result: Audit) -> list[Block]:
-    blocks: list[Block] = []
     rows = []
     for name, misfit in result.diagnosis.tests.items():
-        finding = EFFECTS[name].format(misfit.effect)
-        rows.append(
-            [name, finding, f"[{misfit.low:.2f}, {misfit.high:.2f}]", _p_value(misfit.p_value)]
-        )
-    if rows:
-        method = (
+        interval = f"[{misfit.low:.2f}, {misfit.high:.2f}]"
+        rows.append([name, EFFECTS[name].format(misfit.effect), interval, _p_value(misfit.p_value)])
+    if not rows:
+        return []
+    blocks: list[Block] = [
+        Table(["test", "effect", "95% interval", "p-value"], rows),
+        Paragraph(
             "Each effect is 0 if its assumption holds, and has the sampling noise taken out. A "
             f"Holm-corrected p below {REJECT_BELOW} rejects, so false alarms keep to {LEVEL:.0%}."
-        )
-        blocks += [Table(["test", "effect", "95% interval", "p-value"], rows), Paragraph(method)]
+        ),
+    ]
     if result.diagnosis.line:
-        caption = (
-            "Under item independence, items lie on a line with a slope below 1, but for noise."
-        )
-        blocks.append(Figure("line", caption, partial(line_figure, result, *result.diagnosis.line)))
+        caption = "Under item independence, items lie on a line of slope below 1, but for noise."
+        blocks.append(Figure("line", caption, partial(_line, result, *result.diagnosis.line)))
     return blocks
+
+
+def _line(result: Audit, a: float, b: float) -> Any:
+    log = result.log
+    counts = np.bincount(log.item, log.relevant) + 1j * np.bincount(log.item)
+    # Most items of a long tail share their point with another, and each is drawn once.
+    points = np.unique(counts) / log.n_users
+    pop, votes = points.real, points.imag
+    drawing, ((axes,),) = panels(1, 1, height=3, title=titled("Votes against pop", result.ratings))
+    axes.plot(pop, votes, ".", color=COLOURS[0], markersize=4, alpha=0.5, label="an item")
+    axes.set(xlabel="pop: share of users with a like", ylabel="votes: share with any rating")
+    axes.set(xlim=(0, 1.05 * pop.max()), ylim=(0, 1.05 * votes.max()))
+    axes.plot([0, a], [b, a], color=COLOURS[5], label="closest line with a slope of at most 1")
+    axes.legend(frameon=False, fontsize=9)
+    return drawing
 
 
 def _guarantees(result: Audit) -> str:
@@ -143,39 +156,27 @@ def _guarantees(result: Audit) -> str:
             condition = "with no assumption"
             if case.assumption:
                 condition = f"if {CASE_NAMES[case.assumption].lower()} holds"
-            clauses.append(f"{condition}, {_proved(case)}")
+            proved = ", ".join(GUARANTEES[question] for question in case.proved)
+            clauses.append(f"{condition}, {proved}")
     if not clauses:
         return f"{MODEL}, no case that the data leaves open guarantees that pop or avg is best."
     return f"{MODEL}, it is proved that {'; and that '.join(clauses)}."
 
 
-def _proved(case: Case) -> str:
-    *others, last = [GUARANTEE_WORDS[question] for question in case.proved]
-    return f"{', '.join(others)} and {last}" if others else last
-
-
 def _proofs(result: Audit) -> list[Block]:
-    rows = []
+    rows, bound = [], result.bound
     for case in result.cases:
-        statuses = [str(case.check.verdict(*question).status) for question in GUARANTEE_WORDS]
+        statuses = [str(case.check.verdict(*question).status) for question in GUARANTEES]
         rows.append([CASE_NAMES[case.assumption], APPLIES[case.standing], *statuses])
-    header = ["case, in that model", "applies here?", *GUARANTEE_WORDS.values()]
     legend: list[Text] = [
         Code("crowdpop check"),
         " decides each cell. Refuted means that it can fail in that case, not that it fails here. ",
+        Code("crowdpop verify pop-beats-avg-observed conclusion-2-pop-bound"),
+        " shows the two bounds, with κ = (1 - ρ q_max) / (1 - ρ q_min). Here the training share ρ "
+        f"is {TRAINING_SHARE:g}, and the share q of users who rated an item runs from "
+        f"{bound.q_min:.4f} to {bound.q_max:.4f}.",
     ]
     if result.log.relevant.all():
-        legend.append("The log holds only likes, so every case includes p(rated ∣ ¬rel, i) = 0. ")
-    legend += [
-        Code("crowdpop verify pop-beats-avg-observed conclusion-2-pop-bound"),
-        " shows the two bounds. With q the share of users who rated an item in this log, and "
-        f"a training share of ρ = {TRAINING_SHARE:g}:",
-    ]
-    bound = result.bound
-    values = f"q_max = {bound.q_max:.4f}, q_min = {bound.q_min:.4f}"
-    latex = (
-        rf"\kappa = \frac{{1 - \rho q_{{\max}}}}{{1 - \rho q_{{\min}}}} = {bound.kappa:.4f}, "
-        rf"\quad q_{{\max}} = {bound.q_max:.4f}, \quad q_{{\min}} = {bound.q_min:.4f}"
-    )
-    plain = f"κ = (1 - ρ q_max) / (1 - ρ q_min) = {bound.kappa:.4f}, {values}"
-    return [Table(header, rows), Paragraph(legend), Equation(latex, plain)]
+        legend.append(" The log holds only likes, so every case includes p(rated ∣ ¬rel, i) = 0.")
+    header = ["case, in that model", "applies here?", *GUARANTEES.values()]
+    return [Table(header, rows), Paragraph(legend)]

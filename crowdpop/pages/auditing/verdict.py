@@ -2,9 +2,8 @@
 
 from crowdpop.documents.tree import Block, Bullets, Code, Paragraph, Strong, Text, joined
 from crowdpop.evaluation.estimates import SystemComparison
-from crowdpop.experiments.auditing.judging import Draw
 from crowdpop.experiments.auditing.planning import Plan
-from crowdpop.experiments.auditing.requirements import Evidence
+from crowdpop.experiments.auditing.requirements import Evidence, Requirement
 from crowdpop.experiments.auditing.result import Audit, Lead
 from crowdpop.experiments.null_test import DETECTION_POWER, nothing_to_shuffle
 from crowdpop.pages import measurements as shared
@@ -17,33 +16,27 @@ OUTCOMES = {
 
 
 def answer_blocks(result: Audit) -> list[Block]:
-    findings: list[Text] = [
-        [Strong("Offline:"), " ", _offline(result)],
-        [Strong("Shuffled:"), " ", _shuffled(result)],
-        [Strong("In truth:"), " ", _truth(result)],
-        next_line(result),
-    ]
-    if "observed" not in result.views:
-        del findings[1]
-    requirements: list[Text] = []
-    for required in result.requirements:
-        gap = result.margin(required)
-        outcome, winner = OUTCOMES[result.outcome(required)], result.winner(required)
-        if winner and result.outcome(required) == Evidence.UNPROVEN:
-            outcome += f", since {winner} may have seen the test"
-        elif winner:
-            outcome += shared.scope(result, required.view, winner)
-        evidence = _difference(gap) if gap else "the data gives no estimate of that gap"
-        requirements.append([Strong(f"{outcome}:"), " ", Code(required.text), f"; {evidence}."])
     answer = _following_the_crowd(result)
     for system in result.doubted:
         answer.append(f"Do not trust the offline scores of {system}: it may have seen the test.")
     answer += [_standing(result, lead) for lead in result.leads]
+    findings: list[Text] = [[Strong("Offline:"), " ", _offline(result)]]
+    if "observed" in result.views:
+        findings.append([Strong("Shuffled:"), " ", _shuffled(result)])
+    findings += [[Strong("In truth:"), " ", _truth(result)], next_line(result)]
+    requirements = [_requirement(result, required) for required in result.requirements]
     return [Paragraph(" ".join(answer)), Bullets(findings), Bullets(requirements)]
 
 
-def next_line(result: Audit) -> Text:
-    return [Strong("Next:"), " ", joined(" ", _next_steps(result))]
+def _requirement(result: Audit, required: Requirement) -> Text:
+    gap, winner = result.margin(required), result.winner(required)
+    outcome = OUTCOMES[result.outcome(required)]
+    if winner:
+        outcome += shared.scope(result, required.view, winner)
+    if winner and result.outcome(required) == Evidence.UNPROVEN:
+        outcome = f"{OUTCOMES[Evidence.UNPROVEN]}, since {winner} may have seen the test"
+    evidence = _difference(gap) if gap else "the data gives no estimate of that gap"
+    return [Strong(f"{outcome}:"), " ", Code(required.text), f"; {evidence}."]
 
 
 def _following_the_crowd(result: Audit) -> list[str]:
@@ -108,12 +101,12 @@ def _offline(result: Audit) -> str:
     best = max(scores.values())
     if not best:
         return f"no system has a hit in {result.metric}, so the test shows nothing."
-    tied = [system for system in scores if scores[system] == best]
-    leaders = " and ".join(tied)
-    for system in tied:
-        leaders += shared.scope(result, "observed", system)
+    leaders = []
+    for system, score in scores.items():
+        if score == best:
+            leaders.append(system + shared.scope(result, "observed", system))
     wins = shared.wins(result, result.metric, "observed")
-    return f"{result.metric} is highest for {leaders}. Tested in pairs: {wins}."
+    return f"{result.metric} is highest for {' and '.join(leaders)}. Tested in pairs: {wins}."
 
 
 def _shuffled(result: Audit) -> str:
@@ -147,7 +140,7 @@ def _truth(result: Audit) -> str:
     )
 
 
-def _next_steps(result: Audit) -> list[Text]:
+def next_line(result: Audit) -> Text:
     steps: list[Text] = []
     for system in result.doubted:
         steps.append(f"Check that {system} was fitted on the training ratings alone.")
@@ -159,38 +152,33 @@ def _next_steps(result: Audit) -> list[Text]:
             steps.append(f"Prefer {truth[0]} to {truth[1]}{shared.scope(result, 'true')}.")
     if any(lead.standing == "unproven" for lead in result.leads):
         steps.append("Do not act on an unproven lead.")
-    if result.draw:
-        steps += _asking(result.draw)
-    response = result.response
-    if result.plan and response and response.answered < response.drawn:
-        steps.append(f"{response.drawn - response.answered:,} drawn pairs have no answer yet.")
+    draw, response = result.draw, result.response
+    if draw:
+        steps += [
+            f"Ask about the {draw.pairs:,} pairs in {draw.file}, from the top down, and put 1 or 0 "
+            "in its column liked. You may stop at any row. Then repeat this command with",
+            [Code(f"--judged {draw.file}"), " in place of --to-judge and --budget."],
+        ]
+        for system, file in draw.lists.items():
+            steps.append(f"{system} must then give the same lists; {file} has a copy for --run.")
     if result.plan:
-        steps += _judgments_needed(result, result.plan)
-    return steps
+        if response and response.answered < response.drawn:
+            steps.append(f"{response.drawn - response.answered:,} drawn pairs have no answer yet.")
+        steps.append(_judgments_needed(result, result.plan))
+    return [Strong("Next:"), " ", joined(" ", steps)]
 
 
-def _asking(draw: Draw) -> list[Text]:
-    steps: list[Text] = [
-        f"Ask about the {draw.pairs:,} pairs in {draw.file}, from the top down, and put 1 or 0 in "
-        "its column liked. You may stop at any row. Then repeat this command with",
-        [Code(f"--judged {draw.file}"), " in place of --to-judge and --budget."],
-    ]
-    for system, file in draw.lists.items():
-        steps.append(f"{system} must then give the same lists; {file} has a copy for --run.")
-    return steps
-
-
-def _judgments_needed(result: Audit, plan: Plan) -> list[Text]:
+def _judgments_needed(result: Audit, plan: Plan) -> Text:
     need, used = plan.usual, result.response.used if result.response else 0
     if need is None:
-        return [
+        return (
             f"The lists differ in only {plan.differing:.1%} of their slots, so true "
             f"{result.metric} differs by at most {plan.differing:.3f}."
-        ]
+        )
     if used >= plan.recommended:
-        return ["These lists have been judged in full, so only more users could settle it."]
+        return "These lists have been judged in full, so only more users could settle it."
     if used >= need.targeted:
-        return ["A gap this small takes more judgments. A further --to-judge file adds to these."]
+        return "A gap this small takes more judgments. A further --to-judge file adds to these."
     budget = rounded(max(need.targeted - used, need.targeted // 4))
     size = (
         f"About {rounded(need.targeted):,} aimed judgments in all (or {rounded(need.at_random):,} "
@@ -200,13 +188,9 @@ def _judgments_needed(result: Audit, plan: Plan) -> list[Text]:
         budget = plan.recommended
         size = f"Even all {budget:,} recommended pairs may not show a true gap of {need.gap}."
     if result.draw:
-        return [size]
-    advice, file = "To draw them, add ", "to-judge.csv"
-    if result.response:
-        advice, file = "To draw more, add ", "more-to-judge.csv"
-        if result.response.answered < result.response.drawn:
-            advice = "If no more answers come, add "
-    return [size, [advice, Code(f"--to-judge {file} --budget {budget}"), "."]]
+        return size
+    which, file = ("more", "more-to-judge.csv") if used else ("them", "to-judge.csv")
+    return [f"{size} To draw {which}, add ", Code(f"--to-judge {file} --budget {budget}"), "."]
 
 
 def rounded(count: int) -> int:
