@@ -71,7 +71,7 @@ def test_bad_lists(file, content, message):
 def test_judgments_as_a_spreadsheet_saves_them(file):
     path = file(
         "\ufeffItem;user;Liked;chance;draw;note\r\n"
-        '007;ann;Yes;0,25;a1;\r\n;;;;;\r\n"=""008""";ann;;1;a1;\r\n9;bo;0;2,5E-03;a1;meh\r\n'
+        '007;ann;Yes;0,25;a1;\r\n;;;;;\r\n"=""008""";ann;;1;a1\r\n9;bo;0;2,5E-03;a1;meh\r\n'
     )
     pairs = read_pairs(path, filled=["chance"], partly_filled=["liked"], text=["draw"])
     assert (list(pairs.user), list(pairs.item)) == (["ann", "ann", "bo"], ["007", "008", "9"])

@@ -33,6 +33,7 @@ _TICKS_PER_SECOND = {"s": 1, "ms": 1e3, "us": 1e6, "ns": 1e9}
 
 
 def as_text(cell: object) -> str:
+    """A cell of any type as a file would hold it, without padding."""
     if isinstance(cell, bytes):
         cell = cell.decode(errors="backslashreplace")
     if cell is None or (isinstance(cell, float) and math.isnan(cell)):
@@ -105,6 +106,7 @@ def numbers(
     if values is not None:
         return values
     codes, cells = distinct(column)
+    # 1,250 is ambiguous, unless a number such as 0,250 or 4,5 shows that commas mark decimals.
     with_commas = [text for text in texts_of(cells) if "," in text and as_number(text) is not None]
     may_be_thousands = all(map(_THOUSANDS_OR_DECIMALS.fullmatch, with_commas))
 
@@ -195,6 +197,7 @@ def _parse_each(
 
 
 def _are_plain_ids(cells: pa.Array) -> bool:
+    """Do they need no cleaning? Arrow tells for a million ids faster than Python could."""
     if cells.null_count:
         return False
     if cells.type in (pa.string(), pa.large_string()):
@@ -207,14 +210,16 @@ def _id_reader(kind: pa.DataType) -> Callable[[str], str]:
         if not text:
             raise ValueError
         is_exact = kind not in _EXACT_BELOW or abs(float(text)) < _EXACT_BELOW[kind]
-        if scientific := _SCIENTIFIC.fullmatch(text):
+        scientific = _SCIENTIFIC.fullmatch(text)
+        if scientific:
             # NumPy's savetxt keeps every digit, and a spreadsheet's 9.78044E+12 does not.
             digits = min(len(scientific["digits"] or ""), 14)
             is_exact = digits >= int(scientific["power"]) or bool(_ROUND_IN_R.fullmatch(text))
             text = as_text(as_number(text))
         if not is_exact:
             raise ValueError("has lost digits as a number. Keep ids as text")
-        if formula := _TEXT_FORMULA.fullmatch(text):
+        formula = _TEXT_FORMULA.fullmatch(text)
+        if formula:
             text = formula[1].replace('""', '"')
         return unicodedata.normalize("NFC", text)
 

@@ -88,6 +88,8 @@ def delimited_table(name: str, data: pa.Buffer) -> RawTable:
             "spaces or '::'."
         )
     text = replace(text, first_line=head[first][0])
+    if min(map(len, rows[first:])) < width:
+        text = _filled_up(text, width)
     cells = _parse(text, width)
     # Spreadsheets leave empty columns around the data.
     used = []
@@ -110,6 +112,19 @@ def _with_plain_separator(name: str, data: pa.Buffer) -> _Text:
         lines = data.to_pybytes().splitlines()
         data = arrow_copy(b"\n".join(b" ".join(line.split()) for line in lines))
     return _Text(name, data, separator)
+
+
+def _filled_up(text: _Text, width: int) -> _Text:
+    """Editors strip the separators of empty last cells, which Arrow needs. No line moves."""
+    separator = text.separator.encode()
+    quoted = re.compile(rb'(?<![^%b \r\n])"[^"]*(?:""[^"]*)*"' % separator)
+
+    def fill(row: re.Match[bytes]) -> bytes:
+        cells = quoted.sub(b"", row[0]).count(separator) + 1
+        return row[0] + separator * (width - cells)
+
+    rows = re.compile(rb"(?:%b|[^\r\n])+" % quoted.pattern)
+    return replace(text, data=arrow_copy(rows.sub(fill, text.data.to_pybytes())))
 
 
 def _parse(text: _Text, width: int) -> pa.Table:

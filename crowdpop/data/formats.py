@@ -25,6 +25,7 @@ from crowdpop.errors import CrowdpopError
 # Peak memory of reading Parquet and JSON, as measured.
 BYTES_PER_ROW = 45
 BYTES_PER_JSON_BYTE = 10
+_OPENS_AS_JSON = re.compile(rb'([#/`].*)?[\s\[]*\{\s*"')  # also below a comment, to name it
 _UNREADABLE = (OSError, EOFError, RuntimeError, zlib.error, lzma.LZMAError, zipfile.BadZipFile)
 
 
@@ -59,8 +60,8 @@ def _file_table(name: str, file: IO[bytes]) -> RawTable:
     start = data[:4096].to_pybytes()
     if b"\0" in start:
         raise CrowdpopError(f"{name} holds NUL bytes, as a workbook does. Save it as CSV text.")
-    if re.match(rb'([#/`].*)?[\s\[]*\{\s*"', start):
-        return _json_table(name, data, lines=start.lstrip().startswith(b"{"))
+    if _OPENS_AS_JSON.match(start):
+        return _json_table(name, data)
     if start.startswith(b"%%MatrixMarket"):
         return _matrix_market_table(name, data)
     if re.match(rb"\s*\d+:\s+\d+,", start):
@@ -95,12 +96,8 @@ def _parquet_folder(folder: Path) -> RawTable:
     if not any(folder.rglob("*.parquet")):
         raise CrowdpopError(f"{folder} is a folder with no Parquet files. Name a file.")
     parts = dataset(folder, format="parquet", partitioning="hive")
-    return _columnar_table(
-        folder.resolve().name,
-        parts.schema.names,
-        parts.count_rows(),
-        lambda title: parts.to_table([title])[0],
-    )
+    name, titles = folder.resolve().name, parts.schema.names
+    return _columnar_table(name, titles, parts.count_rows(), lambda one: parts.to_table([one])[0])
 
 
 def _columnar_table(
@@ -146,13 +143,13 @@ def _frame_table(name: str, frame: Any) -> RawTable:
     return RawTable(name, list(map(str, frame.columns)), frame.shape[1], column)
 
 
-def _json_table(name: str, data: pa.Buffer, *, lines: bool) -> RawTable:
+def _json_table(name: str, data: pa.Buffer) -> RawTable:
     """An object a line, or one array of objects."""
     import pandas as pd
 
     require_memory(name, len(data) * BYTES_PER_JSON_BYTE)
     text = str(data, "utf-8")
-    if lines:
+    if re.match(r"\s*\{", text):
         text = "[" + re.sub(r"\}(?=[ \t]*[\r\n]\s*\{)", "},", text) + "]"
     try:
         records = json.loads(text)

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from crowdpop.data import cells
 from crowdpop.data.columns import columns_titled, data_columns, has_titles
 from crowdpop.data.formats import open_table
-from crowdpop.data.indices import indexed_sides
+from crowdpop.data.indices import Side, indexed_sides
 from crowdpop.data.names import USUAL_NAMES
 from crowdpop.data.ratings import Ratings, Reading, codes_among
 from crowdpop.data.reading import describe, read_columns
@@ -24,7 +24,7 @@ NAMES = {
     "score": ["score scores prediction pred predictedrating est probability prob", "rating"],
 }
 TREC_PLACES = {"user": 0, "item": 2, "rank": 3, "score": 4}  # user Q0 item rank score name
-WHOLE_FLOAT = re.compile(r"(-?\d{1,15})[.,]0+")  # a longer one may have lost digits
+WHOLE_FLOAT = re.compile(r"^(-?\d{1,15})[.,]0+$")  # a longer one may have lost digits
 ONE_ROW_EACH = (
     "Saved lists have one row for each user and item, under the header user,item,rank or "
     "user,item,score. If a cell holds a whole list, spread it over rows, as pandas' explode does."
@@ -71,27 +71,29 @@ def read_lists(
     else:
         score = -np.arange(len(user), dtype=np.float64)
 
-    user_codes = _shared_codes(table, ratings, "user", ids["user"], ratings.user_ids)
-    item_codes = _shared_codes(table, ratings, "item", ids["item"], ratings.item_ids)
-    if test is None:
-        test = np.zeros(len(ratings), bool)
-    sides = indexed_sides(columns, ids, {"user": user_codes, "item": item_codes}, ratings, test)
-    if sides:
+    users = _side(table, ratings, "user", user, ids["user"])
+    items = _side(table, ratings, "item", item, ids["item"])
+    indexed = indexed_sides(users, items, ratings, test)
+    if indexed:
         raise CrowdpopError(
-            f"The {' and '.join(sides)} ids in {table.name} are evidently matrix indices, counted "
-            f"from 0, and not the ids of {ratings.name}. Map them back to those ids, and save the "
-            "lists again."
+            f"The {' and '.join(indexed)} ids in {table.name} are evidently matrix indices, "
+            f"counted from 0, and not the ids of {ratings.name}. Map them back to those ids, and "
+            "save the lists again."
         )
-    user = user_codes[user]
-    unknown_users = int(np.count_nonzero(user_codes < 0))
-    if unknown_users:
+    user = users.codes[user]
+    if (users.codes < 0).any():
         kept = user >= 0
         user, item, score = user[kept], item[kept], score[kept]
-    unknown_items = int(np.count_nonzero(item_codes < 0))
-    codes = item_codes[item]
-    unknown_ids = ids["item"][item[codes < 0]]
+    item_codes = items.codes[item]
     return SavedLists(
-        table.name, user, codes, score, unknown_users, unknown_items, unknown_ids, reading
+        table.name,
+        user,
+        item_codes,
+        score,
+        unknown_users=int(np.count_nonzero(users.codes < 0)),
+        unknown_items=int(np.count_nonzero(items.codes < 0)),
+        unknown_ids=items.ids[item[item_codes < 0]],
+        reading=reading,
     )
 
 
@@ -128,26 +130,23 @@ def _are_ranks(table: RawTable, user: NDArray[np.int32], values: NDArray[Any]) -
     )
 
 
-def _shared_codes(
-    table: RawTable, ratings: Ratings, side: str, ids: NDArray[Any], known: NDArray[Any]
-) -> NDArray[np.int32]:
-    codes = codes_among(known, ids)
+def _side(
+    table: RawTable, ratings: Ratings, role: str, rows: NDArray[np.int32], ids: NDArray[Any]
+) -> Side:
+    rated_ids = getattr(ratings, f"{role}_ids")
+    codes = codes_among(rated_ids, ids)
     unknown = codes < 0
     if unknown.any():
-        codes[unknown] = codes_among(_as_whole(known), _as_whole(ids[unknown]))
+        codes[unknown] = codes_among(_as_whole(rated_ids), _as_whole(ids[unknown]))
     if (codes < 0).all():
         raise CrowdpopError(
-            f"{table.name} and {ratings.name} share no {side} ids: one has {ids[0]!r}, the other "
-            f"{known[0]!r}. Save the lists with the ids of the ratings, not with a model's inner "
-            "numbers."
+            f"{table.name} and {ratings.name} share no {role} ids: one has {ids[0]!r}, the other "
+            f"{rated_ids[0]!r}. Save the lists with the ids of the ratings, not with a model's "
+            "inner numbers."
         )
-    return codes
+    return Side(rows, ids, codes, rated_ids)
 
 
-def _as_whole(ids: NDArray[Any]) -> NDArray[Any]:
+def _as_whole(ids: NDArray[Any]) -> list[str]:
     """A column of floats is saved as 7.0, which stands for the id 7."""
-    texts = ids.copy()
-    for place, text in enumerate(ids):
-        if whole := WHOLE_FLOAT.fullmatch(text):
-            texts[place] = whole[1]
-    return texts
+    return [WHOLE_FLOAT.sub(r"\1", text) for text in ids]

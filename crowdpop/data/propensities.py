@@ -23,6 +23,7 @@ def read_propensities(source: TableSource, ratings: Ratings) -> NDArray[np.float
         problem = f"the propensity {values[wrong[0]]:g} is not between 0 and 1."
         raise table.mistake(wrong[0], places["propensity"], problem)
 
+    # A key stands for an item or a pair, and is -1 for one that the ratings lack.
     given = ratings.item_codes(ids["item"]).astype(np.int64)[columns["item"]]
     wanted = ratings.item.astype(np.int64)
     if "user" in columns:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass, field, replace
+from itertools import count
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
@@ -86,10 +87,7 @@ class Ratings:
 
     def only(self, rows: NDArray[np.bool_]) -> Self:
         """These rows, with all the users and items."""
-        columns = {}
-        for name in ROW_FIELDS:
-            if getattr(self, name) is not None:
-                columns[name] = getattr(self, name)[rows]
+        columns = {name: values[rows] for name, values in self._columns().items()}
         return replace(self, **columns)
 
     def within(self, users: NDArray[np.bool_], items: NDArray[np.bool_]) -> Self:
@@ -130,14 +128,12 @@ class Ratings:
         """The columns user, item and rating, with known and timestamp where there are any."""
         from pandas import DataFrame
 
-        columns = {
-            "user": self.user_ids[self.user],
-            "item": self.item_ids[self.item],
-            "rating": self.rating,
-            "known": self.known,
-            "timestamp": self.timestamp,
-        }
-        return DataFrame({name: cells for name, cells in columns.items() if cells is not None})
+        columns = self._columns()
+        columns |= {"user": self.user_ids[self.user], "item": self.item_ids[self.item]}
+        return DataFrame(columns)
+
+    def _columns(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in ROW_FIELDS if getattr(self, name) is not None}
 
     def __len__(self) -> int:
         return len(self.rating)
@@ -149,6 +145,7 @@ class Ratings:
         )
 
 
-def codes_among(known: NDArray[Any], ids: Iterable[str]) -> NDArray[np.int32]:
-    codes = dict(zip(known, range(len(known)), strict=True))
+def codes_among(known: Iterable[str], ids: Iterable[str]) -> NDArray[np.int32]:
+    """The place of each id among the known ones, or -1."""
+    codes = dict(zip(known, count(), strict=False))
     return np.array([codes.get(name, -1) for name in ids], np.int32)

@@ -69,13 +69,12 @@ def read_together(
     is_changed = options.get("threshold") is not None or options.get("drop_zeros")
     if isinstance(source, Ratings) and test is None and sample is None and not is_changed:
         return source, None, None
-    sources = {"log": source, "test": test, "sample": sample}
-    tables = {}
-    for part, given in sources.items():
-        if given is not None or part == "log":
-            tables[part] = _read(given, options, is_log=part == "log")
+    tables = {"log": _read(source, options, is_log=True)}
+    for part, given in (("test", test), ("sample", sample)):
+        if given is not None:
+            tables[part] = _read(given, options, is_log=False)
     threshold = options.get("threshold")
-    for given in sources.values():
+    for given in (source, test, sample):
         if threshold is None and isinstance(given, Ratings) and not given.reading.implicit:
             threshold = given.threshold
     threshold = choose_threshold(list(tables.values()), threshold)
@@ -106,12 +105,12 @@ def read_columns(table: RawTable, places: dict[str, int]) -> tuple[Arrays, Array
 def describe(table: RawTable, places: dict[str, int], columns: Arrays, ids: Arrays) -> Reading:
     """The role of each column that was read, with its first value as the example."""
     roles = []
-    unused = data_columns(table)
     for role, values in columns.items():
         example = ids[role][values[0]] if role in ids else _shown(role, values[0])
         roles.append(ColumnRole(role, table.title(places[role]), example))
-        unused = [place for place in unused if place != places[role]]
-    return Reading(tuple(roles), tuple(map(table.title, unused)))
+    used = {places[role] for role in columns}
+    ignored = [table.title(place) for place in data_columns(table) if place not in used]
+    return Reading(tuple(roles), tuple(ignored))
 
 
 def _shown(role: str, value: Any) -> str:
@@ -121,7 +120,7 @@ def _shown(role: str, value: Any) -> str:
 
 
 def _read(source: Any, options: ReadOptions, *, is_log: bool) -> Ratings:
-    """The threshold is left for the caller to set."""
+    """Any source as ratings, whose threshold the caller has yet to set."""
     if isinstance(source, Ratings):
         ratings = source
     else:
@@ -176,7 +175,7 @@ def _from_table(table: RawTable, options: ReadOptions, *, is_log: bool) -> Ratin
 def _refuse_repeated_header(
     table: RawTable, places: dict[str, int], columns: Arrays, ids: Arrays
 ) -> None:
-    """Joined files have one, and where ids are the only columns it would pass for a row."""
+    """Joined files repeat their header, which passes for a row if ids are the only columns."""
     if len(columns) > 2 or not has_titles(table):
         return
     is_header = (ids["user"] == table.title(places["user"]))[columns["user"]]
@@ -198,7 +197,7 @@ def _share_ids(tables: dict[str, Ratings], side: str) -> None:
     """Code the users or the items by the union of their ids. That keeps the rows in order."""
     ids = {part: getattr(ratings, f"{side}_ids") for part, ratings in tables.items()}
     everyone = dict.fromkeys(np.concatenate(list(ids.values())))
-    union = np.array(sorted(sorted(everyone), key=len), object)
+    union = np.array(sorted(sorted(everyone), key=len), object)  # the order of `cells.ids`
     codes = {part: codes_among(union, ids[part]) for part in tables}
     for part, ratings in tables.items():
         shared = np.count_nonzero(np.isin(codes[part], codes["log"]))
