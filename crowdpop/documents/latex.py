@@ -1,10 +1,11 @@
 """A document as LaTeX that pdfLaTeX compiles alone, and whose body fits into another paper."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from math import ceil, sqrt
 from typing import assert_never
-from urllib.parse import quote
 
-from crowdpop.documents import breaking, graphs, latex_tables, terminal, tree
+from crowdpop.documents import terminal, tree
+from crowdpop.documents.drawing import as_figure
 from crowdpop.documents.latex_text import escape, mathematics
 
 _OPENING = r"""\documentclass[a4paper]{article}
@@ -17,7 +18,6 @@ _OPENING = r"""\documentclass[a4paper]{article}
 \begin{document}
 % From here to the end can be pasted into a paper with amsmath, amssymb, array, booktabs, graphicx.
 \begingroup\sloppy
-\providecommand{\href}[2]{#2}
 \providecommand{\hyperlink}[2]{#2}
 \providecommand{\hypertarget}[2]{#2}
 % \fitted shrinks what is too wide or too tall for the page.
@@ -27,13 +27,14 @@ _OPENING = r"""\documentclass[a4paper]{article}
   \usebox0\endgroup}"""
 _CLOSING = "\\par\\endgroup\n\\end{document}\n"
 _HEADINGS = {1: "section", 2: "subsection", 3: "subsubsection"}
-_SHORT_FORMULA = 60  # characters of LaTeX, which fit any line
-_LONGEST_TERM = 1500  # TeX cannot measure a box much wider than five metres
+_PAGE_WIDTH = 105  # characters in a table
+_COLUMN_MARGIN = 3
+_LINES_IN_A_PART = 28  # of a table: half a page, since longtable fails in a paper of two columns
 
 
 def write(document: tree.Document, place: tree.PlaceFigure) -> str:
     parts = [_OPENING]
-    for block in tree.shown([tree.Heading(document.title, 1), *document.blocks]):
+    for block in tree.shown([tree.Heading(document.title, 1), document.blocks]):
         parts.append(_block(block, place))
     parts.append(_CLOSING)
     return "\n\n".join(filter(None, parts))
@@ -42,32 +43,27 @@ def write(document: tree.Document, place: tree.PlaceFigure) -> str:
 def _block(block: tree.Shown, place: tree.PlaceFigure) -> str:
     match block:
         case tree.Heading(text, level, anchor):
-            target = f"\\hypertarget{{{_address(anchor)}}}{{}}" if anchor else ""
-            return f"{target}\\{_HEADINGS.get(level, 'paragraph')}*{{{_inline(text)}}}"
+            target = f"\\hypertarget{{{anchor}}}{{}}" if anchor else ""
+            return f"{target}\\{_HEADINGS.get(level, 'paragraph')}*{{{_line(text)}}}"
         case tree.Paragraph(text):
-            return _inline(text)
+            return _line(text)
         case tree.Quotation(text):
             return _environment("quote", [_line(text)])
-        case tree.Equation(latex, text):
-            formula = _formula(latex, text, style=r"\displaystyle ")
-            return _environment("center", [r"\lineskip=1ex\lineskiplimit=1ex", formula])
-        case tree.Listing(source):
-            lines = []
-            for line in tree.printable_lines(source):
-                words = [escape(word, typewriter=True) for word in line.split(" ")]
-                lines.append(r"\mbox{}" + r"\ ".join(words) + r"\par")
-            return _environment("flushleft", [r"\small\ttfamily\parskip=0pt", *lines])
+        case tree.Equation():
+            lines = [r"\lineskip=1ex\lineskiplimit=1ex"]
+            for term in block.terms():
+                lines.append(rf"\fitted{{$\displaystyle {mathematics(term)}$}}\allowbreak")
+            return _environment("center", lines)
         case tree.Bullets(items):
             return _environment("itemize", [rf"\item {_line(item)}" for item in items])
         case tree.Numbered(items):
             return _environment("enumerate", [rf"\item {_line(item)}" for item in items])
         case tree.Table():
-            return "\n\n".join(_tabular(*part) for part in latex_tables.parts(block))
-        case tree.Figure(_, caption):
-            return _figure(place(block), caption, otherwise="")
+            return "\n\n".join(_table_parts(block))
+        case tree.Figure():
+            return _figure(place(block), block.caption)
         case tree.Graph():
-            arrows = escape("; ".join(terminal.arrows(block)))
-            return _figure(place(graphs.as_figure(block)), "", otherwise=arrows)
+            return _block(as_figure(block), place)
         case _:
             assert_never(block)
 
@@ -77,77 +73,72 @@ def _environment(name: str, lines: Sequence[str]) -> str:
 
 
 def _line(text: tree.Text) -> str:
-    """Text after a command that would take a bracket or a star as its own."""
-    line = _inline(text).strip()
+    """Braces keep the command before the text from taking a bracket or a star as its own."""
+    line = "".join(map(_piece, tree.pieces(text))).strip()
     return "{}" + line if line.startswith(("[", "*")) else line
 
 
-def _inline(text: tree.Text) -> str:
-    line = ""
-    for piece in tree.pieces(text):
-        match piece:
-            case str():
-                line += escape(piece)
-            case tree.Code(source):
-                line += rf"\texttt{{{escape(source, typewriter=True)}}}"
-            case tree.Emphasis(words):
-                line += rf"\emph{{{escape(words)}}}"
-            case tree.Strong(words):
-                line += rf"\textbf{{{escape(words)}}}"
-            case tree.Link(words, target) if target.startswith("#"):
-                line += rf"\hyperlink{{{_address(target[1:])}}}{{{escape(words)}}}"
-            case tree.Link(words, target) if target.startswith(("https://", "http://")):
-                line += rf"\href{{{_address(target)}}}{{{escape(words)}}}"
-            case tree.Link(words):
-                line += escape(words)  # the other page is not part of this file
-            case tree.Math(latex, words):
-                line += _formula(latex, words)
-    return line
+def _piece(piece: tree.Inline) -> str:
+    match piece:
+        case str():
+            return escape(piece)
+        case tree.Code(text):
+            return rf"\texttt{{{escape(text, typewriter=True)}}}"
+        case tree.Strong(text):
+            return rf"\textbf{{{escape(text)}}}"
+        case tree.Link(text, target) if target.startswith("#"):
+            return rf"\hyperlink{{{target[1:]}}}{{{escape(text)}}}"
+        case tree.Link(text):
+            return escape(text)  # the other page is not part of this file
+        case tree.Math(latex):
+            return f"${mathematics(latex)}$"
 
 
-def _address(target: str) -> str:
-    address = quote(target, safe="/:#?=&%")
-    for special in "#%&":
-        address = address.replace(special, "\\" + special)
-    return address
+def _table_parts(table: tree.Table) -> Iterator[str]:
+    """A long table is cut into parts that repeat its header, and a wide one shrinks."""
+    kinds, widths = _columns(table)
+    parts: list[list[str]] = [[]]
+    lines = 0
+    for row in table.rows:
+        if lines >= _LINES_IN_A_PART:
+            parts.append([])
+            lines = 0
+        parts[-1].append(_row(row))
+        lengths = map(len, map(terminal.plain, row))
+        lines += ceil(max(length / width for length, width in zip(lengths, widths, strict=True)))
+    opening = rf"\small\fitted{{\begin{{tabular}}{{{kinds}}} \toprule {_row(table.header)} \midrule"
+    for part in parts:
+        yield _environment("center", [opening, *part, r"\bottomrule \end{tabular}}"])
 
 
-def _formula(latex: str, text: str, style: str = "") -> str:
-    """A long formula breaks between its terms, and a term that is too wide shrinks."""
-    if len(latex) <= _SHORT_FORMULA:
-        return f"${style}{mathematics(latex) or '{}'}$"
-    lines = []
-    for row in breaking.rows(mathematics(latex)):
-        terms = breaking.narrow_terms(row)
-        if max(map(len, terms)) > _LONGEST_TERM and r"\\" not in row:
-            return _inline(tree.Code(text))
-        lines.append("\\allowbreak\n".join(rf"\fitted{{${style}{term}$}}" for term in terms))
-    return "\\\\\n".join(lines)
+def _row(cells: Sequence[tree.Text]) -> str:
+    return " & ".join(map(_line, cells)) + r" \\"
 
 
-def _tabular(table: tree.Table, widths: list[int]) -> str:
-    columns = ""
-    for width, longest in zip(widths, latex_tables.longest_cells(table), strict=True):
-        if longest <= width:
-            columns += "l"
+def _columns(table: tree.Table) -> tuple[str, list[float]]:
+    """The columns for `tabular`, and their widths. Long cells wrap in the room that is left."""
+    lengths = []
+    for column in zip(table.header, *table.rows, strict=True):
+        lengths.append(max(map(len, map(terminal.plain, column))) or 1)
+    long = [length for length in lengths if length > tree.SHORT_CELL]
+    room = _PAGE_WIDTH - _COLUMN_MARGIN * len(lengths) - (sum(lengths) - sum(long))
+    kinds, widths = "", []
+    for length in lengths:
+        width = float(length)
+        if length in long:
+            width = max(room * sqrt(length) / sum(map(sqrt, long)), tree.SHORT_CELL)
+        if width < length:
+            kinds += rf">{{\raggedright\arraybackslash}}p{{{width / _PAGE_WIDTH:.2f}\linewidth}}"
         else:
-            share = (width + 1) / latex_tables.PAGE_WIDTH
-            columns += rf">{{\raggedright\arraybackslash}}p{{{share:.2f}\linewidth}}"
-    lines = []
-    for row in [table.header, *table.rows]:
-        lines.append(" & ".join(map(_line, row)) + r" \\")
-    lines[0] += r" \midrule"
-    opening = rf"\small\fitted{{\begin{{tabular}}{{{columns}}} \toprule"
-    return _environment("center", [opening, *lines, r"\bottomrule \end{tabular}}"])
+            kinds += "l"
+        widths.append(width)
+    return kinds, widths
 
 
-def _figure(file_name: str | None, caption: str, *, otherwise: str) -> str:
+def _figure(file_name: str | None, caption: str) -> str:
     """The page still compiles if it is moved without the figure's file."""
     if file_name is None:
-        return otherwise
+        return ""
     picture = rf"\fitted{{\includegraphics{{{file_name}}}}}"
-    missing = otherwise or escape(f"({file_name} is missing.)")
-    lines = [rf"\IfFileExists{{{file_name}}}{{{picture}}}{{{missing}}}"]
-    if caption:
-        lines.append(rf"\par\nopagebreak\small {escape(caption)}")
-    return _environment("center", lines)
+    choice = rf"\IfFileExists{{{file_name}}}{{{picture}}}{{({escape(file_name)} is missing.)}}"
+    return _environment("center", [choice, rf"\par\nopagebreak\small {escape(caption)}"])

@@ -5,7 +5,6 @@ from typing import assert_never
 from urllib.parse import quote
 
 from crowdpop.documents import tree
-from crowdpop.documents.drawing import FILLS
 
 _MARKUP = re.compile(
     r"""[\\`*<>|$&~\#]
@@ -14,6 +13,7 @@ _MARKUP = re.compile(
     | :(?=//) | (?<=www)\. | !$""",
     re.VERBOSE,
 )
+_MOST_BRACES = 1200  # GitHub stops rendering a page at about 2,000 formulas and braces
 
 
 class Markdown(str):
@@ -26,25 +26,35 @@ class Markdown(str):
 
 
 def write(document: tree.Document, place: tree.PlaceFigure) -> Markdown:
-    parts = [f"# {_inline(document.title)}"]
-    for block in tree.shown(document.blocks):
-        parts.append(_block(block, place))
+    braces = 0
+
+    def within_limit(piece: tree.Inline) -> tree.Inline:
+        """A page's formulas become code once it has too many."""
+        nonlocal braces
+        if not isinstance(piece, tree.Math):
+            return piece
+        braces += 1 + piece.latex.count("{")
+        return tree.Code(piece.text) if braces > _MOST_BRACES else piece
+
+    parts = []
+    for block in tree.shown([tree.Heading(document.title, 1), document.blocks]):
+        if isinstance(block, tree.Heading) and block.level == 1:
+            braces = 0  # joined pages read as they do apart
+        parts.append(_block(tree.rewritten(block, within_limit), place))
     return Markdown("\n\n".join(filter(None, parts)) + "\n")
 
 
 def _block(block: tree.Shown, place: tree.PlaceFigure) -> str:
     match block:
         case tree.Heading(text, level, anchor):
-            target = f'<a id="{quote(anchor)}"></a>\n\n' if anchor else ""
+            target = f'<a id="{anchor}"></a>\n\n' if anchor else ""
             return f"{target}{'#' * level} {_inline(text)}"
         case tree.Paragraph(text):
             return _line(text)
         case tree.Quotation(text):
             return f"> {_line(text)}"
         case tree.Equation(latex):
-            return _fence(latex, "math")
-        case tree.Listing(source, language):
-            return _fence(source, language)
+            return f"```math\n{latex}\n```"
         case tree.Bullets(items):
             return "\n".join(f"- {_line(item)}" for item in items)
         case tree.Numbered(items):
@@ -57,9 +67,9 @@ def _block(block: tree.Shown, place: tree.PlaceFigure) -> str:
             return "\n".join(lines)
         case tree.Figure(_, caption):
             file_name = place(block)
-            return f"!{_link(caption, quote(file_name))}" if file_name else ""
+            return f"!{_link(caption, file_name)}" if file_name else ""
         case tree.Graph():
-            return _fence(_mermaid(block), "mermaid")
+            return f"```mermaid\n{_mermaid(block)}\n```"
         case _:
             assert_never(block)
 
@@ -77,19 +87,16 @@ def _inline(text: tree.Text, *, in_table: bool = False) -> str:
         match piece:
             case str():
                 line += _escape(piece)
-            case tree.Emphasis(words):
-                line += f"*{_escape(words.strip())}*"
             case tree.Strong(words):
                 line += f"**{_escape(words.strip())}**"
             case tree.Link(words, target):
-                line += _link(words, quote(target, safe="/:#?=&%"))
+                line += _link(words, target)
             case tree.Code(source) if in_table and "|" in source:
                 line += _escape(source)  # a bar splits the cell, even between backticks
             case tree.Code(source):
                 line += _code(tree.printable(source))
             case tree.Math(latex):
-                barless = latex.replace(r"\|", r"\Vert ").replace("|", r"\vert ")
-                line += f"$`{tree.printable(barless).strip()}`$"
+                line += f"$`{latex}`$"
     return line
 
 
@@ -97,40 +104,26 @@ def _escape(raw: str) -> str:
     return _MARKUP.sub(r"\\\g<0>", tree.printable(raw))
 
 
-def _link(words: str, target: str) -> str:
+def _link(words: str, path: str) -> str:
     label = re.sub(r"[\[\]]", r"\\\g<0>", _escape(words))
+    target = path if path.startswith("#") else quote(path)
     return f"[{label}]({target})"
 
 
 def _code(source: str) -> str:
-    ticks = "`" * (_longest_backtick_run(source) + 1)
-    padding = " " if "`" in source or not source else ""
+    longest_run = max(map(len, re.findall("`+", source)), default=0)
+    ticks = "`" * (longest_run + 1)
+    padding = " " if longest_run or not source else ""
     return f"{ticks}{padding}{source}{padding}{ticks}"
-
-
-def _fence(source: str, language: str) -> str:
-    ticks = "`" * max(3, _longest_backtick_run(source) + 1)
-    return "\n".join([ticks + language, *tree.printable_lines(source), ticks])
-
-
-def _longest_backtick_run(source: str) -> int:
-    return max(map(len, re.findall("`+", source)), default=0)
 
 
 def _mermaid(graph: tree.Graph) -> str:
     lines = ["flowchart LR"]
     ids = {}
-    for number, node in enumerate(graph.nodes):
-        ids[node.label] = f"n{number}"
-        label = re.sub(r"[^\w ,.:()-]", _entity, tree.printable(node.label))
-        lines.append(f'  n{number}["{label}"]:::{node.colour}')
-    for edge in graph.edges:
-        sign = "-.-" if edge.dotted else "-->"
-        lines.append(f"  {ids[edge.start]} {sign} {ids[edge.end]}")
-    for colour in sorted({node.colour for node in graph.nodes}):
-        lines.append(f"  classDef {colour} fill:{FILLS[colour]},color:#000")
+    for number, (label, fill) in enumerate(graph.fills.items()):
+        ids[label] = f"n{number}"
+        escaped = re.sub(r"[^\w ,.:()-]", lambda sign: f"#{ord(sign[0])};", tree.printable(label))
+        lines += [f'  n{number}["{escaped}"]', f"  style n{number} fill:{fill},color:#000"]
+    for edges, sign in [(graph.arrows, "-->"), (graph.links, "-.-")]:
+        lines += [f"  {ids[start]} {sign} {ids[end]}" for start, end in edges]
     return "\n".join(lines)
-
-
-def _entity(match: re.Match[str]) -> str:
-    return f"#{ord(match[0])};"

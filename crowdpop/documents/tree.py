@@ -1,9 +1,9 @@
 """What a page says, apart from any format. A plain `str` is always text, never markup."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Literal, TypeAlias
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, TypeAlias
 
 if TYPE_CHECKING:
     import matplotlib.figure
@@ -14,11 +14,6 @@ _UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-
 
 @dataclass(frozen=True)
 class Code:
-    source: str
-
-
-@dataclass(frozen=True)
-class Emphasis:
     text: str
 
 
@@ -29,7 +24,7 @@ class Strong:
 
 @dataclass(frozen=True)
 class Link:
-    """`target` is a web address, or the relative path of another Markdown page."""
+    """`target` is the relative path of another Markdown page, or `#` and a heading's anchor."""
 
     text: str
     target: str
@@ -42,14 +37,29 @@ class Math:
     latex: str
     text: str
 
+    def terms(self) -> list[str]:
+        r"""The LaTeX, cut where a line may break: before each sign that is outside all braces.
 
-Inline: TypeAlias = str | Code | Emphasis | Strong | Link | Math
+        >>> Math(r"f = \frac{a + b}{2} - c", "").terms()
+        ['f ', '{}= \\frac{a + b}{2} ', '{}- c']
+        """
+        first, *parts = re.split(r"(?<= )(?=[-+=] |\\cdot )", self.latex)
+        terms = [first]
+        for part in parts:
+            if terms[-1].count("{") > terms[-1].count("}"):
+                terms[-1] += part
+            else:
+                terms.append("{}" + part)  # the braces keep the space before the sign
+        return terms
+
+
+Inline: TypeAlias = str | Code | Strong | Link | Math
 Text: TypeAlias = Inline | Sequence["Text"]
 
 
 @dataclass(frozen=True)
 class Heading:
-    """Level 1 is the title's. Links to the page `anchor` lead here if pages are joined."""
+    """Level 1 is the title's. Links to `#anchor` lead here."""
 
     text: Text
     level: int = 2
@@ -66,18 +76,8 @@ class Quotation:
     text: Text
 
 
-@dataclass(frozen=True)
-class Equation:
-    """Mathematics on a line of its own, in the two forms that `Math` has."""
-
-    latex: str
-    text: str
-
-
-@dataclass(frozen=True)
-class Listing:
-    source: str
-    language: str = ""
+class Equation(Math):
+    """A formula on a line of its own."""
 
 
 @dataclass(frozen=True)
@@ -106,46 +106,34 @@ class Figure:
 
 
 @dataclass(frozen=True)
-class GraphNode:
-    label: str
-    colour: Literal["blue", "orange", "green", "grey"] = "blue"
-
-
-@dataclass(frozen=True)
-class Edge:
-    """An arrow between two nodes, by their labels. A dotted edge has no direction."""
-
-    start: str
-    end: str
-    dotted: bool = False
-
-
-@dataclass(frozen=True)
 class Graph:
-    """Its arrows form no cycle. `name` serves as a figure's does."""
+    """A figure of boxes and arrows. The arrows form no cycle, and links are dotted lines."""
 
     name: str
-    nodes: Sequence[GraphNode]
-    edges: Sequence[Edge]
+    caption: str
+    fills: Mapping[str, str]  # the colour of each box, by its label
+    arrows: Sequence[tuple[str, str]]
+    links: Sequence[tuple[str, str]] = ()
 
 
 @dataclass(frozen=True)
 class PageOnly:
     """Detail that the terminal leaves out."""
 
-    blocks: Sequence["Block"]
+    blocks: "Block"
 
 
 @dataclass(frozen=True)
 class TerminalOnly:
     """What pages leave out, such as an answer that they open with and the terminal ends with."""
 
-    blocks: Sequence["Block"]
+    blocks: "Block"
 
 
 Prose: TypeAlias = Heading | Paragraph | Quotation | Bullets | Numbered
-Shown: TypeAlias = Prose | Equation | Listing | Table | Figure | Graph
-Block: TypeAlias = Shown | PageOnly | TerminalOnly
+Shown: TypeAlias = Prose | Equation | Table | Figure | Graph
+# Blocks nest as text does. A string among them is a paragraph, and an empty one is left out.
+Block: TypeAlias = str | Shown | PageOnly | TerminalOnly | Sequence["Block"]
 
 
 @dataclass(frozen=True)
@@ -153,14 +141,14 @@ class Document:
     """The terminal shows neither the title nor the figures."""
 
     title: str
-    blocks: Sequence[Block]
+    blocks: Block
 
 
 # Keeps a figure in a file beside the page and gives that file's name, or None to leave it out.
 PlaceFigure: TypeAlias = Callable[[Figure], str | None]
 
 
-def joined(separator: str, texts: Sequence[Text]) -> Text:
+def joined(separator: str, texts: Iterable[Text]) -> Text:
     """Like `str.join`, for any text."""
     parts: list[Text] = []
     for text in texts:
@@ -168,17 +156,21 @@ def joined(separator: str, texts: Sequence[Text]) -> Text:
     return parts[1:]
 
 
-def shown(blocks: Sequence[Block], *, on_page: bool = True) -> Iterator[Shown]:
-    """The blocks that a page, or else the terminal, shows. Empty ones are left out."""
-    for block in blocks:
-        match block:
-            case PageOnly() | TerminalOnly():
-                if isinstance(block, PageOnly) == on_page:
-                    yield from shown(block.blocks, on_page=on_page)
-            case Bullets([]) | Numbered([]) | Paragraph("" | []) | Graph(nodes=[]):
-                pass
-            case _:
-                yield block
+def shown(block: Block, *, on_page: bool = True) -> Iterator[Shown]:
+    """The blocks that a page, or else the terminal, shows, one after another."""
+    match block:
+        case "" | Paragraph("" | []) | Bullets([]) | Numbered([]) | Table(rows=[]):
+            pass
+        case str():
+            yield Paragraph(block)
+        case PageOnly() | TerminalOnly():
+            if isinstance(block, PageOnly) == on_page:
+                yield from shown(block.blocks, on_page=on_page)
+        case Sequence():
+            for part in block:
+                yield from shown(part, on_page=on_page)
+        case _:
+            yield block
 
 
 def pieces(text: Text) -> list[Inline]:
@@ -195,6 +187,23 @@ def pieces(text: Text) -> list[Inline]:
     return merged
 
 
+def rewritten(block: Shown, change: Callable[[Inline], Inline]) -> Shown:
+    """The block with `change` applied to each piece of its text."""
+
+    def changed(text: Text) -> Text:
+        return list(map(change, pieces(text)))
+
+    match block:
+        case Heading(text) | Paragraph(text) | Quotation(text):
+            return replace(block, text=changed(text))
+        case Bullets(items) | Numbered(items):
+            return replace(block, items=list(map(changed, items)))
+        case Table(header, rows):
+            return Table(list(map(changed, header)), [list(map(changed, row)) for row in rows])
+        case _:
+            return block
+
+
 def printable(raw: str) -> str:
     r"""The text on one line, without characters that would steer a terminal or break a file.
 
@@ -202,8 +211,3 @@ def printable(raw: str) -> str:
     'a b�'
     """
     return _UNPRINTABLE.sub("�", re.sub(r"\s+", " ", raw))
-
-
-def printable_lines(source: str) -> list[str]:
-    """The same for a listing, which keeps its lines and spaces."""
-    return [_UNPRINTABLE.sub("�", line) for line in source.expandtabs().splitlines()]

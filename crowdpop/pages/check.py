@@ -1,22 +1,10 @@
-"""A checked assumption."""
+"""A checked assumption: its scores, the evidence for each verdict, and what they come to."""
 
-from crowdpop.documents.tree import (
-    Block,
-    Bullets,
-    Code,
-    Document,
-    Heading,
-    PageOnly,
-    Paragraph,
-    Table,
-    TerminalOnly,
-    Text,
-    joined,
-)
-from crowdpop.pages.diagram import diagram_blocks
-from crowdpop.pages.givens import givens_blocks, pins_and_definitions
+from crowdpop.documents import tree
+from crowdpop.documents.tree import Block, Bullets, Code, Heading, PageOnly, TerminalOnly, Text
+from crowdpop.pages.givens import diagram_blocks, givens_blocks, implied_lines
 from crowdpop.pages.scores import score_blocks
-from crowdpop.pages.verdict import advice_blocks, verdict_blocks
+from crowdpop.pages.verdict import advice_table, verdict_evidence
 from crowdpop.prover.check import TARGETS, Check
 from crowdpop.prover.decisions import Status
 from crowdpop.prover.verdicts import Verdict
@@ -28,39 +16,40 @@ _SCOPE = (
 )
 
 
-def document(result: Check) -> Document:
-    notes = [Paragraph(note) for note in result.notes]
-    findings: list[Block] = [
-        Table(["ranker", "optimal in", "status", "needs"], list(map(_row, result.verdicts))),
-        *advice_blocks(result.verdicts),
+def document(result: Check) -> tree.Document:
+    assumption = result.assumption
+    findings: Block = [
+        tree.Table(["ranker", "optimal in", "status", "needs"], list(map(_row, result.verdicts))),
+        advice_table(result.verdicts),
         Bullets(_comparisons(result)),
-        Paragraph(_SCOPE),
+        _SCOPE,
+        result.notes,
     ]
-    scores = score_blocks(result.assumption, result.scores, result.algebra)
     blocks: list[Block] = [
-        PageOnly([Paragraph(result.headline), Paragraph(result.on_own_rankers), *notes, *findings]),
-        PageOnly([Heading("The assumption"), *givens_blocks(result.assumption)]),
-        TerminalOnly(diagram_blocks(result.assumption)),
-        PageOnly([Heading("The scores under it")]),
-        *scores,
-        TerminalOnly([Bullets(list(pins_and_definitions(result.assumption)))]),
-        PageOnly([Heading("The evidence")]),
+        PageOnly([result.headline, result.on_own_rankers, findings]),
+        PageOnly([Heading("The assumption"), givens_blocks(assumption)]),
+        TerminalOnly(diagram_blocks(assumption)),
+        PageOnly(Heading("The scores under it")),
+        score_blocks(assumption, result.scores, result.algebra),
+        TerminalOnly(Bullets(implied_lines(assumption))),
+        PageOnly(Heading("The evidence")),
     ]
     for verdict in result.verdicts:
-        blocks += verdict_blocks(verdict)
-    blocks.append(TerminalOnly([*findings, *notes, Paragraph(result.sentence)]))
-    return Document("Is it safe to follow the crowd under this assumption?", blocks)
+        question = f" is optimal in {verdict.target} precision: {verdict.status}"
+        blocks += [Heading([Code(verdict.ranker), question], level=3), verdict_evidence(verdict)]
+    blocks.append(TerminalOnly([findings, result.sentence]))
+    return tree.Document("Is it safe to follow the crowd under this assumption?", blocks)
 
 
 def _row(verdict: Verdict) -> list[Text]:
     needs: Text = ""
     if verdict.needed is not None:
-        needs = joined("; ", list(map(Code, verdict.needed))) or "no statement"
+        needs = tree.joined("; ", map(Code, verdict.needed)) or "no statement"
     return [verdict.ranker, verdict.target, verdict.status, needs]
 
 
-def _comparisons(result: Check) -> list[Text]:
-    lines: list[Text] = []
+def _comparisons(result: Check) -> list[str]:
+    lines = []
     for place, target in enumerate(TARGETS):
         pop = result.comparisons[2 * place].status
         avg = result.comparisons[2 * place + 1].status

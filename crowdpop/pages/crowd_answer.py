@@ -2,14 +2,11 @@
 
 from collections.abc import Mapping
 from fractions import Fraction
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from crowdpop.documents.tree import Block, Figure, Link, Paragraph, Text, joined
 from crowdpop.model.world import Item, World, vocabulary_of
-from crowdpop.pages.figures import COLOURS, grouped_bars, legend, panels
-
-if TYPE_CHECKING:
-    import matplotlib.figure
+from crowdpop.pages.figures import COLOURS, Drawing, grouped_bars, legend, panels
 
 _PROBLEM = (
     "Popularity ranks items by how many people rated them well, and the average rating by the "
@@ -58,11 +55,10 @@ def answer_blocks(statuses: Mapping[str, str]) -> list[Block]:
         if needs.items() <= statuses.items():
             links = [Link(claim_id, f"claims/{claim_id}.md") for claim_id in needs]
             sentences.append([sentence, " (", joined(", ", links), ")."])
-    figure = Figure("answer", _CAPTION, _figure)
-    return [Paragraph(joined(" ", sentences)), Paragraph(_PROBLEM), figure]
+    return [Paragraph(joined(" ", sentences)), _PROBLEM, Figure("answer", _CAPTION, _figure)]
 
 
-def _figure() -> "matplotlib.figure.Figure":
+def _figure() -> Drawing:
     by_liking, by_item = [], []
     for rank in range(1, 21):
         liked = Fraction(rank, 25)

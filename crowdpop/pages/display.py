@@ -6,11 +6,9 @@ from collections.abc import Iterable
 from functools import partial
 from importlib import import_module
 from pathlib import Path
-from types import ModuleType
 from typing import TYPE_CHECKING, Any
 
 from crowdpop.documents import files, formats, terminal, tree
-from crowdpop.documents.drawing import image
 from crowdpop.errors import CrowdpopError
 from crowdpop.pages import audit_folder
 
@@ -38,11 +36,21 @@ SUFFIXES = (*formats.FORMATS, ".json")
 
 
 def document_of(result: Any) -> tree.Document:
-    document: tree.Document = _module(result).document(result)
-    return document
+    """A part of a result that has no page of its own, such as a bound, is a table of its fields."""
+    _require_result(result)
+    kind = type(result).__name__
+    if kind in PAGES:
+        document: tree.Document = import_module(f"crowdpop.pages.{PAGES[kind]}").document(result)
+        return document
+    rows = []
+    for name, value in result.to_dict().items():
+        shown = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+        rows.append([name, shown])
+    return tree.Document(kind, tree.Table(["field", "value"], rows))
 
 
 def json_of(result: Any) -> str:
+    _require_result(result)
     return json.dumps(result.to_dict(), allow_nan=False)
 
 
@@ -56,7 +64,6 @@ def render(result: Any, format: str = "md") -> str:
     if f".{format}" not in SUFFIXES:
         known = ", ".join(suffix[1:] for suffix in SUFFIXES)
         raise CrowdpopError(f"Unknown format {format!r}. Choose from {known} and text.")
-    _module(result)  # refuses what is no result
     if format == "json":
         return json_of(result)
     return formats.source(document_of(result), f".{format}")
@@ -81,6 +88,8 @@ def save(result: Any, path: str | Path, *, document: tree.Document | None = None
 
 def plot(result: Any) -> "matplotlib.figure.Figure":
     """The first figure on a result's page."""
+    from crowdpop.documents.drawing import image
+
     for block in tree.shown(document_of(result).blocks):
         if isinstance(block, tree.Figure):
             figure = block.draw()
@@ -111,10 +120,9 @@ def keep_real_results(path: Path) -> None:
         )
 
 
-def _module(result: Any) -> ModuleType:
-    kind = type(result).__name__
-    if not type(result).__module__.startswith("crowdpop.") or not hasattr(result, "to_dict"):
+def _require_result(result: Any) -> None:
+    kind = type(result)
+    if not kind.__module__.startswith("crowdpop.") or not hasattr(result, "to_dict"):
         raise CrowdpopError(
-            f"Expected the result of a crowdpop call, such as `check`, not a {kind}."
+            f"Expected the result of a crowdpop call, such as `check`, not a {kind.__name__}."
         )
-    return import_module(f"crowdpop.pages.{PAGES.get(kind, 'fields')}")

@@ -2,49 +2,37 @@
 
 from functools import partial
 from math import ceil
-from typing import TYPE_CHECKING
 
-from crowdpop.documents.tree import (
-    Block,
-    Document,
-    Figure,
-    Heading,
-    PageOnly,
-    Paragraph,
-    TerminalOnly,
-)
+from crowdpop.documents import tree
+from crowdpop.documents.tree import Block, Document, Figure, Heading, PageOnly, Paragraph
 from crowdpop.evaluation.metrics import Metric
 from crowdpop.experiments.evaluate import Evaluation, RunSummary
+from crowdpop.pages import figures
 from crowdpop.pages import measurements as shared
-from crowdpop.pages.figures import panels
 from crowdpop.pages.reading import reading_blocks, roles
-
-if TYPE_CHECKING:
-    import matplotlib.figure
 
 PANELS_IN_A_ROW = 3
 
 
 def document(result: Evaluation) -> Document:
-    notice, data = shared.simulated_notice(result.ratings), data_blocks(result)
-    bars = Figure("figure-1", "Each system's scores.", partial(figure, result))
+    title = shared.titled(f"Evaluation on {result.ratings.name}", result.ratings)
+    data = data_blocks(result)
     shape = partial(shared.shape_figure, result.ratings)
-    blocks: list[Block] = [
-        PageOnly([Paragraph(_answer(result))]),
-        *notice,
-        TerminalOnly(data),
-        PageOnly([bars, Heading("Results")]),
-        *shared.metric_blocks(result),
-    ]
-    findings = [*shared.reversal_lines(result), _truth(result), *caveats(result)]
-    details = [
-        Heading("Data and views"),
-        *data,
+    blocks: Block = [
+        PageOnly(_answer(result)),
+        shared.simulated_notice(result.ratings),
+        tree.TerminalOnly(data),
+        Figure("figure-1", "Each system's scores.", partial(_bars, result, title)),
+        PageOnly(Heading("Results")),
+        shared.metric_blocks(result),
+        shared.reversal_lines(result),
+        _truth(result),
+        caveats(result),
+        PageOnly([Heading("Data and views"), data]),
         Figure("figure-4", "How ratings and likes are spread over the items.", shape),
-        shared.view_legend(result),
-        Paragraph(shared.INTERVALS),
+        PageOnly([shared.view_legend(result), shared.INTERVALS]),
     ]
-    return Document(_title(result), [*blocks, *map(Paragraph, findings), PageOnly(details)])
+    return Document(title, blocks)
 
 
 def data_blocks(result: Evaluation) -> list[Block]:
@@ -62,7 +50,7 @@ def data_blocks(result: Evaluation) -> list[Block]:
             reasons = "; ".join(f"{reason}: {n:,}" for reason, n in count.left_out.items())
             left_out += f" ({reasons})"
         sentences.append(f"Users in the {view} view: {count.scored:,} scored, {left_out}.")
-    return [*blocks, Paragraph(" ".join(sentences))]
+    return [*blocks, " ".join(sentences)]
 
 
 def caveats(result: Evaluation) -> list[str]:
@@ -101,15 +89,13 @@ def _run_caveats(name: str, run: RunSummary, cut_off: int) -> list[str]:
     return lines
 
 
-def figure(result: Evaluation) -> "matplotlib.figure.Figure":
+def _bars(result: Evaluation, title: str) -> figures.Drawing:
     """A panel for each metric in each view."""
     shown = []
     for view in shared.views_of(result):
         shown += [(metric, view) for metric in _metrics_in(result, view)]
-    columns = min(len(shown), PANELS_IN_A_ROW)
-    if len(shown) == PANELS_IN_A_ROW + 1:
-        columns -= 1
-    drawn, grid = panels(ceil(len(shown) / columns), columns, title=_title(result))
+    rows = ceil(len(shown) / PANELS_IN_A_ROW)
+    drawn, grid = figures.panels(rows, ceil(len(shown) / rows), title=title)
     for axes, (metric, view) in zip(grid.flat, shown, strict=False):
         shared.view_bars(axes, result, result.systems, metric, [view])
     for axes in grid.flat[len(shown) :]:
@@ -119,10 +105,6 @@ def figure(result: Evaluation) -> "matplotlib.figure.Figure":
 
 def _metrics_in(result: Evaluation, view: str) -> list[str]:
     return [metric for metric in result.metrics if result.find(metric=metric, view=view)]
-
-
-def _title(result: Evaluation) -> str:
-    return shared.titled(f"Evaluation on {result.ratings.name}", result.ratings)
 
 
 def _answer(result: Evaluation) -> str:

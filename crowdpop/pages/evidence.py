@@ -1,25 +1,15 @@
 """The evidence for a decision: its proof, or its counterexample as a table."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping, Sequence
 from itertools import combinations, product
 from math import floor, log10
 
 from crowdpop.documents import terminal
 from crowdpop.documents.tree import Block, Bullets, Code, Paragraph, Table, Text, joined
+from crowdpop.language import tree as syntax
 from crowdpop.language.english import side_in_words
 from crowdpop.language.names import METRICS
-from crowdpop.language.tree import (
-    Comparison,
-    Expression,
-    Independence,
-    Number,
-    Probability,
-    Statement,
-    Term,
-    Trend,
-    parts,
-    spelt,
-)
+from crowdpop.language.tree import Comparison, Expression, Probability, Term, parts, spelt
 from crowdpop.model.counterexamples import Counterexample
 from crowdpop.model.meaning import outcomes, score_for, shared_probabilities, within
 from crowdpop.model.numbers import sign
@@ -33,68 +23,59 @@ _UNKNOWN = (
     "The search found neither a proof nor a counterexample. A longer time limit can help only if "
     "it used up this one; otherwise the goal is beyond what the rules can show."
 )
+_DEALS = "Each term is the mean over all ways to deal these values of p(rel|i) to the items."
 _MOST_COLUMNS = 9  # beyond them, the items become the columns
 
 
-def evidence_blocks(decision: Decision) -> list[Block]:
+def evidence_blocks(decision: Decision) -> Block:
     if decision.theorem is not None:
-        return list(proof_blocks(decision.theorem))
+        return proof_blocks(decision.theorem)
     if decision.counterexample is not None:
         return counterexample_blocks(decision.goal, decision.counterexample)
-    return [Paragraph(_UNKNOWN)]
+    return _UNKNOWN
 
 
-def counterexample_blocks(goal: Statement, example: Counterexample) -> list[Block]:
-    world = example.world
-    opening: Text = "Counterexample:"
-    if shared := shared_values(world):
-        opening = ["Counterexample, with ", joined(", ", shared), ":"]
-    blocks: list[Block] = [Paragraph(opening), world_table(world, _shown(goal, world))]
-    if isinstance(goal, Comparison) and example.is_dealt:
-        deals = "Each term is the mean over all ways to deal these values of p(rel|i) to the items."
-        blocks.append(Bullets([deals, *_sides(goal, example)]))
-    elif isinstance(goal, Comparison):
-        blocks.append(Bullets([*_orders(goal, example), *_sides(goal, example)]))
+def counterexample_blocks(goal: syntax.Statement, example: Counterexample) -> list[Block]:
+    blocks = world_blocks("Counterexample", example.world, _shown(goal, example.world))
+    if isinstance(goal, Comparison):
+        lines = [_DEALS if example.is_dealt else _orders(goal, example), _sides(goal, example)]
+        blocks.append(Bullets(list(filter(None, lines))))
     return blocks
 
 
-def shared_values(world: World) -> list[Text]:
-    values: list[Text] = []
+def world_blocks(title: str, world: World, more: Mapping[str, Expression]) -> list[Block]:
+    """What all items share, then a row for each: its own values, and those of `more`."""
+    shared: list[Text] = []
+    columns: dict[Text, list[str]] = {"item": list(LABELS[: len(world.items)])}
+    if max(world.copies) > 1:
+        columns["copies"] = [f"{count:,}" for count in world.copies]
     for parameter in world.network.parameters:
-        if not parameter.variable.by_item:
-            value = number(world.valuations[0].named(parameter))
-            values.append([parameter_name(parameter), f" = {value}"])
-    for constant, value in world.constants.items():
-        values.append([Code(constant), f" = {number(value)}"])
-    return values
-
-
-def world_table(world: World, expressions: Mapping[str, Expression] = {}) -> Table:
-    """A row for each item: its own probabilities and quantities, then the named expressions."""
-    titles: dict[str, Text] = {}  # by the item's attribute
-    for parameter in world.network.parameters:
+        values = [number(valuation.named(parameter)) for valuation in world.valuations]
         if parameter.variable.by_item:
-            titles[parameter.name] = parameter_name(parameter)
+            columns[parameter_name(parameter)] = values
+        else:
+            shared.append([parameter_name(parameter), f" = {values[0]}"])
+    for name, value in world.constants.items():
+        shared.append([Code(name), f" = {number(value)}"])
     for name in world.items[0].others:
         if name.endswith("_i"):
-            titles[name] = Code(name)
-    columns: list[list[Text]] = [["item", *LABELS[: len(world.items)]]]
-    if max(world.copies) > 1:
-        columns.append(["copies", *(f"{count:,}" for count in world.copies)])
-    for name, title in titles.items():
-        columns.append([title, *(number(getattr(item, name)) for item in world.items)])
-    for name, expression in expressions.items():
-        if name not in map(terminal.plain, titles.values()):
-            columns.append([Code(name), *map(number, world.values(expression))])
-    lines = columns if len(columns) > _MOST_COLUMNS else list(zip(*columns, strict=True))
-    return Table(lines[0], lines[1:])
+            columns[Code(name)] = [number(getattr(item, name)) for item in world.items]
+    for name, expression in more.items():
+        if name not in map(terminal.plain, columns):
+            columns[Code(name)] = list(map(number, world.values(expression)))
+
+    lines: list[Sequence[Text]] = [list(columns), *zip(*columns.values(), strict=True)]
+    if len(columns) > _MOST_COLUMNS:
+        lines = list(zip(*lines, strict=True))
+    opening: Text = [title, ", with ", joined(", ", shared)] if shared else title
+    return [Paragraph([opening, ":"]), Table(lines[0], lines[1:])]
 
 
-def _shown(goal: Statement, world: World) -> dict[str, Expression]:
+def _shown(goal: syntax.Statement, world: World) -> dict[str, Expression]:
     """What a reader needs in order to see the goal fail, by the title of its column."""
-    if isinstance(goal, Trend):
+    if isinstance(goal, syntax.Trend):
         return {goal.driver.text: goal.driver, goal.follower.text: goal.follower}
-    if isinstance(goal, Independence):
+    if isinstance(goal, syntax.Independence):
         mass = world.valuations[0].mass
         return {str(each): each for each in _told_equal(goal) if sign(mass(each.given))}
     scores: dict[str, Expression] = {}
@@ -109,40 +90,38 @@ def _shown(goal: Statement, world: World) -> dict[str, Expression]:
     return scores | metrics
 
 
-def _told_equal(independence: Independence) -> Iterator[Probability]:
+def _told_equal(independence: syntax.Independence) -> list[Probability]:
     """The probabilities that an independence says are equal, across items or within one."""
-    for average in shared_probabilities(independence):
-        yield average.own
+    found = [average.own for average in shared_probabilities(independence)]
     if independence.right:
         event = outcomes(independence.left)[0]
         for given, other in product(outcomes(independence.given), outcomes(independence.right)):
-            yield Probability(event, other + given)
+            found.append(Probability(event, other + given))
+    return found
 
 
-def _orders(goal: Comparison, example: Counterexample) -> list[Text]:
-    if len(example.world.items) == 1 or not example.orders:
-        return []
-    verbs = {}
-    for term in parts(goal, Term):
-        if term.ranker.score is None:
-            verbs[term.ranker.name] = "may show"
-            continue
-        for first, second in combinations(example.world.values(term.ranker.score), 2):
-            if sign(first - second) == 0:
-                verbs[term.ranker.name] = "has a tie, so it may show"
+def _orders(goal: Comparison, example: Counterexample) -> Text:
+    if len(example.world.items) == 1:
+        return ""
+    scores = {term.ranker.name: term.ranker.score for term in parts(goal, Term)}
     sentences: list[Text] = []
     for name, order in example.orders.items():
+        score, verb = scores.get(name), "shows"
+        if score is None:
+            verb = "may show" if name in scores else verb
+        elif any(sign(x - y) == 0 for x, y in combinations(example.world.values(score), 2)):
+            verb = "has a tie, so it may show"
         listing = ", then ".join(LABELS[place] for place in order)
-        sentences.append([Code(name), f" {verbs.get(name, 'shows')} {listing}."])
-    return [joined(" ", sentences)]
+        sentences.append([Code(name), f" {verb} {listing}."])
+    return joined(" ", sentences)
 
 
-def _sides(goal: Comparison, example: Counterexample) -> list[Text]:
+def _sides(goal: Comparison, example: Counterexample) -> str:
     stated = []
     for side, value in zip(goal.sides[example.link :], told_apart(example), strict=False):
-        if not isinstance(side, Number):
+        if not isinstance(side, syntax.Number):
             stated.append(f"{side_in_words(side)} is {value}")
-    return [f"So {', and '.join(stated)}."] if stated else []
+    return f"So {', and '.join(stated)}." if stated else ""
 
 
 def told_apart(example: Counterexample) -> list[str]:

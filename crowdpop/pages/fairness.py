@@ -1,27 +1,14 @@
 """The null test: a verdict per protocol, and original beside shuffled data."""
 
 from functools import partial
-from typing import TYPE_CHECKING
 
-from crowdpop.documents.tree import (
-    Block,
-    Bullets,
-    Document,
-    Figure,
-    Heading,
-    PageOnly,
-    Paragraph,
-    Table,
-)
+from crowdpop.documents.tree import Block, Bullets, Document, Figure, Heading, PageOnly, Table
 from crowdpop.evaluation.estimates import Estimate
 from crowdpop.experiments.fairness import Fairness
 from crowdpop.experiments.null_test import DETECTION_POWER, ProtocolVerdict
 from crowdpop.pages import measurements as shared
-from crowdpop.pages.figures import grouped_bars, legend, panels
+from crowdpop.pages.figures import Drawing, grouped_bars, legend, panels
 from crowdpop.pages.reading import reading_blocks
-
-if TYPE_CHECKING:
-    import matplotlib.figure
 
 DATA = ("original", "shuffled")
 VERDICT_WORDS = {True: "fair", False: "unfair", None: "not tested"}
@@ -43,29 +30,31 @@ METHOD = (
 
 def document(result: Fairness) -> Document:
     title = shared.titled(f"The null test on {result.ratings.name}", result.ratings)
-    setting = (
-        f"{result.shuffles} shuffles, seed: {result.seed}. Each protocol is tested at the "
-        f"{100 * result.level:g}% level, over all systems and metrics."
-    )
-    rows = []
+    rows, measured = [], []
     for verdict in result.verdicts:
         rows.append((_name(result, verdict), VERDICT_WORDS[verdict.fair], explanation(verdict)))
+        if result.find(protocol=verdict.protocol, view=verdict.view):
+            measured.append(verdict)
     blocks: list[Block] = [
-        Paragraph(_answer(result)),
-        *shared.simulated_notice(result.ratings),
-        *reading_blocks(result.ratings),
-        Paragraph(setting),
+        _answer(result),
+        shared.simulated_notice(result.ratings),
+        reading_blocks(result.ratings),
+        f"{result.shuffles} shuffles, seed: {result.seed}. Each protocol is tested at the "
+        f"{100 * result.level:g}% level, over all systems and metrics.",
         Table(("protocol", "verdict", "why"), rows),
-        PageOnly([Paragraph(METHOD)]),
+        PageOnly(METHOD),
     ]
-    if _measured(result):
+    if measured:
         caption = "Each protocol on original and shuffled data."
-        blocks.append(Figure("protocols", caption, partial(_bars, result, title)))
-    for verdict in _measured(result):
-        meaning = Paragraph(PROTOCOL_MEANINGS[verdict.protocol])
+        blocks.append(Figure("protocols", caption, partial(_bars, result, measured, title)))
+    for verdict in measured:
+        meaning = PROTOCOL_MEANINGS[verdict.protocol]
         blocks += [PageOnly([Heading(_name(result, verdict)), meaning]), _table(result, verdict)]
-    blocks.append(Bullets(_remarks(result)))
-    return Document(title, blocks)
+    remarks = shared.remarks(result)
+    ran = result.find(protocol="randomized")
+    if ran and not result.find(protocol="randomized", data="original"):
+        remarks.append("On the original data, randomized needs a random sample (--random).")
+    return Document(title, [blocks, Bullets(remarks)])
 
 
 def _answer(result: Fairness) -> str:
@@ -85,22 +74,6 @@ def explanation(verdict: ProtocolVerdict) -> str:
     detectable = verdict.detectable or {}
     sizes = ", ".join(f"{size:.1%} in {metric}" for metric, size in detectable.items())
     return f"no gap from random found; {DETECTION_POWER:.0%} power for a gap of {sizes}"
-
-
-def _remarks(result: Fairness) -> list[str]:
-    lines = shared.remarks(result)
-    ran = result.find(protocol="randomized")
-    if ran and not result.find(protocol="randomized", data="original"):
-        lines.append("On the original data, randomized needs a random sample (--random).")
-    return lines
-
-
-def _measured(result: Fairness) -> list[ProtocolVerdict]:
-    measured = []
-    for verdict in result.verdicts:
-        if result.find(protocol=verdict.protocol, view=verdict.view):
-            measured.append(verdict)
-    return measured
 
 
 def _name(result: Fairness, verdict: ProtocolVerdict) -> str:
@@ -136,8 +109,7 @@ def _table(result: Fairness, verdict: ProtocolVerdict) -> Table:
     return Table(header, rows)
 
 
-def _bars(result: Fairness, title: str) -> "matplotlib.figure.Figure":
-    verdicts = _measured(result)
+def _bars(result: Fairness, verdicts: list[ProtocolVerdict], title: str) -> Drawing:
     drawn, grid = panels(len(result.metrics), len(verdicts), width=2.3, height=2.4, title=title)
     for column, verdict in zip(grid.T, verdicts, strict=True):
         column[0].set_title(f"{_name(result, verdict)}: {VERDICT_WORDS[verdict.fair]}", fontsize=9)

@@ -1,7 +1,7 @@
 """What all figures share: size, colours, and grouped bars with intervals."""
 
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any, Protocol
+from typing import TYPE_CHECKING, Any, Protocol, TypeAlias
 
 from crowdpop.documents.tree import printable
 
@@ -9,8 +9,12 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
+Drawing: TypeAlias = "Figure"  # these two name Matplotlib's types without importing it
+Panel: TypeAlias = "Axes"
+
 # Okabe and Ito's palette, which colour-blind readers can tell apart.
 COLOURS = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#F0E442", "#999999")
+FILLS = {"blue": "#cfe6f5", "orange": "#f8d9bd", "green": "#cdebdc", "grey": "#dddddd"}
 
 
 class Bar(Protocol):
@@ -24,7 +28,7 @@ class Bar(Protocol):
 
 def panels(
     rows: int, columns: int, *, width: float = 3.4, height: float = 2.8, title: str = ""
-) -> tuple["Figure", Any]:
+) -> tuple[Drawing, Any]:
     """A figure and its rows × columns array of axes, each `width` by `height` inches."""
     from matplotlib.figure import Figure
 
@@ -41,7 +45,7 @@ def panels(
 
 
 def grouped_bars(
-    axes: "Axes",
+    axes: Panel,
     groups: Sequence[str],
     series: Mapping[str, Sequence[Bar | None]],
     *,
@@ -73,7 +77,7 @@ def grouped_bars(
     axes.set_ylabel(ylabel, fontsize=9)
 
 
-def legend(figure: "Figure") -> None:
+def legend(figure: Drawing) -> None:
     """One legend under the figure, with each label of its panels once."""
     entries: dict[str, Any] = {}
     for axes in figure.axes:

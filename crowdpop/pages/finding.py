@@ -1,33 +1,20 @@
 """One claim: its status, the authors' words, its goals, and the evidence for each."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from fractions import Fraction
+from itertools import groupby
 
-from crowdpop.claims.declaration import Claim, Goal
+from crowdpop.claims.declaration import Claim
 from crowdpop.claims.facts import Facts
 from crowdpop.claims.findings import EmpiricalFinding, Finding, Outcome
 from crowdpop.claims.modules import is_papers
+from crowdpop.documents import tree
 from crowdpop.documents.joining import join
-from crowdpop.documents.tree import (
-    Block,
-    Bullets,
-    Code,
-    Document,
-    Heading,
-    Link,
-    Numbered,
-    PageOnly,
-    Paragraph,
-    Quotation,
-    Strong,
-    Table,
-    TerminalOnly,
-    Text,
-    joined,
-)
+from crowdpop.documents.tree import Block, Code, Document, Heading, Link, Paragraph, Strong, Text
 from crowdpop.language.names import SCORES
 from crowdpop.language.tree import Comparison, Expression, Probability, Term, parts
-from crowdpop.pages.evidence import evidence_blocks, shared_values, world_table
+from crowdpop.pages.evidence import evidence_blocks, world_blocks
 from crowdpop.pages.givens import givens_blocks
 from crowdpop.pages.symbols import number
 from crowdpop.prover.decisions import Status
@@ -55,9 +42,14 @@ def page_of(claim: Claim) -> str:
     return f"claims/{claim.id}.md"
 
 
-def link_to(claim: Claim) -> Link:
-    """From a page at the top of a report."""
-    return Link(claim.id, page_of(claim))
+def link_to(claim: Claim, folder: str = "claims/") -> Link:
+    """`folder` leads from the page that holds the link to the claims' pages."""
+    return Link(claim.id, f"{folder}{claim.id}.md")
+
+
+def source_of(claim: Claim) -> str:
+    """In the paper's ledger, a claim with no source is new."""
+    return claim.source or ("new" if is_papers(claim) else "")
 
 
 def prose(words: str) -> list[Text]:
@@ -70,48 +62,25 @@ def prose(words: str) -> list[Text]:
 
 def mention(finding: Finding, folder: str = "") -> Text:
     """A link to its page in that folder, its status, and what it says."""
-    link = Link(finding.claim.id, f"{folder}{finding.claim.id}.md")
-    return [link, f", {finding.status}: ", prose(finding.says)]
-
-
-def formal(goal: Goal) -> Text:
-    """The goal with all that it needs: its givens, rankers and metrics."""
-    pieces: list[Text] = [Code(" ".join(goal.text.split()))]
-    if goal.at_every_cut_off:
-        pieces.append(" at every cut-off")
-    if goal.given:
-        pieces += [", given ", joined("; ", [Code(text) for text in goal.given])]
-    definitions = {**goal.rankers, **goal.metrics}
-    if definitions:
-        defined = [Code(f"{name} = {text}") for name, text in definitions.items()]
-        pieces += [", with ", joined("; ", defined)]
-    return pieces
+    return [link_to(finding.claim, folder), f", {finding.status}: ", prose(finding.says)]
 
 
 def document(finding: Finding) -> Document:
     """On its own, with no other page to link to."""
     linked = page(finding)
-    alone = join({page_of(finding.claim): linked})
-    return Document(linked.title, [TerminalOnly(linked.blocks), PageOnly(alone.blocks)])
-
-
-def report_page(finding: Finding) -> Document:
-    """With the way back to a report's other pages."""
-    own = page(finding)
-    front = Link("all claims", "../README.md")
-    trusted = Link("the model and what is trusted", "../foundations.md")
-    return Document(own.title, [*own.blocks, Paragraph(["See ", front, ", and ", trusted, "."])])
+    return join({page_of(finding.claim): linked}, printed=linked.blocks)
 
 
 def page(finding: Finding) -> Document:
+    """As one of several claims' pages, which link to each other."""
     claim, status = finding.claim, finding.status
     title = f"{claim.id}: {status}"
     verdict = Strong(f"{status.replace('-', ' ').capitalize()}.")
-    blocks: list[Block] = [
-        TerminalOnly([Paragraph(title)]),
-        PageOnly([Paragraph([verdict, " ", _OPENINGS[status]])]),
-        *_origin(claim),
-        Numbered([_statement(outcome) for outcome in finding.outcomes]),
+    blocks = [
+        tree.TerminalOnly(title),
+        tree.PageOnly(Paragraph([verdict, " ", _OPENINGS[status]])),
+        _origin(claim),
+        _statements(finding.outcomes),
     ]
     if claim.says:
         label = "The claim, in a paraphrase that is not itself checked: "
@@ -122,66 +91,67 @@ def page(finding: Finding) -> Document:
         blocks.append(Paragraph([Strong("The step in words."), " ", prose(claim.argument)]))
     if finding.instead:
         blocks.append(Paragraph(["Instead, see ", mention(finding.instead)]))
-    blocks += _evidence(finding.outcomes)
-    blocks += _numbers(finding)
-    blocks.append(PageOnly(_premises(finding)))
+    blocks += [_evidence(finding.outcomes), _numbers(finding)]
+    if finding.premises:
+        role = "Each goal is decided afresh, so these are background and not premises."
+        if claim.argument:
+            role = "The step in words may rest on these."
+        used = tree.Bullets(list(map(mention, finding.premises)))
+        blocks.append(tree.PageOnly([Heading("What it builds on"), role, used]))
     return Document(title, blocks)
 
 
-def source_of(claim: Claim) -> str:
-    """In the paper's ledger, a claim with no source is new."""
-    return claim.source or ("new" if is_papers(claim) else "")
-
-
-def _origin(claim: Claim) -> list[Block]:
-    blocks: list[Block] = []
+def _origin(claim: Claim) -> Block:
+    credit = ""
     if claim.source:
         credit = f"Cañamares and Castells, {claim.source}" if is_papers(claim) else claim.source
-        blocks.append(Paragraph(f"{credit}:" if claim.quote else f"From {credit}."))
+        credit = f"{credit}:" if claim.quote else f"From {credit}."
     elif is_papers(claim):
-        blocks.append(Paragraph("This is in neither the paper nor the poster."))
-    if claim.quote:
-        blocks.append(Quotation(claim.quote))
+        credit = "This is in neither the paper nor the poster."
+    return [credit, tree.Quotation(claim.quote)] if claim.quote else credit
+
+
+def _statements(outcomes: Sequence[Outcome]) -> Block:
+    """The goals, with their givens stated once before each run of goals that share them."""
+
+    def givens_of(outcome: Outcome) -> object:
+        goal = outcome.goal
+        return goal.given, goal.rankers, goal.metrics, outcome.answer.assumption.network
+
+    blocks: list[Block] = []
+    count = 0
+    for _, run in groupby(outcomes, givens_of):
+        sharing = list(run)
+        goals = tuple(outcome.answer.goal for outcome in sharing)
+        assumption = sharing[0].answer.assumption
+        blocks.append(givens_blocks(replace(assumption, others=assumption.others + goals)))
+        for outcome in sharing:
+            count += 1
+            blocks.append(Paragraph(_statement(count, outcome)))
     return blocks
 
 
-def _premises(finding: Finding) -> list[Block]:
-    if not finding.premises:
-        return []
-    role = "Each goal is decided afresh, so these are background and not premises."
-    if finding.claim.argument:
-        role = "The step in words may rest on these."
-    used = [mention(premise) for premise in finding.premises]
-    return [Heading("What it builds on"), Paragraph(role), Bullets(used)]
-
-
-def _statement(outcome: Outcome) -> Text:
+def _statement(count: int, outcome: Outcome) -> Text:
     """What was decided, in words that are generated from the goal."""
-    verdict = outcome.status.capitalize()
+    verdict = str(outcome.status)
     if outcome.is_said_to_fail and outcome.supports:
-        verdict = "False, as claimed"
+        verdict = "false, as claimed"
     elif outcome.is_said_to_fail:
         verdict += ", but claimed to be false"
-    reading = f"{_LEADS[outcome.status]}, {outcome.reading}."
-    pieces: list[Text] = [Strong(f"{verdict}:"), " ", formal(outcome.goal), ". ", reading]
-    if outcome.goal.note:
-        pieces += [" ", prose(outcome.goal.note)]
-    return pieces
+    reading = f". {_LEADS[outcome.status]}, {outcome.reading}. "
+    label = Strong(f"Goal {count}, {verdict}:")
+    return [label, " ", Code(outcome.goal.text), reading, prose(outcome.goal.note)]
 
 
-def _evidence(outcomes: Sequence[Outcome]) -> list[Block]:
+def _evidence(outcomes: Sequence[Outcome]) -> Block:
     blocks: list[Block] = []
-    for place, outcome in enumerate(outcomes, 1):
+    for count, outcome in enumerate(outcomes, 1):
         answer = outcome.answer
-        blocks.append(Heading(f"Goal {place}: {outcome.status}"))
-        if len(outcomes) > 1:
-            blocks.append(PageOnly([Paragraph(formal(outcome.goal))]))
-        preamble = [*givens_blocks(answer.assumption), *_scores(answer)]
-        blocks += [block for block in preamble if block not in blocks]  # goals often share them
-        blocks += evidence_blocks(answer.decision)
-        blocks += [Paragraph(note) for note in answer.notes]
+        blocks.append(Heading(f"Goal {count}: {outcome.status}"))
+        blocks += [block for block in _scores(answer) if block not in blocks]  # goals share many
+        blocks += [evidence_blocks(answer.decision), answer.notes]
         if outcome.status != answer.status:
-            blocks.append(Paragraph("That proof is for P@1, and does not carry to other cut-offs."))
+            blocks.append("That proof is for P@1, and does not carry to other cut-offs.")
     return blocks
 
 
@@ -201,29 +171,25 @@ def _scores(answer: Answer) -> list[Block]:
     return score_blocks(answer.assumption, scores)
 
 
-def _numbers(finding: Finding) -> list[Block]:
+def _numbers(finding: Finding) -> Block:
     blocks: list[Block] = [Heading("Counted exactly")] if finding.examples else []
     for example in finding.examples:
-        blocks.append(Paragraph(prose(example.text)))
-        for world in example.worlds:
-            blocks += [Paragraph(["With ", joined(", ", shared_values(world)), ":"])]
-            blocks += [world_table(world)]
-        blocks.append(_facts(example))
+        worlds = [world_blocks("A catalogue", world, {}) for world in example.worlds]
+        blocks += [Paragraph(prose(example.text)), worlds, _facts(example)]
     if isinstance(finding, EmpiricalFinding) and finding.measurements:
         blocks.append(Heading("The measurements"))
-        for measured in finding.measurements:
-            blocks += [Paragraph(prose(measured.text)), _facts(measured)]
-            blocks += [Paragraph(f"Source: {measured.source}.")]
+        for each in finding.measurements:
+            blocks += [Paragraph(prose(each.text)), _facts(each), f"Source: {each.source}."]
     return blocks
 
 
-def _facts(evidence: Facts) -> Table:
+def _facts(evidence: Facts) -> Block:
     rows = []
     for fact in evidence.facts:
         relation = _SIGNS.get(fact.relation, fact.relation)
         holds = "yes" if fact.holds else "NO"
         rows.append([fact.about, _shown(fact.left), relation, _shown(fact.right), holds])
-    return Table(["compared", "first", "", "second", "holds"], rows)
+    return tree.Table(["compared", "first", "", "second", "holds"], rows)
 
 
 def _shown(value: object) -> str:

@@ -3,22 +3,11 @@
 from itertools import product
 
 from crowdpop.claims.ledger import Ledger
-from crowdpop.documents.tree import (
-    Block,
-    Bullets,
-    Document,
-    Equation,
-    Heading,
-    Link,
-    Paragraph,
-    Table,
-    Text,
-    joined,
-)
+from crowdpop.documents import tree
+from crowdpop.documents.tree import Block, Bullets, Heading, Paragraph, Text
 from crowdpop.language.tree import Probability
 from crowdpop.pages.finding import link_to, prose
-from crowdpop.pages.formulas import math
-from crowdpop.pages.scores import score_blocks
+from crowdpop.pages.scores import math, score_blocks
 from crowdpop.prover.assumptions import Assumption, assume
 from crowdpop.prover.decisions import Status
 from crowdpop.prover.formulas import Algebra
@@ -35,10 +24,15 @@ _TERMS = (
     "`f` as the metric this is true precision, the paper's equation 1. With `f_hat` it is observed "
     "precision, equation 2, which counts a liked item only if its rating is in the test set."
 )
-_MEAN = Equation(
+_MEAN = tree.Equation(
     r"m(R) = \sum_k m(R_k)\, p(\neg\mathrm{train} \mid R_k) "
     r"\prod_{j \lt k} p(\mathrm{train} \mid R_j)",
     "m(R) = sum over k of m(R_k) p(¬train|R_k) × product over j < k of p(train|R_j)",
+)
+_KERNEL = (
+    "The kernel has three rules. A Coq library proves the first two for any number of items, under "
+    "the names in brackets, and derives the sum above from the joint distribution "
+    "(`equations_1_and_2`)."
 )
 _RULES = [
     "Top items. A goal holds in every catalogue if it holds at any items that its rankers could "
@@ -65,57 +59,42 @@ _TRUSTED = [
 ]
 
 
-def document(ledger: Ledger) -> Document:
+def document(ledger: Ledger) -> tree.Document:
+    proved = [each for each in ledger.decisions.values() if each.status == Status.PROVED]
+    certified = sum(decision.is_certified for decision in proved)
+    trusted = list(map(prose, _TRUSTED))
+    argued = [link_to(found.claim) for found in ledger.findings if found.status == Status.ARGUED]
+    if argued:
+        trusted.append(["The step in words of each argued claim: ", tree.joined(", ", argued), "."])
     general = assume([])
-    blocks: list[Block] = [
-        Paragraph(_opening(ledger)),
+    blocks: Block = [
+        "Every proof starts from one joint distribution, and only a small kernel can call a goal "
+        f"proved. Of the {len(proved)} proved goals in this report, {certified} have an exact "
+        "certificate, which needs no trust in a solver.",
         Heading("The model"),
         Paragraph(prose(_MODEL)),
         _joint_distribution(general),
-        Paragraph("Sums of these outcomes give the scores."),
-        *score_blocks(general),
+        "Sums of these outcomes give the scores.",
+        score_blocks(general),
         Paragraph(prose(_TERMS)),
         _MEAN,
         Heading("From a few items to any number"),
-        Paragraph(
-            prose(
-                "The kernel has three rules. A Coq library proves the first two for any number of "
-                "items, under the names in brackets, and derives the sum above from the joint "
-                "distribution (`equations_1_and_2`)."
-            )
-        ),
-        Bullets([prose(rule) for rule in _RULES]),
+        Paragraph(prose(_KERNEL)),
+        Bullets(list(map(prose, _RULES))),
         Heading("What remains trusted"),
-        Bullets([*map(prose, _TRUSTED), *_steps_in_words(ledger)]),
-        Paragraph(Link("All claims", "README.md")),
+        Bullets(trusted),
+        Paragraph(tree.Link("All claims", "README.md")),
     ]
-    return Document("The model, and what is trusted", blocks)
+    return tree.Document("The model, and what is trusted", blocks)
 
 
-def _opening(ledger: Ledger) -> str:
-    proved = [each for each in ledger.decisions.values() if each.status == Status.PROVED]
-    certified = sum(decision.is_certified for decision in proved)
-    return (
-        "Every proof starts from one joint distribution, and only a small kernel can call a goal "
-        f"proved. Of the {len(proved)} proved goals in this report, {certified} have an exact "
-        "certificate, which needs no trust in a solver."
-    )
-
-
-def _joint_distribution(assumption: Assumption) -> Table:
+def _joint_distribution(assumption: Assumption) -> Block:
     variables = [variable.name for variable in assumption.network.variables]
     algebra = Algebra(assumption, [])
-    rows: list[list[Text]] = []
+    rows = []
     for values in product((True, False), repeat=len(variables)):
         outcome = tuple(zip(variables, values, strict=True))
         if assumption.setting.can_occur(outcome):
-            chance = math(algebra.general(Probability(outcome)))
-            rows.append([*("yes" if value else "no" for value in values), chance])
-    return Table([*variables, "probability"], rows)
-
-
-def _steps_in_words(ledger: Ledger) -> list[Text]:
-    argued = [link_to(found.claim) for found in ledger.findings if found.status == Status.ARGUED]
-    return (
-        [["The step in words of each argued claim: ", joined(", ", argued), "."]] if argued else []
-    )
+            row: list[Text] = ["yes" if value else "no" for value in values]
+            rows.append([*row, math(algebra.general(Probability(outcome)))])
+    return tree.Table([*variables, "probability"], rows)

@@ -1,24 +1,13 @@
-"""What was assumed, and how it was read."""
+"""What was assumed, and how it was read: the statements, the definitions and any diagram."""
 
-from collections.abc import Iterator
-
-from crowdpop.documents.tree import (
-    Block,
-    Bullets,
-    Code,
-    Paragraph,
-    Text,
-    joined,
-)
+from crowdpop.documents.tree import Block, Bullets, Code, Equation, Graph, Text, joined
 from crowdpop.language.english import in_words, listed
-from crowdpop.language.tree import Constant, Ranker, parts
+from crowdpop.language.tree import Constant, Diagram, Ranker, parts
 from crowdpop.model.meaning import score_for
-from crowdpop.model.network import RHO, Network
-from crowdpop.pages.diagram import diagram_blocks
-from crowdpop.pages.symbols import parameter_name, symbol
+from crowdpop.model.network import Network, Variable
+from crowdpop.pages.figures import FILLS
+from crowdpop.pages.symbols import parameter_name, probability
 from crowdpop.prover.assumptions import Assumption
-
-_MOST_NAMED_PARAMETERS = 24
 
 
 def givens_blocks(assumption: Assumption) -> list[Block]:
@@ -26,44 +15,88 @@ def givens_blocks(assumption: Assumption) -> list[Block]:
     lines: list[Text] = []
     for statement in assumption.setting.statements:
         lines.append(["Given ", Code(statement.text), f": {in_words(statement)}."])
-    lines += pins_and_definitions(assumption)
+    lines += implied_lines(assumption)
     if not lines and not assumption.statements:
-        return [Paragraph("Nothing is assumed.")]
-    return [*diagram_blocks(assumption), Bullets(lines)]
+        return ["Nothing is assumed."]
+    return [diagram_blocks(assumption), Bullets(lines)]
 
 
-def pins_and_definitions(assumption: Assumption) -> Iterator[Text]:
+def implied_lines(assumption: Assumption) -> list[Text]:
+    """What the givens pin to 0 or 1, and what the user's own names stand for."""
+    lines: list[Text] = []
     pins: list[Text] = []
     for parameter, end in assumption.setting.pins:
         pins.append([parameter_name(parameter), f" = {end}"])
     if pins:
-        yield ["That pins ", joined(", ", pins), "; the rest lie strictly between 0 and 1."]
+        lines.append(["That pins ", joined(", ", pins), "; the rest lie strictly between 0 and 1."])
     vocabulary = assumption.vocabulary
     for kind, definitions in [("Ranker", vocabulary.rankers), ("Metric", vocabulary.metrics)]:
         for name, text in definitions.items():
-            yield [f"{kind} ", Code(f"{name} = {text}")]
-    if constants := parts((assumption.statements, assumption.others), Constant):
+            lines.append([f"{kind} ", Code(f"{name} = {text}")])
+    constants = parts((assumption.statements, assumption.others), Constant)
+    if constants:
         names = joined(", ", [Code(constant.name) for constant in constants])
         rule = "a positive number that all items share. A name that varies by item ends in "
-        yield ["Constants: ", names, f". Each is {rule}", Code("_i"), "."]
+        lines.append(["Constants: ", names, f". Each is {rule}", Code("_i"), "."])
     if assumption.network.traits:
         group = assumption.network.groups[0]
         rankers = parts(assumption.others, Ranker)
-        personal = [ranker.name for ranker in rankers if score_for(ranker, group) != ranker.score]
+        personal = {ranker.name for ranker in rankers if score_for(ranker, group) != ranker.score}
         rule = "Rankers pool all users' ratings into one order"
         if personal:
-            rule += f", but for {listed(list(dict.fromkeys(personal)))}: one order for each group"
-        yield f"{rule}. A metric is computed within each group of users, and averaged."
+            rule += f", but for {listed(sorted(personal))}: one order for each group"
+        lines.append(f"{rule}. A metric is computed within each group of users, and averaged.")
+    return lines
 
 
-def notation_blocks(network: Network) -> list[Block]:
-    """What the symbols of a derivation stand for."""
-    meanings: list[Text] = []
-    for parameter in network.parameters[:_MOST_NAMED_PARAMETERS]:
-        if parameter != RHO:
-            meanings.append([symbol(parameter.symbol), " = ", parameter_name(parameter)])
-    if len(network.parameters) > _MOST_NAMED_PARAMETERS:
-        meanings.append("and so on, with a digit for each parent's value")
-    if RHO in network.parameters:
-        meanings.append([symbol("rho"), " is the training share"])
-    return [Paragraph(["Notation: ", joined("; ", meanings), "."])]
+def diagram_blocks(assumption: Assumption) -> Block:
+    """A causal diagram's picture, factorisation and independences, if one was given."""
+    if not parts(assumption.statements, Diagram):
+        return []
+    network = assumption.network
+    earlier: list[str] = []
+    factors, independences, gates = [], [], []
+    for variable in network.variables:
+        causes = _causes(variable)
+        factors.append(f"p({variable.name}|{','.join(causes)})".replace("|)", ")"))
+        # Given its causes, a variable is independent of all that comes before. The rest follows.
+        others = [name for name in [*earlier, "i"] if name not in causes]
+        if others:
+            statement = f"{variable.name} ⊥ {', '.join(others)} | {', '.join(causes)}"
+            independences.append(Code(statement.removesuffix(" | ")))
+        for gate in variable.gates:
+            gates.append(Code(f"{variable.name} requires {gate}"))
+        earlier.append(variable.name)
+    joint = probability(f"p({','.join(earlier)}|i) = {' '.join(factors)}")
+    lines: list[Text] = [["Its gates are ", joined("; ", gates), "."]]
+    if independences:
+        lines.insert(0, ["It implies ", joined("; ", independences), "."])
+    if network.traits:
+        traits = listed(list(network.traits))
+        lines.append(f"Users differ in {traits}, and items are independent within each such group.")
+    return [
+        _graph(network),
+        "The diagram factorises each item's joint distribution as",
+        Equation(joint.latex.replace(") p(", r") \cdot p("), joint.text),
+        Bullets(lines),
+    ]
+
+
+def _causes(variable: Variable) -> list[str]:
+    causes = list(variable.gates + variable.parents)
+    if variable.by_item:
+        causes.append("i")
+    return causes
+
+
+def _graph(network: Network) -> Graph:
+    fills = {"i": FILLS["grey"]}
+    arrows = []
+    for variable in network.variables:
+        if variable.is_trait:
+            fills |= {"u": FILLS["grey"], variable.name: FILLS["green"]}
+            arrows.append(("u", variable.name))
+        else:
+            fills[variable.name] = FILLS["orange" if variable.name in ("rel", "rated") else "blue"]
+            arrows += [(cause, variable.name) for cause in _causes(variable)]
+    return Graph("diagram", "The causal diagram.", fills, arrows)

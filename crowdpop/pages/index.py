@@ -1,28 +1,14 @@
 """The report's first page, and the links between theory and experiments."""
 
 from collections.abc import Collection, Mapping, Sequence
-from typing import Literal
 
 from crowdpop.claims.findings import EmpiricalFinding, Finding
-from crowdpop.claims.ledger import Ledger, verify
-from crowdpop.documents.tree import (
-    Block,
-    Bullets,
-    Document,
-    Edge,
-    Emphasis,
-    Graph,
-    GraphNode,
-    Heading,
-    Link,
-    Paragraph,
-    Strong,
-    Table,
-    Text,
-)
-from crowdpop.pages import report_0_1
+from crowdpop.claims.ledger import Ledger
+from crowdpop.documents import tree
+from crowdpop.documents.tree import Block, Bullets, Code, Heading, Link, Paragraph, Text
 from crowdpop.pages.crowd_answer import answer_blocks
-from crowdpop.pages.finding import formal, link_to, mention, page_of, prose, source_of
+from crowdpop.pages.figures import FILLS
+from crowdpop.pages.finding import link_to, mention, page_of, prose, source_of
 from crowdpop.pages.ledger import conclusion
 from crowdpop.pages.report_folder import ReportFolder
 from crowdpop.prover.decisions import Status
@@ -62,10 +48,7 @@ _STATUSES = (
     "to the claim is in words. It is refuted by an exact counterexample, or by a proof of the "
     "opposite. A table shows a claim's first goal; its page has them all, with their readings."
 )
-_COLOURS: dict[Status, Literal["blue", "orange"]] = {
-    Status.PROVED: "blue",
-    Status.REFUTED: "orange",
-}
+_FILLS = {Status.PROVED: FILLS["blue"], Status.REFUTED: FILLS["orange"]}
 _EXPERIMENTS = {
     "scenarios.md": "Figures 4 and 5: the four scenarios",
     "knn.md": "Figure 6: the two kNNs",
@@ -83,7 +66,7 @@ _PREDICTING = {
 }
 
 
-def document(ledger: Ledger, pages: Collection[str], folder: ReportFolder | None) -> Document:
+def document(ledger: Ledger, pages: Collection[str], folder: ReportFolder | None) -> tree.Document:
     """It describes this run's `pages`, and those in the folder that earlier runs made from data."""
     statuses = {}
     sections: dict[str, list[Finding]] = {}
@@ -95,19 +78,14 @@ def document(ledger: Ledger, pages: Collection[str], folder: ReportFolder | None
         if claim.id not in _MAIN_RESULTS:
             title = claim.home["__doc__"].splitlines()[0].removesuffix(".")
             sections.setdefault(title, []).append(found)
-    theory = ledger.theory
-    sources: Text = [
-        "The claims are from Cañamares and Castells, ",
-        Emphasis("Should I Follow the Crowd?"),
-        " (SIGIR 2018), and their poster ",
-        Emphasis("Characterization of Fair Experiments for Recommender System Evaluation"),
-        f". Those marked new are in neither. The mathematics comes to {theory.tally}. {_STATUSES}",
-    ]
     blocks: list[Block] = [
-        *answer_blocks(statuses),
+        answer_blocks(statuses),
         Heading("The main results"),
-        Paragraph(sources),
-        Paragraph(_CASES),
+        "The claims are from Cañamares and Castells, “Should I Follow the Crowd?” (SIGIR 2018), "
+        "and their poster “Characterization of Fair Experiments for Recommender System "
+        "Evaluation”. Those marked new are in neither. The mathematics comes to "
+        f"{ledger.theory.tally}. {_STATUSES}",
+        _CASES,
         _table([ledger[claim_id] for claim_id in _MAIN_RESULTS], statuses),
         Heading("Overviews and experiments"),
         Bullets(_links(pages, folder)),
@@ -115,31 +93,31 @@ def document(ledger: Ledger, pages: Collection[str], folder: ReportFolder | None
     ]
     for title, findings in sections.items():
         blocks += [Heading(title, 3), _table(findings, statuses)]
-    return Document("Should I follow the crowd?", [*blocks, *_dependencies(theory.findings)])
+    blocks.append(_dependencies(ledger.theory.findings))
+    return tree.Document("Should I follow the crowd?", blocks)
 
 
-def document_of_own(ledger: Ledger, name: str) -> Document:
+def document_of_own(ledger: Ledger, name: str) -> tree.Document:
     """The first page for the claims of a user's module."""
-    statuses = {found.claim.id: str(found.status) for found in ledger.findings}
-    blocks: list[Block] = [
-        *conclusion(ledger),
-        _table(ledger.findings, statuses),
+    blocks = [
+        conclusion(ledger),
+        _table(ledger.findings, {}),
         Paragraph([_STATUSES, " ", _FOUNDATIONS, " has the model behind them."]),
-        *_dependencies(ledger.findings),
+        _dependencies(ledger.findings),
     ]
-    return Document(f"The claims of {name}", blocks)
+    return tree.Document(f"The claims of {name}", blocks)
 
 
-def predictions(root: str) -> dict[str, list[Block]]:
+def predictions(ledger: Ledger, root: str) -> dict[str, Block]:
     """For each scenario, what the ledger says of its assumptions. `root` leads to the index."""
-    caveat = Paragraph(
-        "The ledger's prediction is about independent items and the population's scores. The "
-        "systems below estimate those from a sample, and avg is smoothed, so they can fall short."
-    )
-    blocks: dict[str, list[Block]] = {}
+    blocks: dict[str, Block] = {}
     for scenario, ids in _PREDICTING.items():
-        entries = [mention(found, f"{root}claims/") for found in verify(*ids).findings]
-        blocks[scenario] = [caveat, Bullets(entries)]
+        blocks[scenario] = [
+            "The ledger's prediction is about independent items and the population's scores. The "
+            "systems below estimate those from a sample, and avg is smoothed, so they can fall "
+            "short.",
+            Bullets([mention(ledger[claim_id], f"{root}claims/") for claim_id in ids]),
+        ]
     return blocks
 
 
@@ -154,48 +132,55 @@ def _links(pages: Collection[str], folder: ReportFolder | None) -> list[Text]:
             links.append(Link(title, name))
         elif SIMULATED_FOLDER + name in pages:
             links.append([Link(title, SIMULATED_FOLDER + name), ". ", SIMULATED_WARNING])
-    if folder and folder.has_copy_of_0_1:
-        links.append(Link("The report as crowdpop 0.1 left it", f"{report_0_1.COPY}/{NAME}"))
     return links
 
 
-def _table(findings: Sequence[Finding], statuses: Mapping[str, str]) -> Table:
+def _table(findings: Sequence[Finding], statuses: Mapping[str, str]) -> Block:
+    """`statuses` go before the findings' own."""
     rows: list[list[Text]] = []
     for found in findings:
-        status = statuses[found.claim.id]
+        status = statuses.get(found.claim.id, found.status)
         stands_out = status in (Status.REFUTED, Status.UNKNOWN, Status.NOT_REPRODUCED)
-        rows.append([link_to(found.claim), Strong(status) if stands_out else status, _gist(found)])
-    return Table(["claim", "status", "source, paraphrase and first goal"], rows)
+        shown = tree.Strong(status) if stands_out else status
+        rows.append([link_to(found.claim), shown, _gist(found)])
+    return tree.Table(["claim", "status", "source, paraphrase and first goal"], rows)
 
 
 def _gist(finding: Finding) -> Text:
     claim, source = finding.claim, source_of(finding.claim)
     pieces: list[Text] = [f"({source}) " if source else "", prose(finding.says)]
-    if claim.goals:
-        pieces += [" Goal: ", formal(claim.goals[0]), "."]
-    if claim.goals and len(finding.outcomes) > 1:
-        pieces.append(f" The page has {len(finding.outcomes) - 1} more.")
+    for goal in claim.goals[:1]:
+        pieces += [" Goal: ", Code(goal.text)]
+        if goal.at_every_cut_off:
+            pieces.append(" at every cut-off")
+        if goal.given:
+            pieces += [", given ", tree.joined("; ", map(Code, goal.given))]
+        for name, text in {**goal.rankers, **goal.metrics}.items():
+            pieces += [", with ", Code(f"{name} = {text}")]
+        more = len(finding.outcomes) - 1
+        pieces.append(f". The page has {more} more." if more else ".")
     if claim.instead is not None:
         pieces += [" Instead, see ", link_to(claim.instead), "."]
     return pieces
 
 
-def _dependencies(findings: Sequence[Finding]) -> list[Block]:
-    nodes = {}
+def _dependencies(findings: Sequence[Finding]) -> Block:
+    labels, fills = {}, {}
     for found in findings:
         label = found.claim.id
         if found.status != Status.PROVED:
             label += f": {found.status}"
-        nodes[found.claim] = GraphNode(label, _COLOURS.get(found.status, "grey"))
-    edges = []
-    for claim, node in nodes.items():
-        for used in claim.uses:
-            edges.append(Edge(nodes[used].label, node.label))
+        labels[found.claim], fills[label] = label, _FILLS.get(found.status, FILLS["grey"])
+    arrows, links = [], []
+    for claim, label in labels.items():
+        arrows += [(labels[used], label) for used in claim.uses]
         if claim.instead is not None and claim.instead not in claim.uses:
-            edges.append(Edge(nodes[claim.instead].label, node.label, dotted=True))
-    legend = Paragraph(
+            links.append((labels[claim.instead], label))
+    if not arrows and not links:
+        return []
+    return [
+        Heading("What builds on what"),
         "An arrow leads to a claim from one that it builds on. A dotted line joins a refuted claim "
-        "to what holds instead."
-    )
-    graph = Graph("dependencies", list(nodes.values()), edges)
-    return [Heading("What builds on what"), legend, graph] if edges else []
+        "to what holds instead.",
+        tree.Graph("dependencies", "The claims, and what they build on.", fills, arrows, links),
+    ]

@@ -5,7 +5,6 @@
 
 from collections.abc import Mapping
 from math import floor, log10
-from typing import TYPE_CHECKING
 
 from crowdpop.data.ratings import Ratings
 from crowdpop.documents.tree import Block, Bullets, Quotation, Strong, Table
@@ -14,14 +13,10 @@ from crowdpop.evaluation.leaks import DOUBTED
 from crowdpop.evaluation.metrics import Metric
 from crowdpop.evaluation.results import Measurements, select
 from crowdpop.evaluation.systems import SKYLINES
-from crowdpop.experiments.evaluate import Evaluation
 from crowdpop.experiments.shape import item_shares
-from crowdpop.pages.figures import COLOURS, grouped_bars, panels
+from crowdpop.pages.figures import COLOURS, Drawing, Panel, grouped_bars, panels
 
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-    from matplotlib.figure import Figure
-
+Published = Mapping[tuple[str, str, str], float]  # the paper's values, by system, metric and view
 SIMULATED = "Simulated data"
 VIEW_MEANINGS = {
     "true": "estimates the metric as if users had judged every item. The judged share is the "
@@ -107,13 +102,9 @@ def with_interval(estimate: Estimate | None) -> str:
 
 
 def metric_table(
-    result: Measurements,
-    metric: str,
-    published: Mapping[tuple[str, str], float] | None = None,
-    **where: str,
+    result: Measurements, metric: str, published: Published = {}, **where: str
 ) -> Table:
-    """The systems in each view. `published` is by (system, view)."""
-    published = published or {}
+    """A row for each system, and a column for each view."""
     columns = {metric: [label(system) for system in result.systems]}
     for view in views_of(result, metric=metric, **where):
         cells = [result.find(system=s, metric=metric, view=view, **where) for s in result.systems]
@@ -121,7 +112,7 @@ def metric_table(
         shares = [cell and cell.judged_share for cell in cells]
         if any(share is not None for share in shares):
             columns["judged share"] = [_shown(share, ".1%") for share in shares]
-        theirs = [published.get((system, view)) for system in result.systems]
+        theirs = [published.get((system, metric, view)) for system in result.systems]
         if any(theirs):
             columns[f"published {view}"] = [_shown(value, ".4f") for value in theirs]
     return Table(list(columns), list(zip(*columns.values(), strict=True)))
@@ -137,7 +128,7 @@ def scope(result: Measurements, view: str, winner: str = "") -> str:
         return PREMISES.get(result.true_from or "", "")
     if winner in result.doubted:
         return f", if {winner} did not see the test, which is in doubt"
-    if isinstance(result, Evaluation) and winner in result.runs:  # no sign catches every leak
+    if winner in getattr(result, "runs", ()):  # no sign catches every leak of a saved run
         return f", if {winner} did not see the test"
     return ""
 
@@ -172,19 +163,15 @@ def wins(result: Measurements, metric: str, view: str, **where: str) -> str:
     return "; ".join(clauses) + direction + scope(result, view)
 
 
-def metric_blocks(result: Measurements) -> list[Block]:
-    """Each metric's table, and who wins in it."""
+def metric_blocks(result: Measurements, published: Published = {}, **where: str) -> list[Block]:
+    """Each metric's table, and who wins in each view of it."""
     blocks: list[Block] = []
     for metric in result.metrics:
-        blocks += [metric_table(result, metric), Bullets(wins_by_view(result, metric))]
+        lines = []
+        for view in views_of(result, metric=metric, **where):
+            lines.append(f"{view} {metric}: {wins(result, metric, view, **where)}")
+        blocks += [metric_table(result, metric, published, **where), Bullets(lines)]
     return blocks
-
-
-def wins_by_view(result: Measurements, metric: str, **where: str) -> list[str]:
-    lines = []
-    for view in views_of(result, metric=metric, **where):
-        lines.append(f"{view} {metric}: {wins(result, metric, view, **where)}")
-    return lines
 
 
 def reversal_lines(result: Measurements, **where: str) -> list[str]:
@@ -201,7 +188,7 @@ def reversal_lines(result: Measurements, **where: str) -> list[str]:
 
 
 def view_bars(
-    axes: "Axes",
+    axes: Panel,
     result: Measurements,
     systems: list[str],
     metric: str,
@@ -216,7 +203,7 @@ def view_bars(
     grouped_bars(axes, names, series, ylabel=ylabel, colours=[VIEW_COLOURS[v] for v in views])
 
 
-def shape_figure(ratings: Ratings) -> "Figure":
+def shape_figure(ratings: Ratings) -> Drawing:
     """Figure 4."""
     figure, grid = panels(1, 1, height=3, title=titled(f"Distributions in {ratings.name}", ratings))
     axes = grid[0, 0]

@@ -1,6 +1,5 @@
 """Polynomials as a page shows them: factored and grouped."""
 
-import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
@@ -9,33 +8,22 @@ from typing import Any
 from flint import fmpq
 
 from crowdpop.documents.tree import Math
-from crowdpop.pages.symbols import symbol_latex
-from crowdpop.prover.kernel.polynomials import Polynomial
+from crowdpop.pages.symbols import chained, related, symbol
+from crowdpop.prover.kernel.polynomials import Polynomial, TooLarge
 from crowdpop.prover.kernel.questions import Sign
 from crowdpop.prover.search.algebra import factors, generators
 
 _MOST_TERMS = 80  # of one factor
 _MOST_TERMS_SEARCHED = 8  # for the shortest way to group them at every depth
 _LONGEST_OVER_A_BAR = 36  # characters; a line cannot break inside a fraction, but can at a slash
-_RELATIONS = {"=": "=", ">": r"\gt", ">=": r"\ge", "<": r"\lt", "<=": r"\le"}
 ZERO = Math("0", "0")
-
-
-class TooLong(Exception):
-    """A formula is too long to be of use on a page."""
-
-
-def related(left: Math, relation: str, right: Math) -> Math:
-    latex = f"{left.latex} {_RELATIONS[relation]} {right.latex}"
-    return Math(latex, f"{left.text} {relation} {right.text}")
 
 
 def added(terms: Iterable[Math]) -> Math:
     """The sum, with the terms that are subtracted last."""
-    ordered = sorted(terms, key=lambda term: term.text.startswith("-")) or [ZERO]
-    latex = " + ".join(term.latex for term in ordered)
-    text = " + ".join(term.text for term in ordered)
-    return Math(latex.replace("+ -", "- "), text.replace("+ -", "- "))
+    ordered = sorted(terms, key=lambda term: term.text.startswith("-"))
+    total = chained(" + ", " + ", ordered or [ZERO])
+    return Math(total.latex.replace("+ -", "- "), total.text.replace("+ -", "- "))
 
 
 class Printer:
@@ -49,9 +37,7 @@ class Printer:
 
     def name(self, generator: int) -> Math:
         self.shown.add(generator)
-        name = self.names[generator]
-        # GitHub counts a page's braces.
-        return Math(re.sub(r"_\{(\w)\}", r"_\1", symbol_latex(name)), name)
+        return symbol(self.names[generator])
 
     def sign(self, sign: Sign) -> Math:
         """An inequality between the terms that are added and those that are subtracted."""
@@ -144,7 +130,7 @@ class Printer:
 
     def _grouped(self, polynomial: Polynomial) -> Math:
         if len(polynomial) > _MOST_TERMS:
-            raise TooLong
+            raise TooLarge
         if polynomial in polynomial.context().gens():
             return self.name(generators(polynomial)[0])
         terms = self._terms(polynomial)[1]

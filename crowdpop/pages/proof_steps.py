@@ -9,7 +9,8 @@ from crowdpop.documents.tree import Code, Math, Text, joined
 from crowdpop.language.english import listed
 from crowdpop.language.tree import Ranker
 from crowdpop.model.network import Network
-from crowdpop.pages.polynomials import ZERO, Printer, TooLong, added, related
+from crowdpop.pages.polynomials import ZERO, Printer, added
+from crowdpop.pages.symbols import related
 from crowdpop.prover.kernel.certificates import (
     Cases,
     Compare,
@@ -162,7 +163,7 @@ class Steps:
         if not isinstance(ranker, Ranker) or ranker.score is None or self.network.traits:
             return ""
         scores = [self.outline.question.items[label].value(ranker.score) for label in labels]
-        with suppress(TooLong, TooLarge):
+        with suppress(TooLarge):
             compared = related(self._solved(scores[0], uses), ">=", self._solved(scores[1], uses))
             if [compared] != statement and len(compared.text) < _LONGEST_FORMULA / 2:
                 return [compared, ", so "]
@@ -245,13 +246,11 @@ class Steps:
             return gap
         if len(denial.fact.options) > 1:
             return related(gap, "=", ZERO)
-        if relation == "=":
-            return Math(rf"{gap.latex} \ne 0", f"{gap.text} != 0")
-        return related(gap, ">=" if relation == ">" else ">", ZERO)
+        return related(gap, {"=": "!=", ">": ">=", ">=": ">"}[relation], ZERO)
 
 
 def _short(write: Callable[..., Math], *arguments: object) -> Text:
-    with suppress(TooLong, TooLarge):
+    with suppress(TooLarge):
         formula = write(*arguments)
         if len(formula.text) <= _LONGEST_FORMULA:
             return formula

@@ -1,7 +1,7 @@
 """How the data was read. Every summary shows it, so that a misread file is noticed at once."""
 
 from crowdpop.data.ratings import Ratings, Reading
-from crowdpop.documents.tree import Block, Bullets, Code, Paragraph, Text, joined
+from crowdpop.documents.tree import Block, Bullets, Code, Text, joined
 
 KEPT = {
     "latest": "its latest rating",
@@ -26,7 +26,7 @@ def reading_blocks(ratings: Ratings) -> list[Block]:
     details = _rows_left_out(ratings)
     if ratings.reading.columns:
         details.insert(0, roles(ratings.reading))
-    return [Paragraph(f"{size}; {relevance}"), Bullets(details)]
+    return [f"{size}; {relevance}", Bullets(details)]
 
 
 def roles(reading: Reading) -> Text:
@@ -36,7 +36,7 @@ def roles(reading: Reading) -> Text:
         parts.append([f"{column.role} from ", Code(column.column), f" (such as {column.example})"])
     sentence: list[Text] = ["Read: ", joined(", ", parts), "."]
     if reading.ignored:
-        sentence += [" Ignored: ", joined(", ", list(map(Code, reading.ignored))), "."]
+        sentence += [" Ignored: ", joined(", ", map(Code, reading.ignored)), "."]
     return sentence
 
 

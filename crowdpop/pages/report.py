@@ -2,36 +2,29 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 from typing import Any
 
-from crowdpop.claims.findings import EmpiricalFinding
+from crowdpop.claims.findings import EmpiricalFinding, Finding
 from crowdpop.claims.ledger import Ledger, papers_ledger, verify
 from crowdpop.claims.modules import papers_claims
 from crowdpop.claims.runs import Runs
 from crowdpop.documents.joining import join
-from crowdpop.documents.tree import Document, PageOnly, Paragraph, TerminalOnly
+from crowdpop.documents.tree import Document, Link, Paragraph
 from crowdpop.errors import CrowdpopError
 from crowdpop.evaluation.parallel import Progress
-from crowdpop.pages import (
-    atlas,
-    display,
-    evaluate,
-    fairness,
-    finding,
-    foundations,
-    index,
-    montecarlo,
-    scenarios,
-    table_1,
-)
+from crowdpop.pages import display, finding, foundations, index, scenarios, table_1
 from crowdpop.pages.ledger import conclusion
 from crowdpop.pages.report_folder import ReportFolder
-from crowdpop.prover.atlas import atlas as decide_atlas
+from crowdpop.prover.atlas import atlas
 from crowdpop.prover.decisions import Status
 
 Pages = Mapping[str, Document]  # by their paths within the folder
+_OVERVIEWS: dict[str, Callable[[Ledger], Document]] = {
+    "foundations.md": foundations.document,
+    "table-1.md": table_1.document,
+    "atlas.md": lambda ledger: display.document_of(atlas()),
+}
 
 
 @dataclass(frozen=True, repr=False)
@@ -56,7 +49,7 @@ class Report:
 
 def document(result: Report) -> Document:
     """A summary in the terminal, and all the pages in a file."""
-    lines = []
+    lines = [conclusion(result.ledger)]
     if result.simulated:
         lines.append(index.SIMULATED_WARNING)
     elif result.data:
@@ -65,9 +58,7 @@ def document(result: Report) -> Document:
         lines.append(f"Wrote {len(result.pages)} pages. Start at {result.out / index.NAME}")
     else:
         lines.append(f"Wrote {result.out}")
-    whole = join(result.documents)
-    summary = TerminalOnly([*conclusion(result.ledger), *map(Paragraph, lines)])
-    return Document(whole.title, [summary, PageOnly(whole.blocks)])
+    return join(result.documents, printed=lines)
 
 
 def report(
@@ -87,96 +78,89 @@ def report(
     With `claims`, a Python module, the report is on that module's claims alone.
     """
     out = Path(out).expanduser()
-    if claims is not None:
-        if data is not None or movielens is not None:
-            raise CrowdpopError("Ratings serve the paper's claims. Leave them out for your own.")
-        return _report_on_own(out, Path(claims))
-    runs = Runs(data, movielens, seed, jobs)
-    experiments = _experiments(runs)
-    folder = None
-    if display.names_folder(out):
-        folder = ReportFolder(out)
-        proofs = [finding.page_of(claim) for claim in papers_claims()]
-        folder.require_free([index.NAME, *_OVERVIEWS, *proofs, *experiments])
-    else:
+    folder = ReportFolder(out) if display.names_folder(out) else None
+    if folder is None:
         display.require_file(out, [data, movielens])
-        if runs.crowd.simulated:
-            display.keep_real_results(out)
+    if claims is None:
+        result = _on_the_paper(out, folder, Runs(data, movielens, seed, jobs), progress)
+    elif data is None and movielens is None:
+        result = _on_own_claims(out, folder, Path(claims))
+    else:
+        raise CrowdpopError("Ratings serve the paper's claims. Leave them out for your own.")
+    if folder is None:
+        display.save(result, out)
+        return result
+    statuses = {}
+    for found in result.ledger.findings:
+        name = finding.page_of(found.claim)
+        if isinstance(found, EmpiricalFinding) and name in result.documents:
+            statuses[name] = found.status.value
+    folder.write(result.documents, statuses)
+    return result
+
+
+def _on_the_paper(
+    out: Path, folder: ReportFolder | None, runs: Runs, progress: Progress | None
+) -> Report:
+    # Simulated results have a folder of their own, so they can never replace real ones.
+    place = index.SIMULATED_FOLDER if runs.crowd.simulated else ""
+    experiments = {  # the attribute of `Runs` that each page shows
+        f"{place}scenarios.md": "figure_5",
+        f"{place}knn.md": "figure_6",
+        f"{place}fairness-b.md": "null_test_of_b",
+        "montecarlo.md": "figure_3",
+    }
+    if runs.movielens:
+        experiments |= {"movielens.md": "figure_1", "fairness.md": "null_test"}
+    if folder:
+        proofs = map(finding.page_of, papers_claims())
+        folder.require_free([index.NAME, *_OVERVIEWS, *proofs, *experiments])
+    elif runs.crowd.simulated:
+        display.keep_real_results(out)
 
     pages = {}
-    for done, (name, make) in enumerate(experiments.items()):
+    for done, (name, experiment) in enumerate(experiments.items(), 1):
+        pages[name] = display.document_of(getattr(runs, experiment))
         if progress:
             progress(done, len(experiments) + 1)
-        pages[name] = make()
-    if progress:
-        progress(len(experiments), len(experiments) + 1)
     ledger = papers_ledger(runs)
+    predictions = index.predictions(ledger, "../" if place else "")
+    pages[f"{place}scenarios.md"] = scenarios.document(runs.figure_5, predictions)
     pages |= symbolic_pages(ledger)
-
-    statuses = {}
     for found in ledger.findings:
         name = finding.page_of(found.claim)
         is_kept = found.status == Status.SKIPPED and folder and folder.has_measurements(name)
         if isinstance(found, EmpiricalFinding) and not is_kept:
-            pages[name] = finding.report_page(found)
-            statuses[name] = found.status.value
-    pages = {index.NAME: index.document(ledger, pages, folder), **pages}
-    result = Report(out, pages, ledger, runs.crowd.name, runs.crowd.simulated)
-    return _written(result, folder, statuses)
+            pages[name] = _claim_page(found)
+    pages = {index.NAME: index.document(ledger, pages, folder)} | pages
+    return Report(out, pages, ledger, runs.crowd.name, runs.crowd.simulated)
 
 
-def _report_on_own(out: Path, module: Path) -> Report:
-    folder = ReportFolder(out) if display.names_folder(out) else None
-    if folder is None:
-        display.require_file(out)
-    elif folder.statuses or folder.has_copy_of_0_1:
+def _on_own_claims(out: Path, folder: ReportFolder | None, module: Path) -> Report:
+    if folder and folder.is_on_the_paper:
         raise CrowdpopError(
             f"{out} holds the report on the paper, and was kept. Name another folder for your "
             f"claims, as in --out {out / module.stem}."
         )
     ledger = verify(module)
     pages = {index.NAME: index.document_of_own(ledger, module.name)}
-    pages |= _claim_pages(ledger)
+    for found in ledger.findings:
+        pages[finding.page_of(found.claim)] = _claim_page(found)
     pages["foundations.md"] = foundations.document(ledger)
-    return _written(Report(out, pages, ledger), folder, {})
-
-
-def _written(result: Report, folder: ReportFolder | None, statuses: Mapping[str, str]) -> Report:
-    if folder:
-        folder.write(result.documents, statuses)
-    else:
-        display.save(result, result.out)
-    return result
-
-
-_OVERVIEWS: dict[str, Callable[[Ledger], Document]] = {
-    "foundations.md": foundations.document,
-    "table-1.md": table_1.document,
-    "atlas.md": lambda ledger: atlas.document(decide_atlas()),
-}
+    return Report(out, pages, ledger)
 
 
 def symbolic_pages(ledger: Ledger) -> Pages:
-    """The pages that depend on no data."""
+    """The paper's pages that depend on no data."""
     pages = {name: make(ledger) for name, make in _OVERVIEWS.items()}
-    return pages | _claim_pages(ledger.theory)
-
-
-def _claim_pages(ledger: Ledger) -> dict[str, Document]:
-    return {finding.page_of(found.claim): finding.report_page(found) for found in ledger.findings}
-
-
-def _experiments(runs: Runs) -> dict[str, Callable[[], Document]]:
-    # Simulated results have a folder of their own, so they can never replace real ones.
-    place = index.SIMULATED_FOLDER if runs.crowd.simulated else ""
-    predictions = partial(index.predictions, "../" if place else "")
-    pages: dict[str, Callable[[], Document]] = {
-        f"{place}scenarios.md": lambda: scenarios.document(runs.figure_5, predictions()),
-        f"{place}knn.md": lambda: scenarios.document(runs.figure_6),
-        f"{place}fairness-b.md": lambda: fairness.document(runs.null_test_of_b),
-        "montecarlo.md": lambda: montecarlo.document(runs.figure_3),
-    }
-    if runs.movielens:
-        pages["movielens.md"] = lambda: evaluate.document(runs.figure_1)
-        pages["fairness.md"] = lambda: fairness.document(runs.null_test)
+    for found in ledger.theory.findings:
+        pages[finding.page_of(found.claim)] = _claim_page(found)
     return pages
+
+
+def _claim_page(found: Finding) -> Document:
+    """With the way back to the report's other pages."""
+    page = finding.page(found)
+    front = Link("all claims", "../README.md")
+    trusted = Link("the model and what is trusted", "../foundations.md")
+    return Document(page.title, [page.blocks, Paragraph(["See ", front, ", and ", trusted, "."])])

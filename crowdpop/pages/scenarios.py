@@ -1,29 +1,16 @@
 """Scenarios a to d: the tables, and Figures 4, 5 and 6."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from functools import partial
-from typing import TYPE_CHECKING
 
 from crowdpop.claims.published import FIGURE_5, FIGURE_6
-from crowdpop.documents.tree import (
-    Block,
-    Bullets,
-    Document,
-    Figure,
-    Heading,
-    PageOnly,
-    Paragraph,
-    Table,
-)
+from crowdpop.documents.tree import Block, Bullets, Document, Figure, Heading, PageOnly, Table
 from crowdpop.evaluation.systems import KNN, SKYLINES
 from crowdpop.experiments.discovery import SCENARIOS
 from crowdpop.experiments.scenarios import Scenarios
 from crowdpop.pages import measurements as shared
-from crowdpop.pages.figures import legend, panels
+from crowdpop.pages.figures import Drawing, legend, panels
 from crowdpop.pages.reading import reading_blocks
-
-if TYPE_CHECKING:
-    import matplotlib.figure
 
 SCENARIO_TITLES = {
     "a": "every rating is discovered",
@@ -33,30 +20,25 @@ SCENARIO_TITLES = {
 }
 
 
-def document(
-    result: Scenarios, predictions: Mapping[str, Sequence[Block]] | None = None
-) -> Document:
+def document(result: Scenarios, predictions: Mapping[str, Block] = {}) -> Document:
     """`predictions` gives, by scenario, what the theory leads one to expect there."""
     number = 6 if set(result.systems) <= set(KNN) else 5
     bars = partial(_bars, result, f"Figure {number}")
     spread = "How relevance, discovery and ratings are spread over the items."
     blocks: list[Block] = [
-        Paragraph(_answer(result)),
-        *shared.simulated_notice(result.ratings),
+        _answer(result),
+        shared.simulated_notice(result.ratings),
         Figure(f"figure-{number}", "Each system in each view, with 95% intervals.", bars),
-        PageOnly([Heading("Data and views")]),
-        *reading_blocks(result.ratings),
-        Paragraph(f"Five folds; repeats: {result.repeats}; seed: {result.seed}."),
+        PageOnly(Heading("Data and views")),
+        reading_blocks(result.ratings),
+        f"Five folds; repeats: {result.repeats}; seed: {result.seed}.",
         Figure("figure-4", spread, partial(shared.shape_figure, result.ratings)),
-        PageOnly([shared.view_legend(result), Paragraph(_intervals(result))]),
+        PageOnly([shared.view_legend(result), _intervals(result)]),
         Bullets(shared.remarks(result)),
     ]
     for scenario in result.scenarios:
-        title = f"Scenario {scenario}: {SCENARIO_TITLES[scenario]}"
-        blocks.append(Heading(shared.titled(title, result.ratings)))
-        if predictions:
-            blocks += predictions.get(scenario, [])
-        blocks += _section(result, scenario)
+        title = shared.titled(f"Scenario {scenario}: {SCENARIO_TITLES[scenario]}", result.ratings)
+        blocks += [Heading(title), predictions.get(scenario, ""), _section(result, scenario)]
     return Document("Popularity under four kinds of discovery", blocks)
 
 
@@ -85,37 +67,26 @@ def _intervals(result: Scenarios) -> str:
     )
 
 
-def _section(result: Scenarios, scenario: str) -> list[Block]:
-    blocks: list[Block] = []
-    for metric in result.metrics:
-        published = _published(result, scenario, metric)
-        blocks.append(shared.metric_table(result, metric, published, scenario=scenario))
-        blocks.append(Bullets(shared.wins_by_view(result, metric, scenario=scenario)))
-    blocks += map(Paragraph, shared.reversal_lines(result, scenario=scenario))
-
+def _section(result: Scenarios, scenario: str) -> Block:
+    published = {}
+    if result.ratings.name == "CM100k":
+        for (its_scenario, system, metric, view), value in (FIGURE_5 | FIGURE_6).items():
+            if its_scenario == scenario:
+                published[system, metric, view] = value
+    blocks = shared.metric_blocks(result, published, scenario=scenario)
+    blocks += shared.reversal_lines(result, scenario=scenario)
     rows = []
     for win in result.overturned(scenario):
         judged, true = f"{win.second} above {win.first}", f"{win.first} above {win.second}"
         difference = f"{win.difference:.3f} [{win.low:.3f}, {win.high:.3f}]"
         rows.append([win.metric, judged, true, difference])
     if rows:
-        lead = "These orders in the paper's judged view do not survive the weighting."
-        header = ["metric", "judged view", "true view", "true difference"]
-        blocks += [Paragraph(lead), Table(header, rows)]
+        blocks.append("These orders in the paper's judged view do not survive the weighting.")
+        blocks.append(Table(["metric", "judged view", "true view", "true difference"], rows))
     return blocks
 
 
-def _published(result: Scenarios, scenario: str, metric: str) -> dict[tuple[str, str], float]:
-    """The paper's values by system and view, if these are its ratings."""
-    values = {}
-    if result.ratings.name == "CM100k":
-        for (its_scenario, system, its_metric, view), value in (FIGURE_5 | FIGURE_6).items():
-            if (its_scenario, its_metric) == (scenario, metric):
-                values[system, view] = value
-    return values
-
-
-def _bars(result: Scenarios, title: str) -> "matplotlib.figure.Figure":
+def _bars(result: Scenarios, title: str) -> Drawing:
     """A column per scenario. True precision is far larger than the rest, so it has its own row."""
     first, last = result.metrics[0], result.metrics[-1]
     rows = [(first, ["observed", "judged"], result.systems)]

@@ -1,7 +1,9 @@
 """Names, probabilities and exact numbers as a page shows them. SymPy is not needed for these."""
 
 import re
+from collections.abc import Sequence
 from fractions import Fraction
+from functools import cache
 
 from crowdpop.documents.tree import Math
 from crowdpop.language.tree import Average
@@ -9,6 +11,7 @@ from crowdpop.model.meaning import Value
 from crowdpop.model.network import RHO, Parameter
 from crowdpop.model.numbers import spelt_number, tidy
 
+RELATIONS = {"=": "=", "!=": r"\ne", "<": r"\lt", "<=": r"\le", ">": r"\gt", ">=": r"\ge"}
 _GREEK = (
     "alpha beta gamma delta epsilon zeta eta theta kappa lambda mu nu xi pi rho sigma tau phi chi "
     "psi omega"
@@ -17,34 +20,28 @@ _GREEK_LETTERS = dict(zip("αβγδεζηθκλμνξπρστφχψω", _GREEK.s
 _LONGEST_FRACTION = 16  # characters
 
 
-def symbol_latex(name: str) -> str:
-    r"""
-    >>> print(*map(symbol_latex, ["r_x", "s1_y", "rho", "f_hat", "a'", "clicked01"]))
-    r_{x} s_{1,y} \rho \hat f {a'} \mathrm{clicked}_{01}
+@cache
+def symbol(name: str) -> Math:
+    r"""A name, with its digits and its item's label as indices.
+
+    >>> print(*[symbol(name).latex for name in ["r_x", "s1_y", "rho", "f_hat", "a'", "clicked01"]])
+    r_x s_{1,y} \rho \hat f {a'} \mathrm{clicked}_{01}
     """
     if name == "f_hat":
-        return r"\hat f"
-    stem, _, label = name.partition("_")
-    primes = "'" * stem.count("'")
-    parts = re.fullmatch(r"([^\W\d_]+)(\d*)", stem.rstrip("'"))
-    if not parts or not re.fullmatch(r"[a-z0-9]*", label):
-        return upright(name)
-    word = _GREEK_LETTERS.get(parts[1], parts[1])
+        return Math(r"\hat f", name)
+    parts = re.fullmatch(r"([^\W\d_]+)(\d*)('*)(?:_([a-z0-9]+))?", name)
+    if not parts:
+        return Math(upright(name), name)
+    word, digits, primes, label = parts.groups("")
+    word = _GREEK_LETTERS.get(word, word)
     if word in _GREEK.split():
         word = rf"\{word}"
     elif len(word) > 1 or not word.isascii():
         word = upright(word)
-    indices = []
-    for index in (parts[2], label):
-        if len(index) == 1 or index.isdigit():
-            indices.append(index)
-        elif index:
-            indices.append(upright(index))
-    if indices:
-        word += "_{" + ",".join(indices) + "}"
-    if primes:
-        return "{" + word + primes + "}"
-    return word
+    index = ",".join(filter(None, [digits, upright(label) if len(label) > 1 else label]))
+    if index:
+        word += f"_{index}" if len(index) == 1 else f"_{{{index}}}"  # GitHub counts the braces
+    return Math(f"{{{word}{primes}}}" if primes else word, name)
 
 
 def upright(name: str) -> str:
@@ -53,8 +50,16 @@ def upright(name: str) -> str:
     return rf"\mathrm{{{word}}}"
 
 
-def symbol(name: str) -> Math:
-    return Math(symbol_latex(name), name)
+def chained(latex: str, text: str, formulas: Sequence[Math]) -> Math:
+    """The formulas with a sign between each two, which is given in both its forms."""
+    return Math(
+        latex.join(formula.latex for formula in formulas),
+        text.join(formula.text for formula in formulas),
+    )
+
+
+def related(left: Math, relation: str, right: Math) -> Math:
+    return chained(f" {RELATIONS[relation]} ", f" {relation} ", [left, right])
 
 
 def probability(text: object) -> Math:

@@ -1,18 +1,8 @@
 """The paper's Table 1, with every cell computed."""
 
 from crowdpop.claims.ledger import Ledger
-from crowdpop.documents.tree import (
-    Block,
-    Bullets,
-    Code,
-    Document,
-    Heading,
-    Link,
-    Paragraph,
-    Strong,
-    Table,
-    Text,
-)
+from crowdpop.documents import tree
+from crowdpop.documents.tree import Block, Heading, Link, Paragraph, Strong, Table, Text
 from crowdpop.language.names import NAMED_CASES
 from crowdpop.pages.finding import link_to, prose
 from crowdpop.pages.scores import score_blocks
@@ -33,7 +23,7 @@ _OPTIMAL = (
 )
 
 
-def document(ledger: Ledger) -> Document:
+def document(ledger: Ledger) -> tree.Document:
     cases = {name: check(name) for name in NAMED_CASES} | {"no assumption": check()}
     sentences: list[Text] = []
     rows: list[list[Text]] = []
@@ -41,22 +31,22 @@ def document(ledger: Ledger) -> Document:
     for name, case in cases.items():
         sentences.append([Strong(f"{name.capitalize()}."), " ", case.sentence])
         rows.append([name, *(_WORDS.get(each.status, "unknown") for each in case.verdicts)])
-        derivations += [Heading(f"The scores: {name}"), *score_blocks(case.assumption)]
-    questions: list[Text] = [[Code(ranker), f", {target}"] for ranker, target in QUESTIONS]
+        derivations += [Heading(f"The scores: {name}"), score_blocks(case.assumption)]
+    questions: list[Text] = [[tree.Code(ranker), f", {target}"] for ranker, target in QUESTIONS]
     subcases: list[list[Text]] = []
     for subcase, ids in _SUBCASES.items():
         for claim_id in ids:
             found = ledger[claim_id]
-            subcases.append([subcase, link_to(found.claim), str(found.status), prose(found.says)])
+            subcases.append([subcase, link_to(found.claim), found.status, prose(found.says)])
     atlas = Link("The atlas", "atlas.md")
-    blocks: list[Block] = [
-        Paragraph("With fully independent items, the population's scores and one order for all:"),
-        Bullets(sentences),
+    blocks: Block = [
+        "With fully independent items, the population's scores and one order for all:",
+        tree.Bullets(sentences),
         Table(["case", *questions], rows),
         Paragraph([prose(_OPTIMAL), atlas, " has every other combination of assumptions."]),
         Heading("Within relevance independence"),
         Table(["subcase", "claim", "status", "paraphrase"], subcases),
-        *derivations,
+        derivations,
         Paragraph(Link("All claims", "README.md")),
     ]
-    return Document("Table 1, computed", blocks)
+    return tree.Document("Table 1, computed", blocks)

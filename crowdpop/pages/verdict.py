@@ -4,31 +4,23 @@ from collections.abc import Sequence
 from fractions import Fraction
 from math import floor
 
-from crowdpop.documents.tree import Block, Code, Document, Heading, Paragraph, Table, Text
+from crowdpop.documents.tree import Block, Code, Document, Paragraph, Table, Text
 from crowdpop.pages.evidence import counterexample_blocks, evidence_blocks, told_apart
 from crowdpop.pages.givens import givens_blocks
 from crowdpop.prover.verdicts import Verdict
 
 
 def document(verdict: Verdict) -> Document:
-    blocks: list[Block] = [
+    blocks: Block = [
         Paragraph(["The goal ", Code(verdict.goal.text), f" is {verdict.status}."]),
-        *advice_blocks([verdict]),
-        *givens_blocks(verdict.decision.assumption),
-        *_evidence(verdict),
+        advice_table([verdict]),
+        givens_blocks(verdict.decision.assumption),
+        verdict_evidence(verdict),
     ]
     return Document(f"Is {verdict.ranker} optimal in {verdict.target} precision?", blocks)
 
 
-def verdict_blocks(verdict: Verdict) -> list[Block]:
-    title: Text = [
-        Code(verdict.ranker),
-        f" is optimal in {verdict.target} precision: {verdict.status}",
-    ]
-    return [Heading(title, level=3), *_evidence(verdict)]
-
-
-def _evidence(verdict: Verdict) -> list[Block]:
+def verdict_evidence(verdict: Verdict) -> Block:
     reversal = verdict.counterexample
     if reversal is None:
         return evidence_blocks(verdict.decision)
@@ -43,17 +35,14 @@ def _evidence(verdict: Verdict) -> list[Block]:
     return blocks
 
 
-def advice_blocks(verdicts: Sequence[Verdict]) -> list[Block]:
+def advice_table(verdicts: Sequence[Verdict]) -> Table:
     """What still holds for the rankers that are not optimal."""
     rows: list[list[Text]] = []
     for verdict in verdicts:
         if verdict.counterexample is not None:
             remedy = "none found" if verdict.remedy is None else Code(verdict.remedy)
             rows.append([verdict.ranker, verdict.target, _share(verdict.share), remedy])
-    header = ["ranker", "not optimal in", "sure share of the best", "optimal if you add"]
-    if not rows:
-        return []
-    return [Table(header, rows)]
+    return Table(["ranker", "not optimal in", "sure share of the best", "optimal if you add"], rows)
 
 
 def _share(share: str | None) -> Text:
