@@ -7,17 +7,20 @@ import sys
 from html.parser import HTMLParser
 from types import SimpleNamespace
 
+import matplotlib.path
 import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
+from sympy import symbols
 
 import crowdpop
-from crowdpop.documents import breaking, formats, graphs, terminal, tree
-from crowdpop.documents.drawing import image
+from crowdpop.documents import formats, terminal, tree
+from crowdpop.documents.drawing import as_figure, image
 from crowdpop.documents.joining import join
 from crowdpop.documents.latex_text import escape
 from crowdpop.pages.figures import grouped_bars, legend, panels
+from crowdpop.pages.scores import math
 
 HOSTILE = [
     r"\input{secret} \end{document} %#$&^_~{}",
@@ -45,7 +48,7 @@ def holding(name):
         tree.Quotation(name),
         tree.Bullets([name]),
         tree.Numbered([tree.Code(name)]),
-        tree.Table([name], [[tree.Code(name)], [tree.Link(name, "https://example.org/a_b#c")]]),
+        tree.Table([name], [[tree.Code(name)], [tree.Link(name, "#a")]]),
     ]
     return tree.Document(name, blocks)
 
@@ -92,16 +95,12 @@ def test_the_terminal_and_a_page_come_from_one_document():
         tree.Paragraph(["Sort by ", tree.Math(r"\hat f", "f_hat")]),
         tree.Table(["名", "P@1"], [["pop", "0.84"]]),
         tree.Figure("never", "Drawn", lambda: pytest.fail("drawn for the terminal")),
-        tree.Graph(
-            "g",
-            [tree.GraphNode("a"), tree.GraphNode("b"), tree.GraphNode("c")],
-            [tree.Edge("a", "b")],
-        ),
-        tree.PageOnly([tree.Paragraph("Detail")]),
-        tree.TerminalOnly([tree.Bullets([]), tree.Paragraph("Last")]),
+        tree.Graph("g", "A graph", {"a": "red", "b": "red"}, [("a", "b")]),
+        tree.PageOnly("Detail"),
+        tree.TerminalOnly([tree.Bullets([]), ["", "Last"]]),
     ]
     document = tree.Document("Title", blocks)
-    expected = "Sort by f_hat\n\n名   P@1\npop  0.84\n\n  a -> b\n  c\n\nLast"
+    expected = "Sort by f_hat\n\n名   P@1\npop  0.84\n\nLast"
     assert terminal.write(document) == expected
     page = formats.source(document, ".md")
     assert page.startswith("# Title\n\nSort by $`\\hat f`$\n")
@@ -117,21 +116,18 @@ def test_a_narrow_terminal_wraps_prose_between_words():
 
 def demanding():
     """Hostile names everywhere, and things too wide or too long for a page."""
-    fractions = " + ".join(rf"\frac{{a_{{{n}}} \left(1 - \rho\right)}}{{b}}" for n in range(30))
-    nodes = [tree.GraphNode(name) for name in HOSTILE]
-    edges = [tree.Edge(HOSTILE[0], name) for name in HOSTILE[1:3]]
+    fractions = " + ".join(rf"\frac{{a_{{{n}}} (1 - \rho)}}{{b}}" for n in range(30))
+    arrows = [(HOSTILE[0], name) for name in HOSTILE[1:3]]
     blocks = [
         tree.Equation(rf"\mathrm{{ß}} \lt {fractions}", ""),
         tree.Equation(rf"\frac{{{fractions}}}{{2}}", ""),
-        tree.Equation(rf"\frac{{{fractions * 20}}}{{2}}", "too long to measure"),
-        tree.Equation("\\begin{aligned}\nf &= a \\\\\n&= b\n\\end{aligned}", ""),
         tree.Table(["metric"] * 12, [["0.1234 [0.1111, 0.2222]"] * 12] * 70),
         tree.Table(["a", "b", "c"], [["many words " * 30, "*", "more words " * 9]] * 20),
-        tree.Graph("graph", nodes, [*edges, tree.Edge(*HOSTILE[1:3], dotted=True)]),
+        tree.Graph("graph", "", dict.fromkeys(HOSTILE, "red"), arrows, [HOSTILE[1:3]]),
         tree.Figure("line", HOSTILE[0], figure),
     ]
     for name in HOSTILE:
-        blocks += [*holding(name).blocks, tree.Listing(name), tree.Paragraph(tree.Strong(name))]
+        blocks += [*holding(name).blocks, tree.Paragraph(tree.Strong(name))]
     return tree.Document(HOSTILE[0], blocks)
 
 
@@ -151,19 +147,21 @@ def test_the_body_compiles_in_a_paper_of_two_columns_without_its_figures(tmp_pat
         r"\documentclass[twocolumn]{article}\usepackage{amsmath,amssymb,array,booktabs,graphicx}"
         rf"\begin{{document}}\appendix {body}{body}\end{{document}}"
     )
-    assert pdflatex(paper)[1].exists()
+    assert "Overfull \\hbox" not in pdflatex(paper)[0]
 
 
-def test_a_fraction_too_wide_for_the_page_is_unfolded_and_loses_nothing():
-    long = " + ".join(rf"\mathrm{{was\_shown}} \left(1 - a_{n}\right)" for n in range(9))
-    first, second = breaking.rows(
-        rf"\begin{{aligned}} f &= x \\ &= \frac{{r}}{{{long}}} \end{{aligned}}"
-    )
-    terms = breaking.narrow_terms(second)
-    assert first == "f = x" and max(map(len, terms)) < 40
-    plain = long.replace(r"\left", "").replace(r"\right", "")
-    assert " ".join(terms).replace("{}", "") == rf"= \bigl[r\bigr] \big/ \bigl[{plain}\bigr]"
-    assert breaking.narrow_terms(r"\frac{r}{1 + a}") == [r"\frac{r}{1 + a}"]
+def test_a_long_fraction_can_break_across_lines():
+    r, *others = symbols("r a:20")
+    assert math(r / (1 + others[0])).latex == r"\frac{r}{1 + a_0}"
+    terms = math(r / (1 + sum(others))).terms()
+    assert (terms[0], len(terms)) == (r"[r] \,/\, [1 ", 21)
+
+
+def test_markdown_shows_formulas_as_code_once_github_would_stop_rendering_them():
+    document = tree.Document("", tree.Bullets([tree.Math(r"\hat{f}", "f_hat")] * 1000))
+    lines = formats.source(document, ".md").splitlines()
+    assert (lines[2], lines[-1]) == (r"- $`\hat{f}`$", "- `f_hat`")
+    assert "texttt" not in formats.source(document, ".tex")
 
 
 def test_names_in_formulas_read_as_typed(tmp_path, pdflatex):
@@ -202,7 +200,7 @@ def test_html_is_one_file_with_its_figures_and_formulas(tmp_path):
     formats.write_page(demanding(), tmp_path / "page.html")
     (path,) = tmp_path.iterdir()
     page = path.read_text("utf-8")
-    assert {"math", "mfrac", "mtable"} <= set(Page(page).tags)
+    assert {"math", "mfrac"} <= set(Page(page).tags)
     assert "script" not in Page(page).tags
     assert re.findall(r' src="(\w+):', page) == ["data", "data"]
 
@@ -216,11 +214,14 @@ def test_names_in_a_figure_stay_text():
     assert image(drawn, "svg").count(rb"$\unknown$") == 3
 
 
-def test_an_arrow_passes_beside_the_nodes_between_its_ends():
-    edges = [tree.Edge("a", "b"), tree.Edge("b", "c"), tree.Edge("a", "c")]
-    (axes,) = graphs.draw(tree.Graph("g", list(map(tree.GraphNode, "abc")), edges)).axes
-    middle = axes.patches[1].get_bbox()
-    assert not axes.lines[2].get_path().intersects_bbox(middle, filled=False)
+def test_an_arrow_passes_beside_the_boxes_between_its_ends():
+    arrows = [("a", "b"), ("b", "c"), ("a", "c")]
+    drawn = as_figure(tree.Graph("g", "", dict.fromkeys("abc", "red"), arrows)).draw()
+    drawn.draw_without_rendering()
+    _, middle, *_, long_arrow = drawn.axes[0].texts
+    box = middle.get_bbox_patch().get_window_extent()
+    (curve,) = long_arrow.arrow_patch.get_path().to_polygons(closed_only=False)[:1]
+    assert not matplotlib.path.Path(curve).intersects_bbox(box, filled=False)
 
 
 def test_joined_pages_link_to_each_other():

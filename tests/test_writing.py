@@ -136,13 +136,13 @@ def old_report(tmp_path):
     return shutil.copytree(RELEASED / "report", tmp_path / "report")
 
 
-def test_an_old_report_is_copied_whole_with_any_edits(old_report):
+def test_an_old_page_is_moved_aside_with_any_edits_before_it_is_replaced(old_report):
     with (old_report / "atlas.md").open("a") as atlas:
         atlas.write("My note")
     before = contents(old_report)
     ReportFolder(old_report).write({"README.md": page("New"), "atlas.md": page("New")}, {})
-    assert contents(old_report / "version-0.1") == before
-    assert [path.name for path in (old_report / "claims").iterdir()] == ["figure-1.md"]
+    assert sorted(contents(old_report / "version-0.1")) == ["README.md", "atlas.md"]
+    assert (contents(old_report) | contents(old_report / "version-0.1")).items() > before.items()
 
 
 def test_an_old_page_from_real_data_stays_until_real_data_replaces_it(old_report):
@@ -154,15 +154,9 @@ def test_an_old_page_from_real_data_stays_until_real_data_replaces_it(old_report
         folder.write(pages, {"claims/figure-6.md": "skipped"})
     ReportFolder(old_report).write({"fairness-b.md": page("Real")}, {})
     assert (old_report / "fairness-b.md").read_text().startswith("# Real")
-    assert contents(old_report / "version-0.1") == contents(RELEASED / "report")
-
-
-def test_an_old_page_that_is_edited_after_the_copy_is_kept(old_report):
-    ReportFolder(old_report).write({"README.md": page("New")}, {})
-    with (old_report / "fairness-b.md").open("a") as edited:
-        edited.write("My note")
-    with pytest.raises(CrowdpopError, match=r"fairness-b\.md"):
-        ReportFolder(old_report).write({"fairness-b.md": page("Real")}, {})
+    moved = contents(old_report / "version-0.1")
+    assert sorted(moved) == ["README.md", "claims/figure-6.md", "fairness-b.md", "fairness-b.png"]
+    assert moved.items() < contents(RELEASED / "report").items()
 
 
 def test_a_users_own_page_in_an_old_report_is_kept(old_report):
@@ -178,7 +172,7 @@ def test_a_second_old_report_does_not_replace_the_copy_of_the_first(old_report):
     again = (RELEASED / "report/README.md").read_bytes() + b"Written again"
     (old_report / "README.md").write_bytes(again)
     ReportFolder(old_report).write({"README.md": page("New")}, {})
-    assert contents(old_report / "version-0.1") == contents(RELEASED / "report")
+    assert contents(old_report / "version-0.1").items() < contents(RELEASED / "report").items()
     assert (old_report / "version-0.1-2/README.md").read_bytes() == again
 
 

@@ -62,8 +62,8 @@ def _draw(graph: tree.Graph) -> "matplotlib.figure.Figure":
             tail, tip = boxes[start].get_position(), boxes[end].get_position()
             # An edge bends, to pass the boxes between its ends, unless it joins the next column.
             bend = 0 if round(abs(tip[0] - tail[0]) / step) == 1 else _ROW / dist(tail, tip)
-            style = {"arrowstyle": head, "ls": line, "connectionstyle": f"arc3,rad={1.2 * bend}"}
-            style |= {"color": _INK, "lw": 0.8}
+            style = {"arrowstyle": head, "ls": line, "lw": 0.8, "color": _INK}
+            style["connectionstyle"] = f"arc3,rad={1.2 * bend}"
             axes.annotate("", (0, 0.5), (1, 0.5), boxes[end], boxes[start], style, zorder=1)
     return figure
 

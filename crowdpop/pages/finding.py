@@ -76,7 +76,7 @@ def page(finding: Finding) -> Document:
     claim, status = finding.claim, finding.status
     title = f"{claim.id}: {status}"
     verdict = Strong(f"{status.replace('-', ' ').capitalize()}.")
-    blocks = [
+    blocks: list[Block] = [
         tree.TerminalOnly(title),
         tree.PageOnly(Paragraph([verdict, " ", _OPENINGS[status]])),
         _origin(claim),

@@ -3,9 +3,9 @@
 `where` picks a scenario or a protocol, as in `scenario="b"`.
 """
 
-from collections.abc import Mapping
 from math import floor, log10
 
+from crowdpop.claims.published import FIGURE_5, FIGURE_6
 from crowdpop.data.ratings import Ratings
 from crowdpop.documents.tree import Block, Bullets, Quotation, Strong, Table
 from crowdpop.evaluation.estimates import Estimate
@@ -16,7 +16,6 @@ from crowdpop.evaluation.systems import SKYLINES
 from crowdpop.experiments.shape import item_shares
 from crowdpop.pages.figures import COLOURS, Drawing, Panel, grouped_bars, panels
 
-Published = Mapping[tuple[str, str, str], float]  # the paper's values, by system, metric and view
 SIMULATED = "Simulated data"
 VIEW_MEANINGS = {
     "true": "estimates the metric as if users had judged every item. The judged share is the "
@@ -101,10 +100,10 @@ def with_interval(estimate: Estimate | None) -> str:
     return f"{value} [{estimate.low:.{digits}f}, {estimate.high:.{digits}f}]"
 
 
-def metric_table(
-    result: Measurements, metric: str, published: Published = {}, **where: str
-) -> Table:
-    """A row for each system, and a column for each view."""
+def metric_table(result: Measurements, metric: str, **where: str) -> Table:
+    """A row for each system and a column for each view, beside any that the paper published."""
+    published = FIGURE_5 | FIGURE_6 if result.ratings.name == "CM100k" else {}
+    scenario = where.get("scenario", "")
     columns = {metric: [label(system) for system in result.systems]}
     for view in views_of(result, metric=metric, **where):
         cells = [result.find(system=s, metric=metric, view=view, **where) for s in result.systems]
@@ -112,7 +111,7 @@ def metric_table(
         shares = [cell and cell.judged_share for cell in cells]
         if any(share is not None for share in shares):
             columns["judged share"] = [_shown(share, ".1%") for share in shares]
-        theirs = [published.get((system, metric, view)) for system in result.systems]
+        theirs = [published.get((scenario, system, metric, view)) for system in result.systems]
         if any(theirs):
             columns[f"published {view}"] = [_shown(value, ".4f") for value in theirs]
     return Table(list(columns), list(zip(*columns.values(), strict=True)))
@@ -163,14 +162,14 @@ def wins(result: Measurements, metric: str, view: str, **where: str) -> str:
     return "; ".join(clauses) + direction + scope(result, view)
 
 
-def metric_blocks(result: Measurements, published: Published = {}, **where: str) -> list[Block]:
+def metric_blocks(result: Measurements, **where: str) -> list[Block]:
     """Each metric's table, and who wins in each view of it."""
     blocks: list[Block] = []
     for metric in result.metrics:
         lines = []
         for view in views_of(result, metric=metric, **where):
             lines.append(f"{view} {metric}: {wins(result, metric, view, **where)}")
-        blocks += [metric_table(result, metric, published, **where), Bullets(lines)]
+        blocks += [metric_table(result, metric, **where), Bullets(lines)]
     return blocks
 
 

@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 from functools import partial
 
-from crowdpop.claims.published import FIGURE_5, FIGURE_6
 from crowdpop.documents.tree import Block, Bullets, Document, Figure, Heading, PageOnly, Table
 from crowdpop.evaluation.systems import KNN, SKYLINES
 from crowdpop.experiments.discovery import SCENARIOS
@@ -68,12 +67,7 @@ def _intervals(result: Scenarios) -> str:
 
 
 def _section(result: Scenarios, scenario: str) -> Block:
-    published = {}
-    if result.ratings.name == "CM100k":
-        for (its_scenario, system, metric, view), value in (FIGURE_5 | FIGURE_6).items():
-            if its_scenario == scenario:
-                published[system, metric, view] = value
-    blocks = shared.metric_blocks(result, published, scenario=scenario)
+    blocks = shared.metric_blocks(result, scenario=scenario)
     blocks += shared.reversal_lines(result, scenario=scenario)
     rows = []
     for win in result.overturned(scenario):
