@@ -2,7 +2,7 @@
 
 from crowdpop.documents import tree
 from crowdpop.documents.tree import Block, Bullets, Code, Heading, PageOnly, TerminalOnly, Text
-from crowdpop.pages.givens import diagram_blocks, givens_blocks, implied_lines
+from crowdpop.pages.givens import diagram_blocks, givens_blocks, implied_lines, name_lines
 from crowdpop.pages.scores import score_blocks
 from crowdpop.pages.verdict import advice_table, verdict_evidence
 from crowdpop.prover.check import TARGETS, Check
@@ -31,7 +31,7 @@ def document(result: Check) -> tree.Document:
         TerminalOnly(diagram_blocks(assumption)),
         PageOnly(Heading("The scores under it")),
         score_blocks(assumption, result.scores, result.algebra),
-        TerminalOnly(Bullets(implied_lines(assumption))),
+        TerminalOnly(Bullets(implied_lines(assumption) + name_lines(assumption))),
         PageOnly(Heading("The evidence")),
     ]
     for verdict in result.verdicts:

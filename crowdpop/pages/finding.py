@@ -5,7 +5,7 @@ from dataclasses import replace
 from fractions import Fraction
 from itertools import groupby
 
-from crowdpop.claims.declaration import Claim
+from crowdpop.claims.declaration import Claim, Goal
 from crowdpop.claims.facts import Facts
 from crowdpop.claims.findings import EmpiricalFinding, Finding, Outcome
 from crowdpop.claims.modules import is_papers
@@ -15,7 +15,7 @@ from crowdpop.documents.tree import Block, Code, Document, Heading, Link, Paragr
 from crowdpop.language.names import SCORES
 from crowdpop.language.tree import Comparison, Expression, Probability, Term, parts
 from crowdpop.pages.evidence import evidence_blocks, world_blocks
-from crowdpop.pages.givens import givens_blocks
+from crowdpop.pages.givens import diagram_blocks, given_lines
 from crowdpop.pages.symbols import number
 from crowdpop.prover.decisions import Status
 from crowdpop.prover.prove import Answer
@@ -63,6 +63,14 @@ def prose(words: str) -> list[Text]:
 def mention(finding: Finding, folder: str = "") -> Text:
     """A link to its page in that folder, its status, and what it says."""
     return [link_to(finding.claim, folder), f", {finding.status}: ", prose(finding.says)]
+
+
+def formal(goal: Goal) -> Text:
+    """The goal as it was typed, with its own rankers and metrics."""
+    pieces: list[Text] = [Code(goal.text), " at every cut-off" if goal.at_every_cut_off else ""]
+    for name, text in {**goal.rankers, **goal.metrics}.items():
+        pieces += [", with ", Code(f"{name} = {text}")]
+    return pieces
 
 
 def document(finding: Finding) -> Document:
@@ -115,16 +123,19 @@ def _statements(outcomes: Sequence[Outcome]) -> Block:
     """The goals, with their givens stated once before each run of goals that share them."""
 
     def givens_of(outcome: Outcome) -> object:
-        goal = outcome.goal
-        return goal.given, goal.rankers, goal.metrics, outcome.answer.assumption.network
+        return outcome.goal.given, outcome.answer.assumption.network
 
     blocks: list[Block] = []
     count = 0
+    last_diagram: Block = []
     for _, run in groupby(outcomes, givens_of):
         sharing = list(run)
         goals = tuple(outcome.answer.goal for outcome in sharing)
-        assumption = sharing[0].answer.assumption
-        blocks.append(givens_blocks(replace(assumption, others=assumption.others + goals)))
+        assumption = replace(sharing[0].answer.assumption, others=goals)
+        diagram = diagram_blocks(assumption)
+        blocks.append("In the same diagram:" if diagram and diagram == last_diagram else diagram)
+        last_diagram = diagram
+        blocks.append(tree.Bullets(given_lines(assumption)))
         for outcome in sharing:
             count += 1
             blocks.append(Paragraph(_statement(count, outcome)))
@@ -140,7 +151,7 @@ def _statement(count: int, outcome: Outcome) -> Text:
         verdict += ", but claimed to be false"
     reading = f". {_LEADS[outcome.status]}, {outcome.reading}. "
     label = Strong(f"Goal {count}, {verdict}:")
-    return [label, " ", Code(outcome.goal.text), reading, prose(outcome.goal.note)]
+    return [label, " ", formal(outcome.goal), reading, prose(outcome.goal.note)]
 
 
 def _evidence(outcomes: Sequence[Outcome]) -> Block:

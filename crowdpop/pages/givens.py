@@ -11,24 +11,39 @@ from crowdpop.prover.assumptions import Assumption
 
 
 def givens_blocks(assumption: Assumption) -> list[Block]:
-    """The givens, the user's rankers and metrics, and how each was read."""
-    lines: list[Text] = []
+    """The givens, the user's own names, and how each was read."""
+    return [diagram_blocks(assumption), Bullets(given_lines(assumption) + name_lines(assumption))]
+
+
+def given_lines(assumption: Assumption) -> list[Text]:
+    lines: list[Text] = [] if assumption.statements else ["Nothing is assumed."]
     for statement in assumption.setting.statements:
         lines.append(["Given ", Code(statement.text), f": {in_words(statement)}."])
-    lines += implied_lines(assumption)
-    if not lines and not assumption.statements:
-        return ["Nothing is assumed."]
-    return [diagram_blocks(assumption), Bullets(lines)]
+    return lines + implied_lines(assumption)
 
 
 def implied_lines(assumption: Assumption) -> list[Text]:
-    """What the givens pin to 0 or 1, and what the user's own names stand for."""
+    """What the givens pin to 0 or 1, and what rankers and metrics mean where users differ."""
     lines: list[Text] = []
     pins: list[Text] = []
     for parameter, end in assumption.setting.pins:
         pins.append([parameter_name(parameter), f" = {end}"])
     if pins:
         lines.append(["That pins ", joined(", ", pins), "; the rest lie strictly between 0 and 1."])
+    if assumption.network.traits:
+        group = assumption.network.groups[0]
+        rankers = parts(assumption.others, Ranker)
+        personal = {ranker.name for ranker in rankers if score_for(ranker, group) != ranker.score}
+        rule = "Rankers pool all users' ratings into one order"
+        if personal:
+            rule += f", but for {listed(sorted(personal))}: one order for each group"
+        lines.append(f"{rule}. A metric is computed within each group of users, and averaged.")
+    return lines
+
+
+def name_lines(assumption: Assumption) -> list[Text]:
+    """What the user's own rankers, metrics and constants stand for."""
+    lines: list[Text] = []
     vocabulary = assumption.vocabulary
     for kind, definitions in [("Ranker", vocabulary.rankers), ("Metric", vocabulary.metrics)]:
         for name, text in definitions.items():
@@ -38,14 +53,6 @@ def implied_lines(assumption: Assumption) -> list[Text]:
         names = joined(", ", [Code(constant.name) for constant in constants])
         rule = "a positive number that all items share. A name that varies by item ends in "
         lines.append(["Constants: ", names, f". Each is {rule}", Code("_i"), "."])
-    if assumption.network.traits:
-        group = assumption.network.groups[0]
-        rankers = parts(assumption.others, Ranker)
-        personal = {ranker.name for ranker in rankers if score_for(ranker, group) != ranker.score}
-        rule = "Rankers pool all users' ratings into one order"
-        if personal:
-            rule += f", but for {listed(sorted(personal))}: one order for each group"
-        lines.append(f"{rule}. A metric is computed within each group of users, and averaged.")
     return lines
 
 

@@ -8,7 +8,7 @@ from crowdpop.documents import tree
 from crowdpop.documents.tree import Block, Bullets, Code, Heading, Link, Paragraph, Text
 from crowdpop.pages.crowd_answer import answer_blocks
 from crowdpop.pages.figures import FILLS
-from crowdpop.pages.finding import link_to, mention, page_of, prose, source_of
+from crowdpop.pages.finding import formal, link_to, mention, page_of, prose, source_of
 from crowdpop.pages.ledger import conclusion
 from crowdpop.pages.report_folder import ReportFolder
 from crowdpop.prover.decisions import Status
@@ -150,13 +150,9 @@ def _gist(finding: Finding) -> Text:
     claim, source = finding.claim, source_of(finding.claim)
     pieces: list[Text] = [f"({source}) " if source else "", prose(finding.says)]
     for goal in claim.goals[:1]:
-        pieces += [" Goal: ", Code(goal.text)]
-        if goal.at_every_cut_off:
-            pieces.append(" at every cut-off")
+        pieces += [" Goal: ", formal(goal)]
         if goal.given:
             pieces += [", given ", tree.joined("; ", map(Code, goal.given))]
-        for name, text in {**goal.rankers, **goal.metrics}.items():
-            pieces += [", with ", Code(f"{name} = {text}")]
         more = len(finding.outcomes) - 1
         pieces.append(f". The page has {more} more." if more else ".")
     if claim.instead is not None:

@@ -13,7 +13,7 @@ from crowdpop.documents.joining import join
 from crowdpop.documents.tree import Document, Link, Paragraph
 from crowdpop.errors import CrowdpopError
 from crowdpop.evaluation.parallel import Progress
-from crowdpop.pages import display, finding, foundations, index, scenarios, table_1
+from crowdpop.pages import display, finding, foundations, index, montecarlo, scenarios, table_1
 from crowdpop.pages.ledger import conclusion
 from crowdpop.pages.report_folder import ReportFolder
 from crowdpop.prover.atlas import atlas
@@ -104,14 +104,15 @@ def _on_the_paper(
 ) -> Report:
     # Simulated results have a folder of their own, so they can never replace real ones.
     place = index.SIMULATED_FOLDER if runs.crowd.simulated else ""
-    experiments = {  # the attribute of `Runs` that each page shows
-        f"{place}scenarios.md": "figure_5",
-        f"{place}knn.md": "figure_6",
-        f"{place}fairness-b.md": "null_test_of_b",
-        "montecarlo.md": "figure_3",
+    experiments: dict[str, Callable[[], Document]] = {
+        f"{place}scenarios.md": lambda: scenarios.document(runs.figure_5),
+        f"{place}knn.md": lambda: scenarios.document(runs.figure_6),
+        f"{place}fairness-b.md": lambda: display.document_of(runs.null_test_of_b),
+        "montecarlo.md": lambda: montecarlo.document(runs.figure_3),
     }
     if runs.movielens:
-        experiments |= {"movielens.md": "figure_1", "fairness.md": "null_test"}
+        experiments["movielens.md"] = lambda: display.document_of(runs.figure_1)
+        experiments["fairness.md"] = lambda: display.document_of(runs.null_test)
     if folder:
         proofs = map(finding.page_of, papers_claims())
         folder.require_free([index.NAME, *_OVERVIEWS, *proofs, *experiments])
@@ -119,8 +120,8 @@ def _on_the_paper(
         display.keep_real_results(out)
 
     pages = {}
-    for done, (name, experiment) in enumerate(experiments.items(), 1):
-        pages[name] = display.document_of(getattr(runs, experiment))
+    for done, (name, run) in enumerate(experiments.items(), 1):
+        pages[name] = run()
         if progress:
             progress(done, len(experiments) + 1)
     ledger = papers_ledger(runs)
