@@ -9,7 +9,7 @@ from crowdpop.data.simulate import simulate_crowd, simulate_log
 from crowdpop.errors import CrowdpopError
 from crowdpop.evaluation import arrays
 from crowdpop.evaluation.experiment import Experiment
-from crowdpop.evaluation.knn import knn_scores
+from crowdpop.evaluation.knn import COARSE, FINE, knn_scores
 from crowdpop.evaluation.metrics import parse_metrics
 from crowdpop.evaluation.pairs import IndexedRatings
 from crowdpop.evaluation.splits import FIVE_FOLDS
@@ -89,7 +89,13 @@ def test_knn_follows_its_definition_in_blocks(neighbours, monkeypatch):
     for name, k in neighbours.items():
         found = np.vstack([scores[name] for scores in blocks])
         expected = knn_by_definition(train, k, name == "knn-normalized")
-        np.testing.assert_allclose(found[clear], expected[clear], rtol=1e-4, atol=1e-5)
+        if name == "knn":  # in fine steps, times the user's own norm
+            norm = np.linalg.norm(np.maximum(np.nan_to_num(train) - 2, 0), axis=1, keepdims=True)
+            score = found / FINE / np.maximum(norm, 1)
+        else:
+            score = (found - 1) / COARSE
+        score[found == 0] = -np.inf
+        np.testing.assert_allclose(score[clear], expected[clear], rtol=1e-4, atol=1e-5)
 
 
 @pytest.mark.parametrize("scenario", SCENARIOS)

@@ -1,7 +1,7 @@
 """From orders and scores to lists: a users × length array of items, padded with NONE."""
 
 from collections.abc import Callable
-from typing import NamedTuple, Self, TypeAlias
+from typing import Literal, NamedTuple, Self, TypeAlias
 
 import numpy as np
 
@@ -92,11 +92,13 @@ def best_of_rows(scores: Floats, length: int, tiebreak: Codes, above: float = -n
     maxima = scores[:, : n_columns // groups * groups].reshape(n_rows, -1, groups).max(axis=1)
     floor = np.sort(maxima, axis=1)[:, [max(groups - length, 0)]]
     floor = np.maximum(floor, np.nextafter(above, np.inf, dtype=scores.dtype))
-    rows, columns = np.divmod(np.flatnonzero(scores >= floor), n_columns)
-    # One integer key sorts many times faster than three keys. The rows are in order already.
+    layout: Literal["C", "F"] = "F" if np.isfortran(scores) else "C"
+    candidates = np.flatnonzero((scores >= floor).ravel(layout))
+    rows, columns = np.unravel_index(candidates, scores.shape, layout)
+    # One integer key sorts many times faster than three keys.
     distinct, level = np.unique(-scores[rows, columns], return_inverse=True)
     order = np.argsort((rows * len(distinct) + level) * n_columns + tiebreak.take(columns))
-    return first_of_pairs(rows, columns.take(order), (n_rows, length))
+    return first_of_pairs(rows.take(order), columns.take(order), (n_rows, length))
 
 
 def completed(lists: Lists, spares: Lists) -> Lists:

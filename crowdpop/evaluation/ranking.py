@@ -56,8 +56,10 @@ def rank(scores: OwnScores, request: Request, faults: Faults) -> list[Lists]:
     return _rank_items(scores, request, faults)
 
 
-def best_of_blocks(score_blocks: ScoreBlocks, request: Request) -> dict[str, list[Lists]]:
-    """Each system's lists of all users, for each of the part's trials."""
+def best_of_blocks(
+    score_blocks: ScoreBlocks, request: Request, above: float = -np.inf
+) -> dict[str, list[Lists]]:
+    """Each system's lists of all users, for each of the part's trials, of the scores `above`."""
     lists: dict[str, list[Lists]] = {}
     shape = len(request.targets), request.ratings.n_users, request.length
     for users, by_system in score_blocks:
@@ -66,7 +68,7 @@ def best_of_blocks(score_blocks: ScoreBlocks, request: Request) -> dict[str, lis
                 lists[name] = list(np.empty(shape, np.int32))
             for targets, its_lists in zip(request.targets, lists[name], strict=True):
                 allowed = targets.among(scores, users)
-                its_lists[users] = best_of_rows(allowed, request.length, request.tiebreak)
+                its_lists[users] = best_of_rows(allowed, request.length, request.tiebreak, above)
     return lists
 
 

@@ -4,7 +4,10 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
+from math import ceil
 from threading import Lock
+
+import numpy as np
 
 from crowdpop.data.memory import available_memory
 from crowdpop.errors import CrowdpopError
@@ -42,6 +45,7 @@ class Runner:
         self, experiment: Experiment, seeds: Sequence[SeedPath], repeat: Repeat = Experiment.repeat
     ) -> list[Tally]:
         """One tally for each seed."""
+        _keep_freed_memory()
         threads, within = 1, 1
         if not self.scheduler:
             threads = self._threads(experiment, len(seeds))
@@ -65,9 +69,22 @@ class Runner:
 
     def _threads(self, experiment: Experiment, repeats: int) -> int:
         # A user's recommender may share one model between calls, so it gets threads only if asked.
-        is_serial = self.jobs is None and experiment.systems.callables
-        wanted = 1 if is_serial else local_workers(self.jobs)
+        wanted = local_workers(self.jobs)
+        if self.jobs is None and experiment.systems.callables:
+            wanted = 1
+        elif self.jobs is None and repeats == 1:
+            # Three threads finish five folds on two cores sooner, since none idles in the last.
+            parts = experiment.split.parts
+            wanted = ceil(parts / max(parts // wanted, 1))
         return min(wanted, threads_that_fit(experiment, repeats, self.protocols))
+
+
+def _keep_freed_memory() -> None:
+    """Freeing one large block makes glibc keep freed memory for the next array.
+
+    Otherwise it hands that back to the system, and page faults take up to a third of the time.
+    """
+    np.empty(30 * 2**20, np.uint8)
 
 
 def threads_that_fit(experiment: Experiment, repeats: int, protocols: int) -> int:

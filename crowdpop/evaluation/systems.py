@@ -157,7 +157,8 @@ class Systems:
             from crowdpop.evaluation.knn import knn_scores
 
             rng = generator(*request.seed, "neighbours")
-            lists.update(best_of_blocks(knn_scores(training, self.neighbours, rng), request))
+            scores = knn_scores(training, self.neighbours, rng)
+            lists.update(best_of_blocks(scores, request, above=0))
         if self.has_ials:
             from crowdpop.evaluation.ials import ials_scores
 

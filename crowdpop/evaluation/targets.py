@@ -122,7 +122,7 @@ class Targets:
         if self.rows is not None or self.training.unjudged:
             block = np.arange(users.start, users.stop)[:, None]
             return np.where(self.allows(block, np.arange(ratings.n_items)), scores, -np.inf)
-        kept = scores.copy() if self.items is None else np.where(self.items, scores, -np.inf)
+        kept = scores.copy("K") if self.items is None else np.where(self.items, scores, -np.inf)
         first, last = np.searchsorted(ratings.user, np.array([users.start, users.stop], np.int32))
         rows = first + np.flatnonzero(self.training.rows[first:last])
         kept[ratings.user[rows] - users.start, ratings.item[rows]] = -np.inf
