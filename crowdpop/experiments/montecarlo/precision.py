@@ -127,7 +127,7 @@ class _Batch:
         worlds, items = can_be_shown.shape
         while True:
             top = self._top(part.score, worlds, items)
-            shown = can_be_shown.take(top).astype(float)
+            shown = can_be_shown.take(top)
             all_skipped = (1 - shown).cumprod(axis=1)
             missed = all_skipped[:, -1] * (top.shape[1] < items)
             if not missed.sum() > TAIL * worlds:

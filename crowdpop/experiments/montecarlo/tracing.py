@@ -106,13 +106,15 @@ class Program:
         return [drawn for drawn in self.drawn if not drawn.is_shared]
 
     def __call__(self, values: Mapping[Drawn, Array], shape: tuple[int, ...]) -> list[Array]:
-        """Each array is dropped after its last use, which keeps the rest in the cache."""
+        """A step overwrites an operand that no later step needs, which spares the cache."""
         known: dict[Value, Value] = dict(values.items())
         with np.errstate(all="ignore"):
             for step in self.steps:
-                operands = [known.get(operand, operand) for operand in step.operands]
-                known[step] = step.function(*operands)
+                operands, spare = [known.get(each, each) for each in step.operands], None
                 for operand in step.operands:
                     if self._last_use[operand] is step:
-                        known.pop(operand, None)
+                        array = known.pop(operand, None)
+                        if isinstance(operand, TracedCall) and np.shape(array) == shape:
+                            spare = array
+                known[step] = step.function(*operands, out=spare)
         return [np.broadcast_to(known.get(result, result), shape) for result in self.results]
