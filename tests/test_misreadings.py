@@ -29,6 +29,7 @@ RANKERS = {"smoothed": "(pop + 1)/(votes + 2)", "my-pop": "pop^2", "pop-avg": "p
         ("dag { i -> rel, rated  rel -> rated }", "group variables"),
         ("dag { i -> rel -> rated  i, ad -> rated }", "group variables"),
         ("dag { i -> rel -> rated  i -- rated }", "one direction"),
+        ("digraph { i -> rel -> rated  ad -> rated [dir=both] }", "one direction"),
         (f"{PLAIN}; item_id -> rated", "beside 'item'"),
         (f"{PLAIN}; i -> split", "'i -> train'"),
         ("votes = c*f²", "Write a power with"),

@@ -1,7 +1,8 @@
 """Diagrams, gates, uneven splits, user traits and functions."""
 
+from collections import Counter
 from fractions import Fraction
-from itertools import product
+from itertools import permutations, product
 
 import pytest
 import sympy
@@ -9,6 +10,7 @@ import sympy
 from crowdpop import CrowdpopError, check, prove, render
 from crowdpop.model import numbers
 from crowdpop.model.counterexamples import refute
+from crowdpop.model.deals import distinct_deals
 from crowdpop.model.world import Item, World
 from crowdpop.prover.assumptions import assume
 from crowdpop.prover.kernel.functions import Application, monotony
@@ -194,6 +196,20 @@ def test_a_goal_is_not_refuted_where_it_has_no_value():
     assumption, goal = pose("pop increases with log(p(rel|i) - 1/2)")
     low = Fraction(1, 4)
     assert refute(assumption.setting, goal, World(low, (Item(low, low, low),))) is None
+
+
+@pytest.mark.parametrize("copies", [(1,), (2, 2), (1, 4), (3, 1, 2)])
+def test_the_chance_of_each_deal_is_its_share_of_the_permutations(copies):
+    chances = [Fraction(1, place + 2) for place in range(len(copies))]
+    world = World(Fraction(4, 5), tuple(Item(p, p, p) for p in chances), copies=copies)
+    every = list(Counter(dict(zip(chances, copies, strict=True))).elements())
+    counted = Counter(tuple(sorted(zip(deal, every, strict=True))) for deal in permutations(every))
+    found = {}
+    for deal, chance in distinct_deals(world):
+        pairs = [(item.rel, item.rated_rel) for item in deal.items]
+        dealt = Counter(dict(zip(pairs, deal.copies, strict=True)))
+        found[tuple(sorted(dealt.elements()))] = chance * counted.total()
+    assert found == counted
 
 
 def test_an_irrational_number_is_zero_only_by_algebra():

@@ -11,14 +11,16 @@ _FORWARD = r"-+>|[→⟶]"
 _LINK = rf"{_FORWARD}|<-+|[←⟵]|\b(?i:requires)\b"
 _GROUP = r"\{[^{}]*\}|\w+"
 _CHAIN = rf"(?:{_GROUP})(?:\s*(?:{_LINK})\s*(?:{_GROUP}))+"
-_DAGITTY = r"\b(?i:dag)\b[\w\s]*\{((?:[^{}]|\{[^{}]*\})*)\}"
+_DAGITTY = r"\b(?i:dag|digraph)\b[\w\s]*\{((?:[^{}]|\{[^{}]*\})*)\}"
 _ALIASES = {"item": "i", "user": "u"}
+_ONE_DIRECTION = "An arrow has one direction. For a common cause, name it: 'a <- cause -> b'."
 # Dagitty's other settings only place or colour a variable, and are dropped.
 _MEANINGFUL_SETTINGS = {
     r"\[[^\]]*\bselected\b": "A 'selected' variable keeps some ratings out of the data. Say so "
     "with a gate, as in 'rated requires kept', and remove that setting.",
     r'\bU"?\s*\[[^\]]*\b(latent|unobserved)\b': "'U' would be the user, whose arrows declare "
     "traits. Give a hidden cause another name.",
+    r'\bdir\s*=\s*"?(both|back|none)\b': _ONE_DIRECTION,
 }
 
 
@@ -81,9 +83,7 @@ def read_diagram(text: str) -> Diagram:
 
 def _require_directed(text: str) -> None:
     if undirected := re.search(r"<-+>|↔|--(?![->])", text):
-        raise Place(text, undirected.start(), undirected.end()).mistake(
-            "An arrow has one direction. For a common cause, name it: 'a <- cause -> b'."
-        )
+        raise Place(text, undirected.start(), undirected.end()).mistake(_ONE_DIRECTION)
 
 
 def _variables(piece: str, text: str, *, allows_commas: bool) -> list[str]:

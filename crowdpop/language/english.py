@@ -1,22 +1,7 @@
 """Goals and givens in plain words, generated from their syntax trees."""
 
-from crowdpop.language.tree import (
-    Comparison,
-    Dealt,
-    Diagram,
-    Event,
-    Expression,
-    Independence,
-    Number,
-    Operation,
-    Ranker,
-    Spacing,
-    Statement,
-    Term,
-    Trend,
-    parts,
-    varies,
-)
+from crowdpop.language import tree
+from crowdpop.language.tree import Event, Expression, Operation, Statement, Term, parts
 
 _RELATIONS = {
     "=": "equals",
@@ -37,7 +22,7 @@ _RANKERS = {
 
 
 def in_words(statement: Statement) -> str:
-    """A clause, with no capital and no full stop.
+    """A goal, or a given other than a diagram, as a clause with no capital and no full stop.
 
     >>> from crowdpop.language.expressions import Vocabulary
     >>> from crowdpop.language.statements import read_goal
@@ -47,44 +32,36 @@ def in_words(statement: Statement) -> str:
     'the observed precision of an arbitrary order is at most the true precision of the same order'
     """
     match statement:
-        case Comparison():
+        case tree.Comparison():
             return _comparison(statement)
-        case Trend(follower, increases, driver):
+        case tree.Trend(follower, increases, driver):
             bound = "as large" if increases else "as small"
             return (
                 f"of any two items, one whose {driver.text} is at least as large has "
                 f"{follower.text} at least {bound}, so a tie in the first is a tie in the second"
             )
-        case Spacing(expression, factor):
+        case tree.Spacing(expression, factor):
             return (
                 f"of any two items, one's {expression.text} is over {factor.text} times the other's"
             )
-        case Independence():
+        case tree.Independence():
             return _independence(statement)
-        case Dealt():
+        case tree.Dealt():
             return (
                 "each term is the mean over all ways to deal the values of p(rel|i) to the items, "
                 "with ties between scores broken at random"
             )
-        case Diagram(arrows):
-            links = []
-            for cause, effect, is_gate in arrows:
-                if is_gate:
-                    links.append(f"{effect} cannot happen without {cause}")
-                else:
-                    links.append(f"{cause} may affect {effect}")
-            return listed(links)
     raise TypeError(statement)
 
 
-def _comparison(comparison: Comparison) -> str:
+def _comparison(comparison: tree.Comparison) -> str:
     links = []
     for left, relation, right in comparison.links():
         links.append(f"{side_in_words(left)} {_RELATIONS[relation]} {side_in_words(right)}")
     # `any` is one order throughout the goal, however often it is named.
     before, arbitrary, after = ", and ".join(links).partition(_RANKERS["any"])
     clause = before + arbitrary + after.replace(_RANKERS["any"], "the same order")
-    if parts(comparison, Term) or not varies(comparison):
+    if parts(comparison, Term) or not tree.varies(comparison):
         return clause
     return f"for each item, {clause}"
 
@@ -93,19 +70,24 @@ def side_in_words(expression: Expression) -> str:
     if isinstance(expression, Term):
         metric = _METRICS.get(expression.name, f"mean {expression.name}")
         return f"the {metric} of {ranker_in_words(expression.ranker)}"
-    if isinstance(expression, Number) and not expression.text:
+    if isinstance(expression, tree.Number) and not expression.text:
         return str(expression.value)
     if not isinstance(expression, Operation) or not parts(expression, Term):
         return expression.text
-    sides = []
-    for side in (expression.left, expression.right):
-        is_sum = isinstance(side, Operation) and side.operator in "+-" and parts(side, Term)
-        is_bound = expression.operator in "*/" or side is expression.right
-        sides.append(f"({side_in_words(side)})" if is_sum and is_bound else side_in_words(side))
-    return f" {expression.operator.replace('*', '×')} ".join(sides)
+    is_product = expression.operator in "*/"
+    left = _operand(expression.left, brackets_a_sum=is_product)
+    right = _operand(expression.right, brackets_a_sum=True)
+    return f"{left} {expression.operator.replace('*', '×')} {right}"
 
 
-def ranker_in_words(ranker: Ranker) -> str:
+def _operand(side: Expression, *, brackets_a_sum: bool) -> str:
+    is_sum = isinstance(side, Operation) and side.operator in "+-" and parts(side, Term)
+    if is_sum and brackets_a_sum:
+        return f"({side_in_words(side)})"
+    return side_in_words(side)
+
+
+def ranker_in_words(ranker: tree.Ranker) -> str:
     if ranker.is_best:
         return "the best order"
     is_built_in = ranker.score is None or ranker.score.text == ranker.name
@@ -114,7 +96,7 @@ def ranker_in_words(ranker: Ranker) -> str:
     return f"ranking by {ranker.name}"
 
 
-def _independence(statement: Independence) -> str:
+def _independence(statement: tree.Independence) -> str:
     others, given = _variables(statement.right), _variables(statement.given)
     if statement.across_items:
         others.append("the item")

@@ -1,6 +1,6 @@
 """The exact check of a counterexample. A goal is refuted only by what passes it."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property, cmp_to_key
 from itertools import groupby, pairwise, permutations
@@ -8,17 +8,8 @@ from typing import Any, TypeAlias
 
 from flint import fmpq
 
-from crowdpop.language.tree import (
-    Comparison,
-    Event,
-    Expression,
-    Operation,
-    Ranker,
-    Statement,
-    Term,
-    parts,
-    spelt,
-)
+from crowdpop.language import tree
+from crowdpop.language.tree import Comparison, Event, Expression, Ranker, Statement, Term, parts
 from crowdpop.model.deals import distinct_deals
 from crowdpop.model.meaning import Condition, Valuation, Value, item_conditions, score_for
 from crowdpop.model.numbers import holds, sign, spelt_number, tidy
@@ -61,40 +52,46 @@ class Counterexample:
 def refute(setting: Setting, goal: Statement, world: World) -> Counterexample | None:
     """The world as a counterexample, if it is one, with ties and `any` falling against the goal."""
     try:
-        if not all(deal.belongs_to(setting) for deal, _ in _deals(setting, world)):
+        deals = list(distinct_deals(world)) if setting.is_dealt else [(world, fmpq(1))]
+        if not all(deal.belongs_to(setting) for deal, _ in deals):
             return None
         if isinstance(goal, Comparison) and parts(goal, Term):
-            return _against_terms(setting, goal, world)
+            return _against_terms(goal, world, deals, is_dealt=setting.is_dealt)
         return _against_statement(goal, world)
     except ArithmeticError:
         return None
 
 
 def _against_statement(goal: Statement, world: World) -> Counterexample | None:
-    if not isinstance(goal, Comparison):
-        return Counterexample(world) if world.breaks(goal) else None
-    for link, condition in enumerate(item_conditions(goal, world.valuations[0])):
-        if not holds(condition):
-            return Counterexample(world, (condition.left, condition.right), link)
+    if isinstance(goal, Comparison):
+        for link, condition in enumerate(item_conditions(goal, world.valuations[0])):
+            if not holds(condition):
+                return Counterexample(world, (condition.left, condition.right), link)
+    elif world.breaks(goal):
+        return Counterexample(world)
     return None
 
 
-def _against_terms(setting: Setting, goal: Comparison, world: World) -> Counterexample | None:
+def _against_terms(
+    goal: Comparison, world: World, deals: list[tuple[World, fmpq]], *, is_dealt: bool
+) -> Counterexample | None:
+    """A gap is what the goal says is not negative. The orders are chosen to make it smallest."""
+    choose_orders = _dealt_orders if is_dealt else _worst_orders
     for link, (left, relation, right) in enumerate(goal.links()):
         gaps = []
         if relation not in ("<", "<="):
-            gaps.append(Operation("-", left, right))
+            gaps.append(tree.Operation("-", left, right))
         if relation not in (">", ">="):
-            gaps.append(Operation("-", right, left))
+            gaps.append(tree.Operation("-", right, left))
         for gap in gaps:
             sides = [0, 0]
-            for deal, chance in _deals(setting, world):
-                orders = _dealt_orders(deal, gap) if setting.is_dealt else _worst_orders(deal, gap)
+            for deal, chance in deals:
+                orders = choose_orders(deal, gap)
                 sides[0] += chance * _value(deal, left, orders)
                 sides[1] += chance * _value(deal, right, orders)
             if not holds(Condition(sides[0], relation, sides[1])):
                 listed = _listed(_worst_orders(world, gap), goal)
-                return Counterexample(world, tuple(sides), link, listed, setting.is_dealt)
+                return Counterexample(world, tuple(sides), link, listed, is_dealt)
     return None
 
 
@@ -128,6 +125,7 @@ def _worst_orders(world: World, gap: Expression) -> Orders:
 
 
 def _allowed(world: World, ranker: Ranker, score: Expression | None) -> Iterator[Blocks]:
+    """Each order that the scores allow, however ties fall."""
     places = range(len(world.items))
     if ranker.is_random:
         yield [list(places)]
@@ -148,12 +146,9 @@ def _dealt_orders(world: World, gap: Expression) -> Orders:
             scores = [0] * len(world.items)
         else:
             scores = [-_gap_at(item, gap, ranker) for item in world.valuations]
-        keys = [_exactly(-score) for score in scores]
-        in_order = sorted(range(len(keys)), key=keys.__getitem__)
-        blocks = []
-        for _, tied in groupby(in_order, keys.__getitem__):
-            blocks.append(list(tied))
-        orders[ranker, ()] = blocks
+        key_of = list(map(_exactly, scores)).__getitem__
+        in_order = sorted(range(len(scores)), key=key_of, reverse=True)
+        orders[ranker, ()] = [list(tied) for _, tied in groupby(in_order, key_of)]
     return orders
 
 
@@ -166,11 +161,8 @@ def _gap_at(item: Valuation, gap: Expression, ranker: Ranker) -> Value:
     return item.with_terms(gap, term)
 
 
-def _deals(setting: Setting, world: World) -> Iterable[tuple[World, fmpq]]:
-    return distinct_deals(world) if setting.is_dealt else [(world, fmpq(1))]
-
-
 def _listed(orders: Orders, goal: Statement) -> dict[str, list[int]]:
+    """The orders as a counterexample shows them, each under a label that tells it apart."""
     names = [ranker.name for ranker in parts(goal, Ranker)]
     metrics = {term.ranker: term.name for term in reversed(parts(goal, Term))}
     listed = {}
@@ -181,7 +173,7 @@ def _listed(orders: Orders, goal: Statement) -> dict[str, list[int]]:
         if names.count(label) > 1:  # `best` is another order for each metric
             label = f"{metrics[ranker]}({label})"
         if score_for(ranker, group) != ranker.score:
-            label += f" for {spelt(group)}"
+            label += f" for {tree.spelt(group)}"
         listed[label] = [block[0] for block in blocks]
     return listed
 

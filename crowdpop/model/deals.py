@@ -1,59 +1,42 @@
 """The ways to deal a catalogue's values of p(rel|i) to its items."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
-from math import comb
+from itertools import combinations_with_replacement
+from math import comb, prod
 from typing import TypeAlias
 
 from flint import fmpq
 
-from crowdpop.model.world import Item, World
+from crowdpop.model.world import World
 
-_Table: TypeAlias = Counter[tuple[int, int]]  # how many copies of an item get an item's value
+_Hands: TypeAlias = dict[int, Counter[int]]  # for each item, how many values it gets from each item
 
 
 def distinct_deals(world: World) -> Iterator[tuple[World, fmpq]]:
     """Each distinct catalogue that a deal can give, with its chance."""
-    for table, chance in _tables(world.copies, world.copies):
-        items = []
-        for receiver, giver in table:
-            items.append(_with_relevance(world, world.items[receiver], world.items[giver]))
-        yield replace(world, items=tuple(items), copies=tuple(table.values())), chance
+    values = Counter(dict(enumerate(world.copies)))
+    fewest_first = values.most_common()[::-1]
+    for hands, chance in _hands(fewest_first, values):
+        items, copies = [], []
+        for receiver, hand in hands.items():
+            for giver, count in hand.items():
+                items.append(replace(world.items[receiver], rel=world.items[giver].rel))
+                copies.append(count)
+        yield replace(world, items=tuple(items), copies=tuple(copies)), chance
 
 
-def _with_relevance(world: World, receiver: Item, giver: Item) -> Item:
-    known = receiver.to_dict() | {"rel": giver.rel, "rho": world.rho}
-    values = dict(receiver.others)
-    for parameter in world.network.parameters:
-        values[parameter.name] = known[parameter.name]
-    return Item.of(world.network, values)
-
-
-def _tables(wanted: Sequence[int], left: Sequence[int]) -> Iterator[tuple[_Table, fmpq]]:
-    """The last item draws first, a value for each of its copies."""
-    if not wanted:
-        yield Counter(), fmpq(1)
+def _hands(receivers: list[tuple[int, int]], left: Counter[int]) -> Iterator[tuple[_Hands, fmpq]]:
+    """Each receiver draws a value for each of its copies, and the last takes what is left."""
+    receiver, copies = receivers[0]
+    if len(receivers) == 1:
+        yield {receiver: left}, fmpq(1)
         return
-    receiver = len(wanted) - 1
-    for drawn in _draws(wanted[receiver], left):
-        row: _Table = Counter()
-        chance = fmpq(1, comb(sum(left), wanted[receiver]))
-        rest = []
-        for giver, count in enumerate(drawn):
-            row[receiver, giver] = count
-            chance *= comb(left[giver], count)
-            rest.append(left[giver] - count)
-        for table, chance_of_rest in _tables(wanted[:receiver], rest):
-            yield table + row, chance * chance_of_rest
-
-
-def _draws(count: int, left: Sequence[int]) -> Iterator[list[int]]:
-    """Each way to take so many values from those left."""
-    if not left:
-        if count == 0:
-            yield []
-        return
-    for first in range(min(count, left[0]) + 1):
-        for rest in _draws(count - first, left[1:]):
-            yield [first, *rest]
+    for givers in combinations_with_replacement(left, copies):
+        hand = Counter(givers)
+        if hand <= left:
+            ways = prod(comb(left[giver], count) for giver, count in hand.items())
+            chance = fmpq(ways, comb(left.total(), copies))
+            for others, chance_of_others in _hands(receivers[1:], left - hand):
+                yield others | {receiver: hand}, chance * chance_of_others

@@ -1,11 +1,10 @@
 """From arrows to a network."""
 
-from collections import Counter
 from collections.abc import Sequence
 from graphlib import CycleError, TopologicalSorter
 
 from crowdpop.errors import CrowdpopError
-from crowdpop.language.names import FUNCTION_NAMES, METRICS, PAPERS_VARIABLES, SCORES, closest
+from crowdpop.language.names import BUILT_IN, PAPERS_VARIABLES, SCORES, closest
 from crowdpop.language.slips import is_same_word
 from crowdpop.language.tree import Arrow
 from crowdpop.model.network import PAPER, PAPER_WITH_DISCOVERY, Network, Variable
@@ -13,25 +12,19 @@ from crowdpop.model.network import PAPER, PAPER_WITH_DISCOVERY, Network, Variabl
 MOST_VARIABLES = 10  # beside i, u and train
 MOST_TRAITS = 3
 
-_TAKEN = ("rho", "p", "pr", "not", "copies", *FUNCTION_NAMES, *METRICS)
+_TAKEN = ("rho", "not", "copies", *BUILT_IN)
+_CAUSES_OF_THE_SPLIT = ("i", "rel", "seen", "rated")
 _SPLIT_GATE = Arrow("rated", "train", is_gate=True)
 _FEEDBACK = "For feedback use an equation, such as 'p(seen|i) = k * pop^0.5'."
 
 
-def is_own_model(arrows: Sequence[Arrow]) -> bool:
-    """Arrows into `train` alone only change the split, and keep the paper's model."""
-    for cause, effect, _ in arrows:
-        if effect != "train" or cause not in ("i", "rel", "seen", "rated"):
-            return True
-    return False
-
-
 def declare(arrows: Sequence[Arrow], *, with_discovery: bool = False) -> Network:
-    """The network that the arrows describe. With no arrows it is the paper's."""
-    if not is_own_model(arrows):
+    """The network that the arrows describe. Arrows into `train` alone keep the paper's model."""
+    if all(effect == "train" and cause in _CAUSES_OF_THE_SPLIT for cause, effect, _ in arrows):
         has_seen = with_discovery or "seen" in _names(arrows)
         paper = PAPER_WITH_DISCOVERY if has_seen else PAPER
-        return paper.with_split(_variable("train", [*arrows, _SPLIT_GATE], list(paper.depths)))
+        train = _variable("train", [*arrows, _SPLIT_GATE], list(paper.depths))
+        return Network((*paper.variables[:-1], train))
     _require_sensible_arrows(arrows)
     _require_sensible_variables(arrows)
     _require_no_slips(arrows)
@@ -40,29 +33,29 @@ def declare(arrows: Sequence[Arrow], *, with_discovery: bool = False) -> Network
         arrows.append(Arrow("seen", "rated", is_gate=True))
     order = _in_causal_order(arrows)
     network = Network(tuple(_variable(name, arrows, order) for name in order))
-    _require_distinct([parameter.name for parameter in network.parameters])
-    _require_distinct([parameter.symbol for parameter in network.parameters])
+    _require_distinct_names(network)
     return network
 
 
 def _names(arrows: Sequence[Arrow]) -> list[str]:
     """The variables, in the order in which they were typed."""
     names: list[str] = []
-    for arrow in arrows:
-        for name in (arrow.cause, arrow.effect):
-            if name not in names and name not in ("i", "u"):
-                names.append(name)
-    return names
+    for cause, effect, _ in arrows:
+        names += [cause, effect]
+    return [name for name in dict.fromkeys(names) if name not in ("i", "u")]
 
 
 def _traits(arrows: Sequence[Arrow]) -> set[str]:
     return {arrow.effect for arrow in arrows if arrow.cause == "u"}
 
 
-def _require_distinct(names: list[str]) -> None:
-    for name, count in Counter(names).items():
-        if count > 1:
-            raise CrowdpopError(f"Two probabilities would be named '{name}'. Rename a variable.")
+def _require_distinct_names(network: Network) -> None:
+    taken: set[str] = set()
+    for parameter in network.parameters:
+        for name in {parameter.name, parameter.symbol}:
+            if name in taken:
+                raise CrowdpopError(f"Two probabilities would be '{name}'. Rename a variable.")
+            taken.add(name)
 
 
 def _require_sensible_arrows(arrows: Sequence[Arrow]) -> None:

@@ -11,33 +11,12 @@ from fractions import Fraction
 from itertools import product
 from typing import Any, NamedTuple, TypeAlias
 
-from crowdpop.language.tree import (
-    OPERATORS,
-    Average,
-    Comparison,
-    Constant,
-    Event,
-    Expression,
-    Function,
-    Independence,
-    Node,
-    Number,
-    Operation,
-    Power,
-    Probability,
-    Quantity,
-    Ranker,
-    Rho,
-    Spacing,
-    Statement,
-    Term,
-    Trend,
-    rewritten,
-)
+from crowdpop.language import tree
+from crowdpop.language.tree import Average, Event, Expression, Probability, Statement
 from crowdpop.model.network import RHO, Network, Parameter
 
 Value: TypeAlias = Any  # a number of some arithmetic
-Named: TypeAlias = Parameter | Constant | Quantity | Average
+Named: TypeAlias = Parameter | tree.Constant | tree.Quantity | Average
 
 COMPARE = {
     "=": operator.eq,
@@ -63,11 +42,11 @@ class Valuation(ABC):
         """The value of a parameter, a constant, a quantity or an average."""
 
     @abstractmethod
-    def root(self, base: Value, node: Power) -> Value:
+    def root(self, base: Value, node: tree.Power) -> Value:
         """The root whose order is the exponent's denominator."""
 
     @abstractmethod
-    def apply(self, node: Function, arguments: list[Value]) -> Value: ...
+    def apply(self, node: tree.Function, arguments: list[Value]) -> Value: ...
 
     def number(self, value: Fraction) -> Value:
         return value
@@ -93,38 +72,38 @@ class Valuation(ABC):
 
     def _value(self, expression: Expression) -> Value:
         match expression:
-            case Number(value):
+            case tree.Number(value):
                 return self.number(value)
-            case Rho():
+            case tree.Rho():
                 return self.named(RHO)
-            case Constant() | Quantity() | Average():
+            case tree.Constant() | tree.Quantity() | Average():
                 return self.named(expression)
             case Probability(event, ()):
                 return self.mass(event)
             case Probability(event, given):
                 return self.conditional(self.mass(event, given), self.mass(given), expression)
-            case Operation("/", left, right):
+            case tree.Operation("/", left, right):
                 return self.divide(self.value(left), self.value(right), right)
-            case Operation(symbol, left, right):
-                return OPERATORS[symbol](self.value(left), self.value(right))
-            case Power(base, exponent) if exponent.denominator == 1:
+            case tree.Operation(symbol, left, right):
+                return tree.OPERATORS[symbol](self.value(left), self.value(right))
+            case tree.Power(base, exponent) if exponent.denominator == 1:
                 return self.value(base) ** exponent.numerator
-            case Power(base, exponent):
+            case tree.Power(base, exponent):
                 return self.root(self.value(base), expression) ** exponent.numerator
-            case Function(_, arguments):
+            case tree.Function(_, arguments):
                 return self.apply(expression, [self.value(each) for each in arguments])
         raise TypeError(f"{expression} has no value for one item")
 
-    def with_terms(self, expression: Expression, term: Callable[[Term], Value]) -> Value:
+    def with_terms(self, expression: Expression, term: Callable[[tree.Term], Value]) -> Value:
         """The value of an expression that is linear in terms, given the value of each term."""
-        if isinstance(expression, Term):
+        if isinstance(expression, tree.Term):
             return term(expression)
-        if not isinstance(expression, Operation):
+        if not isinstance(expression, tree.Operation):
             return self.value(expression)
         left = self.with_terms(expression.left, term)
         if expression.operator == "/":
             return self.divide(left, self.value(expression.right), expression.right)
-        return OPERATORS[expression.operator](left, self.with_terms(expression.right, term))
+        return tree.OPERATORS[expression.operator](left, self.with_terms(expression.right, term))
 
     def without_terms(self, expression: Expression) -> Value:
         """The same for a user with no item left, for whom every term is 0."""
@@ -148,10 +127,10 @@ def item_conditions(statement: Statement, item: Valuation) -> Iterator[Condition
 
     X ⊥ Y | Z, i means p(x,y,z) p(z) = p(x,z) p(y,z) for all values x, y and z.
     """
-    if isinstance(statement, Comparison):
+    if isinstance(statement, tree.Comparison):
         for left, relation, right in statement.links():
             yield Condition(item.value(left), relation, item.value(right))
-    elif isinstance(statement, Independence):
+    elif isinstance(statement, tree.Independence):
         for z in outcomes(statement.given):
             for x, y in product(_but_last(statement.left), _but_last(statement.right)):
                 together = item.mass(x, y, z) * item.mass(z)
@@ -160,18 +139,18 @@ def item_conditions(statement: Statement, item: Valuation) -> Iterator[Condition
 
 def shared_probabilities(statement: Statement) -> Iterator[Average]:
     """X ⊥ i | Z also means that p(x | z, i) is the same for all items, wherever z can occur."""
-    if isinstance(statement, Independence) and statement.across_items:
+    if isinstance(statement, tree.Independence) and statement.across_items:
         for z, x in product(outcomes(statement.given), _but_last(statement.left)):
             yield Average(x, z)
 
 
 def pair_clauses(statement: Statement, x: Valuation, y: Valuation) -> Iterator[Clause]:
     """What a statement asks of each ordered pair of distinct items."""
-    if isinstance(statement, Trend):
+    if isinstance(statement, tree.Trend):
         behind = Condition(x.value(statement.driver), "<", y.value(statement.driver))
         relation = ">=" if statement.increases else "<="
         yield behind, Condition(x.value(statement.follower), relation, y.value(statement.follower))
-    if isinstance(statement, Spacing):
+    if isinstance(statement, tree.Spacing):
         first, second = x.value(statement.expression), y.value(statement.expression)
         factor = x.value(statement.factor)
         yield Condition(first, ">", factor * second), Condition(second, ">", factor * first)
@@ -198,7 +177,9 @@ def outcomes(event: Event) -> list[Event]:
 def _but_last(event: Event) -> list[Event]:
     """Chances add up to 1, so where every variable is bare the last outcome follows."""
     every = outcomes(event)
-    return every[:-1] if all(value is None for _, value in event) else every
+    if all(value is None for _, value in event):
+        return every[:-1]
+    return every
 
 
 def within(expression: Expression, group: Event) -> Expression:
@@ -206,7 +187,7 @@ def within(expression: Expression, group: Event) -> Expression:
     return _for_group(expression, group, is_metric=True)
 
 
-def score_for(ranker: Ranker, group: Event) -> Expression | None:
+def score_for(ranker: tree.Ranker, group: Event) -> Expression | None:
     """The score that a group of users is ranked by: pooled, but where it names a bare trait."""
     if ranker.score is None:
         return None
@@ -214,18 +195,22 @@ def score_for(ranker: Ranker, group: Event) -> Expression | None:
 
 
 def _for_group(expression: Expression, group: Event, *, is_metric: bool) -> Expression:
-    own = dict(group)
+    """Give each bare trait the group's value. A metric is also conditioned on the whole group."""
 
     def filled(event: Event) -> Event:
+        own = dict(group)
         return tuple((name, own[name] if value is None else value) for name, value in event)
 
-    def change(node: Node) -> Node:
-        if not isinstance(node, Probability | Average):
+    def change(node: tree.Node) -> tree.Node:
+        if not isinstance(node, tree.Chance):
             return node
-        given = filled(node.given)
+        given = dict(filled(node.given))
         if is_metric:
-            given += tuple(entry for entry in group if entry[0] not in dict(given))
-        return replace(node, event=filled(node.event), given=given)
+            for trait, value in group:
+                given.setdefault(trait, value)
+        return replace(node, event=filled(node.event), given=tuple(given.items()))
 
-    changed: Expression = rewritten(expression, change) if group else expression
+    if not group:
+        return expression
+    changed: Expression = tree.rewritten(expression, change)
     return changed

@@ -1,7 +1,7 @@
 """The model: a network of binary variables for one user and one item."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from itertools import product
 from typing import Any, TypeAlias
@@ -10,6 +10,7 @@ from crowdpop.language.tree import Event, Probability
 
 # The short names that derivations use for the paper's probabilities.
 _SYMBOLS = {
+    "rho": "rho",
     "rel": "r",
     "rated_rel": "a",
     "rated_not_rel": "b",
@@ -56,8 +57,6 @@ class Parameter:
     def symbol(self) -> str:
         """As in formulas: the paper's letter, or the variable and its parents' values."""
         digits = "".join(str(int(value)) for value in self.values)
-        if self.variable == EVEN_SPLIT:
-            return "rho"
         return _SYMBOLS.get(self.name, self.variable.name + digits)
 
 
@@ -72,7 +71,7 @@ class Network:
     variables: tuple[Variable, ...]
 
     def __getitem__(self, name: str) -> Variable:
-        return next(variable for variable in self.variables if variable.name == name)
+        return self.variables[self.depths[name]]
 
     @cached_property
     def parameters(self) -> tuple[Parameter, ...]:
@@ -92,6 +91,7 @@ class Network:
 
     @cached_property
     def depths(self) -> dict[str, int]:
+        """Each variable's place in the order, by its name."""
         return {variable.name: depth for depth, variable in enumerate(self.variables)}
 
     @cached_property
@@ -103,9 +103,6 @@ class Network:
         """The groups of users, one for each way to value the traits. Without traits: one."""
         ways = product((True, False), repeat=len(self.traits))
         return tuple(tuple(zip(self.traits, values, strict=True)) for values in ways)
-
-    def with_split(self, train: Variable) -> "Network":
-        return replace(self, variables=(*self.variables[:-1], train))
 
     def mass(
         self, event: Iterable[tuple[str, bool | None]], chance: Callable[[Parameter], Any]

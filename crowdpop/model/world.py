@@ -9,29 +9,12 @@ from typing import Any
 
 from crowdpop.errors import CrowdpopError
 from crowdpop.language.expressions import Vocabulary
-from crowdpop.language.tree import (
-    Average,
-    Constant,
-    Event,
-    Expression,
-    Function,
-    Power,
-    Quantity,
-    Statement,
-)
-from crowdpop.model import numbers
-from crowdpop.model.meaning import (
-    TRAINING,
-    Named,
-    Valuation,
-    Value,
-    item_conditions,
-    pair_clauses,
-    within,
-)
+from crowdpop.language.tree import Average, Constant, Event, Expression, Function, Power, Statement
+from crowdpop.model import meaning, numbers
+from crowdpop.model.meaning import TRAINING, Named, Valuation, Value, pair_clauses, within
 from crowdpop.model.means import Kind, mean_shown
 from crowdpop.model.network import PAPER, RHO, Network, Parameter
-from crowdpop.model.numbers import exact, holds, sign, spelt_number
+from crowdpop.model.numbers import exact, holds, sign, spelt_number, tidy
 from crowdpop.model.setting import Setting
 
 
@@ -51,17 +34,16 @@ class Item:
         def chance(*event: tuple[str, bool]) -> Value:
             return network.mass(event, lambda parameter: exact(values[parameter.name]))
 
-        usual = {"rel": numbers.tidy(chance(("rel", True)))}
+        usual = {"rel": tidy(chance(("rel", True)))}
         for name, liked in [("rated_rel", True), ("rated_not_rel", False)]:
             share = chance(("rel", liked))
             if name in values or sign(share) == 0:
                 usual[name] = values.get(name, Fraction(0))
             else:
-                usual[name] = numbers.tidy(chance(("rel", liked), ("rated", True)) / share)
-        others = {}
-        for name, value in values.items():
-            if name not in usual and name != "rho":
-                others[name] = value
+                usual[name] = tidy(chance(("rel", liked), ("rated", True)) / share)
+        others = dict(values)
+        for name in (*usual, "rho"):
+            others.pop(name, None)
         return cls(**usual, others=others)
 
     def to_dict(self) -> dict[str, Value]:
@@ -97,7 +79,7 @@ class World:
         return [Exact(self, item) for item in self.items]
 
     def values(self, expression: Expression) -> list[Value]:
-        return [numbers.tidy(item.value(expression)) for item in self.valuations]
+        return [tidy(item.value(expression)) for item in self.valuations]
 
     def scores(self, ranker: str) -> list[Value]:
         """Each item's score. The ranker is an expression, such as "f_hat" or "pop * avg"."""
@@ -107,7 +89,7 @@ class World:
         """Expected P@1 with the items in this order, for the target "true" or "observed"."""
         metric = vocabulary_of(self.network).metric(target)
         blocks = [[place] for place in order]
-        return numbers.tidy(sum(self.part_of_mean(metric, blocks, group) for group in self.groups))
+        return tidy(sum(self.part_of_mean(metric, blocks, group) for group in self.groups))
 
     @cached_property
     def groups(self) -> list[Event]:
@@ -119,13 +101,12 @@ class World:
     ) -> Value:
         """What one group of users adds to the metric's mean. Each block of items is shuffled."""
         metric, training = within(metric, group), within(TRAINING, group)
-        kinds = []
-        for item, copies in zip(self.valuations, self.copies, strict=True):
-            kinds.append(Kind(item.value(metric), item.value(training), copies))
-        blocks_of_kinds = []
-        for block in blocks:
-            blocks_of_kinds.append([kinds[place] for place in block])
-        mean = mean_shown(blocks_of_kinds)
+
+        def kind(place: int) -> Kind:
+            item = self.valuations[place]
+            return Kind(item.value(metric), item.value(training), self.copies[place])
+
+        mean = mean_shown([list(map(kind, block)) for block in blocks])
         return self.valuations[0].mass(group) * mean
 
     def meets(self, statement: Statement) -> bool:
@@ -139,7 +120,7 @@ class World:
         """Is it false of an item or a pair? Raises Undefined where it has no value."""
         pairs = list(permutations(self.valuations, 2))
         for item, copies in zip(self.valuations, self.copies, strict=True):
-            if not all(map(holds, item_conditions(statement, item))):
+            if not all(map(holds, meaning.item_conditions(statement, item))):
                 return True
             list(pair_clauses(statement, item, item))  # a lone item must have these values too
             if copies > 1:
@@ -168,10 +149,9 @@ class World:
         return all(map(self.meets, setting.statements))
 
     def _is_in_range(self, parameter: Parameter, pin: int | None) -> bool:
-        first = self.valuations[0].named(parameter)
-        for item in self.valuations:
-            value = item.named(parameter)
-            if not parameter.variable.by_item and sign(value - first) != 0:
+        values = [item.named(parameter) for item in self.valuations]
+        for value in values:
+            if not parameter.variable.by_item and sign(value - values[0]) != 0:
                 return False
             if pin is None and (sign(value) <= 0 or sign(1 - value) <= 0):
                 return False
@@ -182,14 +162,11 @@ class World:
     def to_dict(self) -> dict[str, Any]:
         items = []
         for item, copies in zip(self.items, self.copies, strict=True):
-            spelt: dict[str, Any]
-            spelt = {name: spelt_number(value) for name, value in item.to_dict().items()}
-            spelt["copies"] = copies
-            items.append(spelt)
+            items.append(_spelt(item.to_dict()) | {"copies": copies})
         return {
             "rho": None if self.rho is None else spelt_number(self.rho),
             "items": items,
-            "constants": {name: spelt_number(value) for name, value in self.constants.items()},
+            "constants": _spelt(self.constants),
         }
 
     def __repr__(self) -> str:
@@ -204,6 +181,10 @@ class World:
 
     def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
         printer.text(repr(self))  # Hypothesis would spell out the whole network
+
+
+def _spelt(values: Mapping[str, Value]) -> dict[str, Any]:
+    return {name: spelt_number(value) for name, value in values.items()}
 
 
 class Undefined(ArithmeticError):
@@ -224,7 +205,7 @@ class Exact(Valuation):
         if isinstance(name, Average):
             return self._average(name)
         values = self.world.constants if isinstance(name, Constant) else self.item
-        if name.name not in values and isinstance(name, Constant | Quantity):
+        if name.name not in values and not isinstance(name, Parameter):
             raise CrowdpopError(
                 f"This world has no value for {name.name}. Give `worlds` the ranker."
             )

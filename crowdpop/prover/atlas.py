@@ -7,35 +7,34 @@ from typing import Any, NamedTuple
 
 from crowdpop.prover.assumptions import Assumption, assume
 from crowdpop.prover.check import Check, check_under
-from crowdpop.prover.decisions import Decision, Status
+from crowdpop.prover.decisions import Decision
 from crowdpop.prover.search.clock import TIME_LIMIT, Clock
 from crowdpop.prover.search.search import Search
 
 
 class State(NamedTuple):
-    """One stage's assumption. Its traits order the states: fewer traits assume less."""
+    """What is assumed of one stage. Where its `effects` include another state's, it implies it."""
 
     name: str
-    statements: tuple[str, ...]
-    traits: frozenset[str]
+    statements: tuple[str, ...] = ()
+    effects: tuple[str, ...] = ()
 
 
 def _states(variable: str, given: str) -> tuple[State, ...]:
-    liked, disliked, blind = frozenset({"liked"}), frozenset({"disliked"}), frozenset({"blind"})
     by_item, by_relevance = f"{variable} ⊥ i | {given}", f"{variable} ⊥ rel | {given}i"
     shared = f"{by_item}rel"
     return (
-        State("free", (), frozenset()),
-        State("shared if liked", (f"{by_item}rel=1",), liked),
-        State("shared if disliked", (f"{by_item}rel=0",), disliked),
-        State("shared", (shared,), liked | disliked),
-        State("independent of relevance", (by_relevance,), blind),
-        State("constant", (shared, by_relevance), liked | disliked | blind),
+        State("free"),
+        State("shared if liked", (f"{by_item}rel=1",), ("liked",)),
+        State("shared if disliked", (f"{by_item}rel=0",), ("disliked",)),
+        State("shared", (shared,), ("liked", "disliked")),
+        State("independent of relevance", (by_relevance,), ("blind",)),
+        State("constant", (shared, by_relevance), ("liked", "disliked", "blind")),
     )
 
 
 STAGES = {
-    "relevance": (State("free", (), frozenset()), State("shared", ("rel ⊥ i",), frozenset("r"))),
+    "relevance": (State("free"), State("shared", ("rel ⊥ i",), ("shared",))),
     "discovery": _states("seen", ""),
     "decision": _states("rated", "seen, "),
 }
@@ -51,7 +50,8 @@ class Model:
         return tuple(state.name for state in self.states)
 
     def implies(self, other: "Model") -> bool:
-        return all(a.traits >= b.traits for a, b in zip(self.states, other.states, strict=True))
+        pairs = zip(self.states, other.states, strict=True)
+        return all(set(mine.effects) >= set(theirs.effects) for mine, theirs in pairs)
 
 
 @dataclass(frozen=True, repr=False)
@@ -60,10 +60,7 @@ class Atlas:
 
     def weakest(self, ranker: str, target: str) -> list[Model]:
         """The models where the guarantee holds, but in no model that assumes less."""
-        good = []
-        for model in self.models:
-            if model.check.verdict(ranker, target).status == Status.PROVED:
-                good.append(model)
+        good = [model for model in self.models if model.check.verdict(ranker, target)]
         weakest = []
         for model in good:
             if not any(model is not other and model.implies(other) for other in good):

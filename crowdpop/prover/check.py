@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 
     from crowdpop.prover.formulas import Algebra
 
+_SHARE_FOR_VERDICTS = 0.85  # of the time; the rest is kept for the notes and the advice
 TARGETS = ("true", "observed")
 QUESTIONS = (
     ("pop", "true"),
@@ -178,7 +179,8 @@ def check_under(
     goals = []
     for name, target in [*QUESTIONS, *product(vocabulary.rankers, TARGETS)]:
         goals.append(_at_least_as_good(assumption, target, vocabulary.ranker(name), Ranker("any")))
-    decisions = _decided(assumption, goals, progress)
+    with assumption.search.clock.share(_SHARE_FOR_VERDICTS):
+        decisions = _decided(assumption, goals, progress)
     return Check(assumption, tuple(map(Verdict, decisions)))
 
 
@@ -195,21 +197,21 @@ def _at_least_as_good(
 def _decided(
     assumption: Assumption, goals: Sequence[Comparison], progress: Callable[[int, int], None] | None
 ) -> list[Decision]:
-    """Each goal gets a fair share of the time. What is left over goes to those that ran out."""
+    """Each goal gets an equal share of the time, and one that runs out then gets a second try."""
     clock = assumption.search.clock
     with suppress(TooLarge), clock.share(1 / 2):
         for goal in goals:  # a mistake in a ranker is reported at once
             require_defined(assumption, goal)
-    decisions = [Decision(assumption, goal) for goal in goals]
+    decisions = {}
     pending = list(range(len(goals)))
     for _ in range(2):
         ran_out = []
         for done, place in enumerate(pending):
             if progress:
                 progress(len(goals) - len(pending) + done, len(goals))
-            with clock.share(1 / (len(pending) - done + 0.25)):
+            with clock.share(1 / (len(pending) - done)):
                 decisions[place] = decide(assumption, goals[place])
                 if decisions[place].status == Status.UNKNOWN and clock.left <= 0:
                     ran_out.append(place)
         pending = ran_out
-    return decisions
+    return list(decisions.values())

@@ -2,17 +2,19 @@
 
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import product
 from typing import Any, NamedTuple
 
 import sympy
 
 from crowdpop.language.tree import Expression
 from crowdpop.prover.assumptions import Assumption
-from crowdpop.prover.formulas import Algebra
-from crowdpop.prover.kernel.polynomials import Polynomial, TooLarge
+from crowdpop.prover.formulas import Algebra, rational
+from crowdpop.prover.kernel.polynomials import Polynomial, Ratio, TooLarge
 from crowdpop.prover.kernel.questions import Fact, Sign, Source
 from crowdpop.prover.kernel.solver import ask
 from crowdpop.prover.search.clock import OutOfTime
+from crowdpop.prover.search.derivation import Quotient
 
 _MOST_READABLE_TERMS = 40
 
@@ -46,29 +48,36 @@ def factored_differences(
     """None where the factors are too long to read, or have no sign of their own."""
     with suppress(OutOfTime, TooLarge), assumption.search.briefly():
         algebra = Algebra(assumption, [score, target], count=2)
-        x, y = algebra.items
-        ranker_gap = algebra.with_solutions(x.value(score) - y.value(score))
-        preference = Sign(ranker_gap[0] * ranker_gap[1], ">=")
-        number, powers = algebra.factored(algebra.with_solutions(x.value(target) - y.value(target)))
+        ranker_gap = _gap(algebra, score)
+        number, powers = algebra.factored(_gap(algebra, target))
         factors = []
         for factor, power in sorted(powers, key=lambda each: (len(each[0]), str(each[0]))):
-            found = _signed(algebra, factor, power, preference)
+            found = _signed(algebra, factor, power, ranker_gap)
             if found is None:
                 return None
             turn, relation, reason = found
             number *= turn ** abs(power)
             factors.append(SignedFactor(algebra.polynomial(turn * factor), power, relation, reason))
         if number >= 0:
-            parts = [each.factor**each.power for each in factors]
-            target_gap = sympy.Rational(int(number.p), int(number.q)) * sympy.Mul(*parts)
+            raised = [each.factor**each.power for each in factors]
+            target_gap = rational(number) * sympy.Mul(*raised)
             return Differences(algebra.expression(ranker_gap), target_gap, tuple(factors))
     return None
 
 
+def _gap(algebra: Algebra, expression: Expression) -> Quotient:
+    """The first item's value less the second's. Cancelling in each one first keeps it short."""
+    values = []
+    for item in algebra.items:
+        numerator, denominator = algebra.with_solutions(item.value(expression))
+        values.append(Ratio(numerator, (denominator,)))
+    return algebra.quotient(values[0] - values[1])
+
+
 def _signed(
-    algebra: Algebra, factor: Polynomial, power: int, preference: Sign
+    algebra: Algebra, factor: Polynomial, power: int, ranker_gap: Quotient
 ) -> tuple[int, str, str] | None:
-    """1 or -1 to make the factor not negative, its relation to zero, and the reason."""
+    """1 or -1 to make the factor not negative, then its relation to zero and the reason."""
     work = algebra.work
     if len(factor) > _MOST_READABLE_TERMS:
         return None
@@ -79,17 +88,16 @@ def _signed(
             return turn, ">", "statements" if is_stated else "ranges"
     if power % 2 == 0:
         return 1, "any", "ranges"
-    signed = work.signed(preference.polynomial)
-    preferred_part = signed.rest if signed.number > 0 else -signed.rest
-    for turn in (1, -1):
-        if turn * factor == preferred_part:
+    preferred = ranker_gap[0] * ranker_gap[1]
+    signed = work.signed(preferred)
+    for turn in (1, -1):  # most often the factor is the ranker's own, which needs no solver
+        if turn * factor == (signed.rest if signed.number > 0 else -signed.rest):
             return turn, ">=", "ranker"
     givens = [work.facts[number] for number in work.live]
-    preferred = [*givens, Fact((preference,), Source("ranker"))]
-    for reason, facts in [("statements", givens), ("ranker", preferred)]:
-        for relation, denial in [(">", ">="), (">=", ">")]:
-            for turn in (1, -1):
-                denied = Fact((Sign(-turn * factor, denial),), Source("goal"))
-                if ask([*facts, denied], 0, work.clock.left)[0] == "unsat":
-                    return turn, relation, reason
+    preference = Fact((Sign(preferred, ">="),), Source("ranker"))
+    for reason, facts in [("statements", givens), ("ranker", [*givens, preference])]:
+        for (relation, denial), turn in product([(">", ">="), (">=", ">")], (1, -1)):
+            denied = Fact((Sign(-turn * factor, denial),), Source("goal"))
+            if ask([*facts, denied], 0, work.clock.left)[0] == "unsat":
+                return turn, relation, reason
     return None

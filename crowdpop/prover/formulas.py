@@ -2,21 +2,13 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import NamedTuple
 
 import sympy
 from flint import fmpq
 
-from crowdpop.language.tree import (
-    Average,
-    Comparison,
-    Expression,
-    Probability,
-    Statement,
-    Trend,
-    parts,
-)
+from crowdpop.language.tree import Average, Chance, Comparison, Expression, Statement, Trend, parts
 from crowdpop.model.meaning import item_conditions, shared_probabilities
 from crowdpop.prover.assumptions import Assumption
 from crowdpop.prover.kernel.functions import Application
@@ -45,34 +37,31 @@ class Relation(NamedTuple):
         return f"{self.left} {self.relation} {self.right}"
 
 
-@dataclass
 class Algebra:
-    """Some items that meet the givens, with the givens' equations solved."""
+    """`count` items that meet the givens, with the givens' equations solved in `work`.
 
-    assumption: Assumption
-    expressions: Sequence[Expression]
-    count: int = 1
+    Only the `expressions`, and probabilities of the model, can be asked for afterwards.
+    """
 
-    def __post_init__(self) -> None:
-        search = self.assumption.search
-        builder, self.items = with_givens(
-            self.assumption.setting, self.count, tuple(self.expressions)
-        )
-        givens = len(builder.facts)
+    def __init__(
+        self, assumption: Assumption, expressions: Sequence[Expression], count: int = 1
+    ) -> None:
+        self.assumption = assumption
+        builder, self.items = with_givens(assumption.setting, count, tuple(expressions))
+        facts = list(builder.facts)
         for item in self.items:
-            for expression in self.expressions:
+            for expression in expressions:
                 with suppress(TooLarge):
                     item.value(expression)
-        # A ranker's own roots are not there to be solved for.
-        later = [fact for fact in builder.facts[givens:] if fact.source.kind == "range"]
-        facts = tuple(builder.facts[:givens] + later)
-        question = replace(builder.question("the givens hold"), facts=facts)
-        self.work = Derivation(question, search.clock)
-        self._arguments = dict(self.work.arguments)
-        with suppress(OutOfTime), search.briefly():
-            self.work = search.simplified(question)
-        names = names_of(self.work.unknowns, self.assumption.network, with_items=self.count > 1)
-        self.symbols = [sympy.Symbol(name) for name in names]
+        # The expressions' own names are positive, but their roots are not there to be solved for.
+        facts += [fact for fact in builder.facts[len(facts) :] if fact.source.kind == "range"]
+        question = replace(builder.question("the givens hold"), facts=tuple(facts))
+        self.work = Derivation(question, assumption.search.clock)
+        self._unsolved_arguments = dict(self.work.arguments)
+        with suppress(OutOfTime), assumption.search.briefly():
+            self.work = assumption.search.simplified(question)
+        names = names_of(self.work.unknowns, assumption.network, with_items=count > 1)
+        self.symbols = list(map(sympy.Symbol, names))
 
     def general(self, expression: Expression) -> sympy.Expr:
         """Its value for any item of the network, by the chain rule."""
@@ -83,6 +72,7 @@ class Algebra:
         return self.expression(self.with_solutions(self.items[0].value(expression)))
 
     def quotient(self, ratio: Ratio) -> Quotient:
+        """The ratio as one numerator and one denominator, in lowest terms."""
         denominator = product(self.work.one, ratio.denominators)
         common = ratio.numerator.gcd(denominator)
         return ratio.numerator / common, denominator / common
@@ -153,13 +143,13 @@ class Algebra:
     def _is_introduced(self, number: int) -> bool:
         meaning = self.work.unknowns[number].meaning
         is_parameter = parameter_of(meaning, self.assumption.network) is not None
-        return isinstance(meaning, Average | Probability) and not is_parameter
+        return isinstance(meaning, Chance) and not is_parameter
 
     def expression(self, quotient: Quotient, *, is_solved: bool = True) -> sympy.Expr:
         number, powers = self.factored(quotient)
         raised = [self.polynomial(factor, is_solved=is_solved) ** power for factor, power in powers]
         would_expand = len(raised) == 1 and abs(number) != 1  # SymPy makes 2*(a + b) a sum
-        return sympy.Mul(_rational(number), *raised, evaluate=not would_expand)
+        return sympy.Mul(rational(number), *raised, evaluate=not would_expand)
 
     def factored(self, quotient: Quotient) -> tuple[fmpq, list[tuple[Polynomial, int]]]:
         """A number and factors with powers. A factor is positive at a typical point: 1 - ρa."""
@@ -181,16 +171,16 @@ class Algebra:
         terms = []
         for powers, coefficient in polynomial.terms():
             monomial = [atom ** int(powers[number]) for number, atom in atoms.items()]
-            terms.append(sympy.Mul(_rational(coefficient), *monomial))
+            terms.append(sympy.Mul(rational(coefficient), *monomial))
         return sympy.Add(*terms)
 
     def _atom(self, number: int, is_solved: bool) -> sympy.Expr:
         meaning = self.work.unknowns[number].meaning
         if not isinstance(meaning, Application):
             return self.symbols[number]
-        quotients = self.work.arguments[number] if is_solved else self._arguments[number]
+        known = self.work.arguments if is_solved else self._unsolved_arguments
         arguments = []
-        for numerator, denominator in quotients:
+        for numerator, denominator in known[number]:
             if number in generators(numerator) or number in generators(denominator):
                 return self.symbols[number]  # a root whose equation was solved for something else
             arguments.append(self.expression((numerator, denominator), is_solved=is_solved))
@@ -199,5 +189,5 @@ class Algebra:
         return _FUNCTIONS[meaning.name](*arguments)
 
 
-def _rational(number: fmpq) -> sympy.Rational:
+def rational(number: fmpq) -> sympy.Rational:
     return sympy.Rational(int(number.p), int(number.q))

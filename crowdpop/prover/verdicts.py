@@ -87,8 +87,8 @@ class Verdict:
         copies = tuple(example.world.copies[place] for place in order)
         world = replace(example.world, items=items, copies=copies)
         example = refute(self.decision.assumption.setting, self.goal, world) or example
-        scores = example.world.values(score), example.world.values(self.term.metric)
-        return Reversal(example, *map(tuple, scores))
+        values = example.world.values
+        return Reversal(example, tuple(values(score)), tuple(values(self.term.metric)))
 
     @cached_property
     def certificate(self) -> "Differences | None":
@@ -116,14 +116,16 @@ class Verdict:
     @cached_property
     def share(self) -> str | None:
         """If it is not optimal: the share of the best that it is sure to reach."""
-        is_refuted = self.status == Status.REFUTED
-        return sure_share(self.decision.assumption, self.goal) if is_refuted else None
+        if self.status != Status.REFUTED:
+            return None
+        return sure_share(self.decision.assumption, self.goal)
 
     @cached_property
     def remedy(self) -> str | None:
         """If it is not optimal: a smallest added independence that would make it so."""
-        is_refuted = self.status == Status.REFUTED
-        return remedy(self.decision.assumption, self.goal) if is_refuted else None
+        if self.status != Status.REFUTED:
+            return None
+        return remedy(self.decision.assumption, self.goal)
 
     def to_dict(self, *, with_advice: bool = True) -> dict[str, Any]:
         fields: dict[str, Any] = {"ranker": self.ranker, "target": self.target}
