@@ -2,7 +2,7 @@
 
 import zlib
 from collections.abc import Iterator
-from typing import Any, TypeAlias, TypeVar
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,7 +11,6 @@ Codes: TypeAlias = NDArray[np.integer[Any]]  # users, items or row numbers
 Floats: TypeAlias = NDArray[np.floating[Any]]
 Mask: TypeAlias = NDArray[np.bool_]
 SeedPath: TypeAlias = tuple[int | str, ...]  # the user's seed, then the path to one draw
-Values = TypeVar("Values", Codes, Floats)
 
 NONE = -1  # an empty slot in a list, or a pair with no row
 BLOCK_CELLS = 2**21
@@ -41,16 +40,16 @@ def places(groups: Codes) -> Codes:
     return np.arange(len(groups)) - np.repeat(starts, np.diff(starts, append=len(groups)))
 
 
-def run_starts(groups: Codes | Floats) -> Codes:
+def run_starts(groups: Codes) -> Codes:
     """Where each run of equal codes begins."""
     begins = np.ones(len(groups), bool)
     begins[1:] = groups[1:] != groups[:-1]
     return np.flatnonzero(begins)
 
 
-def distinct(values: Values) -> Values:
-    """Each value once, where equal values stand together."""
-    return values.take(run_starts(values))
+def distinct(groups: Codes) -> Codes:
+    """Each code once, where equal codes stand together."""
+    return groups.take(run_starts(groups))
 
 
 def levels(scores: Floats | Codes) -> Codes:
@@ -61,11 +60,13 @@ def levels(scores: Floats | Codes) -> Codes:
     >>> levels(np.array([0.5, 2, 0.5, 1]))
     array([2, 0, 2, 1], dtype=uint8)
     """
-    whole: Any = scores
-    if not np.issubdtype(scores.dtype, np.integer):
-        whole = distinct(np.sort(whole)).searchsorted(scores)
-    level: Codes = whole.max(initial=0) - whole
-    return level.astype(np.min_scalar_type(level.max(initial=0)))
+    best = scores.max(initial=0)
+    if best < scores.min(initial=0) + 2**16 and (scores == np.floor(scores)).all():
+        level = best - scores  # as for counts and ranks
+    else:
+        _, level = np.unique(-scores, return_inverse=True)
+    narrow: Codes = level.astype(np.min_scalar_type(int(level.max(initial=0))))
+    return narrow
 
 
 def effective_size(weights: Floats | Codes) -> float:

@@ -12,6 +12,7 @@ from crowdpop.evaluation.arrays import (
     Floats,
     Mask,
     blocks,
+    levels,
     run_starts,
 )
 
@@ -60,16 +61,17 @@ def first_allowed(
     # Users run along the last axis here, since NumPy is quick only along a long one.
     slots = np.full((length + 1, len(users)), NONE, np.int32)  # slot 0 takes what is not kept
     filled = np.zeros(len(users), np.int32)
-    order = order.astype(np.int32)
     for block in blocks(len(users), length, CACHED_CELLS):
         waiting, depth, width = np.arange(block.start, block.stop), 0, length + length // 5
         while len(waiting) and depth < len(order):
             steps = np.arange(depth, min(depth + width, len(order)))[:, None]
             items = order.take(steps if starts is None else starts[waiting] + steps, mode="wrap")
+            items = items.astype(np.int32, copy=False)
             allowed = allows(users[waiting], items)
             count = np.cumsum(allowed, axis=0, dtype=np.int32) + filled[waiting]
             slot = count * (allowed & (count <= length))
-            slots.reshape(-1)[slot * np.intp(len(users)) + waiting] = items
+            cells = slot * np.intp(len(users)) + waiting
+            slots.reshape(-1)[cells.ravel()] = np.broadcast_to(items, cells.shape).ravel()
             filled[waiting] = count[-1]
             waiting, depth, width = waiting[count[-1] < length], depth + width, 2 * width
     return slots[1:].T
@@ -96,8 +98,9 @@ def best_of_rows(scores: Floats, length: int, tiebreak: Codes, above: float = -n
     candidates = np.flatnonzero((scores >= floor).ravel(layout))
     rows, columns = np.unravel_index(candidates, scores.shape, layout)
     # One integer key sorts many times faster than three keys.
-    distinct, level = np.unique(-scores[rows, columns], return_inverse=True)
-    order = np.argsort((rows * len(distinct) + level) * n_columns + tiebreak.take(columns))
+    level = levels(scores[rows, columns])
+    n_levels = int(level.max(initial=0)) + 1
+    order = np.argsort((rows * n_levels + level) * n_columns + tiebreak.take(columns))
     return first_of_pairs(rows.take(order), columns.take(order), (n_rows, length))
 
 

@@ -1,11 +1,12 @@
 """What may be recommended, and the lists that an order of the items gives within that."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 
-from crowdpop.evaluation.arrays import Codes, Floats, Mask, distinct
+from crowdpop.evaluation.arrays import NONE, Codes, Floats, Mask, distinct
 from crowdpop.evaluation.lists import Listed, first_allowed
 from crowdpop.evaluation.pairs import CodedPairs
 from crowdpop.evaluation.training import Training
@@ -19,8 +20,12 @@ class Order:
     n_items: int  # in the catalogue
     offsets: Floats | None = None  # by user, from 0 to 1: begin that far down, and wrap round
 
-    def only(self, kept: Mask) -> "Order":
-        return Order(self.items.compress(kept.take(self.items)), self.n_items, self.offsets)
+    def has(self, items: Codes) -> Mask:
+        return self._places.take(items) != NONE
+
+    def only(self, items: Codes) -> Self:
+        places = np.sort(self._places.take(items))
+        return replace(self, items=self.items.take(places[places != NONE]))
 
     def starts(self, users: Codes) -> Codes | None:
         if self.offsets is None:
@@ -45,7 +50,7 @@ class Order:
 
     @cached_property
     def _places(self) -> Codes:
-        places = np.zeros(self.n_items, np.int32)
+        places = np.full(self.n_items, NONE, np.int32)
         places[self.items] = np.arange(len(self.items), dtype=np.int32)
         return places
 
@@ -82,7 +87,7 @@ class Targets:
         if self.rows is not None:
             return self._follow_rows(order, length, sought is None)
         if self.items is not None:
-            order = order.only(self.items)
+            order = order.only(self._item_codes)
         users: Codes = np.arange(self.training.data.ratings.n_users)
         # Ruling users out pays only if there are fewer pairs to check than slots to fill.
         if sought and len(sought.user) < length * len(users) and not self.training.unjudged:
@@ -100,7 +105,7 @@ class Targets:
         """A user has few of these rows, so sorting them is quicker than reading down the order."""
         user, item = self._pairs
         if len(order.items) < order.n_items:
-            is_ordered = np.isin(item, order.items)
+            is_ordered = order.has(item)
             user, item = user[is_ordered], item[is_ordered]
         # One integer key sorts many times faster than two keys. The users are in order already.
         base = user * len(order.items)
@@ -110,6 +115,11 @@ class Targets:
             n_users = self.training.data.ratings.n_users
             return Listed(np.arange(n_users), listed.of_everyone(n_users))
         return listed
+
+    @cached_property
+    def _item_codes(self) -> Codes:
+        assert self.items is not None
+        return np.flatnonzero(self.items)
 
     @cached_property
     def _pairs(self) -> CodedPairs:
