@@ -5,8 +5,6 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
 
-import numpy as np
-
 from crowdpop.evaluation.arrays import Codes, Floats, Mask
 from crowdpop.evaluation.pairs import CodedPairs, IndexedRatings
 from crowdpop.evaluation.targets import Targets
@@ -30,7 +28,7 @@ class Judgments:
     @cached_property
     def relevant(self) -> tuple[Codes, CodedPairs]:
         """The relevant rows and their pairs, found once for all the trials that they judge."""
-        rows = np.flatnonzero(self.rows & self.data.relevant)
+        rows = self.data.relevant_among(self.rows)
         return rows, CodedPairs.of(self.data.ratings, rows)
 
 

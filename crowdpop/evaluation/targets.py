@@ -21,7 +21,7 @@ class Order:
     offsets: Floats | None = None  # by user, from 0 to 1: begin that far down, and wrap round
 
     def has(self, items: Codes) -> Mask:
-        return self._places.take(items) != NONE
+        return self._places.take(items) > NONE
 
     def only(self, items: Codes) -> Self:
         places = np.sort(self._places.take(items))
