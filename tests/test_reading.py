@@ -221,9 +221,10 @@ def test_decimal_commas_between_double_colons(file):
     assert rows_of(read_ratings(file("a::x::4,5\nb::x::2,0\n"))) == [("a", "x", 4.5), ("b", "x", 2)]
 
 
-@pytest.mark.parametrize("separator", ["\t", ";", "::"])
-def test_marks_inside_the_ids_are_no_separator(file, separator):
-    rows = [("Ann Lee", "Matrix, The", 5), ("Bo Li", "Fly, The", 1)]
+@pytest.mark.parametrize("separator", ["\t", ";", "::", "|"])
+@pytest.mark.parametrize("items", [("Matrix, The", "Fly, The"), ("1,000,001", "1,000,002")])
+def test_marks_inside_the_ids_are_no_separator(file, separator, items):
+    rows = [("Ann Lee", items[0], 5), ("Bo Li", items[1], 1)]
     content = "".join(separator.join(map(str, row)) + "\n" for row in rows)
     assert rows_of(read_ratings(file(content))) == rows
 
@@ -238,6 +239,12 @@ def test_marks_in_a_later_column_are_no_separator(file, separator, tags, users):
     assert rows_of(read_ratings(path, columns="user,item,rating")) == rows
     with pytest.raises(CrowdpopError, match="line 1, field 4: the timestamp 'Drama'"):
         read_ratings(path)
+
+
+@pytest.mark.parametrize(("user", "genres"), [("u1", "Drama,War"), ("ann", "Drama|War")])
+def test_genres_beside_likes_are_not_the_items(file, user, genres):
+    path = file(f"{user} 7 {genres}\n{user} 8 {genres}\n")
+    assert rows_of(read_ratings(path, columns="user,item")) == [(user, "7", 1), (user, "8", 1)]
 
 
 def test_blank_rows_and_padded_quotes_far_down_change_nothing(file):

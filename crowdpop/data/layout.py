@@ -10,10 +10,13 @@ from crowdpop.data.names import role_of
 SEPARATORS = ("\t", "::", ";", ",", "|", " ")  # the later ones are more often part of a value
 TITLE_ROWS = 20  # the header is among these
 _QUOTED = re.compile(r'(?<![^\s,;|:"])"[^"]*("|$)')
-# Two ids and then a number, or two numbers, between spaces.
-_OPENS_WITH_SPACES = re.compile(r" *([^\s,;|]+ +[^\s,;|]+ +-?\d[\d.,]*( |$)|\d+ +\d+ +[^\s,;|])")
-# Two values that end in the same mark.
-_OPENS_WITH_MARKS = re.compile(r"[^\t,;|]*?(\t|::|[,;|])[^\t,;|]*\1")
+_OPENS_WITH_SPACES = re.compile(
+    r" *[^\s,;|]+ +[^\s,;|]+ +-?\d[\d.,]*( |$)"  # two ids and a number
+    r"| *([^\W\d]*\d\w* +){2}[^\s,;|]"  # two ids with digits in them
+    r"| *([^\s,;|]+ +){2}[^\s\d,;|]+(\|[^\s\d|]+)+$"  # two ids and a list such as Drama|War
+)
+# A value between two equal marks. It may hold a comma before a space or a digit.
+_BETWEEN_MARKS = re.compile(r"(::|[,;|])(?:[^,;|]|,(?=[ \d]))*\1")
 
 Row = list[str]
 
@@ -32,9 +35,11 @@ def _separator_of(line: str) -> str:
     """What comes after the ids may hold any mark, as genres and decimal commas do."""
     if _OPENS_WITH_SPACES.match(line):
         return " "
-    opening = _OPENS_WITH_MARKS.match(line)
-    if opening:
-        return opening[1]
+    if "\t" in line:
+        return "\t"
+    first_value = _BETWEEN_MARKS.search(line)
+    if first_value:
+        return first_value[1]
     for separator in SEPARATORS:
         if separator in line:
             return separator
