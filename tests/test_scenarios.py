@@ -82,7 +82,7 @@ def test_d_has_one_rate_for_relevant_pairs_and_one_for_all_others():
         assert found[pairs].mean() == pytest.approx(known[pairs].mean(), rel=0.1)
 
 
-def test_unjudged_discoveries_do_not_make_users_alike():
+def test_discoveries_do_not_make_users_alike():
     unjudged = (discovered("c") & ~as_matrix(True)).astype(float)
     rng = np.random.default_rng(0)
     spreads = [

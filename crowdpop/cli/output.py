@@ -88,7 +88,7 @@ def show(text: str) -> None:
 
 
 @contextmanager
-def progress_bar(label: str) -> Iterator[Callable[[int, int], None] | None]:
+def progress_bar(label: str) -> Iterator[Callable[[float, int], None] | None]:
     """Yield a `progress(done, total)` callback that draws on stderr, or None off a terminal.
 
     What a user's own code prints meanwhile goes to stderr too, which keeps `--json` clean.

@@ -97,6 +97,6 @@ def _frame(training: Training) -> pd.DataFrame:
             "rating": rating.astype(float),
         }
     )
-    if ratings.timestamp is not None and training.unjudged is None:
+    if ratings.timestamp is not None and training.discoveries is None:
         frame["timestamp"] = ratings.timestamp[training.rows]
     return frame

@@ -31,8 +31,8 @@ class Experiment:
     fill_lists: bool = False  # complete short lists at random
     keep_lists: bool = False
     shuffles: int = 0  # score this many shuffles of the held-out ratings, as the view "shuffled"
-    unjudged_pairs: int = 0  # about how many the split adds to a training set
-    on_part: Callable[[], None] | None = None  # called as each part is done
+    discovered_pairs: int = 0  # about how many the split adds to a training set
+    advance: Callable[[float], None] | None = None  # is told how many more parts are done
 
     @property
     def length(self) -> int:
@@ -45,14 +45,12 @@ class Experiment:
         tally = Tally(self.systems.names)
         for measured in outcomes_of(calls, min(threads, self.split.parts)):
             tally.include(measured)
-            if self.on_part:
-                self.on_part()
         return tally
 
     def measure(self, part: Part, repeat: SeedPath, number: int) -> Tally:
         """Train every system on one part, and score it in each trial."""
         is_last = number == self.split.parts - 1
-        request = Request(part, self.length, (*repeat, "split", number), is_last)
+        request = Request(part, self.length, (*repeat, "split", number), is_last, self.advance)
         tally = Tally(self.systems.names, parts=1, trained=part.training.users())
         rankings = self.systems.rank(request, tally.faults)
         for place, trial in enumerate(part.trials):
@@ -66,6 +64,7 @@ class Experiment:
             if self.keep_lists:
                 by_name = dict(zip(tally.systems, [lists for _, lists in listed], strict=True))
                 tally.lists.append(PartLists(part, by_name))
+        request.report(1)
         return tally
 
     def _sought(self, views: Mapping[str, View]) -> CodedPairs | None:

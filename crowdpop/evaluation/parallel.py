@@ -11,7 +11,7 @@ from crowdpop.errors import CrowdpopError
 
 Task = TypeVar("Task")
 Returned = TypeVar("Returned")
-Progress: TypeAlias = Callable[[int, int], None]
+Progress: TypeAlias = Callable[[float, int], None]  # the steps that are done, and all steps
 
 WAIT_SECONDS = 3.0  # for a scheduler to answer, and again for its first worker
 

@@ -6,10 +6,10 @@ from functools import cached_property
 from typing import Self
 
 from crowdpop.evaluation.arrays import Codes, Floats, Mask
+from crowdpop.evaluation.discoveries import Discoveries
 from crowdpop.evaluation.pairs import CodedPairs, IndexedRatings
 from crowdpop.evaluation.targets import Targets
 from crowdpop.evaluation.training import Training
-from crowdpop.evaluation.unjudged_discoveries import Unjudged
 
 
 @dataclass(frozen=True)
@@ -58,9 +58,9 @@ class Part:
         return replace(self, trials=trials)
 
 
-def hold_out(log: Training, test: Mask, unjudged: Unjudged | None = None) -> Part:
+def hold_out(log: Training, test: Mask, discoveries: Discoveries | None = None) -> Part:
     """The ordinary experiment: every pair outside training is a target, and the test judges."""
-    training = log.without(test, unjudged)
+    training = log.without(test, discoveries)
     trial = Trial(Targets(training), {"observed": Judgments(log.data, test)})
     return Part(training, test, [trial])
 

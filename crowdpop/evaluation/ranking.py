@@ -69,6 +69,7 @@ def best_of_blocks(
             for targets, its_lists in zip(request.targets, lists[name], strict=True):
                 allowed = targets.among(scores, users)
                 its_lists[users] = best_of_rows(allowed, request.length, request.tiebreak, above)
+        request.report(users.start / request.ratings.n_users)
     return lists
 
 

@@ -16,9 +16,17 @@ Recommender: TypeAlias = Callable[[Any], Any]
 class Request:
     """Lists of one length, for each of the part's trials."""
 
-    def __init__(self, part: Part, length: int, seed: SeedPath, is_last: bool = False) -> None:
+    def __init__(
+        self,
+        part: Part,
+        length: int,
+        seed: SeedPath,
+        is_last: bool = False,
+        advance: Callable[[float], None] | None = None,
+    ) -> None:
         self.part, self.length, self.seed = part, length, seed
         self.is_last = is_last  # of the parts in this repeat
+        self._advance, self._done = advance, 0.0
         self.ratings = part.training.data.ratings
         self.targets = [trial.targets for trial in part.trials]
         # One random order of the items breaks the ties of every system.
@@ -35,6 +43,12 @@ class Request:
         """One shuffled order, which each user reads from a random start."""
         rng, ratings = generator(*self.seed, stream), self.ratings
         return Order(rng.permutation(ratings.n_items), ratings.n_items, rng.random(ratings.n_users))
+
+    def report(self, done: float) -> None:
+        """Move the progress bar on, if more of this part is done than it shows."""
+        if self._advance and done > self._done:
+            self._advance(done - self._done)
+            self._done = done
 
     @property
     def ordinary(self) -> int | None:

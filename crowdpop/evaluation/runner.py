@@ -30,7 +30,7 @@ class Runner:
     scheduler: str | None = None
     progress: Progress | None = None
     protocols: int = 1  # whose results one tally holds
-    done: int = 0  # in parts
+    done: float = 0  # in parts
     faults: Counter[tuple[str, str]] = field(default_factory=Counter)
     _counting: Lock = field(default_factory=Lock)
 
@@ -50,7 +50,7 @@ class Runner:
         if not self.scheduler:
             threads = self._threads(experiment, len(seeds))
             within = max(threads // len(seeds), 1)  # spare threads share out one repeat's folds
-            experiment = replace(experiment, on_part=partial(self._advance, 1))
+            experiment = replace(experiment, advance=self._advance)
         calls = [partial(repeat, experiment, seed, threads=within) for seed in seeds]
         tallies = []
         with experiment.systems.library_settings():
@@ -61,11 +61,11 @@ class Runner:
                     self._advance(tally.parts)
         return tallies
 
-    def _advance(self, parts: int) -> None:
+    def _advance(self, parts: float) -> None:
         with self._counting:
             self.done += parts
             if self.progress:
-                self.progress(self.done, self.parts)
+                self.progress(round(self.done, 6), self.parts)
 
     def _threads(self, experiment: Experiment, repeats: int) -> int:
         # A user's recommender may share one model between calls, so it gets threads only if asked.
@@ -95,7 +95,7 @@ def threads_that_fit(experiment: Experiment, repeats: int, protocols: int) -> in
     tally = 8 * sums * ratings.n_users * len(systems.names) * len(experiment.metrics)
     part = 16 * len(ratings) + 100 * length * ratings.n_users + 2 * tally
     if systems.personalised:
-        part += 60 * len(ratings) + 120 * experiment.unjudged_pairs + 60 * BLOCK_CELLS
+        part += 60 * len(ratings) + 120 * experiment.discovered_pairs + 60 * BLOCK_CELLS
     kept, free = repeats * tally, available_memory()
     if kept + part > free:
         raise CrowdpopError(

@@ -8,11 +8,11 @@ import numpy as np
 
 from crowdpop.data.ratings import Ratings
 from crowdpop.evaluation.arrays import Mask
+from crowdpop.evaluation.discoveries import Discoveries
 from crowdpop.evaluation.pairs import IndexedRatings
 from crowdpop.evaluation.parts import Part, Trial, hold_out
 from crowdpop.evaluation.targets import Targets
 from crowdpop.evaluation.training import Training
-from crowdpop.evaluation.unjudged_discoveries import Unjudged
 
 LATEST_SHARE = 0.2  # of all ratings: the test of a temporal split
 
@@ -38,13 +38,15 @@ def cross_validate(
     rng: np.random.Generator,
     folds: int,
     discovered: Mask | None = None,
-    unjudged: Sequence[Unjudged] | None = None,
+    discoveries: Sequence[Discoveries] | None = None,
 ) -> Iterator[Part]:
     """Give each discovered rating (by default, all) a fold at random, and hold out each fold."""
     log = Training.of(data, discovered)
     fold = rng.integers(folds, size=len(data), dtype=np.uint8)
     for number in range(folds):
-        yield hold_out(log, (fold == number) & log.rows, unjudged[number] if unjudged else None)
+        yield hold_out(
+            log, (fold == number) & log.rows, discoveries[number] if discoveries else None
+        )
 
 
 def latest_overall(data: IndexedRatings, rng: np.random.Generator) -> Iterator[Part]:

@@ -90,7 +90,7 @@ class Targets:
             order = order.only(self._item_codes)
         users: Codes = np.arange(self.training.data.ratings.n_users)
         # Ruling users out pays only if there are fewer pairs to check than slots to fill.
-        if sought and len(sought.user) < length * len(users) and not self.training.unjudged:
+        if sought and len(sought.user) < length * len(users) and not self.training.discoveries:
             users = self._within_reach(sought, order, length)
         starts = order.starts(users)
         return Listed(users, first_allowed(users, order.items, self._is_untrained, length, starts))
@@ -129,7 +129,7 @@ class Targets:
     def among(self, scores: Floats, users: slice) -> Floats:
         """A block of users × all items, with -inf for every pair that is not a target."""
         ratings = self.training.data.ratings
-        if self.rows is not None or self.training.unjudged:
+        if self.rows is not None or self.training.discoveries:
             block = np.arange(users.start, users.stop)[:, None]
             return np.where(self.allows(block, np.arange(ratings.n_items)), scores, -np.inf)
         kept = scores.copy("K") if self.items is None else np.where(self.items, scores, -np.inf)

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, NamedTuple, Self
 import numpy as np
 
 from crowdpop.evaluation.arrays import NONE, Codes, Floats, Mask
+from crowdpop.evaluation.discoveries import Discoveries
 from crowdpop.evaluation.pairs import IndexedRatings
-from crowdpop.evaluation.unjudged_discoveries import Unjudged
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -28,7 +28,7 @@ class Training:
     votes: Codes  # by item: n_i, its training ratings
     likes: Codes  # by item: n_i⁺, the relevant ones
     activity: Codes  # by user: the rows of the data that are in training
-    unjudged: Unjudged | None = None
+    discoveries: Discoveries | None = None
 
     @classmethod
     def of(cls, data: IndexedRatings, rows: Mask | None = None) -> Self:
@@ -37,22 +37,22 @@ class Training:
             return cls(data, np.ones(len(data), bool), *_counts(data, slice(None)))
         return cls(data, rows, *_counts(data, np.flatnonzero(rows)))
 
-    def without(self, test: Mask, unjudged: Unjudged | None = None) -> Self:
+    def without(self, test: Mask, discoveries: Discoveries | None = None) -> Self:
         """Hold out some rows, and take in unjudged pairs. Only what changes is counted."""
         votes, likes, activity = _counts(self.data, np.flatnonzero(test))
         return type(self)(
             self.data,
             self.rows & ~test,
-            self.votes - votes + (unjudged.votes if unjudged else 0),
+            self.votes - votes + (discoveries.votes if discoveries else 0),
             self.likes - likes,
             self.activity - activity,
-            unjudged,
+            discoveries,
         )
 
     def contains(self, users: Codes, items: Codes) -> Mask:
-        if self.unjudged is None:
+        if self.discoveries is None:
             return self.data.holds(self.rows, users, items)
-        contained = self.unjudged.in_training(users, items)
+        contained = self.discoveries.in_training(users, items)
         judged, rows = self.data.index.matches(users, items)
         contained.put(judged, self.rows.take(rows))
         return contained
@@ -60,18 +60,18 @@ class Training:
     def users(self) -> Mask:
         """Who has a training rating: the users that are evaluated."""
         present = self.activity > 0
-        if self.unjudged is None:
+        if self.discoveries is None:
             return present
-        waiting, items = np.flatnonzero(~present), np.argsort(-self.unjudged.votes)
+        waiting, items = np.flatnonzero(~present), np.argsort(-self.discoveries.votes)
         if len(waiting) * len(items) <= 2 * len(self.data):
             present[waiting] = self.contains(waiting[:, None], items).any(axis=1)
             return present
         # A few of the most discovered items reach everyone, unless there are few pairs in all.
         start, stop = 0, 16
         while start < len(items) and not present.all():
-            user, item = self.unjudged.pairs(items[start:stop])
+            user, item = self.discoveries.pairs(items[start:stop])
             new = ~present[user]
-            present[self._unjudged_entries(user[new], item[new]).user] = True
+            present[self._discovered_entries(user[new], item[new]).user] = True
             start, stop = stop, 2 * stop
         return present
 
@@ -80,14 +80,14 @@ class Training:
         ratings = self.data.ratings
         rows = np.flatnonzero(self.rows)
         judged = Entries(ratings.user[rows], ratings.item[rows], ratings.rating[rows])
-        if self.unjudged is None:
+        if self.discoveries is None:
             return judged
-        others = self._unjudged_entries(*self.unjudged.pairs(np.arange(ratings.n_items)))
+        others = self._discovered_entries(*self.discoveries.pairs(np.arange(ratings.n_items)))
         user, item = np.append(judged.user, others.user), np.append(judged.item, others.item)
         order = np.argsort(user * ratings.n_items + item)
         return Entries(user[order], item[order], np.append(judged.rating, others.rating)[order])
 
-    def _unjudged_entries(self, user: Codes, item: Codes) -> Entries:
+    def _discovered_entries(self, user: Codes, item: Codes) -> Entries:
         kept = self.data.index.find(user, item) == NONE
         ratings = self.data.ratings
         lowest = min(ratings.rating.min(), ratings.threshold - 1)

@@ -7,10 +7,10 @@ import numpy as np
 
 from crowdpop.errors import CrowdpopError
 from crowdpop.evaluation.arrays import Floats, Mask
+from crowdpop.evaluation.discoveries import discover
 from crowdpop.evaluation.pairs import IndexedRatings
 from crowdpop.evaluation.parts import Judgments, Part, weight
 from crowdpop.evaluation.splits import FIVE_FOLDS, Split, cross_validate
-from crowdpop.evaluation.unjudged_discoveries import discover
 from crowdpop.experiments.shape import self_selection
 
 FOLDS = FIVE_FOLDS.parts
@@ -48,8 +48,8 @@ def by_relevance(data: IndexedRatings, rng: np.random.Generator) -> Iterator[Par
     s_0 = np.count_nonzero(known & ~relevant) / max(_pairs(data) - n_relevant, 1)
     draw = rng.random(len(data))
     discovered = (relevant & (draw < s_1)) | (~relevant & (draw < s_0))
-    unjudged = discover(data, np.full(ratings.n_items, s_0), FOLDS, rng)
-    parts = cross_validate(data, rng, FOLDS, discovered, unjudged)
+    discoveries = discover(data, np.full(ratings.n_items, s_0), FOLDS, rng)
+    parts = cross_validate(data, rng, FOLDS, discovered, discoveries)
     weights = _weights(data, relevant, TRAINING_SHARE * s_1, TRAINING_SHARE * s_0)
     return _views(data, parts, weights)
 

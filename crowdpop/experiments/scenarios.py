@@ -87,7 +87,7 @@ def scenarios(
     for name in names:
         redrawn = SCENARIOS[name].redrawn
         experiment = Experiment(
-            data, SCENARIOS[name], roster, wanted, unjudged_pairs=discoverable * redrawn
+            data, SCENARIOS[name], roster, wanted, discovered_pairs=discoverable * redrawn
         )
         tallies = run(experiment, [(seed, name, repeat) for repeat in range(repeats)])
         discovered = known_share_of_likes(data) if redrawn else 1.0

@@ -46,7 +46,7 @@ class Lineup:
 
 
 @dataclass(frozen=True)
-class Unjudged:
+class Discoveries:
     """The unjudged pairs in one fold's training set."""
 
     lineup: Lineup
@@ -71,7 +71,7 @@ class Unjudged:
 
 def discover(
     table: IndexedRatings, share: Floats, folds: int, rng: np.random.Generator
-) -> list[Unjudged]:
+) -> list[Discoveries]:
     """Discover each unjudged pair with its item's share, and give each fold's training part."""
     ratings = table.ratings
     lineup = Lineup.draw(ratings.n_users, ratings.n_items, rng)
@@ -87,4 +87,6 @@ def discover(
     sizes -= np.bincount(fold * ratings.n_items + item, minlength=sizes.size).reshape(sizes.shape)
 
     total = sizes.sum(axis=0)
-    return [Unjudged(lineup, starts[f], ends[f], ends[-1], total - sizes[f]) for f in range(folds)]
+    return [
+        Discoveries(lineup, starts[f], ends[f], ends[-1], total - sizes[f]) for f in range(folds)
+    ]
