@@ -180,6 +180,12 @@ def test_bad_arguments_are_refused(options):
         evaluate(WORLD.ratings, **options)
 
 
+def test_progress_moves_within_a_fold_of_knn():
+    steps = []
+    evaluate(WORLD.ratings, systems="knn", progress=lambda done, total: steps.append(done / total))
+    assert len(steps) > 5 and steps == sorted(steps) and steps[-1] == 1
+
+
 def test_progress_moves_fold_by_fold():
     steps = []
     evaluate(WORLD.ratings, jobs=1, progress=lambda *step: steps.append(step))

@@ -87,6 +87,7 @@ def discover(
     sizes -= np.bincount(fold * ratings.n_items + item, minlength=sizes.size).reshape(sizes.shape)
 
     total = sizes.sum(axis=0)
-    return [
-        Discoveries(lineup, starts[f], ends[f], ends[-1], total - sizes[f]) for f in range(folds)
-    ]
+    by_fold = []
+    for start, end, size in zip(starts, ends, sizes, strict=True):
+        by_fold.append(Discoveries(lineup, start, end, ends[-1], total - size))
+    return by_fold

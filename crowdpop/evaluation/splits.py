@@ -44,9 +44,8 @@ def cross_validate(
     log = Training.of(data, discovered)
     fold = rng.integers(folds, size=len(data), dtype=np.uint8)
     for number in range(folds):
-        yield hold_out(
-            log, (fold == number) & log.rows, discoveries[number] if discoveries else None
-        )
+        test = (fold == number) & log.rows
+        yield hold_out(log, test, discoveries[number] if discoveries else None)
 
 
 def latest_overall(data: IndexedRatings, rng: np.random.Generator) -> Iterator[Part]:
