@@ -4,28 +4,15 @@ from collections.abc import Mapping, Sequence
 from functools import partial
 from itertools import product
 from math import floor, log10
-from typing import TYPE_CHECKING
 
 from crowdpop.claims.published import FIGURE_3, FIGURE_3_ERROR
-from crowdpop.documents.tree import (
-    Block,
-    Bullets,
-    Document,
-    Figure,
-    Heading,
-    PageOnly,
-    Paragraph,
-    Table,
-)
+from crowdpop.documents.tree import Block, Bullets, Document, Figure, Heading, PageOnly, Table
 from crowdpop.experiments.montecarlo.montecarlo import ITEMS, MonteCarlo, Study
 from crowdpop.experiments.montecarlo.paper_prior import USUAL_SHARE
 from crowdpop.experiments.montecarlo.precision import VIEWS
 from crowdpop.experiments.montecarlo.results import Expectation, ExpectedLead
 from crowdpop.language.names import METRICS
 from crowdpop.pages import figures
-
-if TYPE_CHECKING:
-    import matplotlib.figure
 
 _NAMES = {"pop": "popularity", "avg": "the average rating"}
 _ROUNDING = 1e-15
@@ -40,20 +27,19 @@ def document(result: MonteCarlo | Study) -> Document:
     main = result.figure_3 if isinstance(result, Study) else result
     caption = "Expected P@1 of each ranking, with 95% intervals."
     blocks: list[Block] = [
-        Paragraph(_answer(main)),
+        _answer(main),
         Figure("figure-3", caption, partial(_bars, main)),
         _table(main),
         Bullets([_verdict(lead) for lead in main.leads if lead.first in main.rankers]),
-        PageOnly([Heading("The prior")]),
+        PageOnly(Heading("The prior")),
     ]
     if main.assumption is not None:
         from crowdpop.pages.givens import givens_blocks  # it loads the prover
 
-        blocks += givens_blocks(main.assumption)
-        blocks.append(PageOnly([Paragraph(_HOW_DRAWN)]))
+        blocks += [givens_blocks(main.assumption), PageOnly(_HOW_DRAWN)]
     blocks.append(Bullets(_method(main)))
     if isinstance(result, Study):
-        blocks += _variations(result)
+        blocks.append(_variations(result))
     return Document("Expected precision over random worlds", blocks)
 
 
@@ -170,7 +156,7 @@ def _method(result: MonteCarlo) -> list[str]:
     return lines
 
 
-def _bars(main: MonteCarlo) -> "matplotlib.figure.Figure":
+def _bars(main: MonteCarlo) -> figures.Drawing:
     columns = _columns(main)
     drawing, (row,) = figures.panels(1, len(columns), width=3)
     for axes, (title, (result, view)) in zip(row, columns.items(), strict=True):
@@ -187,7 +173,7 @@ def _bars(main: MonteCarlo) -> "matplotlib.figure.Figure":
     return drawing
 
 
-def _variations(study: Study) -> list[Block]:
+def _variations(study: Study) -> Block:
     by_prior = {
         "the paper's": study.figure_3,
         "shared decisions": study.shared_decisions,
@@ -199,13 +185,10 @@ def _variations(study: Study) -> list[Block]:
         Heading("The number of items"),
         _comparison("items", {f"{result.items:,}": result for result in study.by_size}),
         Heading("Other priors"),
-        Paragraph(
-            "The paper's text draws the two decision probabilities anew for each item, while the "
-            "caption of Figure 3 writes them without the item. If all items share them (second "
-            f"row), {_ahead(study.shared_decisions.gaps['true'])} in truth on average. The first "
-            "two rows have the paper's ρ = 1 in true precision, and the others "
-            f"ρ = {USUAL_SHARE} in both views."
-        ),
+        "The paper's text draws the two decision probabilities anew for each item, while the "
+        "caption of Figure 3 writes them without the item. If all items share them (second row), "
+        f"{_ahead(study.shared_decisions.gaps['true'])} in truth on average. The first two rows "
+        f"have the paper's ρ = 1 in true precision, and the others ρ = {USUAL_SHARE} in both.",
         _comparison("prior", by_prior),
     ]
 

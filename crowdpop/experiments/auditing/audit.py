@@ -205,7 +205,7 @@ def _with_answers(
 
 
 def _plan(evaluation: Evaluation, pool: Pool, question: AuditQuestion) -> Plan | None:
-    """For the rivals whose true order is open. Propensities settle nothing."""
+    """The plan for the rivals whose true order is still open. Propensities settle no order."""
     settled = []
     if evaluation.true_from != "propensities":
         for win in evaluation.wins(metric=f"P@{question.k}", view="true"):

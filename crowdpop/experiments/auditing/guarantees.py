@@ -42,8 +42,11 @@ class Case:
 
 
 def cases(diagnosis: Diagnosis, *, only_likes: bool) -> tuple[Case, ...]:
-    """A log of likes alone has b = 0. That changes the proofs, leaves no room for a = b, and makes
-    item independence the same as its half for liked items."""
+    """A case for each assumption, and last the case of none.
+
+    In a log of likes alone, disliked items are never rated. That rules out relevance independence,
+    and makes item independence the same as its half for liked items.
+    """
     given = [ONLY_LIKES] if only_likes else []
     found = []
     for name, (statement, _) in ASSUMPTIONS.items():

@@ -59,7 +59,7 @@ def scores(setup: Setup, **options: Any) -> Evaluation:
 def lists_from_whole_log(
     setup: Setup, log: Ratings, systems: tuple[str, ...], **options: Any
 ) -> PartLists:
-    """Folds have no one list for a user, so these are the lists to ask about."""
+    """The lists to ask users about when the test is in folds, each of which has other lists."""
     experiment = replace(
         setup.experiment,
         data=IndexedRatings.of(log),
@@ -127,7 +127,7 @@ def null_test_of_folds(setup: Setup, k: int, **options: Any) -> Fairness | None:
 
 
 def _some_users(ratings: Ratings, seed: int) -> Ratings:
-    """As many as the limits allow, drawn at random."""
+    """The ratings of as many users as the limits allow, drawn at random."""
     activity = np.bincount(ratings.user, minlength=ratings.n_users)
     order = generator(seed, "users").permutation(ratings.n_users)
     order = order[activity[order] <= MANY_RATINGS // 2][:MANY_USERS]

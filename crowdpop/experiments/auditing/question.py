@@ -51,22 +51,17 @@ class AuditQuestion:
             raise CrowdpopError(
                 f"{' and '.join(SKYLINES)} see the test data: they cannot be audited."
             )
-        trained = {}
-        for name in names:
-            if name not in runs:
-                trained[name] = roster.callables.get(name, name)
+        trained = {name: roster.callables.get(name, name) for name in names if name not in runs}
 
         if isinstance(require, str):
             require = [require]
         requirements = tuple(Requirement.parse(text, names) for text in require)
         wanted = parse_metrics(metrics)
-        k = max(_cut_offs(wanted), default=USUAL_CUT_OFF)
-        if USUAL_CUT_OFF in _cut_offs(wanted):
-            k = USUAL_CUT_OFF
-        wanted.append(Metric.parse(f"P@{k}"))
-        for requirement in requirements:
-            wanted.append(Metric.parse(requirement.metric))
-        wanted = list(dict.fromkeys(wanted))
+        k = USUAL_CUT_OFF
+        if k not in _cut_offs(wanted):
+            k = max(_cut_offs(wanted), default=k)
+        needed = [f"P@{k}"] + [required.metric for required in requirements]
+        wanted = list(dict.fromkeys(wanted + parse_metrics(needed)))
         return cls(
             systems=trained,
             baseline=baseline,
@@ -97,7 +92,7 @@ def _cut_offs(metrics: Sequence[Metric]) -> list[int]:
 
 
 def _models(named: Sequence[str], baseline: str) -> tuple[str, ...]:
-    """The user's own. Failing that, whichever of pop and avg are named; failing that, another."""
+    """The systems to hold against the baseline: the user's own, or else the named references."""
     for left_out in (REFERENCES, ("random",), ()):
         models = tuple(name for name in named if name not in (*left_out, baseline))
         if models:

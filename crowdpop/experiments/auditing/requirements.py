@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import Self
+from typing import NamedTuple, Self
 
 from crowdpop.errors import CrowdpopError
 from crowdpop.evaluation.estimates import SystemComparison
@@ -15,11 +15,11 @@ REQUIRABLE_VIEWS = ("true", "observed")
 
 
 class Evidence(StrEnum):
-    """What the data says of "the first is above the second"."""
+    """What the data says of "the first is above the second", from least to most favourable."""
 
-    MET = "met"
     WORSE = "worse"  # the opposite is shown
     UNPROVEN = "unproven"
+    MET = "met"
 
     @classmethod
     def of(cls, gap: SystemComparison | None) -> "Evidence":
@@ -29,6 +29,13 @@ class Evidence(StrEnum):
 
     def __repr__(self) -> str:
         return repr(self.value)
+
+
+class Outcome(NamedTuple):
+    requirement: "Requirement"
+    evidence: Evidence
+    gap: SystemComparison | None  # the system that must be higher, minus the other
+    winner: str | None  # the better of the two, if the gap is significant
 
 
 @dataclass(frozen=True)
@@ -55,6 +62,16 @@ class Requirement:
         if sign == "<":
             first, second = second, first
         return cls(text.strip(), first, second, view, str(metric))
+
+    def outcome(self, gap: SystemComparison | None, doubted: Sequence[str]) -> Outcome:
+        """An offline win of a `doubted` system, which may have seen the test, decides nothing."""
+        evidence, winner = Evidence.of(gap), None
+        if gap and gap.significant:
+            is_first = gap.difference * Metric.parse(self.metric).kind.better > 0
+            winner = gap.first if is_first else gap.second
+        if self.view == "observed" and winner in doubted:
+            evidence = Evidence.UNPROVEN
+        return Outcome(self, evidence, gap, winner)
 
 
 def _problem(first: str, second: str, view: str, metric: Metric, systems: Sequence[str]) -> str:

@@ -6,12 +6,11 @@ from typing import Any, NamedTuple
 
 from crowdpop.data.ratings import Ratings
 from crowdpop.evaluation.estimates import Estimate, SystemComparison
-from crowdpop.evaluation.metrics import Metric
 from crowdpop.experiments.auditing.diagnosis import REJECT_BELOW, Diagnosis
 from crowdpop.experiments.auditing.guarantees import Case, PopularityBound
 from crowdpop.experiments.auditing.judging import Draw, Response
 from crowdpop.experiments.auditing.planning import Plan
-from crowdpop.experiments.auditing.requirements import Evidence, Requirement
+from crowdpop.experiments.auditing.requirements import Evidence, Outcome, Requirement
 from crowdpop.experiments.evaluate import Evaluation
 from crowdpop.experiments.fairness import Fairness
 
@@ -79,32 +78,19 @@ class Audit(Evaluation):
         observed = self.estimate(system, self.metric, "observed").value
         return (self.shuffled[system].value or 0) / observed if observed else None
 
-    def margin(self, required: Requirement) -> SystemComparison | None:
-        """The system that must be higher, minus the other."""
-        return self.gap(required.higher, required.lower, required.metric, required.view)
-
-    def winner(self, required: Requirement) -> str | None:
-        """The better of the two systems in a requirement, if the gap is significant."""
-        gap = self.margin(required)
-        if gap is None or not gap.significant:
-            return None
-        is_first = gap.difference * Metric.parse(required.metric).kind.better > 0
-        return gap.first if is_first else gap.second
-
-    def outcome(self, required: Requirement) -> Evidence:
-        """An offline win of a system that may have seen the test decides nothing."""
-        if required.view == "observed" and self.winner(required) in self.doubted:
-            return Evidence.UNPROVEN
-        return Evidence.of(self.margin(required))
+    @property
+    def outcomes(self) -> list[Outcome]:
+        outcomes = []
+        for required in self.requirements:
+            gap = self.gap(required.higher, required.lower, required.metric, required.view)
+            outcomes.append(required.outcome(gap, self.doubted))
+        return outcomes
 
     @property
     def gate(self) -> Evidence | None:
         """The least favourable outcome among the requirements, or None if there are none."""
-        outcomes = [self.outcome(required) for required in self.requirements]
-        for outcome in (Evidence.WORSE, Evidence.UNPROVEN, Evidence.MET):
-            if outcome in outcomes:
-                return outcome
-        return None
+        found = [outcome.evidence for outcome in self.outcomes]
+        return min(found, key=list(Evidence).index, default=None)
 
     def to_dict(self) -> dict[str, Any]:
         leads, shuffled, requirements = [], [], []
@@ -113,9 +99,8 @@ class Audit(Evaluation):
             leads.append({"model": lead.model, "standing": lead.standing, **gaps})
         for system, estimate in self.shuffled.items():
             shuffled.append({**estimate.to_dict(), "remains": self.remains(system)})
-        for required in self.requirements:
-            outcome, gap = self.outcome(required), _row(self.margin(required))
-            requirements.append({**asdict(required), "outcome": outcome, "gap": gap})
+        for required, evidence, gap, _ in self.outcomes:
+            requirements.append({**asdict(required), "outcome": evidence, "gap": _row(gap)})
         null_test = None
         if self.null_test:
             whole = self.null_test.to_dict()

@@ -1,7 +1,6 @@
 """The audit's document: the verdict, the measurements that back it, and then the theory."""
 
 from functools import partial
-from typing import Any
 
 from crowdpop.documents.tree import (
     Block,
@@ -22,30 +21,36 @@ from crowdpop.pages.auditing.theory import theory_blocks
 from crowdpop.pages.auditing.verdict import answer_blocks, next_line, rounded
 from crowdpop.pages.evaluate import caveats, data_blocks
 from crowdpop.pages.fairness import explanation
-from crowdpop.pages.figures import panels
+from crowdpop.pages.figures import Drawing, panels
 
 
 def document(result: Audit) -> Document:
     title = shared.titled(f"Audit of {result.ratings.name}", result.ratings)
-    blocks = answer_blocks(result) + shared.simulated_notice(result.ratings)
-    shape = partial(shared.shape_figure, result.ratings)
-    details: list[Block] = [Figure("shape", "How ratings and likes spread over the items.", shape)]
+    scores: Block = []
+    all_metrics: Block = []
     if result.views:
         caption = "Each system's precision, with 95% intervals."
-        blocks.append(Figure("precision", caption, partial(_bars, result, title)))
-        blocks.append(_scores(result))
-        details += [Heading("All metrics"), *shared.metric_blocks(result)]
-        details += [shared.view_legend(result), Paragraph(shared.INTERVALS)]
-    blocks += [Bullets(_remarks(result)), Heading("Data"), *data_blocks(result)]
-    blocks += [Bullets(_judgments(result)), PageOnly(details + _plan(result) + _null_test(result))]
-    if set(result.models) <= set(REFERENCES):
-        blocks += theory_blocks(result)
-    else:  # the theory is about pop and avg, and a terminal shows its last lines
-        blocks += [PageOnly(theory_blocks(result)), TerminalOnly([Paragraph(next_line(result))])]
+        scores = [Figure("precision", caption, partial(_bars, result, title)), _scores(result)]
+        legend = shared.view_legend(result), shared.INTERVALS
+        all_metrics = [Heading("All metrics"), shared.metric_blocks(result), legend]
+    theory = theory_blocks(result)
+    if not set(result.models) <= set(REFERENCES):  # it is about pop and avg alone
+        theory = [PageOnly(theory), TerminalOnly(Paragraph(next_line(result)))]
+    shape = partial(shared.shape_figure, result.ratings)
+    blocks: Block = [
+        answer_blocks(result),
+        shared.simulated_notice(result.ratings),
+        scores,
+        Bullets(_remarks(result)),
+        [Heading("Data"), data_blocks(result), Bullets(_judgments(result))],
+        Figure("shape", "How ratings and likes are spread over the items.", shape),
+        PageOnly([all_metrics, _plan(result), _null_test(result)]),
+        theory,
+    ]
     return Document(title, blocks)
 
 
-def _bars(result: Audit, title: str) -> Any:
+def _bars(result: Audit, title: str) -> Drawing:
     views = shared.views_of(result)
     drawing, (row,) = panels(1, len(views), width=4, title=title)
     for axes, view in zip(row, views, strict=True):
@@ -102,7 +107,7 @@ def _judgments(result: Audit) -> list[str]:
     return lines
 
 
-def _plan(result: Audit) -> list[Block]:
+def _plan(result: Audit) -> Block:
     plan = result.plan
     if plan is None or not plan.needs:
         return []
@@ -118,14 +123,14 @@ def _plan(result: Audit) -> list[Block]:
         f"power. There are {plan.pairs:,} user-item pairs."
     )
     table = Table([f"gap in true {result.metric}", "aimed", "of random pairs"], rows)
-    return [Heading("How many judgments"), Paragraph(summary), table]
+    return [Heading("How many judgments"), summary, table]
 
 
-def _null_test(result: Audit) -> list[Block]:
+def _null_test(result: Audit) -> Block:
     test = result.null_test
     if test is None:
         return []
-    verdict = next(verdict for verdict in test.verdicts if verdict.view == "observed")
+    verdict = test.verdict(test.verdicts[0].protocol, "observed")
     rows = []
     for system in test.systems:
         estimate = test.find(system=system, view="observed", data="shuffled")
@@ -137,4 +142,4 @@ def _null_test(result: Audit) -> list[Block]:
         "removed, so on the real ratings they may be fairer or less fair."
     )
     table = Table([f"observed {result.metric}", "shuffled"], rows)
-    return [Heading("The null test"), Paragraph(summary), table]
+    return [Heading("The null test"), summary, table]

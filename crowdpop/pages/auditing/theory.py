@@ -2,7 +2,6 @@
 
 from functools import partial
 from math import floor
-from typing import Any
 
 import numpy as np
 
@@ -21,7 +20,7 @@ from crowdpop.evaluation.inference import LEVEL
 from crowdpop.experiments.auditing.diagnosis import ASSUMPTIONS, LEAST_USERS, REJECT_BELOW, Standing
 from crowdpop.experiments.auditing.result import Audit
 from crowdpop.experiments.discovery import TRAINING_SHARE
-from crowdpop.pages.figures import COLOURS, panels
+from crowdpop.pages.figures import COLOURS, Drawing, panels
 from crowdpop.pages.measurements import titled
 
 MODEL = (
@@ -61,25 +60,23 @@ APPLIES = {
 }
 
 
-def theory_blocks(result: Audit) -> list[Block]:
+def theory_blocks(result: Audit) -> Block:
     standings = []
     meanings: list[Text] = []
     for case in result.cases:
         if case.assumption:
             name, statement = CASE_NAMES[case.assumption], ASSUMPTIONS[case.assumption][0]
             standings.append(f"{name}: {_standing(result, case.assumption)}.")
-            meanings.append([f"{name} (", Code(statement), f"): {MEANINGS[case.assumption]}. "])
+            meanings.append([f"{name} (", Code(statement), f"): {MEANINGS[case.assumption]}."])
     kappa = floor(round(result.bound.kappa * 100, 6)) / 100
     return [
         Heading("The paper's assumptions"),
-        PageOnly([Paragraph(meanings)]),
+        PageOnly(Bullets(meanings)),
         Bullets(standings),
-        PageOnly([*_tests(result), Heading("Guarantees")]),
-        Paragraph(_guarantees(result)),
-        Paragraph(
-            f"{MODEL}, pop does no worse offline than avg, and reaches at least κ = {kappa:.2f} of "
-            "the best order's score. That says nothing of a personalised system."
-        ),
+        PageOnly([_tests(result), Heading("Guarantees")]),
+        _guarantees(result),
+        f"{MODEL}, pop does no worse offline than avg, and reaches at least κ = {kappa:.2f} of "
+        "the best order's score. That says nothing of a personalised system.",
         PageOnly(_proofs(result)),
     ]
 
@@ -113,7 +110,7 @@ def _p_value(p: float) -> str:
     return "p ≤ 0.001" if p <= 0.001 else f"p = {p:.3f}"
 
 
-def _tests(result: Audit) -> list[Block]:
+def _tests(result: Audit) -> Block:
     rows = []
     for name, misfit in result.diagnosis.tests.items():
         interval = f"[{misfit.low:.2f}, {misfit.high:.2f}]"
@@ -122,10 +119,8 @@ def _tests(result: Audit) -> list[Block]:
         return []
     blocks: list[Block] = [
         Table(["test", "effect", "95% interval", "p-value"], rows),
-        Paragraph(
-            "Each effect is 0 if its assumption holds, and has the sampling noise taken out. A "
-            f"Holm-corrected p below {REJECT_BELOW} rejects, so false alarms keep to {LEVEL:.0%}."
-        ),
+        "Each effect is 0 if its assumption holds, and has the sampling noise taken out. A "
+        f"Holm-corrected p below {REJECT_BELOW} rejects, so false alarms keep to {LEVEL:.0%}.",
     ]
     if result.diagnosis.line:
         caption = "Under item independence, items lie on a line of slope below 1, but for noise."
@@ -133,7 +128,7 @@ def _tests(result: Audit) -> list[Block]:
     return blocks
 
 
-def _line(result: Audit, a: float, b: float) -> Any:
+def _line(result: Audit, a: float, b: float) -> Drawing:
     log = result.log
     counts = np.bincount(log.item, log.relevant) + 1j * np.bincount(log.item)
     # Most items of a long tail share their point with another, and each is drawn once.
@@ -163,7 +158,7 @@ def _guarantees(result: Audit) -> str:
     return f"{MODEL}, it is proved that {'; and that '.join(clauses)}."
 
 
-def _proofs(result: Audit) -> list[Block]:
+def _proofs(result: Audit) -> Block:
     rows, bound = [], result.bound
     for case in result.cases:
         statuses = [str(case.check.verdict(*question).status) for question in GUARANTEES]

@@ -1,9 +1,9 @@
 """The audit's answer, in words to act on."""
 
-from crowdpop.documents.tree import Block, Bullets, Code, Paragraph, Strong, Text, joined
+from crowdpop.documents.tree import Block, Bullets, Code, Strong, Text, joined
 from crowdpop.evaluation.estimates import SystemComparison
 from crowdpop.experiments.auditing.planning import Plan
-from crowdpop.experiments.auditing.requirements import Evidence, Requirement
+from crowdpop.experiments.auditing.requirements import Evidence, Outcome
 from crowdpop.experiments.auditing.result import Audit, Lead
 from crowdpop.experiments.null_test import DETECTION_POWER, nothing_to_shuffle
 from crowdpop.pages import measurements as shared
@@ -15,7 +15,7 @@ OUTCOMES = {
 }
 
 
-def answer_blocks(result: Audit) -> list[Block]:
+def answer_blocks(result: Audit) -> Block:
     answer = _following_the_crowd(result)
     for system in result.doubted:
         answer.append(f"Do not trust the offline scores of {system}: it may have seen the test.")
@@ -24,19 +24,19 @@ def answer_blocks(result: Audit) -> list[Block]:
     if "observed" in result.views:
         findings.append([Strong("Shuffled:"), " ", _shuffled(result)])
     findings += [[Strong("In truth:"), " ", _truth(result)], next_line(result)]
-    requirements = [_requirement(result, required) for required in result.requirements]
-    return [Paragraph(" ".join(answer)), Bullets(findings), Bullets(requirements)]
+    requirements = [_requirement(result, outcome) for outcome in result.outcomes]
+    return [" ".join(answer), Bullets(findings), Bullets(requirements)]
 
 
-def _requirement(result: Audit, required: Requirement) -> Text:
-    gap, winner = result.margin(required), result.winner(required)
-    outcome = OUTCOMES[result.outcome(required)]
-    if winner:
-        outcome += shared.scope(result, required.view, winner)
-    if winner and result.outcome(required) == Evidence.UNPROVEN:
-        outcome = f"{OUTCOMES[Evidence.UNPROVEN]}, since {winner} may have seen the test"
-    evidence = _difference(gap) if gap else "the data gives no estimate of that gap"
-    return [Strong(f"{outcome}:"), " ", Code(required.text), f"; {evidence}."]
+def _requirement(result: Audit, outcome: Outcome) -> Text:
+    required, evidence, gap, winner = outcome
+    finding = OUTCOMES[evidence]
+    if winner and evidence == Evidence.UNPROVEN:
+        finding += f", since {winner} may have seen the test"
+    elif winner:
+        finding += shared.scope(result, required.view, winner)
+    difference = _difference(gap) if gap else "the data gives no estimate of that gap"
+    return [Strong(f"{finding}:"), " ", Code(required.text), f"; {difference}."]
 
 
 def _following_the_crowd(result: Audit) -> list[str]:
