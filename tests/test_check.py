@@ -12,6 +12,7 @@ import z3
 
 from crowdpop import CrowdpopError, atlas, check, prove, render
 from crowdpop.model.numbers import sign
+from crowdpop.prover.decisions import Decision
 from crowdpop.strategies import Dataset
 
 SMOOTHED = {"smoothed": "(pop + mu*m)/(votes + mu)"}
@@ -183,6 +184,16 @@ def test_out_of_time_is_unknown_and_never_proved():
     assert letters(result) == "UUUUU"
     assert "5 of the 5 main questions could not be decided" in result.sentence
     assert result.verdict("avg", "true").to_dict().keys() == {"ranker", "target", "status"}
+
+
+def test_verdicts_that_use_all_their_time_leave_some_for_the_notes(monkeypatch):
+    def undecided(assumption, goal):
+        while assumption.search.clock.left > 0:
+            pass
+        return Decision(assumption, goal)
+
+    monkeypatch.setattr("crowdpop.prover.check.decide", undecided)
+    assert check(RI, time_limit=2).assumption.search.clock.left > 0
 
 
 def test_a_question_that_exhausts_many_tries_does_not_crash_the_solver():

@@ -83,9 +83,9 @@ def _definitions(passed: object, kind: str) -> dict[str, str]:
 
 def _with_true_outcomes(node: tree.Node) -> tree.Node:
     """A metric that counts `active` users counts those who are, not each user's own group."""
-    if not isinstance(node, tree.Probability):
-        return node
-    return replace(node, event=tuple((name, value is not False) for name, value in node.event))
+    if isinstance(node, tree.Probability):
+        return replace(node, event=tree.valued(node.event))
+    return node
 
 
 class Listed(NamedTuple):
@@ -209,19 +209,21 @@ class Reader:
     def _ranker(self, argument: Parsed, metric: Expression) -> Ranker:
         place = self.place(argument)
         typed = " ".join(place.text.split())
-        known = (*self.vocabulary.rankers, *SCORES, *SPECIAL_RANKERS)
-        if typed not in known and _plain(typed) in (*SCORES, *SPECIAL_RANKERS):
+        own, built_in = list(self.vocabulary.rankers), list(SCORES) + list(SPECIAL_RANKERS)
+        if typed not in own and _plain(typed) in built_in:
             typed = _plain(typed)
         if typed == "best":
             return Ranker(typed, metric, is_best=True)
-        if typed in self.vocabulary.rankers or typed in SPECIAL_RANKERS:
+        if typed in own or typed in SPECIAL_RANKERS:
             return self.vocabulary.ranker(typed)
         score = self.read(argument)
         if tree.parts(score, tree.Term):
             raise place.mistake("A ranker is an expression for one item, so it has no terms.")
         if not tree.varies(score):
-            advice = f"{names.suggestion(typed, known)} Declare your own with --ranker NAME=EXPR."
-            raise place.mistake(f"Unknown ranker '{typed}'. {advice}")
+            raise place.mistake(
+                f"Unknown ranker '{typed}'. {names.suggestion(typed, own + built_in)} "
+                "Declare your own with --ranker NAME=EXPR."
+            )
         # Spaces and brackets make no other ranker, which could break ties otherwise.
         spelling = re.sub(r"[\s()]", "", typed)
         return self.orders.setdefault((spelling, score), Ranker(typed, score))

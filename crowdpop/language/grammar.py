@@ -4,7 +4,7 @@ import re
 from functools import cache
 from typing import Any, TypeAlias
 
-from lark import Lark, UnexpectedInput
+from lark import Lark, UnexpectedInput, UnexpectedToken
 
 from crowdpop.errors import CrowdpopError
 from crowdpop.language.tree import Place
@@ -82,8 +82,9 @@ def parse(text: str, start: str) -> Parsed:
     try:
         return _parser().parse(text, start=start)
     except UnexpectedInput as error:
-        at_end = getattr(getattr(error, "token", None), "type", None) == "$END"
-        position = len(text) if at_end else error.pos_in_stream or 0
+        position = error.pos_in_stream or 0
+        if isinstance(error, UnexpectedToken) and error.token.type == "$END":
+            position = len(text)
         message = f"{_diagnosis(text, position)} {SYNTAX_HINTS[start]}"
         raise Place(text, position, position).mistake(message) from None
 
@@ -103,8 +104,10 @@ def _require_small(text: str) -> None:
 
 
 def _diagnosis(text: str, position: int) -> str:
+    if position == len(text) and text.count("(") > text.count(")"):
+        return "A ')' is missing."
     if position == len(text):
-        return "A ')' is missing." if text.count("(") > text.count(")") else "This ends too soon."
+        return "This ends too soon."
     for before, rest, advice in _COMMON_MISTAKES:
         if re.search(f"{before}$", text[:position].rstrip()) and re.match(rest, text[position:]):
             return advice

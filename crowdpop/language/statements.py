@@ -93,8 +93,9 @@ def _require_linear(expression: Expression) -> None:
 
 def _read(reader: Reader) -> Statement:
     text, whole = reader.text, Place.whole(reader.text)
-    if implication := re.search(r"\b(implies|if|then)\b|==>|[⇒⟹]", text, re.IGNORECASE):
-        raise Place(text, *implication.span()).mistake(
+    implication = re.search(r"\b(implies|if|then)\b|==>|[⇒⟹]", text, re.IGNORECASE)
+    if implication:
+        raise Place(text, implication.start(), implication.end()).mistake(
             "There is no implication. Ask `crowdpop prove CONCLUSION --given PREMISE` or, between "
             "variables, write a gate such as 'rated requires clicked'."
         )
@@ -159,7 +160,7 @@ def _independence(reader: Reader, whole: Place) -> tree.Independence:
         left, right = right, left
     if "i" not in named and not named <= set(reader.vocabulary.traits):
         bare = re.sub(r"^\((.*)\)$", r"\1", reader.text)
-        intended = f"{bare}{',' if given.event else ' |'} i"
+        intended = f"{bare}, i" if given.event else f"{bare} | i"
         raise Place(reader.text, len(reader.text), 0).mistake(
             "Without 'i' this is about the catalogue as a whole and constrains no single item, "
             f"so it cannot decide how two items compare. Did you mean '{intended}'?"

@@ -51,8 +51,7 @@ class Node:
     @cached_property
     def _descendants(self) -> tuple["Node", ...]:
         """Innermost first. They are kept, since the prover asks for them constantly."""
-        children = tuple(getattr(self, name) for name in _child_names(self))
-        return tuple(_walk(children))
+        return tuple(_walk(tuple(_children(self).values())))
 
 
 class Expression(Node):
@@ -99,7 +98,8 @@ class Probability(Chance):
     """p(event | given, i), the chance for one item."""
 
     def __str__(self) -> str:
-        return f"p({spelt(self.event)}|{spelt((*self.given, ('i', True)))})"
+        condition = f"{spelt(self.given)},i".removeprefix(",")
+        return f"p({spelt(self.event)}|{condition})"
 
 
 class Average(Chance):
@@ -111,8 +111,9 @@ class Average(Chance):
         return Probability(self.event, self.given, place=self.place)
 
     def __str__(self) -> str:
-        condition = f"|{spelt(self.given)}" if self.given else ""
-        return f"p({spelt(self.event)}{condition})"
+        if not self.given:
+            return f"p({spelt(self.event)})"
+        return f"p({spelt(self.event)}|{spelt(self.given)})"
 
 
 @dataclass(frozen=True)
@@ -224,8 +225,13 @@ class Diagram(Statement):
     arrows: tuple[Arrow, ...]
 
 
+def valued(event: Event) -> tuple[tuple[str, bool], ...]:
+    """The event with each bare variable taken as true."""
+    return tuple((name, value is not False) for name, value in event)
+
+
 def spelt(event: Event) -> str:
-    return ",".join(f"¬{name}" if value is False else name for name, value in event)
+    return ",".join(name if value else f"¬{name}" for name, value in valued(event))
 
 
 N = TypeVar("N", bound=Node)
@@ -262,12 +268,13 @@ def _walk(part: Any) -> Iterator[Node]:
 def rewritten(part: Any, change: Callable[[Node], Node]) -> Any:
     """A copy in which `change` has been applied to every node, innermost first."""
     if isinstance(part, Node):
-        children = {name: rewritten(getattr(part, name), change) for name in _child_names(part)}
+        children = {name: rewritten(child, change) for name, child in _children(part).items()}
         return change(replace(part, **children))
     if type(part) is tuple:
         return tuple(rewritten(member, change) for member in part)
     return part
 
 
-def _child_names(node: Node) -> list[str]:
-    return [each.name for each in fields(node) if each.compare]
+def _children(node: Node) -> dict[str, Any]:
+    """A node's fields by name, but for its place."""
+    return {each.name: getattr(node, each.name) for each in fields(node) if each.compare}

@@ -52,7 +52,9 @@ class Counterexample:
 def refute(setting: Setting, goal: Statement, world: World) -> Counterexample | None:
     """The world as a counterexample, if it is one, with ties and `any` falling against the goal."""
     try:
-        deals = list(distinct_deals(world)) if setting.is_dealt else [(world, fmpq(1))]
+        deals = [(world, fmpq(1))]
+        if setting.is_dealt:
+            deals = list(distinct_deals(world))
         if not all(deal.belongs_to(setting) for deal, _ in deals):
             return None
         if isinstance(goal, Comparison) and parts(goal, Term):
@@ -130,7 +132,7 @@ def _allowed(world: World, ranker: Ranker, score: Expression | None) -> Iterator
     if ranker.is_random:
         yield [list(places)]
         return
-    scores = [0] * len(places) if score is None else world.values(score)
+    scores = world.values(score or tree.ZERO)
     for order in permutations(places):
         if all(sign(scores[first] - scores[second]) >= 0 for first, second in pairwise(order)):
             yield [[place] for place in order]
@@ -140,12 +142,10 @@ def _dealt_orders(world: World, gap: Expression) -> Orders:
     """Within a deal, ties fall at random, and `any` puts first what harms the goal most."""
     orders: Orders = {}
     for ranker in parts(gap, Ranker):
-        if ranker.score is not None:
-            scores = world.values(ranker.score)
-        elif ranker.is_random:
-            scores = [0] * len(world.items)
-        else:
+        if ranker.is_arbitrary:
             scores = [-_gap_at(item, gap, ranker) for item in world.valuations]
+        else:
+            scores = world.values(ranker.score or tree.ZERO)
         key_of = list(map(_exactly, scores)).__getitem__
         in_order = sorted(range(len(scores)), key=key_of, reverse=True)
         orders[ranker, ()] = [list(tied) for _, tied in groupby(in_order, key_of)]

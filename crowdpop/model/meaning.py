@@ -170,7 +170,10 @@ def outcomes(event: Event) -> list[Event]:
     """Each way to give values to the bare variables."""
     choices = []
     for name, value in event:
-        choices.append([(name, True), (name, False)] if value is None else [(name, value)])
+        if value is None:
+            choices.append([(name, True), (name, False)])
+        else:
+            choices.append([(name, value)])
     return list(product(*choices))
 
 

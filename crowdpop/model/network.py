@@ -1,12 +1,12 @@
 """The model: a network of binary variables for one user and one item."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import product
 from typing import Any, TypeAlias
 
-from crowdpop.language.tree import Event, Probability
+from crowdpop.language.tree import Event, Probability, valued
 
 # The short names that derivations use for the paper's probabilities.
 _SYMBOLS = {
@@ -104,19 +104,17 @@ class Network:
         ways = product((True, False), repeat=len(self.traits))
         return tuple(tuple(zip(self.traits, values, strict=True)) for values in ways)
 
-    def mass(
-        self, event: Iterable[tuple[str, bool | None]], chance: Callable[[Parameter], Any]
-    ) -> Any:
+    def mass(self, event: Event, chance: Callable[[Parameter], Any]) -> Any:
         """p(event | i), as the sum over outcomes of the chain rule's product.
 
         It is plain arithmetic on what `chance` gives: fractions, arrays, polynomials or symbols.
         A bare variable counts as true.
 
         >>> from fractions import Fraction
-        >>> PAPER.mass([("rel", True), ("test", True)], lambda parameter: Fraction(1, 2))
+        >>> PAPER.mass((("rel", True), ("test", True)), lambda parameter: Fraction(1, 2))
         Fraction(1, 8)
         """
-        wanted = frozenset((name, value is not False) for name, value in event)
+        wanted = frozenset(valued(event))
         if wanted not in self._trees:
             self._trees[wanted] = self._tree(wanted, {})
         return _total(self._trees[wanted], chance)
@@ -130,9 +128,9 @@ class Network:
         known = dict(outcome)
         if "train" in outcome:
             known["test"] = outcome["rated"] and not outcome["train"]
-        if any(name in known and known[name] != value for name, value in wanted):
+        if any(known.get(name, value) != value for name, value in wanted):
             return 0
-        if all(name in known for name, _ in wanted):
+        if wanted <= known.items():
             return 1  # the remaining variables' outcomes add up to 1
         variable = self.variables[len(outcome)]
         without = self._tree(wanted, outcome | {variable.name: False})

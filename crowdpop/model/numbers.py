@@ -6,6 +6,7 @@ shown by algebra on the roots, logarithms and exponentials that it is made of.
 
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import cache
 from typing import Any
 
 from flint import arb, ctx, fmpq, fmpq_mpoly_ctx, fmpq_poly
@@ -77,10 +78,13 @@ def exact(value: Value) -> Value:
 def tidy(value: Value) -> Value:
     """The number for users: a `Fraction`, unless it is irrational."""
     value = exact(value)
-    return Fraction(int(value.p), int(value.q)) if isinstance(value, fmpq) else value
+    if isinstance(value, fmpq):
+        return Fraction(int(value.p), int(value.q))
+    return value
 
 
 def sign(value: Value) -> int:
+    """-1, 0 or 1. Raises Undecided rather than guess."""
     interval = value.interval if isinstance(value, Irrational) else value
     if interval > 0:
         return 1
@@ -125,7 +129,8 @@ def elementary(name: str, argument: Value) -> Value:
         return exact(1)
     with ctx.workprec(_BITS):
         interval = _interval(argument)
-        return Irrational(name, (argument,), interval.log() if name == "log" else interval.exp())
+        image = interval.log() if name == "log" else interval.exp()
+        return Irrational(name, (argument,), image)
 
 
 def zero_near(coefficients: list[Value], near: Fraction) -> Value:
@@ -168,22 +173,23 @@ def _combined(symbol: str, left: Value, right: Value) -> Value:
 
 
 def _is_zero(value: Irrational) -> bool:
-    """Write it as a ratio of polynomials in its atoms, and reduce that by their equations."""
+    """Write it as a ratio of polynomials in its atoms, and reduce that by their equations.
+
+    An atom is a root, a logarithm, an exponential or a polynomial's zero.
+    """
     atoms: list[Irrational] = []
     places: dict[Irrational, int | None] = {}
     _collect(value, atoms, places)
     ring = fmpq_mpoly_ctx.get(("a", len(atoms)), "lex")
-    ratios: dict[Irrational, tuple[Any, Any]] = {}
 
+    @cache
     def ratio(number: Value) -> tuple[Any, Any]:
         if not isinstance(number, Irrational):
             return ring.constant(number), ring.constant(1)
         place = places[number]
         if place is not None:
             return ring.gen(place), ring.constant(1)
-        if number not in ratios:
-            ratios[number] = _operated(number, ratio)
-        return ratios[number]
+        return _operated(number, ratio)
 
     remainder = ratio(value)[0]
     for place, atom in reversed(list(enumerate(atoms))):
@@ -200,7 +206,7 @@ def _is_zero(value: Irrational) -> bool:
 
 
 def _collect(number: Value, atoms: list[Irrational], places: dict[Irrational, int | None]) -> None:
-    """List the distinct atoms, each after those within it."""
+    """List the distinct atoms, each after those within it, and record each one's place."""
     if not isinstance(number, Irrational) or number in places:
         return
     for operand in number.operands:
@@ -226,6 +232,7 @@ def _is_same_atom(first: Irrational, second: Irrational) -> bool:
 
 
 def _operated(number: Irrational, ratio: Any) -> tuple[Any, Any]:
+    """The numerator and the denominator of an operation on the ratios a/b and c/d."""
     (a, b), (c, d) = map(ratio, number.operands)
     if max(map(len, (a, b, c, d))) > _MOST_TERMS:
         raise Undecided

@@ -57,7 +57,7 @@ class Item:
             raise AttributeError(f"This item has no {name!r}.") from None
 
     def __repr__(self) -> str:
-        values = [f"{name}={spelt_number(value)}" for name, value in self.to_dict().items()]
+        values = [f"{name}={value}" for name, value in _spelt(self.to_dict()).items()]
         return f"({', '.join(values)})"
 
 
@@ -89,7 +89,8 @@ class World:
         """Expected P@1 with the items in this order, for the target "true" or "observed"."""
         metric = vocabulary_of(self.network).metric(target)
         blocks = [[place] for place in order]
-        return tidy(sum(self.part_of_mean(metric, blocks, group) for group in self.groups))
+        by_group = [self.part_of_mean(metric, blocks, group) for group in self.groups]
+        return tidy(sum(by_group))
 
     @cached_property
     def groups(self) -> list[Event]:
@@ -170,10 +171,9 @@ class World:
         }
 
     def __repr__(self) -> str:
-        shared = ""
-        for name, value in [("rho", self.rho), *self.constants.items()]:
-            if value is not None:
-                shared += f"{name}={spelt_number(value)}, "
+        shared = "" if self.rho is None else f"rho={spelt_number(self.rho)}, "
+        for name, value in _spelt(self.constants).items():
+            shared += f"{name}={value}, "
         items = []
         for item, copies in zip(self.items, self.copies, strict=True):
             items.append(f"{copies} × {item}" if copies > 1 else str(item))

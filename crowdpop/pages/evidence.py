@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from itertools import combinations, product
-from math import floor, log10
 
 from crowdpop.documents import terminal
 from crowdpop.documents.tree import Block, Bullets, Code, Paragraph, Table, Text, joined
@@ -18,6 +17,7 @@ from crowdpop.pages.proof import proof_blocks
 from crowdpop.pages.symbols import number, parameter_name
 from crowdpop.prover.decisions import Decision
 from crowdpop.prover.kernel.questions import LABELS
+from crowdpop.prover.summaries import told_apart
 
 _UNKNOWN = (
     "The search found neither a proof nor a counterexample. A longer time limit can help only if "
@@ -122,12 +122,3 @@ def _sides(goal: Comparison, example: Counterexample) -> str:
         if not isinstance(side, syntax.Number):
             stated.append(f"{side_in_words(side)} is {value}")
     return f"So {', and '.join(stated)}." if stated else ""
-
-
-def told_apart(example: Counterexample) -> list[str]:
-    """The two sides, in enough digits to show that they differ."""
-    left, right = example.sides
-    size = max(abs(float(left)), abs(float(right)))
-    gap = abs(float(left - right)) / size if size else 0
-    digits = min(max(6, 2 - floor(log10(gap))), 17) if gap else 6
-    return [number(side, digits).replace("≈", "about") for side in example.sides]

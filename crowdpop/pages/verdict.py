@@ -5,8 +5,9 @@ from fractions import Fraction
 from math import floor
 
 from crowdpop.documents.tree import Block, Code, Document, Paragraph, Table, Text
-from crowdpop.pages.evidence import counterexample_blocks, evidence_blocks, told_apart
+from crowdpop.pages.evidence import counterexample_blocks, evidence_blocks
 from crowdpop.pages.givens import givens_blocks
+from crowdpop.prover.summaries import told_apart
 from crowdpop.prover.verdicts import Verdict
 
 

@@ -45,7 +45,7 @@ class Check:
         for verdict in self.verdicts:
             if (verdict.ranker, verdict.target) == (ranker, target):
                 return verdict
-        asked = ", ".join(f"({v.ranker!r}, {v.target!r})" for v in self.verdicts)
+        asked = [(verdict.ranker, verdict.target) for verdict in self.verdicts]
         raise CrowdpopError(f"There is no verdict on {(ranker, target)}. There are: {asked}.")
 
     @property
@@ -68,8 +68,10 @@ class Check:
     def scores(self) -> dict[str, Expression]:
         """f, f_hat, pop, avg and the user's rankers."""
         vocabulary = self.assumption.vocabulary
-        texts = dict(zip(REPORTED_SCORES, REPORTED_SCORES, strict=True)) | dict(vocabulary.rankers)
-        return {name: vocabulary.expression(text) for name, text in texts.items()}
+        scores = {name: vocabulary.expression(name) for name in REPORTED_SCORES}
+        for name, text in vocabulary.rankers.items():
+            scores[name] = vocabulary.expression(text)
+        return scores
 
     @cached_property
     def algebra(self) -> "Algebra":

@@ -90,8 +90,9 @@ def _signed(
         return 1, "any", "ranges"
     preferred = ranker_gap[0] * ranker_gap[1]
     signed = work.signed(preferred)
-    for turn in (1, -1):  # most often the factor is the ranker's own, which needs no solver
-        if turn * factor == (signed.rest if signed.number > 0 else -signed.rest):
+    rankers_own = signed.rest if signed.number > 0 else -signed.rest
+    for turn in (1, -1):  # this is the usual case, and needs no solver
+        if turn * factor == rankers_own:
             return turn, ">=", "ranker"
     givens = [work.facts[number] for number in work.live]
     preference = Fact((Sign(preferred, ">="),), Source("ranker"))

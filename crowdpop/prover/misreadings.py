@@ -160,8 +160,8 @@ def unequal_average(average: tree.Average) -> CrowdpopError:
     own = str(average.own).replace("¬", "~")
     independence = f"{spelt(average.event)} ⊥ i"
     if average.given:
-        valued = [f"{name}={int(value is not False)}" for name, value in average.given]
-        independence += f" | {', '.join(valued)}"
+        values = [f"{name}={int(value)}" for name, value in tree.valued(average.given)]
+        independence += f" | {', '.join(values)}"
     line, start, end = average.place
     return average.place.mistake(
         f"{average} without 'i' is the catalogue's average, which says nothing of any one item, "
@@ -182,7 +182,8 @@ def undefined(node: Node, world: World) -> CrowdpopError:
         )
     problem = "An item is in every user's training data, so it is never shown,"
     if node.event:
-        name = {score: name for name, score in SCORES.items()}.get(node, node)
+        names = {score: name for name, score in SCORES.items()}
+        name = names.get(node, str(node))
         problem = f"A denominator of {name} is 0, since {spelt(node.given)} cannot occur"
     advice = "Pin fewer probabilities to 0 or 1, or condition on something else."
     return node.place.mistake(f"{problem} in {world}. {advice}")

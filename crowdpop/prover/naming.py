@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from crowdpop.language.names import SCORES, is_model_symbol
-from crowdpop.language.tree import Average, Constant, Event, Probability, Quantity
+from crowdpop.language.tree import Average, Name, Probability, valued
 from crowdpop.model.network import Network, Parameter
 from crowdpop.prover.kernel.functions import Application
 from crowdpop.prover.kernel.questions import Unknown
@@ -28,8 +28,7 @@ def names_of(
         key = meaning.node if isinstance(meaning, Application) else meaning
         if key not in stems:
             stem = _stem(meaning, network, counts)
-            is_parameter = isinstance(meaning, Parameter) or parameter_of(meaning, network)
-            while not is_parameter and _is_taken(stem, meaning, network, stems):
+            while _is_taken(stem, meaning, network, stems):
                 stem += "'"
             stems[key] = stem
         name = stems[key]
@@ -43,7 +42,7 @@ def parameter_of(meaning: object, network: Network) -> Parameter | None:
     """The parameter that an average is the shared value of, if there is one."""
     if not isinstance(meaning, Average):
         return None
-    event, given = _valued(meaning.event), _valued(meaning.given)
+    event, given = set(valued(meaning.event)), set(valued(meaning.given))
     for parameter in network.parameters:
         probability = parameter.probability
         if set(probability.event) == event and set(probability.given) == given:
@@ -51,32 +50,32 @@ def parameter_of(meaning: object, network: Network) -> Parameter | None:
     return None
 
 
-def _valued(event: Event) -> set[tuple[str, bool]]:
-    """In an average, a bare trait is true."""
-    return {(name, value is not False) for name, value in event}
-
-
 def _stem(meaning: object, network: Network, counts: Counter[str]) -> str:
+    """The name without an item's label. What has no name of its own is numbered by its letter."""
     parameter = meaning if isinstance(meaning, Parameter) else parameter_of(meaning, network)
     if parameter is not None:
         return parameter.symbol
-    if isinstance(meaning, Constant | Quantity):
+    if isinstance(meaning, Name):
         return meaning.name
     if isinstance(meaning, Probability):
         for name, score in SCORES.items():
             if not score.given and set(score.event) == set(meaning.event):
                 return name
-    if isinstance(meaning, Application):
-        letter = "R" if meaning.is_root else _LETTERS_OF_FUNCTIONS[meaning.name]
-    else:
-        letter = "theta" if isinstance(meaning, Average) else "w"
+    letter = "w"
+    if isinstance(meaning, Average):
+        letter = "theta"
+    elif isinstance(meaning, Application):
+        letter = _LETTERS_OF_FUNCTIONS.get(meaning.name, "R")  # or else it is a root
     counts[letter] += 1
     return f"{letter}{counts[letter]}"
 
 
 def _is_taken(stem: str, meaning: object, network: Network, stems: dict[object, str]) -> bool:
+    if isinstance(meaning, Parameter) or parameter_of(meaning, network):
+        return False
     bare = stem.removesuffix("_i")
-    if isinstance(meaning, Constant | Quantity) and is_model_symbol(bare):
+    if isinstance(meaning, Name) and is_model_symbol(bare):
         return "'" not in stem
     in_use = [name.removesuffix("_i") for name in stems.values()]
-    return bare in in_use or any(parameter.symbol == bare for parameter in network.parameters)
+    in_use += [parameter.symbol for parameter in network.parameters]
+    return bare in in_use

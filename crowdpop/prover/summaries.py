@@ -92,8 +92,10 @@ def _is_short_fraction(value: object) -> bool:
 def bound_sentence(bound: Bound, reading: str) -> str:
     name = bound.name
     if bound.proved is None:
-        tried = "" if bound.refuted is None else f" It is refuted at {name} = {bound.refuted}."
-        return f"No value of {name} was found for which, {reading}.{tried}"
+        sentence = f"No value of {name} was found for which, {reading}."
+        if bound.refuted is not None:
+            sentence += f" It is refuted at {name} = {bound.refuted}."
+        return sentence
     proved = f"Proved with {name} = {_with_decimals(bound.proved)}: {reading}."
     extreme, side, other = "smallest", "smaller", "maximize"
     if bound.is_maximum:
@@ -112,13 +114,15 @@ def bound_sentence(bound: Bound, reading: str) -> str:
 
 def _with_decimals(value: Fraction) -> str:
     decimals = f"{float(value):.7g}"
-    return decimals if Fraction(decimals) == value else f"{value} (about {float(value):.4g})"
+    if Fraction(decimals) == value:
+        return decimals
+    return f"{value} (about {float(value):.4g})"
 
 
 def standard_clause(statuses: Sequence[Status], setting: Setting) -> str:
     """`check`'s five standard verdicts, from their statuses in order. It has no full stop."""
-    if undecided := statuses.count(Status.UNKNOWN):
-        return f"{undecided} of the 5 main questions could not be decided"
+    if Status.UNKNOWN in statuses:
+        return f"{statuses.count(Status.UNKNOWN)} of the 5 main questions could not be decided"
     pop, pop_offline, avg, avg_offline, agree = (status == Status.PROVED for status in statuses)
     truth = _TRULY_OPTIMAL[pop, avg]
     if not setting.can_occur(SCORES["f_hat"].event):
