@@ -28,9 +28,7 @@ class Order:
         return replace(self, items=self.items.take(places[places != NONE]))
 
     def starts(self, users: Codes) -> Codes | None:
-        if self.offsets is None:
-            return None
-        return (self.offsets.take(users) * len(self.items)).astype(np.int32)
+        return None if self._starts is None else self._starts.take(users)
 
     def depths(self, pairs: CodedPairs) -> Codes:
         """How many items each user reads before each item, which must be in the order."""
@@ -47,6 +45,12 @@ class Order:
         if starts is None:
             return self.items.take(depths)
         return np.tile(self.items, 2).take(starts + depths)
+
+    @cached_property
+    def _starts(self) -> Codes | None:
+        if self.offsets is None:
+            return None
+        return (self.offsets * len(self.items)).astype(np.int32)
 
     @cached_property
     def _places(self) -> Codes:
@@ -108,11 +112,12 @@ class Targets:
             is_ordered = order.has(item)
             user, item = user[is_ordered], item[is_ordered]
         # One integer key sorts many times faster than two keys. The users are in order already.
-        base = user * len(order.items)
+        n_users = self.training.data.ratings.n_users
+        narrow = np.min_scalar_type(-n_users * order.n_items)
+        base = (user * len(order.items)).astype(narrow)
         depths = np.sort(base + order.depths(CodedPairs(user, item))) - base
         listed = Listed.of_pairs(user, order.at(user, depths), length)
         if for_all:
-            n_users = self.training.data.ratings.n_users
             return Listed(np.arange(n_users), listed.of_everyone(n_users))
         return listed
 
