@@ -123,6 +123,7 @@ def demanding():
         tree.Equation(rf"\frac{{{fractions}}}{{2}}", ""),
         tree.Table(["metric"] * 12, [["0.1234 [0.1111, 0.2222]"] * 12] * 70),
         tree.Table(["a", "b", "c"], [["many words " * 30, "*", "more words " * 9]] * 20),
+        tree.Table(["a"] * 4, [["9901099/19010990 (0.520809)"] * 4]),
         tree.Graph("graph", "", dict.fromkeys(HOSTILE, "red"), arrows, [HOSTILE[1:3]]),
         tree.Figure("line", HOSTILE[0], figure),
     ]

@@ -4,7 +4,8 @@ import io
 import warnings
 from functools import partial
 from graphlib import TopologicalSorter
-from math import dist
+from itertools import chain
+from math import copysign
 from statistics import fmean
 from typing import TYPE_CHECKING
 
@@ -19,7 +20,8 @@ _METADATA: dict[str, dict[str, None]] = {
     "pdf": {"Creator": None, "Producer": None, "CreationDate": None},
     "svg": {"Creator": None, "Date": None, "Format": None, "Type": None},
 }
-_LETTER, _GAP, _ROW = 0.075, 0.7, 0.45  # in inches
+_LETTER, _GAP, _ROW = 0.075, 0.6, 0.4  # in inches
+_BEND = 0.3  # of an arrow that passes a column
 _INK = "#444444"
 
 
@@ -45,8 +47,10 @@ def _draw(graph: tree.Graph) -> "matplotlib.figure.Figure":
     from matplotlib.figure import Figure
 
     columns = _columns(graph)
-    step = max(map(len, graph.fills)) * _LETTER + _GAP
-    width, height = step * len(columns), _ROW * (max(map(len, columns)) + 2)
+    longest = max(map(len, graph.fills))
+    step = longest * _LETTER + _GAP
+    width = step * len(columns)
+    height = _ROW * max(map(len, columns)) + _BEND * width * 0.7
     figure = Figure(figsize=(width, height))
     axes = figure.add_axes((0, 0, 1, 1), xlim=(0, width), ylim=(-height / 2, height / 2))
     axes.set_axis_off()
@@ -54,24 +58,25 @@ def _draw(graph: tree.Graph) -> "matplotlib.figure.Figure":
     for depth, column in enumerate(columns):
         for row, label in enumerate(column):
             x, y = step * (depth + 0.5), _ROW * ((len(column) - 1) / 2 - row)
-            box = axes.text(x, y, tree.printable(label), size=9, parse_math=False)
+            text = tree.printable(label).center(longest)
+            box = axes.text(x, y, text, size=9, family="monospace", parse_math=False)
             box.set(ha="center", va="center", bbox={"fc": graph.fills[label], "ec": _INK})
             boxes[label] = box
     for edges, head, line in [(graph.arrows, "-|>", "-"), (graph.links, "-", ":")]:
         for start, end in edges:
-            tail, tip = boxes[start].get_position(), boxes[end].get_position()
-            # An edge bends, to pass the boxes between its ends, unless it joins the next column.
-            bend = 0 if round(abs(tip[0] - tail[0]) / step) == 1 else _ROW / dist(tail, tip)
+            (x, y), (next_x, next_y) = boxes[start].get_position(), boxes[end].get_position()
+            is_short = round(abs(next_x - x) / step) == 1
+            outwards = -copysign(_BEND, y + next_y)
             style = {"arrowstyle": head, "ls": line, "lw": 0.8, "color": _INK}
-            style["connectionstyle"] = f"arc3,rad={1.2 * bend}"
-            axes.annotate("", (0, 0.5), (1, 0.5), boxes[end], boxes[start], style, zorder=1)
+            style["connectionstyle"] = f"arc3,rad={0 if is_short else outwards}"
+            axes.annotate("", (0, 0.5), (1, 0.5), boxes[end], boxes[start], style)
     return figure
 
 
 def _columns(graph: tree.Graph) -> list[list[str]]:
     """Each box stands right of its parents, and near their mean height, so few arrows cross."""
     parents: dict[str, list[str]] = {label: [] for label in graph.fills}
-    for start, end in graph.arrows:
+    for start, end in chain(graph.arrows, graph.links):
         parents[end].append(start)
     sorter = TopologicalSorter(parents)
     sorter.prepare()

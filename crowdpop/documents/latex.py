@@ -128,7 +128,9 @@ def _columns(table: tree.Table) -> tuple[str, list[float]]:
         if length in long:
             width = max(room * sqrt(length) / sum(map(sqrt, long)), tree.SHORT_CELL)
         if width < length:
-            kinds += rf">{{\raggedright\arraybackslash}}p{{{width / _PAGE_WIDTH:.2f}\linewidth}}"
+            # 12em hold any word that cannot break, also in a paper of two columns.
+            share = (width - tree.SHORT_CELL) / _PAGE_WIDTH
+            kinds += rf">{{\raggedright\arraybackslash}}p{{\dimexpr12em+{share:.2f}\linewidth}}"
         else:
             kinds += "l"
         widths.append(width)

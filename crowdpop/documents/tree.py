@@ -107,7 +107,7 @@ class Figure:
 
 @dataclass(frozen=True)
 class Graph:
-    """A figure of boxes and arrows. The arrows form no cycle, and links are dotted lines."""
+    """A figure of boxes and arrows. Links are dotted lines. No path along both is a cycle."""
 
     name: str
     caption: str
