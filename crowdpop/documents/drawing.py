@@ -34,6 +34,10 @@ def image(figure: "matplotlib.figure.Figure", kind: str) -> bytes:
     settings = matplotlib.rc_context({"svg.hashsalt": "crowdpop", "pdf.fonttype": 42})
     with settings, warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing from")
+        layout = figure.get_layout_engine()
+        if layout:  # left to `savefig`, this would draw everything twice
+            layout.execute(figure)
+            figure.set_layout_engine(None)
         figure.savefig(file, format=kind, dpi=110, metadata=_METADATA[kind])
     return file.getvalue()
 

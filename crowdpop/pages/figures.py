@@ -39,6 +39,7 @@ def panels(
         axes.grid(axis="y", color="#DDDDDD", linewidth=0.6)
         axes.set_axisbelow(True)
         axes.tick_params(labelsize=8)
+        axes.locator_params(axis="y", nbins=4)  # much of the time of drawing goes into ticks
     if title:
         figure.suptitle(printable(title), fontsize=11, parse_math=False)
     return figure, grid

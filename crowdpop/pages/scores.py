@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from contextlib import suppress
+from functools import lru_cache
 from typing import Any
 
 from sympy import Add, Expr, Mul, Symbol, count_ops, fraction
@@ -103,6 +104,7 @@ def _derivation(algebra: Algebra, name: str, score: Expression) -> Block:
     return Equation(chain.latex, f"{name} = " + "\n  = ".join(chain.text.split(" = ")[1:]))
 
 
+@lru_cache
 def math(expression: Expr) -> Math:
     """A SymPy expression as a page shows it. Raises TooLarge if it is too long to be of use."""
     size = count_ops(expression)
