@@ -102,6 +102,7 @@ FORMS = {
     "many semicolons in the text": FRAME.assign(tags="1;2;3;4;5;6").to_csv(index=False),
     "trailing commas below a header": "user,item,rating\n" + BODY.replace("\n", ",\n"),
     "short rows": "user,item,rating,note\n" + BODY.replace("2\n", '2,"so,\n""so"""\n'),
+    "short rows, no final newline": "\nuser,item,rating,note\n" + BODY.strip(),
     "a trailing comma in the header": "user,item,rating,\n" + BODY,
     "JSON lines": FRAME.assign(style=[{}, 1, "a", None]).to_json(orient="records", lines=True),
     "JSON": FRAME.to_json(orient="records", indent=2),

@@ -14,7 +14,23 @@ from crowdpop.cli import audit, experiments, montecarlo, proofs
 from crowdpop.cli.options import examples
 from crowdpop.errors import CrowdpopError
 
-app = click.Group(
+
+class _Commands(click.Group):
+    def list_commands(self, context: click.Context) -> list[str]:
+        return list(self.commands)  # in the order below, not the alphabet's
+
+    def invoke(self, context: click.Context) -> None:
+        """Failures get exit codes of their own, since 1 and 3 are verdicts."""
+        try:
+            super().invoke(context)
+        except CrowdpopError as error:
+            click.echo(f"Error: {error}", err=True)
+            context.exit(2)
+        except KeyboardInterrupt:
+            context.exit(130)
+
+
+app = _Commands(
     help="When does recommending what is popular really work? Proofs and experiments.",
     epilog=examples("report", "audit ratings.csv"),
     context_settings={"show_default": True, "max_content_width": 100},
@@ -42,9 +58,5 @@ def main(arguments: list[str] | None = None) -> None:
         atexit.register(gc.freeze)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # not every encoding has ρ
-    try:
-        # On Windows, `~rated` would become a home folder and `a*b` a list of files.
-        app(arguments, prog_name="crowdpop", windows_expand_args=False)
-    except CrowdpopError as error:
-        click.echo(f"Error: {error}", err=True)
-        sys.exit(2)
+    # On Windows, `~rated` would become a home folder and `a*b` a list of files.
+    app(arguments, prog_name="crowdpop", windows_expand_args=False)

@@ -109,8 +109,10 @@ def _with_plain_separator(name: str, data: pa.Buffer) -> _Text:
     if separator == "::":
         return _Text(name, arrow_copy(data.to_pybytes().replace(b"::", b"\t")), "\t")
     if separator == " " and re.search(r"(?m)^ | \r?$|  |\t", start):
-        lines = data.to_pybytes().splitlines()
-        data = arrow_copy(b"\n".join(b" ".join(line.split()) for line in lines))
+        squeezed = io.BytesIO()
+        for line in data.to_pybytes().splitlines():
+            squeezed.write(b" ".join(line.split()) + b"\n")
+        data = arrow_copy(squeezed.getvalue())
     return _Text(name, data, separator)
 
 
@@ -118,13 +120,13 @@ def _filled_up(text: _Text, width: int) -> _Text:
     """Editors strip the separators of empty last cells, which Arrow needs. No line moves."""
     separator = text.separator.encode()
     quoted = re.compile(rb'(?<![^%b \r\n])"[^"]*(?:""[^"]*)*"' % separator)
-
-    def fill(row: re.Match[bytes]) -> bytes:
-        cells = quoted.sub(b"", row[0]).count(separator) + 1
-        return row[0] + separator * (width - cells)
-
-    rows = re.compile(rb"(?:%b|[^\r\n])+" % quoted.pattern)
-    return replace(text, data=arrow_copy(rows.sub(fill, text.data.to_pybytes())))
+    filled = io.BytesIO()
+    for found in re.finditer(rb'((?:[^\r\n"]+|%b|")*)([\r\n]*)' % quoted.pattern, text.data):
+        row, line_ends = map(bytes, found.groups())
+        unquoted = quoted.sub(b"", row) if b'"' in row else row
+        missing = width - 1 - unquoted.count(separator) if row else 0
+        filled.write(row + separator * missing + line_ends)
+    return replace(text, data=arrow_copy(filled.getvalue()))
 
 
 def _parse(text: _Text, width: int) -> pa.Table:
