@@ -30,7 +30,6 @@ from crowdpop.model.meaning import (
     score_for,
     within,
 )
-from crowdpop.model.means import Kind, mean_shown
 from crowdpop.model.world import Item, World
 from crowdpop.pages.montecarlo import document
 
@@ -183,8 +182,8 @@ def test_the_top_of_the_ranking_gives_what_all_of_it_does(statements, rankers):
                 np.take_along_axis(item.value(within(each, group)), order, 1)
                 for each in (vocabulary.metric(view), TRAINING)
             )
-            ranks = [[Kind(*rank)] for rank in zip(metric.T, training.T, strict=True)]
-            expected += np.broadcast_to(item.mass(group), (3, 1500))[:, 0] * mean_shown(ranks)
+            reached = training.cumprod(axis=1) / training
+            expected += (item.mass(group) * metric * (1 - training) * reached).sum(axis=1)
         assert measured == pytest.approx(expected, abs=3 * TAIL)
 
 

@@ -20,8 +20,8 @@ __all__ = ["MonteCarlo", "Study", "montecarlo", "study"]
 ITEMS, SAMPLES = 3700, 10_000
 MOST_ITEMS, MOST_SAMPLES = 1_000_000, 10_000_000
 # Work is counted in items of Figure 3.
-MOST_WORK, USUAL_WORK, WORK_OF_A_TASK = 10**10, 3 * ITEMS * SAMPLES, 2_000_000
-MOST_WORLDS_OF_A_TASK = 100_000
+MOST_WORK, USUAL_WORK, WORK_OF_A_TASK = 10**10, 3 * ITEMS * SAMPLES, 1000 * ITEMS
+MOST_WORLDS_OF_A_TASK = 50_000
 MOST_VALUES = 12 * MOST_SAMPLES  # one for each world, ranker and view; about 2 GB at their peak
 
 STUDY_SIZES = (2, 10, 100, 1000, 30_000)

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
+from itertools import chain, groupby
 from typing import NamedTuple, Protocol, TypeAlias
 
 import numpy as np
@@ -11,6 +12,7 @@ from crowdpop.language.names import METRICS, SCORES
 from crowdpop.language.tree import Event, Probability, Ranker
 from crowdpop.model.arrays import FloatValuation
 from crowdpop.model.meaning import Value, score_for, within
+from crowdpop.model.means import Kind, mean_shown
 
 VIEWS = ("observed", "true")
 TAIL = 1e-6
@@ -83,7 +85,7 @@ def program_for(cells: Mapping[ViewAndSystem, list[GroupPart]]) -> Program:
 
 class Measured(NamedTuple):
     precision: Array  # cells × worlds
-    tail: Array  # by cell: the chance of reading past the ranks kept, summed over worlds
+    tail: Array  # for each part: the chance of reading past the ranks kept, summed over worlds
 
 
 @np.errstate(all="ignore")
@@ -93,61 +95,65 @@ def measure(prior: Prior, items: int, task: tuple[tuple[int, int], int]) -> Meas
     np.empty(30_000_000, np.uint8)
     seed, count = task
     rng, program = np.random.Generator(np.random.SFC64(seed)), program_for(prior.cells)
-    precision, tail = np.zeros((len(prior.cells), count)), np.zeros(len(prior.cells))
-    depths: dict[Value, int] = defaultdict(lambda: FIRST_DEPTH)
+    rankings: dict[Value, _Ranking] = defaultdict(_Ranking)
+    for part in dict.fromkeys(chain.from_iterable(prior.cells.values())):
+        rankings[part.score].parts.append(part)
     at_once = max(1, ITEMS_AT_ONCE // items)
     for start in range(0, count, at_once):
         worlds = min(at_once, count - start)
         results = program(prior.draw(rng, worlds, items), (worlds, items))
-        batch = _Batch(dict(zip(program.results, results, strict=True)), depths)
-        for row, cell in enumerate(prior.cells.values()):
-            for part in cell:
-                of_part, missed = batch.first_shown(part)
-                precision[row, start : start + worlds] += of_part
-                tail[row] += missed
-    return Measured(precision, tail)
+        arrays = dict(zip(program.results, results, strict=True))
+        for ranking in rankings.values():
+            ranking.add(arrays)
+    of_part: dict[GroupPart, Array] = {}
+    for ranking in rankings.values():
+        of_part.update(zip(ranking.parts, ranking.precision(), strict=True))
+    precision = [sum(of_part[part] for part in cell) for cell in prior.cells.values()]
+    tails = [ranking.tail for ranking in rankings.values()]
+    return Measured(np.array(precision, float), np.hstack(tails))
 
 
-class _Batch:
-    """Some worlds, each ranked only as deep as a user may have to read.
+class _Ranking:
+    """The top of each world's ranking by one score, for the parts that have that score.
 
-    `depths` holds that depth for each score, and is handed on to the next batch.
+    The later ranks add at most the chance that all of the top is in a user's training data.
     """
 
-    def __init__(self, arrays: Mapping[Value, Array], depths: dict[Value, int]) -> None:
-        self._arrays, self._depths = arrays, depths
-        self._tops: dict[Value, Array] = {}
+    def __init__(self) -> None:
+        self.parts: list[GroupPart] = []
+        self.tail: Value = 0.0
+        self._depth = FIRST_DEPTH
+        self._batches: list[Array] = []  # each is parts × (metric, training) × ranks × worlds
 
-    def first_shown(self, part: GroupPart) -> tuple[Array, float]:
-        """Each world's mean metric at the first item outside training, times the group's share.
+    def add(self, arrays: Mapping[Value, Array]) -> None:
+        """Keep the top of some more worlds, deep enough to leave out no more than TAIL."""
+        score, (worlds, items) = self.parts[0].score, arrays[self.parts[0].metric].shape
+        depth = min(self._depth, items)
+        if score is None:
+            top = np.arange(depth)[:, None] + items * np.arange(worlds)
+        else:
+            top = _highest(arrays[score], depth).T
+        kept = []
+        for share, _, metric, can_be_shown in self.parts:
+            training = 1 - arrays[can_be_shown].take(top)
+            kept.append((arrays[metric].take(top) * arrays[share][:, 0], training))
+        batch = np.array(kept)
+        missed = batch[:, 1].prod(axis=1).sum(axis=1) * (depth < items)
+        if missed.max() > TAIL * worlds:
+            self._depth *= 2
+            self.add(arrays)
+        else:
+            self._batches.append(batch)
+            self.tail += missed
 
-        Also returns the most that the ranks left out could add, summed over the worlds.
-        """
-        share, can_be_shown = self._arrays[part.share][:, 0], self._arrays[part.can_be_shown]
-        worlds, items = can_be_shown.shape
-        while True:
-            top = self._top(part.score, worlds, items)
-            shown = can_be_shown.take(top)
-            all_skipped = (1 - shown).cumprod(axis=1)
-            missed = all_skipped[:, -1] * (top.shape[1] < items)
-            if not missed.sum() > TAIL * worlds:
-                break
-            self._depths[part.score] *= 2
-            del self._tops[part.score]
-        shown[:, 1:] *= all_skipped[:, :-1]
-        metric = self._arrays[part.metric].take(top)
-        # An item that is never shown has no metric.
-        return share * (metric * shown).sum(axis=1, where=np.isfinite(metric)), share @ missed
-
-    def _top(self, score: Value, worlds: int, items: int) -> Array:
-        """Worlds × ranks: where the first items of each ranking are in the flat arrays."""
-        if score not in self._tops:
-            depth = min(self._depths[score], items)
-            if score is None:
-                self._tops[score] = np.arange(depth) + items * np.arange(worlds)[:, None]
-            else:
-                self._tops[score] = _highest(self._arrays[score], depth)
-        return self._tops[score]
+    def precision(self) -> Array:
+        """Parts × worlds."""
+        means = []
+        for _, equally_deep in groupby(self._batches, lambda batch: batch.shape[2]):
+            ranks = np.concatenate(list(equally_deep), axis=3).transpose(2, 1, 0, 3)
+            ranks[~np.isfinite(ranks)] = 0  # the metric of an item that is never shown
+            means.append(mean_shown([[Kind(metric, training)] for metric, training in ranks]))
+        return np.hstack(means)
 
 
 def _highest(scores: Array, depth: int) -> Value:
