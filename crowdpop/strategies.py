@@ -39,7 +39,7 @@ def worlds(
     by_size = []
     for size in range(min_items, max_items + 1):
         shelf = Shelf(assumption.setting, assumption.others, size)
-        if shelf.starts:
+        if shelf.example is not None:
             by_size.append(shelf.worlds(prefers_fractions=True))
     if not by_size:
         raise CrowdpopError(

@@ -2,11 +2,11 @@
 
 from fractions import Fraction
 from itertools import pairwise, permutations, product
+from statistics import mean
 
 from crowdpop.claims.facts import ComputedFact, Example
 from crowdpop.model.network import PAPER, PAPER_WITH_DISCOVERY
 from crowdpop.model.world import Item, World
-from crowdpop.toy import judgments
 from crowdpop.toy.dataset import Dataset
 
 RHO = Fraction(4, 5)
@@ -148,13 +148,32 @@ def opposite_biases():
     yield Example(text, tuple(facts), tuple(worlds), refutes=True)
 
 
+# The poster's estimates. A design lists the sets of judged pairs, which are equally likely.
+
+
+def _precision(listed, relevant):
+    return Fraction(len(listed & relevant), len(listed))
+
+
+def _recall(listed, relevant):
+    return Fraction(len(listed & relevant), len(relevant))
+
+
+def _estimated(metric, listed, relevant, design):
+    return mean(metric(listed, relevant & judged) for judged in design)
+
+
+def _judged_chance(pair, design):
+    return mean(Fraction(pair in judged) for judged in design)
+
+
 def fixed_quota():
     relevant, quota = {"a1", "b1"}, []
     for judged in product(["a1", "a2"], ["b1", "b2", "b3", "b4"]):
         quota.append(set(judged))
     lists = [{"a1", "b2"}, {"a2", "b1"}]
-    true = [judgments.precision(listed, relevant) for listed in lists]
-    estimated = [judgments.estimated_precision(listed, relevant, quota) for listed in lists]
+    true = [_precision(listed, relevant) for listed in lists]
+    estimated = [_estimated(_precision, listed, relevant, quota) for listed in lists]
     facts = (
         ComputedFact("true precision of systems 1 and 2", true[0], "=", true[1]),
         ComputedFact("estimated precision of systems 1 and 2", estimated[0], ">", estimated[1]),
@@ -169,26 +188,26 @@ def fixed_quota():
 def dependent_judgments():
     relevant, either = {"x", "y"}, [{"x"}, {"y"}]
     both = Fraction(sum(relevant <= judged for judged in either), len(either))
-    chance_x, chance_y = judgments.judged_chance("x", either), judgments.judged_chance("y", either)
+    chance_x, chance_y = _judged_chance("x", either), _judged_chance("y", either)
     facts = [
         ComputedFact("p(both judged) and the product of the two", both, "!=", chance_x * chance_y)
     ]
     for listed in ({"x"}, {"y"}, {"x", "y"}):
         name = f"list {', '.join(sorted(listed))}"
-        estimate = judgments.estimated_precision(listed, relevant, either)
-        half = judgments.precision(listed, relevant) / 2
+        estimate = _estimated(_precision, listed, relevant, either)
+        half = _precision(listed, relevant) / 2
         facts.append(
             ComputedFact(f"{name}: estimated precision, and half the true", estimate, "=", half)
         )
-        estimate = judgments.estimated_recall(listed, relevant, either)
-        truth = judgments.recall(listed, relevant)
+        estimate = _estimated(_recall, listed, relevant, either)
+        truth = _recall(listed, relevant)
         facts.append(ComputedFact(f"{name}: estimated and true recall", estimate, "=", truth))
     text = "A coin picks exactly one of two relevant items to judge. That is dependent, yet fair."
     yield Example(text, tuple(facts), refutes=True)
 
     relevant, uneven = {"x", "y", "z"}, [{"x"}, {"y", "z"}]
-    chances = [judgments.judged_chance(pair, uneven) for pair in "xy"]
-    recalls = [judgments.estimated_recall({pair}, relevant, uneven) for pair in "xy"]
+    chances = [_judged_chance(pair, uneven) for pair in "xy"]
+    recalls = [_estimated(_recall, {pair}, relevant, uneven) for pair in "xy"]
     facts = [
         ComputedFact("chance of being judged, x and y", chances[0], "=", chances[1]),
         ComputedFact(

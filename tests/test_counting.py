@@ -30,7 +30,7 @@ def written_out(dataset, order, hit, discounts):
     """Go through every row that a user can have, with each copy in a column of its own."""
     total = 0
     for cohort in dataset.cohorts:
-        for row in product(*(cohort.columns[place].items() for place in order)):
+        for row in product(*(cohort.columns[place].shares.items() for place in order)):
             shown = [outcome for outcome, _ in row if "train" not in outcome]
             hits = sum(d for d, outcome in zip(discounts, shown, strict=False) if hit <= outcome)
             total += cohort.share * prod(share for _, share in row) * hits
@@ -115,7 +115,6 @@ def test_activity_that_goes_with_taste_misleads_the_average():
         items.append(Item.of(network, shared | own))
     found = breach(World(RHO, tuple(items), network=network), goal)
     assert list(map(tidy, found.sides)) == [Fraction("0.40112"), Fraction("0.60736")]
-    assert found.orders == {"avg": [0, 1], "any": [1, 0]}
     personal = pose("true(p(rel|rated,active,i)) >= true(any)", TRAITS)[1]
     assert breach(found.world, personal) is None
 

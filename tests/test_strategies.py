@@ -110,8 +110,8 @@ def test_an_attack_breaks_the_false_variant_only(true, false, givens):
 
 
 def test_a_goal_that_fails_only_with_copies():
-    world = attacked("true(random) >= true(best)/6", examples=200).breach.world
-    assert sum(world.copies) > 6
+    world = attacked("true(any) < 0.85", ["p(train|i) >= 0.7"], examples=100).breach.world
+    assert sum(world.copies) > 5  # five items are all in training for over 16% of the users
 
 
 def test_a_goal_that_fails_only_at_a_later_cut_off():

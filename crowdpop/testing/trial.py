@@ -79,11 +79,11 @@ def _attacked(outcome: Outcome, seed: int | str) -> Iterator[str]:
         yield f"Counting breaks {text} at a later cut-off."
     else:
         yield f"{text} was proved, yet counting breaks it. {_OUR_FAULT}"
-    yield breach_text(answer.goal, result.breach)
+    yield _breach_text(answer.goal, result.breach)
 
 
-def breach_text(goal: Statement, breach: Breach) -> str:
-    table = _table(goal, Counterexample(breach.world, breach.sides, breach.link, breach.orders))
+def _breach_text(goal: Statement, breach: Breach) -> str:
+    table = _table(goal, Counterexample(breach.world, breach.sides, breach.link))
     if len(breach.discounts) == 1:
         return table
     weights = ", ".join(f"{float(discount):g}" for discount in breach.discounts)

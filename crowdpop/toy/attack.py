@@ -1,20 +1,17 @@
 """Attacking a goal with Hypothesis, by counting, and recounting the prover's counterexamples."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from functools import lru_cache
-from itertools import combinations, product
+from itertools import combinations
 from random import Random
-from typing import Any
 
 from hypothesis import HealthCheck, Phase, find, settings
 from hypothesis import strategies as st
 from hypothesis.errors import NoSuchExample
 
-from crowdpop.language.tree import Constant, Quantity, Spacing, Statement, Term, parts
-from crowdpop.model.meaning import Value
+from crowdpop.language.tree import Spacing, Statement, Term, parts
 from crowdpop.model.numbers import Undecided
 from crowdpop.model.setting import Setting
 from crowdpop.model.world import World
@@ -24,12 +21,11 @@ from crowdpop.toy.deals import weighted_worlds
 from crowdpop.toy.drawing import Shelf
 from crowdpop.toy.tables import UserTable
 
-MOST_DISTINCT_ITEMS = 5  # distinct ones
+MOST_DISTINCT_ITEMS = 5
 _COPIES = (1, 2, 5, 40)
 _MOST_DEALT_WITH_COPIES = 3  # every deal is counted
-_MOST_FITTED = 3  # where each item needs the numerical solution of an equation
 _DCG = tuple(map(Fraction, ["1", "0.63", "0.5", "0.43", "0.39"]))
-_CUT_OFFS = ((1, 1), (1, 1, 1), _DCG)  # the discounts of P@2, P@3 and DCG@5
+_LATER_CUT_OFFS = ((1, 1), (1, 1, 1), _DCG)  # the discounts of P@2, P@3 and DCG@5
 
 
 @dataclass(frozen=True)
@@ -52,21 +48,12 @@ def attack(
 
     Unless `examples` is given, there are as many as the Hypothesis profile asks for.
     """
-    cut_offs: list[Sequence[Value]] = [(1,)]
-    if at_cut_offs:
-        cut_offs += _CUT_OFFS
     results: list[Breach | None] = []
-
-    def breaches(world: World) -> Iterator[Breach | None]:
-        for discounts in cut_offs:
-            yield breach(world, goal, is_dealt=setting.is_dealt, discounts=discounts)
-        if parts(goal, Term) and not setting.is_dealt:
-            for part in _parts_of(world, _copies(setting, goal, 2)[-1]):
-                yield breach(part, goal)
 
     def is_broken(world: World) -> bool:
         with suppress(Undecided):
-            results.append(next(filter(None, breaches(world)), None))
+            breaches = _breaches(setting, goal, world, at_cut_offs)
+            results.append(next(filter(None, breaches), None))
             return results[-1] is not None
         return False
 
@@ -79,51 +66,41 @@ def attack(
         suppress_health_check=list(HealthCheck),
     )
     strategy = catalogues(setting, goal)
-    if not strategy.is_empty:
-        with suppress(NoSuchExample):
-            find(strategy, is_broken, settings=options, random=Random(seed))
-    # Hypothesis ends by trying its smallest example again.
-    if not results or results[-1] is None:
+    if strategy.is_empty:
+        return Attack(0, None)
+    try:
+        find(strategy, is_broken, settings=options, random=Random(seed))
+    except NoSuchExample:
         return Attack(len(results), None)
-    return Attack(len(results), _with_fewest_copies(setting, goal, results[-1]))
+    return Attack(len(results), results[-1])  # Hypothesis ends with its smallest example
 
 
-def _parts_of(world: World, copies: int) -> Iterator[World]:
+def _breaches(
+    setting: Setting, goal: Statement, world: World, at_cut_offs: bool
+) -> Iterator[Breach | None]:
     """A goal fails most clearly where one item is alone, or two never run out of copies."""
-    for item in world.items:
-        yield replace(world, items=(item,), copies=(1,))
-    for pair in combinations(world.items, 2):
-        yield replace(world, items=pair, copies=(copies, copies))
-
-
-def _with_fewest_copies(setting: Setting, goal: Statement, found: Breach) -> Breach:
-    choices = []
-    for most in found.world.copies:
-        choices.append([count for count in _COPIES if count <= most])
-    for copies in sorted(product(*choices), key=sum):
-        world = replace(found.world, copies=copies)
-        with suppress(Undecided):
-            fewer = breach(world, goal, is_dealt=setting.is_dealt, discounts=found.discounts)
-            if fewer:
-                return fewer
-    return found
+    yield breach(world, goal, is_dealt=setting.is_dealt)
+    if at_cut_offs:
+        for discounts in _LATER_CUT_OFFS:
+            yield breach(world, goal, is_dealt=setting.is_dealt, discounts=discounts)
+    if parts(goal, Term) and not setting.is_dealt:
+        for item in world.items:
+            yield breach(replace(world, items=(item,), copies=(1,)), goal)
+        most = _copies(setting, goal, 2)[-1]
+        for pair in combinations(world.items, 2):
+            yield breach(replace(world, items=pair, copies=(most, most)), goal)
 
 
 def catalogues(setting: Setting, goal: Statement) -> st.SearchStrategy[World]:
     """Worlds that meet the givens. A goal with no terms speaks of two items at most."""
-    names = tuple(parts(goal, Constant) + parts(goal, Quantity))
-    fields = (setting.network, setting.statements, setting.pins, setting.averages)
     by_size = []
     largest = MOST_DISTINCT_ITEMS if parts(goal, Term) else 2
     for size in range(1, largest + 1):
-        shelf = _shelf(fields, names, size)
-        if not shelf.starts:
+        shelf = Shelf(setting, goal, size)
+        if shelf.example is None:
             break
         counts = [st.sampled_from(_copies(setting, goal, size))] * size
-        copies = st.tuples(*counts)
-        by_size.append(st.builds(replace, shelf.worlds(), copies=copies))
-        if shelf.space.fitted and size == _MOST_FITTED:
-            break
+        by_size.append(st.builds(replace, shelf.worlds(), copies=st.tuples(*counts)))
     return st.one_of(by_size)
 
 
@@ -136,12 +113,6 @@ def _copies(setting: Setting, goal: Statement, size: int) -> tuple[int, ...]:
     if size <= _MOST_DEALT_WITH_COPIES:
         return (1, 2)
     return (1,)
-
-
-@lru_cache(maxsize=10 * MOST_DISTINCT_ITEMS)
-def _shelf(fields: tuple[Any, ...], names: tuple[Constant | Quantity, ...], size: int) -> Shelf:
-    """Kept by the fields of the setting, since the claims of a module often share their givens."""
-    return Shelf(Setting(*fields), names, size)
 
 
 def is_confirmed(decision: Decision) -> bool:

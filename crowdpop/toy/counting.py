@@ -1,7 +1,7 @@
 """Whether a statement or a goal holds in a world, by counting on its table."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from fractions import Fraction
 from itertools import permutations, product
 
@@ -21,7 +21,7 @@ from crowdpop.model.numbers import exact, sign
 from crowdpop.model.world import Undefined, World
 from crowdpop.toy.deals import weighted_worlds
 from crowdpop.toy.lists import ShownLists, Worth, tied_blocks
-from crowdpop.toy.tables import UserTable
+from crowdpop.toy.tables import ONE, ZERO, UserTable
 
 
 @dataclass(frozen=True)
@@ -31,7 +31,6 @@ class Breach:
     world: World
     sides: tuple[Value, ...] = ()
     link: int = 0
-    orders: Mapping[str, list[int]] = field(default_factory=dict)
     discounts: Sequence[Value] = (1,)
 
 
@@ -110,14 +109,13 @@ def breach(
         counted.append((ShownLists(UserTable.of(deal), discounts), exact(chance)))
     for link, (left, relation, right) in enumerate(goal.links()):
         for gap in _gaps(left, relation, right):
-            first, second = exact(0), exact(0)
+            first, second = ZERO, ZERO
             for lists, chance in counted:
-                terms, orders = _worst_terms(lists, gap, is_dealt)
+                terms = _worst_terms(lists, gap, is_dealt)
                 first += chance * _with_terms(lists.table, left, terms)
                 second += chance * _with_terms(lists.table, right, terms)
             if not _holds(first, relation, second):
-                shown = {} if is_dealt else orders
-                return Breach(world, (first, second), link, shown, discounts)
+                return Breach(world, (first, second), link, discounts)
     return None
 
 
@@ -139,44 +137,32 @@ def _gaps(left: Expression, relation: str, right: Expression) -> Iterator[Expres
         yield tree.Operation("-", right, left)
 
 
-def _worst_terms(
-    lists: ShownLists, gap: Expression, is_dealt: bool
-) -> tuple[dict[Term, Value], dict[str, list[int]]]:
-    """The terms' values, and the rankers' orders, that make the gap smallest."""
+def _worst_terms(lists: ShownLists, gap: Expression, is_dealt: bool) -> dict[Term, Value]:
+    """The terms' values, under those orders of the rankers that make the gap smallest."""
     table = lists.table
-    worths = {term: lists.worth(term.metric) for term in parts(gap, Term)}
-    values = dict.fromkeys(worths, exact(0))
-    orders: dict[str, list[int]] = {}
-    for ranker in dict.fromkeys(term.ranker for term in worths):
-        own = {term: worth for term, worth in worths.items() if term.ranker == ranker}
+    by_ranker: dict[Ranker, dict[Term, Worth]] = {}
+    values = {}
+    for term in parts(gap, Term):
+        by_ranker.setdefault(term.ranker, {})[term] = lists.worth(term.metric)
+        values[term] = ZERO
+    for ranker, worths in by_ranker.items():
+        is_shuffled = (ranker.is_random or is_dealt) and not ranker.is_arbitrary
         for traits, cohorts in _audiences(table, ranker).items():
-            scores = _scores(table, ranker, traits)
-            blocks = tied_blocks(scores)
-            if ranker.is_arbitrary or not (ranker.is_random or is_dealt):
-                order = lists.worst_order(_part_of_gap(table, gap, own, cohorts), scores)
+            blocks = tied_blocks(_scores(table, ranker, traits))
+            if len(blocks) < len(table.items) and not is_shuffled:
+                order = lists.worst_order(_part_of_gap(table, gap, worths, cohorts), blocks)
                 blocks = [[item] for item in order]
-                orders[_order_name(next(iter(own)), traits)] = order
-            for term, worth in own.items():
+            for term, worth in worths.items():
                 served = {cohort: worth[cohort] for cohort in cohorts}
                 values[term] += lists.total(served, blocks)
-    return values, orders
-
-
-def _order_name(term: Term, traits: Event) -> str:
-    name = term.ranker.name
-    if term.ranker.is_best:
-        name = f"{term.name}(best)"
-    if traits:
-        name += f" for {tree.spelt(traits)}"
-    return name
+    return values
 
 
 def _audiences(table: UserTable, ranker: Ranker) -> dict[Event, list[int]]:
     """The cohorts that get one order, by the traits that the ranker looks at."""
-    named: set[tuple[str, bool | None]] = set()
-    for node in parts(ranker, Expression):
-        if isinstance(node, tree.Probability | tree.Average):
-            named.update(node.event + node.given)
+    named: Event = ()
+    for probability in parts(ranker, tree.Chance):
+        named += probability.event + probability.given
     audiences: dict[Event, list[int]] = {}
     for number, cohort in enumerate(table.cohorts):
         looked_at = []
@@ -196,9 +182,9 @@ def _part_of_gap(
     table: UserTable, gap: Expression, worths: Mapping[Term, Worth], cohorts: list[int]
 ) -> Worth:
     """What showing each item to each of these cohorts adds to the gap, through some terms."""
-    part = {cohort: [exact(0)] * len(table.items) for cohort in cohorts}
+    part = {cohort: [ZERO] * len(table.items) for cohort in cohorts}
     for term, worth in worths.items():
-        coefficient = _with_terms(table, gap, {term: exact(1)}) - _with_terms(table, gap, {})
+        coefficient = _with_terms(table, gap, {term: ONE}) - _with_terms(table, gap, {})
         for cohort, item in product(cohorts, table.items):
             part[cohort][item] += coefficient * worth[cohort][item]
     return part
@@ -207,7 +193,7 @@ def _part_of_gap(
 def _with_terms(table: UserTable, expression: Expression, terms: Mapping[Term, Value]) -> Value:
     """A term that is not listed counts as 0."""
     if isinstance(expression, Term):
-        return terms.get(expression, exact(0))
+        return terms.get(expression, ZERO)
     if not isinstance(expression, tree.Operation):
         return table.value(expression, 0)
     left = _with_terms(table, expression.left, terms)

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from crowdpop.language.names import METRICS
 from crowdpop.model.meaning import Value
-from crowdpop.model.numbers import exact, sign, tidy
+from crowdpop.model.numbers import sign, tidy
 from crowdpop.model.world import vocabulary_of
 from crowdpop.toy.lists import ShownLists, Worth, tied_blocks
 from crowdpop.toy.tables import UserTable
@@ -46,7 +46,7 @@ class Dataset(UserTable):
     ) -> Value:
         """What the ranker reaches with its ties broken against it."""
         lists, worth = self._lists(target, discounts)
-        order = lists.worst_order(worth, list(map(exact, self.scores(ranker))))
+        order = lists.worst_order(worth, tied_blocks(self.scores(ranker)))
         return self.precision(order, target, discounts)
 
     def best(self, target: str, discounts: Sequence[Value] = (1,)) -> Value:

@@ -12,11 +12,9 @@ from typing import TypeAlias
 from crowdpop.language.tree import Event, Expression, Probability
 from crowdpop.model.meaning import Value
 from crowdpop.model.numbers import Undecided, exact, sign
-from crowdpop.toy.tables import UserTable, filled, share_of
+from crowdpop.toy.tables import ONE, ZERO, UserTable, filled
 
-ShuffledBlocks: TypeAlias = Sequence[
-    Sequence[int]
-]  # items in order; those of one block are shuffled
+Blocks: TypeAlias = Sequence[Sequence[int]]  # items in order; those of one block are shuffled
 Worth: TypeAlias = Mapping[int, Sequence[Value]]  # for some cohorts, what showing each item adds
 
 MOST_SHUFFLED = 5000
@@ -31,7 +29,7 @@ class ShownLists:
         self.discounts = [exact(discount) for discount in discounts]
         self._left = []
         for cohort in table.cohorts:
-            self._left.append([share_of(column, LEFT) for column in cohort.columns])
+            self._left.append([column.share_of(LEFT) for column in cohort.columns])
         self._filled = cache(self._places_filled)
 
     def worth(self, metric: Expression) -> Worth:
@@ -41,15 +39,15 @@ class ShownLists:
             worth[number] = []
             for item, left in enumerate(self._left[number]):
                 if isinstance(metric, Probability) and metric.given == LEFT:
-                    value = share_of(columns[item], filled(metric.event, traits) + LEFT) / left
+                    value = columns[item].share_of(filled(metric.event, traits) + LEFT) / left
                 else:
                     value = self.table.value(metric, item, traits, is_pooled=False)
                 worth[number].append(share * value)
         return worth
 
-    def total(self, worth: Worth, blocks: ShuffledBlocks) -> Value:
+    def total(self, worth: Worth, blocks: Blocks) -> Value:
         """The mean worth of a user's list. An item's copies stand together."""
-        total, before = exact(0), frozenset[int]()
+        total, before = ZERO, frozenset[int]()
         for block in blocks:
             for item in block:
                 if len(block) == 1:
@@ -59,8 +57,8 @@ class ShownLists:
             before = before.union(block)
         return total
 
-    def worst_order(self, worth: Worth, scores: Sequence[Value]) -> list[int]:
-        """The order of least worth, among all that the scores allow."""
+    def worst_order(self, worth: Worth, blocks: Blocks) -> list[int]:
+        """The order of least worth, among all that keep the blocks in their order."""
 
         @cache
         def worst(before: frozenset[int], tied: frozenset[int]) -> tuple[Value, list[int]]:
@@ -72,12 +70,12 @@ class ShownLists:
             return min(options, key=lambda option: _by_size(option[0]), default=(0, []))
 
         order: list[int] = []
-        for tied in tied_blocks(scores):
+        for tied in blocks:
             order += worst(frozenset(order), frozenset(tied))[1]
         return order
 
     def _gain(self, worth: Worth, before: frozenset[int], item: int) -> Value:
-        gain = exact(0)
+        gain = ZERO
         for cohort, values in worth.items():
             places = self._filled(cohort, before | {item}) - self._filled(cohort, before)
             gain += values[item] * places
@@ -100,10 +98,10 @@ class ShownLists:
         rivals[item] -= 1
         if sum(rivals.values()) >= MOST_SHUFFLED:
             raise Undecided(f"A shuffle of over {MOST_SHUFFLED:,} items is too long to count.")
-        gain = exact(0)
+        gain = ZERO
         for cohort, values in worth.items():
             by_rivals = self._by_items_left(cohort, rivals, MOST_SHUFFLED)
-            places = exact(0)
+            places = ZERO
             by_earlier = self._by_items_left(cohort, earlier, len(self.discounts))
             for start, early in enumerate(by_earlier):
                 for length, share in enumerate(by_rivals, 1):
@@ -113,10 +111,10 @@ class ShownLists:
 
     def _by_items_left(self, cohort: int, copies: Mapping[int, int], limit: int) -> list[Value]:
         """The shares of a cohort's users who have 0, 1, ... of these left, below a limit."""
-        shares = [exact(1)]
+        shares = [ONE]
         for item, count in copies.items():
             left = self._left[cohort][item]
-            following = [exact(0)] * min(len(shares) + count, limit)
+            following = [ZERO] * min(len(shares) + count, limit)
             for own in range(min(count + 1, limit)):
                 chance = comb(count, own) * left**own * (1 - left) ** (count - own)
                 for others, share in enumerate(shares[: limit - own]):
@@ -133,6 +131,7 @@ def _by_size(first: Value, second: Value) -> int:
 
 def tied_blocks(scores: Sequence[Value]) -> list[list[int]]:
     """The items by falling score, with those that tie in one block."""
+    scores = [exact(score) for score in scores]
     blocks: list[list[int]] = []
     for item in sorted(range(len(scores)), key=lambda item: _by_size(-scores[item])):
         if not blocks or sign(scores[item] - scores[blocks[-1][0]]) != 0:

@@ -4,8 +4,9 @@ The prover is held against these, so they share none of its formulas.
 """
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from fractions import Fraction
+from functools import lru_cache
 from typing import Any, NamedTuple, Self, TypeAlias
 
 from crowdpop.errors import CrowdpopError
@@ -18,10 +19,26 @@ from crowdpop.model.numbers import exact, sign, spelt_number
 from crowdpop.model.world import Undefined, World
 
 Happenings: TypeAlias = frozenset[str]  # the variables that happen between one user and one item
-Column: TypeAlias = Mapping[Happenings, Value]  # the share of users with each outcome
 
-_ONE = exact(1)
+ZERO, ONE = exact(0), exact(1)
 _SPLIT = Variable("train", gates=("rated",))
+
+
+class Column:
+    """The share of users with each outcome, for one item."""
+
+    def __init__(self, shares: Mapping[Happenings, Value]) -> None:
+        self.shares = shares
+        self._known: dict[Event, Value] = {}
+
+    def share_of(self, event: Event) -> Value:
+        if event not in self._known:
+            total = ZERO
+            for outcome, share in self.shares.items():
+                if all((name in outcome) == value for name, value in event):
+                    total += share
+            self._known[event] = total
+        return self._known[event]
 
 
 class Cohort(NamedTuple):
@@ -38,22 +55,23 @@ class UserTable:
     copies: tuple[int, ...]
     named: tuple[Mapping[str, Value], ...]  # for each item: rho, the constants and its quantities
     network: Network
-    _counts: dict[tuple[int, Event], Value] = field(default_factory=dict, compare=False)
 
     @classmethod
     def of(cls, world: World) -> Self:
         """The table with exactly the world's frequencies."""
-        variables = world.network.variables
-        traits = [variable for variable in variables if variable.is_trait]
-        others = [variable for variable in variables if not variable.is_trait]
-        by_item = [{"rho": world.rho} | item.to_dict() for item in world.items]
+        traits = tuple(each for each in world.network.variables if each.is_trait)
+        others = tuple(each for each in world.network.variables if not each.is_trait)
+        chances, named = [], []
+        for item in world.items:
+            values = {"rho": world.rho, **item.to_dict()}
+            chances.append(tuple(values.items()))
+            named.append(values | dict(world.constants))
         cohorts = []
-        for outcome, share in _column(frozenset(), traits, by_item[0]).items():
+        for outcome, share in _column(frozenset(), traits, chances[0]).shares.items():
             own = tuple((trait.name, trait.name in outcome) for trait in traits)
-            columns = tuple(_column(outcome, others, chances) for chances in by_item)
+            columns = tuple(_column(outcome, others, each) for each in chances)
             cohorts.append(Cohort(share, own, columns))
-        named = tuple(chances | dict(world.constants) for chances in by_item)
-        return cls(tuple(cohorts), world.copies, named, world.network)
+        return cls(tuple(cohorts), world.copies, tuple(named), world.network)
 
     @classmethod
     def of_users(cls, rows: Sequence[Sequence[Iterable[str]]], rho: Fraction) -> Self:
@@ -72,8 +90,8 @@ class UserTable:
                     raise CrowdpopError(
                         f"A cell lists some of rel, seen and rated, unlike in {row}."
                     )
-                columns.append(_column(outcome, [_SPLIT], {"train_rated": rho}))
-            cohorts.append(Cohort(_ONE / len(rows), (), tuple(columns)))
+                columns.append(_column(outcome, (_SPLIT,), (("train_rated", rho),)))
+            cohorts.append(Cohort(ONE / len(rows), (), tuple(columns)))
         size = len(rows[0])
         return cls(tuple(cohorts), (1,) * size, ({"rho": rho},) * size, PAPER_WITH_DISCOVERY)
 
@@ -83,12 +101,10 @@ class UserTable:
 
     def count(self, item: int, event: Event) -> Value:
         """The share of all users for whom the event happens with this item."""
-        if (item, event) not in self._counts:
-            total = exact(0)
-            for cohort in self.cohorts:
-                total += cohort.share * share_of(cohort.columns[item], event)
-            self._counts[item, event] = total
-        return self._counts[item, event]
+        total = ZERO
+        for cohort in self.cohorts:
+            total += cohort.share * cohort.columns[item].share_of(event)
+        return total
 
     def value(
         self, expression: Expression, item: int, traits: Event = (), *, is_pooled: bool = True
@@ -131,7 +147,7 @@ class UserTable:
 
     def _conditional(self, items: Iterable[int], event: Event, given: Event) -> Value:
         """p(event | given), with the users of these items and of their copies counted together."""
-        joint = condition = 0
+        joint = condition = ZERO
         for item in items:
             joint += self.copies[item] * self.count(item, event + given)
             condition += self.copies[item] * self.count(item, given)
@@ -144,7 +160,7 @@ class UserTable:
                 lines.append(f"{spelt_number(cohort.share)} of the users:")
             for copies, column in zip(self.copies, cohort.columns, strict=True):
                 cells = []
-                for outcome, share in column.items():
+                for outcome, share in column.shares.items():
                     names = "+".join(sorted(outcome)) or "nothing"
                     cells.append(f"{spelt_number(share)} {names}")
                 lines.append(f"  {copies} × ({', '.join(cells)})")
@@ -152,16 +168,6 @@ class UserTable:
 
     def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
         printer.text(repr(self))  # Hypothesis would spell out every field
-
-
-def share_of(column: Column, event: Event) -> Value:
-    happens = {name for name, value in event if value}
-    fails = {name for name, value in event if not value}
-    total = exact(0)
-    for outcome, share in column.items():
-        if happens <= outcome and fails.isdisjoint(outcome):
-            total += share
-    return total
 
 
 def filled(event: Event, traits: Event) -> Event:
@@ -175,20 +181,20 @@ def filled(event: Event, traits: Event) -> Event:
     return tuple(entries)
 
 
+@lru_cache(maxsize=256)  # an attack counts each item in many catalogues
 def _column(
-    start: Happenings, variables: Sequence[Variable], chances: Mapping[str, Value]
+    start: Happenings, variables: tuple[Variable, ...], chances: tuple[tuple[str, Value], ...]
 ) -> Column:
     """Divide the users by one variable after another."""
-    column = {start: _ONE}
+    column, by_name = {start: ONE}, dict(chances)
     for variable in variables:
-        for outcome in list(column):
+        for outcome, share in list(column.items()):
             if outcome.issuperset(variable.gates):
                 parents = tuple(parent in outcome for parent in variable.parents)
-                chance = exact(chances[Parameter(variable, parents).name])
-                share = column[outcome]
+                chance = exact(by_name[Parameter(variable, parents).name])
                 column[outcome | {variable.name}] = share * chance
                 column[outcome] = share * (1 - chance)
     for outcome in list(column):
         if "rated" in outcome and "train" not in outcome:
             column[outcome | {"test"}] = column.pop(outcome)
-    return {outcome: share for outcome, share in column.items() if share != 0}
+    return Column({outcome: share for outcome, share in column.items() if share != 0})
