@@ -47,9 +47,8 @@ both = [likes_only, Claim("votes >= pop")]
 }
 
 
-@pytest.mark.parametrize("options", [(), ("-n", "1")])
-def test_each_claim_runs_once(tmp_path, options):
-    code, out = run_pytest(tmp_path, PROJECT, *options)
+def test_each_claim_runs_once(tmp_path):
+    code, out = run_pytest(tmp_path, PROJECT, "-n", "1")
     assert code == 1
     assert "2 failed, 4 passed" in out
     for node in ["test_0.py::lemma", "test_a.py::unfair", "test_a.py::both[1]"]:

@@ -7,7 +7,7 @@ import inspect
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import KW_ONLY, dataclass, field, replace
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 from crowdpop.errors import CrowdpopError
 
@@ -139,20 +139,22 @@ class Claim:
 
 def named_claims(namespace: Mapping[str, object]) -> Iterator[tuple[str, Claim]]:
     """Those assigned to a name, then those in a list, tuple, dict or class that is."""
+    named = list(namespace.items())
     for name, value in namespace.items():
-        if isinstance(value, Claim):
-            yield name, value
-    for name, value in namespace.items():
-        members: Iterable[tuple[object, object]] = ()
-        if isinstance(value, list | tuple):
-            members = enumerate(value)
-        elif isinstance(value, dict):
-            members = value.items()
-        elif isinstance(value, type):
-            members = vars(value).items()
-        for key, member in members:
-            if isinstance(member, Claim):
-                yield f"{name}_{key}", member
+        named += [(f"{name}[{key}]", member) for key, member in _members(value)]
+    for name, claim in named:
+        if issubclass(type(claim), Claim):  # `isinstance` would wake a lazy object
+            yield name, cast(Claim, claim)
+
+
+def _members(value: Any) -> Iterable[tuple[object, object]]:
+    if issubclass(type(value), list | tuple):
+        return enumerate(value)
+    if issubclass(type(value), dict):
+        return dict.items(value)
+    if issubclass(type(value), type):
+        return vars(value).items()
+    return ()
 
 
 def _completed(goals: Iterable[str | Goal], shared: Goal) -> tuple[Goal, ...]:

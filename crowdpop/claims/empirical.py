@@ -1,22 +1,18 @@
-"""Claims about experiments.
-
-Each needs its own data, and is skipped without it.
-"""
+"""Claims about experiments. Each needs its own data, and is skipped without it."""
 
 from collections.abc import Iterator
-from itertools import pairwise
 
 from crowdpop.claims.facts import ComputedFact, Measurement
 from crowdpop.claims.measuring import (
     CM100K,
     MOVIELENS,
     WITHIN_NOISE,
-    beats,
     empirical,
     gap_of,
+    in_order,
     matches,
+    measured,
     near,
-    source_of,
 )
 from crowdpop.claims.published import FIGURE_3, FIGURE_5, FIGURE_6
 from crowdpop.claims.runs import Runs
@@ -37,8 +33,8 @@ def _contradiction(result: MonteCarlo) -> list[ComputedFact]:
     ]
 
 
-def _worlds(result: MonteCarlo) -> str:
-    return f"{result.samples:,} random worlds, seed {result.seed}"
+def _drawn(text: str, result: MonteCarlo, facts: list[ComputedFact]) -> Measurement:
+    return Measurement(text, tuple(facts), f"{result.samples:,} random worlds, seed {result.seed}")
 
 
 @empirical("§2, Figure 1", "a typical observation in line with those findings", MOVIELENS)
@@ -48,10 +44,8 @@ def figure_1(runs: Runs) -> Iterator[Measurement]:
 
     Only the order is tested, since the paper's data sets are MovieLens 1M and Netflix.
     """
-    result, facts = runs.figure_1, []
-    for first, second in pairwise(["knn", "pop", "avg", "random"]):
-        facts += beats(result, first, second, "observed")
-    yield Measurement("Five folds, with users as the unit.", tuple(facts), source_of(result))
+    facts = in_order(runs.figure_1, "knn > pop > avg > random", "observed")
+    yield measured("Five folds, with users as the unit.", runs.figure_1, facts)
 
 
 @empirical(
@@ -72,28 +66,25 @@ def conclusion_4(runs: Runs) -> Iterator[Measurement]:
         ours = result.estimate(system, view)
         name = f"{system}, {view}"
         facts.append(near(name, ours.value, theirs, ours.error, result.samples, len(FIGURE_3)))
-    yield Measurement(WITHIN_NOISE, tuple(facts), _worlds(result))
-    yield Measurement(
-        "The two precisions disagree.", tuple(_contradiction(result)), _worlds(result)
-    )
-    popular, average = (shared.estimate(system, "true").value for system in ("pop", "avg"))
-    yield Measurement(
+    yield _drawn(WITHIN_NOISE, result, facts)
+    yield _drawn("The two precisions disagree.", result, _contradiction(result))
+
+    popular, average = shared.estimate("pop", "true"), shared.estimate("avg", "true")
+    lowest = shared.gaps["true"].low
+    facts = [
+        ComputedFact("true P@1 of pop and of avg", popular.value, ">", average.value),
+        ComputedFact("their difference: the interval's lower end", lowest, ">", 0),
+    ]
+    text = (
         "The prior matters. Read as in the caption, with the decision probabilities shared by all "
-        "items, popularity is truly ahead.",
-        (
-            ComputedFact("true P@1 of pop and of avg", popular, ">", average),
-            ComputedFact(
-                "their difference: the interval's lower end", shared.gaps["true"].low, ">", 0
-            ),
-        ),
-        _worlds(shared),
+        "items, popularity is truly ahead."
     )
+    yield _drawn(text, shared, facts)
+
     same = runs.figure_3.same_split
-    lead = ComputedFact(
-        "avg's true lead, and at ρ = 1", -same.gaps["true"].value, "<", -result.gaps["true"].value
-    )
+    lead, full_lead = -same.gaps["true"].value, -result.gaps["true"].value
     text = "So does the split. With `rho = 0.8` in true precision too, the average's lead shrinks."
-    yield Measurement(text, (lead,), _worlds(same))
+    yield _drawn(text, same, [ComputedFact("avg's true lead, and at ρ = 1", lead, "<", full_lead)])
 
 
 @empirical("§5.3", "the results do not qualitatively depend on |I|")
@@ -125,11 +116,11 @@ def scenario_a_tie(runs: Runs) -> Iterator[Measurement]:
     difference between them is detected.
     """
     result = runs.figure_5
-    facts = beats(result, "pop", "random", "observed", scenario="a")
-    facts += beats(result, "avg", "random", "observed", scenario="a")
+    facts = in_order(result, "pop > random", "observed", scenario="a")
+    facts += in_order(result, "avg > random", "observed", scenario="a")
     test = result.comparison("pop", "avg", "P@1", "observed", scenario="a")
     facts.append(ComputedFact(f"{gap_of(test)}: the corrected p-value", test.p_value, ">=", 0.05))
-    yield Measurement("Scenario a.", tuple(facts), source_of(result))
+    yield measured("Scenario a.", result, facts)
 
 
 @empirical(
@@ -145,8 +136,8 @@ def pop_below_random(runs: Runs) -> Iterator[Measurement]:
     here (`judged-is-unbiased`), so this tests the weighted `true` view. Figure 5's caption puts
     the finding in scenario d, and the text in b.
     """
-    facts = beats(runs.figure_5, "random", "pop", "true", scenario="b")
-    yield Measurement("Scenario b.", tuple(facts), source_of(runs.figure_5))
+    facts = in_order(runs.figure_5, "random > pop", "true", scenario="b")
+    yield measured("Scenario b.", runs.figure_5, facts)
 
 
 @empirical(
@@ -159,10 +150,9 @@ def scenario_c_reversal(runs: Runs) -> Iterator[Measurement]:
     rating is truly better.
     """
     result = runs.scenario_orders
-    facts = beats(result, "pop", "avg", "observed", scenario="c")
-    facts += beats(result, "avg", "pop", "true", scenario="c")
-    facts += beats(result, "pop", "random", "true", scenario="c")
-    yield Measurement(f"Scenario c. {_ORDERS}", tuple(facts), source_of(result))
+    facts = in_order(result, "pop > avg", "observed", scenario="c")
+    facts += in_order(result, "avg > pop > random", "true", scenario="c")
+    yield measured(f"Scenario c. {_ORDERS}", result, facts)
 
 
 @empirical("§6.2d", "the results in Fig. 5d match the analytical prediction", CM100K)
@@ -173,11 +163,10 @@ def scenario_d_agreement(runs: Runs) -> Iterator[Measurement]:
     from a sample, and as the authors note, popularity is ahead. In observed P@1 the two do tie, as
     published.
     """
-    result, facts = runs.scenario_orders, []
-    for view in ("observed", "true"):
-        facts += beats(result, "pop", "avg", view, scenario="d")
-        facts += beats(result, "avg", "random", view, scenario="d")
-    yield Measurement(f"Scenario d. {_ORDERS}", tuple(facts), source_of(result))
+    result = runs.scenario_orders
+    facts = in_order(result, "pop > avg > random", "observed", scenario="d")
+    facts += in_order(result, "pop > avg > random", "true", scenario="d")
+    yield measured(f"Scenario d. {_ORDERS}", result, facts)
 
 
 @empirical(
@@ -198,7 +187,7 @@ def avg_is_safer(runs: Runs) -> Iterator[Measurement]:
     for scenario in result.scenarios:
         test = result.comparison("pop", "avg", "P@10", "true", scenario=scenario)
         facts.append(ComputedFact(f"{scenario}: {gap_of(test)}: its lower end", test.low, "<=", 0))
-    yield Measurement(f"Scenarios a to d. {_ORDERS}", tuple(facts), source_of(result))
+    yield measured(f"Scenarios a to d. {_ORDERS}", result, facts)
 
 
 @empirical("§6.3, Figure 6", "User-based kNN", CM100K)
@@ -223,9 +212,9 @@ def knn_reversal(runs: Runs) -> Iterator[Measurement]:
     That is so in the biased `judged` view: see `figure-6`. This tests the weighted `true` view.
     """
     result = runs.figure_6
-    facts = beats(result, "knn", "knn-normalized", "observed", scenario="b")
-    facts += beats(result, "knn-normalized", "knn", "true", scenario="b")
-    yield Measurement("Scenario b.", tuple(facts), source_of(result))
+    facts = in_order(result, "knn > knn-normalized", "observed", scenario="b")
+    facts += in_order(result, "knn-normalized > knn", "true", scenario="b")
+    yield measured("Scenario b.", result, facts)
 
 
 @empirical(
@@ -238,9 +227,9 @@ def temporal_biased(runs: Runs) -> Iterator[Measurement]:
     """
     if runs.null_test.verdict("temporal").fair is not None:
         result = runs.null_test
-        facts = beats(result, "pop", "random", "observed", protocol="temporal", data="shuffled")
+        facts = in_order(result, "pop > random", "observed", protocol="temporal", data="shuffled")
         text = "With the rating values shuffled, popularity still beats random."
-        yield Measurement(text, tuple(facts), source_of(result))
+        yield measured(text, result, facts)
 
 
 @empirical(
@@ -253,17 +242,9 @@ def null_test_matches_theory(runs: Runs) -> Iterator[Measurement]:
     proved fair.
     """
     result = runs.null_test
-    theory = {
-        "random-split": ">",
-        "flat": ">",
-        "strata": ">",
-        "randomized": "=",
-        "test-only": "=",
-    }
+    theory = {"random-split": ">", "flat": ">", "strata": ">", "randomized": "=", "test-only": "="}
     facts = []
     for name, relation in theory.items():
-        differing = len(result.verdict(name).differing)
-        facts.append(
-            ComputedFact(f"{name}: systems that differ from random", differing, relation, 0)
-        )
-    yield Measurement(f"With {result.shuffles} shuffles.", tuple(facts), source_of(result))
+        about = f"{name}: systems that differ from random"
+        facts.append(ComputedFact(about, len(result.verdict(name).differing), relation, 0))
+    yield measured(f"With {result.shuffles} shuffles.", result, facts)

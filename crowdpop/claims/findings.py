@@ -1,6 +1,7 @@
 """A claim's status, computed from the prover's answers to its goals."""
 
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any
 
 from crowdpop.claims.declaration import Claim, Goal
@@ -169,21 +170,20 @@ def _asks_if_optimal(answer: Answer) -> bool:
     return False
 
 
-def examine(claim: Claim, known: dict[Claim, Finding] | None = None) -> Finding:
-    """Decide a claim, and those that it names. `known` keeps the findings for later calls.
+@lru_cache(maxsize=1000)
+def examine(claim: Claim) -> Finding:
+    """Decide a claim, and those that it names. A claim is decided once, however often it is used.
 
     >>> examine(Claim("true(f) >= true(any)", fails="true(pop) >= true(any)")).status
     'proved'
     """
-    known = {} if known is None else known
-    if claim not in known:
-        outcomes = [_outcome(claim, goal, is_said_to_fail=False) for goal in claim.goals]
-        outcomes += [_outcome(claim, goal, is_said_to_fail=True) for goal in claim.fails]
-        examples = tuple(claim.examples()) if claim.examples else ()
-        premises = tuple(examine(used, known) for used in claim.uses)
-        instead = None if claim.instead is None else examine(claim.instead, known)
-        known[claim] = Finding(claim, tuple(outcomes), examples, premises, instead=instead)
-    return known[claim]
+    outcomes = [_outcome(claim, goal, is_said_to_fail=False) for goal in claim.goals]
+    outcomes += [_outcome(claim, goal, is_said_to_fail=True) for goal in claim.fails]
+    examples = tuple(claim.examples()) if claim.examples else ()
+    instead = None if claim.instead is None else examine(claim.instead)
+    return Finding(
+        claim, tuple(outcomes), examples, tuple(map(examine, claim.uses)), instead=instead
+    )
 
 
 def _outcome(claim: Claim, goal: Goal, *, is_said_to_fail: bool) -> Outcome:

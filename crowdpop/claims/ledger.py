@@ -85,8 +85,7 @@ def verify(
     if ids:
         needs_runs = not set(ids) <= {claim.id for claim in claims}
     if own or not needs_runs:
-        known: dict[Claim, Finding] = {}
-        return Ledger(tuple(examine(claim, known) for claim in _picked(claims, ids)))
+        return Ledger(tuple(map(examine, _picked(claims, ids))))
 
     from crowdpop.claims.runs import Runs  # the experiments are slow to import
 
@@ -97,13 +96,12 @@ def papers_ledger(runs: "Runs", ids: Sequence[str] = ()) -> Ledger:
     """The claims of the paper and the poster, with the empirical ones measured on these runs."""
     from crowdpop.claims import empirical, measuring
 
-    known: dict[Claim, Finding] = {}
     findings: list[Finding] = []
     for claim in _picked([*papers_claims(), *claims_in(vars(empirical))], ids):
         if isinstance(claim, measuring.EmpiricalClaim):
             findings.append(claim.measured(runs))
         else:
-            findings.append(examine(claim, known))
+            findings.append(examine(claim))
     return Ledger(tuple(findings))
 
 

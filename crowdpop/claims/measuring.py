@@ -2,6 +2,7 @@
 
 import inspect
 from collections.abc import Callable, Iterator, Mapping
+from itertools import pairwise
 from math import sqrt
 from operator import attrgetter
 from typing import NamedTuple, TypeAlias
@@ -79,8 +80,9 @@ def near(
     return ComputedFact(about, abs(ours - theirs), "<=", float(noise) + _ROUNDING)
 
 
-def source_of(result: Measurements) -> str:
-    return f"{result.ratings.name}, {len(result.ratings):,} ratings, seed {result.seed}"
+def measured(text: str, result: Measurements, facts: list[ComputedFact]) -> Measurement:
+    source = f"{result.ratings.name}, {len(result.ratings):,} ratings, seed {result.seed}"
+    return Measurement(text, tuple(facts), source)
 
 
 def matches(result: Scenarios, table: Mapping[tuple[str, str, str, str], float]) -> Measurement:
@@ -90,19 +92,17 @@ def matches(result: Scenarios, table: Mapping[tuple[str, str, str, str], float])
         name = f"{scenario}, {system}, {view} {metric}"
         value, error = ours.value or 0, ours.repeat_error or 0
         facts.append(near(name, value, theirs, error, result.repeats, len(table)))
-    return Measurement(WITHIN_NOISE, tuple(facts), source_of(result))
+    return measured(WITHIN_NOISE, result, facts)
 
 
-def beats(
-    result: Measurements, first: str, second: str, view: str, **where: str
-) -> list[ComputedFact]:
-    """In the result's first metric."""
-    metric = result.metrics[0]
-    test = result.comparison(first, second, metric, view, **where)
-    return [
-        ComputedFact(gap_of(test), test.difference, ">", 0),
-        ComputedFact("its corrected p-value", test.p_value, "<", 0.05),
-    ]
+def in_order(result: Measurements, systems: str, view: str, **where: str) -> list[ComputedFact]:
+    """Each system in a text such as "pop > avg > random" beats the next, in the first metric."""
+    facts = []
+    for first, second in pairwise(systems.split(" > ")):
+        test = result.comparison(first, second, result.metrics[0], view, **where)
+        facts.append(ComputedFact(gap_of(test), test.difference, ">", 0))
+        facts.append(ComputedFact("its corrected p-value", test.p_value, "<", 0.05))
+    return facts
 
 
 def gap_of(test: SystemComparison) -> str:

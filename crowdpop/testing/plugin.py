@@ -4,7 +4,6 @@ pytest loads it in every project, so it imports nothing of crowdpop until a clai
 """
 
 import sys
-from collections.abc import Iterator
 from fnmatch import fnmatch
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -15,10 +14,8 @@ from crowdpop.errors import CrowdpopError
 
 if TYPE_CHECKING:
     from crowdpop.claims.declaration import Claim
-    from crowdpop.claims.findings import Finding
 
 _COLLECTORS = pytest.StashKey[dict["Claim", str]]()  # the node id under which each claim runs
-_FINDINGS = pytest.StashKey[dict["Claim", "Finding"]]()
 
 
 @pytest.hookimpl(tryfirst=True)
@@ -30,8 +27,8 @@ def pytest_pycollect_makeitem(
         return None
     if obj is declaration.Claim or obj is sys.modules["crowdpop"]:  # the module imports one
         _require_kept(collector)
-    claims = dict(_claims_in(name, obj, declaration.Claim))
-    if not claims:
+    claims = dict(declaration.named_claims({name: obj}))
+    if not claims or isinstance(obj, type):  # pytest itself looks into a class of tests
         return None
     tests = []
     collectors = collector.config.stash.setdefault(_COLLECTORS, {})
@@ -49,16 +46,6 @@ def _require_kept(collector: pytest.Collector) -> None:
         require_kept(collector.path)
     except CrowdpopError as error:
         raise collector.CollectError(str(error)) from None
-
-
-def _claims_in(name: str, value: object, kind: type["Claim"]) -> Iterator[tuple[str, "Claim"]]:
-    if type(value) is dict or type(value) is list or type(value) is tuple:
-        for key, member in value.items() if type(value) is dict else enumerate(value):
-            if issubclass(type(member), kind):
-                yield f"{name}[{key}]", member
-    elif issubclass(type(value), kind):  # `isinstance` would wake a lazy object
-        assert isinstance(value, kind)
-        yield name, value
 
 
 def _runs_elsewhere(claim: "Claim", collector: pytest.Collector) -> bool:
@@ -79,8 +66,8 @@ class ClaimTest(pytest.Item):
         from crowdpop.testing.trial import faults
 
         try:
-            finding = examine(self.claim, self.config.stash.setdefault(_FINDINGS, {}))
-            messages = faults(finding, seed=self.config.getoption("hypothesis_seed", None) or 0)
+            seed = self.config.getoption("hypothesis_seed", None) or 0
+            messages = faults(examine(self.claim), seed)
         except CrowdpopError as error:
             messages = [str(error)]
         if messages:
