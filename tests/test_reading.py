@@ -248,6 +248,14 @@ def test_genres_beside_likes_are_not_the_items(file, user, genres):
     assert rows_of(read_ratings(path, columns="user,item")) == [(user, "7", 1), (user, "8", 1)]
 
 
+def test_two_columns_with_two_marks_need_a_header(file):
+    rows = "Lee, Ann|Heat\nLi, Bo|Up\n"
+    with pytest.raises(CrowdpopError, match=r"could be split at ',' or at '\|'"):
+        read_ratings(file(rows))
+    ratings = read_ratings(file("user|item\n" + rows))
+    assert rows_of(ratings) == [("Lee, Ann", "Heat", 1), ("Li, Bo", "Up", 1)]
+
+
 def test_blank_rows_and_padded_quotes_far_down_change_nothing(file):
     content = BODY * 3000 + '  \n,,\n,\n""\n3, "30", 1\n'
     assert rows_of(read_ratings(file(content))) == ROWS

@@ -105,7 +105,7 @@ def delimited_table(name: str, data: pa.Buffer) -> RawTable:
 def _with_plain_separator(name: str, data: pa.Buffer) -> _Text:
     """Arrow splits at one character, so `::` and runs of spaces become one. No line moves."""
     start = str(data[:HEAD_BYTES], "utf-8", "ignore")
-    separator = find_separator(start)
+    separator = find_separator(name, start)
     if separator == "::":
         return _Text(name, arrow_copy(data.to_pybytes().replace(b"::", b"\t")), "\t")
     if separator == " " and re.search(r"(?m)^ | \r?$|  |\t", start):

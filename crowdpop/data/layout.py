@@ -6,6 +6,7 @@ from statistics import mode
 
 from crowdpop.data.cells import WORDS_FOR_NOTHING, as_number
 from crowdpop.data.names import role_of
+from crowdpop.errors import CrowdpopError
 
 SEPARATORS = ("\t", "::", ";", ",", "|", " ")  # the later ones are more often part of a value
 TITLE_ROWS = 20  # the header is among these
@@ -21,29 +22,32 @@ _BETWEEN_MARKS = re.compile(r"(::|[,;|])(?:[^,;|]|,(?=[ \d]))*\1")
 Row = list[str]
 
 
-def find_separator(head: str) -> str:
+def find_separator(name: str, head: str) -> str:
     """The header's separator, or else the one that follows the user and the item on most rows."""
     lines = [line for line in _QUOTED.sub("text", head).splitlines()[:100] if line.strip()]
     for line, separator in product(lines[:TITLE_ROWS], SEPARATORS[:-1]):
         if _roles_named(line.split(separator)) > 1:
             return separator
     below_any_titles = lines[len(lines) // 2 :] or [""]
-    return mode(map(_separator_of, below_any_titles))
+    separator, *rivals = mode(map(_separators_of, below_any_titles))
+    if rivals:
+        raise CrowdpopError(
+            f"{name}: its rows could be split at {separator!r} or at {rivals[0]!r}. Add a first "
+            f"line that names the columns, such as user{separator}item or user{rivals[0]}item."
+        )
+    return separator
 
 
-def _separator_of(line: str) -> str:
-    """What comes after the ids may hold any mark, as genres and decimal commas do."""
+def _separators_of(line: str) -> tuple[str, ...]:
+    """The marks that could split it. What follows the ids may hold any mark, as genres do."""
     if _OPENS_WITH_SPACES.match(line):
-        return " "
+        return (" ",)
     if "\t" in line:
-        return "\t"
+        return ("\t",)
     first_value = _BETWEEN_MARKS.search(line)
     if first_value:
-        return first_value[1]
-    for separator in SEPARATORS:
-        if separator in line:
-            return separator
-    return " "
+        return (first_value[1],)
+    return tuple(mark for mark in SEPARATORS[:-1] if mark in line) or (" ",)
 
 
 def find_header(rows: list[Row]) -> tuple[Row | None, int]:
