@@ -240,6 +240,12 @@ def test_the_grid_keeps_the_weights_of_shared_values():
     assert (sample["p(rel|i)"] / sample["c"]).mean() == pytest.approx(0.5, abs=0.01)
 
 
+def test_a_thin_band_of_shared_values_costs_little_for_each_item():
+    shared = "seen _||_ i | rel; rated _||_ i | seen, rel"
+    item = solved_item([shared, "0.5 < p(rated|rel)/p(rated|~rel) < 0.502"])
+    assert StatedPrior(item, 3700).effort < 3 < 10 < StatedPrior(item, 1).effort
+
+
 def test_a_root_leaves_relevance_uniform():
     rel = Sample("relevance-independent; votes = sqrt(p(rel|i))", items=2500)["p(rel|i)"]
     assert np.quantile(rel, [0.1, 0.5, 0.9]) == pytest.approx([0.1, 0.5, 0.9], abs=0.01)

@@ -65,15 +65,16 @@ class Sampler:
         """Shared values, each with one item. So they are weighted by the room that they leave."""
         shared = draw_free(rng, self.shared, self.shared_grid, shape)
         shared, is_solved = meeting(Program([]), self.world_equations, shared, shape)
-        values, fits = self._items(rng, shared, shape)
+        values, fits = self.items(rng, shared, shape)
         return Candidates(values, fits & is_solved)
 
-    def _items(self, rng: Generator, shared: Values, shape: Shape) -> Candidates:
+    def items(self, rng: Generator, shared: Values, shape: Shape) -> Candidates:
+        """Candidate items for the worlds with these shared values."""
         values = shared | draw_free(rng, self.own, self.own_grid, shape)
         return meeting(self.conditions, self.item_equations, values, shape)
 
     def _fitting_items(self, rng: Generator, shared: Values, shape: Shape) -> Candidates:
-        return filled(partial(self._items, rng), shared, shape, PATIENCE * self.candidates)
+        return filled(partial(self.items, rng), shared, shape, PATIENCE * self.candidates)
 
     def _items_on_curves(self, rng: Generator, shared: Values, shape: Shape) -> Candidates:
         values = self._fitting_items(rng, shared, shape).values

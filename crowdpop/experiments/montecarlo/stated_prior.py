@@ -23,7 +23,7 @@ PILOT_WORLDS, PILOT_ITEMS = 32, 48
 _NARROW = 0.04  # the share of items that fit, below which a grid pays
 _MOST_SETS_OF_CURVES, _MOST_ROUNDS = 32, 1000
 # Rough costs, as multiples of an item of Figure 3.
-_COST_OF_A_STEP, _COST_OF_A_DRAW, _COST_OF_A_SORT, _COST_OF_A_MOVE = 0.015, 0.2, 0.35, 10
+_COST_OF_A_STEP, _COST_OF_A_DRAW, _COST_OF_A_SORT, _COST_OF_A_MOVE = 0.015, 0.3, 0.35, 10
 
 
 class StatedPrior:
@@ -48,7 +48,7 @@ class StatedPrior:
                         cell[place] = part._replace(score=None)
                 self.cells[view, system] = cell
         self.outline = _outline(item, self._sampler)
-        self.effort = _effort(self._sampler) * PILOT_WORLDS / kept[0]
+        self.effort = _effort(self._sampler, examples, kept, items) * PILOT_WORLDS / kept[0]
         self.effort += _COST_OF_A_STEP * len(program_for(self.cells).steps)
 
     def draw(self, rng: np.random.Generator, worlds: int, items: int) -> Values:
@@ -155,14 +155,18 @@ def _is_tied(value: Value, examples: Values, shape: Shape) -> bool:
     return bool(is_same.mean() > 0.5)
 
 
-def _effort(sampler: Sampler) -> float:
-    """Of drawing and ranking an item. Unlike a timing, it is the same on every run."""
-    of_a_candidate = _COST_OF_A_DRAW * (5 if sampler.own_grid else 1)
+def _effort(sampler: Sampler, examples: Values, shape: Shape, items: int) -> float:
+    """The cost of drawing and ranking an item. Unlike a timing, it is the same on every run."""
+    shared = {drawn: examples[drawn] for drawn in sampler.shared}
+    fitting = float(sampler.items(default_rng(1), shared, shape).fits.mean())
+    # A world's shared values take as many trials as a lone item, but its items then fit more often.
+    candidates = 1 / max(fitting, 1 / sampler.candidates) + sampler.candidates / items
+    of_a_candidate = _COST_OF_A_DRAW * (6 if sampler.own_grid else 1)
     if sampler.item_equations.results:
         of_a_candidate += _COST_OF_A_MOVE
     sorts = 1 + 2 * len(sampler.pairings) + len(sampler.trends)
     moves = _COST_OF_A_MOVE if sampler.curves else 0
-    return sampler.candidates * of_a_candidate + moves + _COST_OF_A_SORT * sorts
+    return candidates * of_a_candidate + moves + _COST_OF_A_SORT * sorts
 
 
 def _outline(item: SolvedItem, sampler: Sampler) -> PriorOutline:
