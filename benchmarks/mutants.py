@@ -136,7 +136,7 @@ def _is_proved(goal, given, *, is_eager):
     assumption, statement = import_module("crowdpop.prover.prove").pose(goal, given, search=search)
     grids, searching.GRIDS = searching.GRIDS, ()
     if is_eager:  # look for a certificate without first asking the solver if there can be one
-        search._answer = lambda work, **_: searching.certificate(work) or work.proof()
+        search._stages = lambda work, _: [searching.certificate(work) or work.proof()]
     try:
         with search.clock.share(most=SECONDS_FOR_A_GOAL):
             decisions = import_module("crowdpop.prover.decisions")

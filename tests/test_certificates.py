@@ -158,13 +158,14 @@ def crash(work):
     raise KeyError(3)
 
 
-def invent(work):
-    return Proof((), Cases(0, ()))
+def test_a_certificate_that_does_not_check_leaves_the_verdict(monkeypatch):
+    monkeypatch.setattr(search, "certificate", lambda work: Proof((), Cases(0, ())))
+    answer = prove("true(pop) >= true(votes)", [RI])
+    assert (answer.status, answer.decision.is_certified) == ("proved", False)
 
 
-@pytest.mark.parametrize("faulty", [crash, invent])
-def test_a_fault_in_the_search_for_a_certificate_leaves_the_verdict(monkeypatch, faulty):
-    monkeypatch.setattr(search, "certificate", faulty)
+def test_a_crash_in_the_search_for_a_certificate_leaves_the_verdict(monkeypatch):
+    monkeypatch.setattr(search, "certificate", crash)
     with pytest.warns(RuntimeWarning, match="search for a certificate failed"):
         answer = prove("true(pop) >= true(votes)", [RI])
     assert (answer.status, answer.decision.is_certified) == ("proved", False)
@@ -182,3 +183,13 @@ def test_a_proof_is_shown_without_sympy():
         "assert 'sympy' not in sys.modules"
     )
     subprocess.run([sys.executable, "-c", script], check=True)
+
+
+def test_a_second_export_removes_only_our_own_unedited_scripts(cli, tmp_path):
+    assert cli("check", "item-independent", "--smtlib", tmp_path)[0] == 0
+    edited, mine = tmp_path / "pop-true-1.smt2", tmp_path / "mine.smt2"
+    edited.write_bytes(b"; my note\n" + edited.read_bytes())
+    mine.write_text("(check-sat)")
+    assert cli("prove", "pop <= votes", "--smtlib", tmp_path)[0] == 0
+    left = {path.name for path in tmp_path.iterdir()}
+    assert left == {edited.name, mine.name, "goal-1.smt2"}

@@ -55,6 +55,10 @@ def _write_smtlib(folder: Path, decisions: Mapping[str, "Decision"]) -> None:
     for name, decision in decisions.items():
         scripts |= smtlib_files(name, decision.theorem)
     files.write_folder(folder, scripts)
+    for path in folder.glob("*.smt2"):  # an earlier run's scripts would pass for this one's
+        if path.name not in scripts and files.is_ours(path):
+            with files.explained(path):
+                path.unlink()
 
 
 def _write_coq(folder: Path, decisions: Mapping[str, "Decision"]) -> None:

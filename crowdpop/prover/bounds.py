@@ -1,6 +1,6 @@
 """The sharp value of a constant: a proof at one end of a bracket, a counterexample at the other."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from fractions import Fraction
@@ -27,6 +27,8 @@ from crowdpop.prover.search.sharpness import fails_throughout
 WIDTH = Fraction(1, 1000)
 LARGEST = Fraction(10**6)
 _SIMPLE_DENOMINATOR = 100
+_SMALL = [Fraction(1, 2), Fraction(1, 10), WIDTH, Fraction(0)]
+_LARGE = [Fraction(2), Fraction(10), Fraction(1000), LARGEST]
 
 
 @dataclass(frozen=True)
@@ -50,108 +52,124 @@ class Bound:
         }
 
 
-def with_value(node: Any, name: str, value: Fraction) -> Any:
-    """The node with a number in place of a constant."""
-
-    def change(part: Node) -> Node:
-        return Number(value, place=part.place) if part == Constant(name) else part
-
-    return rewritten(node, change)
-
-
 def sharpest(assumption: Assumption, goal: Statement, name: str, *, is_maximum: bool) -> Bound:
+    """The largest or the smallest value of a constant for which the goal is proved."""
     if name == "rho":
         raise CrowdpopError("To vary rho, add the given 'rho <= c' or 'rho >= c', and name c.")
-    is_given = Constant(name) in parts(assumption.statements, Constant)
-    if not is_given and Constant(name) not in parts(goal, Constant):
+    if Constant(name) not in parts((assumption.statements, goal), Constant):
         raise CrowdpopError(f"Neither the goal nor a given has a constant named {name!r}.")
-    proofs: dict[Fraction, Decision | None] = {}
-
-    def at(value: Fraction) -> tuple[Assumption, Statement]:
-        statements = with_value(assumption.statements, name, value)
-        placed = assumption.with_statements(statements) if is_given else assumption
-        return placed, with_value(goal, name, value)
-
-    def holds(value: Fraction) -> bool:
-        if value not in proofs:
-            proofs[value] = None
-            with suppress(Contradiction), assumption.search.clock.share(1 / 8):
-                placed, fixed = at(value)
-                proofs[value] = _proof(placed, fixed)
-        return proofs[value] is not None
-
-    with assumption.search.probing():
-        proved = bracket(holds, is_maximum=is_maximum)
-    if proved is not None:
-        with assumption.search.clock.share(1 / 2):
-            placed, fixed = at(proved)
-            placed = replace(placed)  # with a new kernel, which remembers no uncertified proof
-            proofs[proved] = _proof(placed, fixed) or proofs[proved]
-    bound = Bound(name, is_maximum, proved, None, None, None)
-    beyond = [value for value, proof in proofs.items() if proof is None]
-    if proved is not None:
-        bound = replace(bound, proof=proofs[proved])
-        direction = 1 if is_maximum else -1
-        beyond = [value for value in beyond if direction * (value - proved) > 0]
-    for value in sorted(beyond, reverse=not is_maximum):
-        with suppress(CrowdpopError), assumption.search.clock.share(1 / 2):
-            decision = decide(*at(value))
-            if decision.status == Status.REFUTED:
-                bound = replace(bound, refuted=value, refutation=decision)
-                break
-    return replace(bound, is_exact=_is_exact(assumption, goal, bound))
+    trials = _Trials(assumption, goal, Constant(name))
+    proved = bracket(trials.holds, is_maximum=is_maximum)
+    proof = None if proved is None else trials.certified(proved)
+    refuted, refutation = trials.nearest_refutation(proved, is_maximum=is_maximum)
+    is_exact = proved is not None and refuted is not None and trials.is_exact(proved, refuted)
+    return Bound(name, is_maximum, proved, refuted, proof, refutation, is_exact)
 
 
-def _proof(assumption: Assumption, goal: Statement) -> Decision | None:
-    theorem = theorem_of(assumption, goal)
-    if not theorem:
-        return None
-    return Decision(assumption, goal, theorem)
+class _Trials:
+    """The goal at one value of the constant after another."""
+
+    def __init__(self, assumption: Assumption, goal: Statement, constant: Constant) -> None:
+        self.assumption = assumption
+        self.goal = goal
+        self.constant = constant
+        self.clock = assumption.search.clock
+        self.proofs: dict[Fraction, Decision | None] = {}
+
+    def holds(self, value: Fraction) -> bool:
+        """Nobody reads most of these proofs, so they get no certificates."""
+        if value not in self.proofs:
+            self.proofs[value] = None
+            with suppress(Contradiction), self.clock.share(1 / 8):
+                assumption, goal = self._at(value)
+                if theorem := theorem_of(assumption, goal, wants_certificates=False):
+                    self.proofs[value] = Decision(assumption, goal, theorem)
+        return self.proofs[value] is not None
+
+    def certified(self, value: Fraction) -> Decision | None:
+        """The proof at a value that holds, with certificates if there is time for them."""
+        with self.clock.share(1 / 2):
+            assumption, goal = self._at(value)
+            assumption = replace(assumption)  # a new kernel remembers no uncertified proof
+            if theorem := theorem_of(assumption, goal):
+                return Decision(assumption, goal, theorem)
+        return self.proofs[value]
+
+    def nearest_refutation(
+        self, proved: Fraction | None, *, is_maximum: bool
+    ) -> tuple[Fraction | None, Decision | None]:
+        """Of the values beyond `proved` that were tried, the nearest with a counterexample."""
+        values = sorted(self.proofs, reverse=not is_maximum)
+        if proved is not None:
+            values = values[values.index(proved) + 1 :]
+        for value in values:
+            with suppress(CrowdpopError), self.clock.share(1 / 2):
+                decision = decide(*self._at(value))
+                if decision.status == Status.REFUTED:
+                    return value, decision
+        return None, None
+
+    def is_exact(self, proved: Fraction, refuted: Fraction) -> bool:
+        """Where the top items decide a goal, a value at which they fail has a counterexample."""
+        setting, goal = self.assumption.setting, self.goal
+        if setting.is_dealt or setting.network.traits or parts(setting.statements, Spacing):
+            return False
+        if not isinstance(goal, Comparison) or not parts(goal, Term):
+            return False
+        if proved.denominator > _SIMPLE_DENOMINATOR:
+            return False
+        low, high = sorted([proved, refuted])
+        for gap in gaps_of(goal):
+            question = next(top_item_questions(setting, gap, setting.groups, {}))
+            if fails_throughout(self.assumption.search, question, self.constant, low, high):
+                return True
+        return False
+
+    def _at(self, value: Fraction) -> tuple[Assumption, Statement]:
+        """The givens and the goal, with a number in place of the constant."""
+
+        def change(node: Node) -> Node:
+            return Number(value, place=node.place) if node == self.constant else node
+
+        assumption = self.assumption
+        if self.constant in parts(assumption.statements, Constant):
+            assumption = assumption.with_statements(rewritten(assumption.statements, change))
+        return assumption, rewritten(self.goal, change)
 
 
 def bracket(holds: Callable[[Fraction], bool], *, is_maximum: bool) -> Fraction | None:
     """A value that holds, with one that does not within WIDTH beyond it, if there is one."""
-    good = next(filter(holds, _starts(is_maximum)), None)
+    # Most goals get easier away from the end that is sought, so that side is tried first.
+    starts = _SMALL + _LARGE if is_maximum else _LARGE + _SMALL
+    good = next(filter(holds, [Fraction(1), *starts]), None)
     if good is None:
         return None
     bad = good
     while holds(bad):
-        if bad == (LARGEST if is_maximum else 0):
-            return bad
         good = bad
-        larger = min(max(4 * bad, Fraction(1)), LARGEST)
-        bad = larger if is_maximum else Fraction(0)
-    step = WIDTH if is_maximum else -WIDTH
-    while abs(bad - good) > WIDTH:
-        if good.denominator <= _SIMPLE_DENOMINATOR:
-            # A simple fraction is often the answer, which one step beyond it shows.
-            trial = floor(good / step + 1) * step
-        else:
-            quarter = (bad - good) / 4
-            trial = simplest_between(good + quarter, bad - quarter)
-        if holds(trial):
-            good = trial
-        else:
-            bad = trial
-    while True:
-        trial = simplest_between(good, bad)
-        if trial.denominator > max(_SIMPLE_DENOMINATOR, good.denominator - 1):
+        bad = min(max(4 * good, Fraction(1)), LARGEST) if is_maximum else Fraction(0)
+        if bad == good:  # the end of the range
             return good
+    while (trial := _next_trial(good, bad)) is not None:
         if holds(trial):
             good = trial
         else:
             bad = trial
+    return good
 
 
-def _starts(is_maximum: bool) -> Iterator[Fraction]:
-    """Most goals get easier away from the end that is sought, so that side is tried first."""
-    below = [Fraction(1, 2), Fraction(1, 10), WIDTH, Fraction(0)]
-    above = [Fraction(2), Fraction(10), Fraction(1000), LARGEST]
-    yield Fraction(1)
-    if is_maximum:
-        yield from below + above
-    else:
-        yield from above + below
+def _next_trial(good: Fraction, bad: Fraction) -> Fraction | None:
+    """A value between the two, until they are close and have no simpler fraction between them."""
+    if abs(bad - good) <= WIDTH:
+        trial = simplest_between(good, bad)
+        is_simple = trial.denominator <= _SIMPLE_DENOMINATOR or trial.denominator < good.denominator
+        return trial if is_simple else None
+    if good.denominator <= _SIMPLE_DENOMINATOR:
+        # A simple fraction is often the answer, which one step beyond it shows.
+        step = WIDTH if bad > good else -WIDTH
+        return floor(good / step + 1) * step
+    quarter = (bad - good) / 4
+    return simplest_between(good + quarter, bad - quarter)
 
 
 def simplest_between(first: Fraction, second: Fraction) -> Fraction:
@@ -165,23 +183,3 @@ def simplest_between(first: Fraction, second: Fraction) -> Fraction:
     while Fraction(floor(low * denominator) + 1, denominator) >= high:
         denominator += 1
     return Fraction(floor(low * denominator) + 1, denominator)
-
-
-def _is_exact(assumption: Assumption, goal: Statement, bound: Bound) -> bool:
-    """Where the top items decide a goal, a value at which they fail has a counterexample."""
-    if bound.proof is None or bound.proved is None or bound.refuted is None:
-        return False
-    setting = assumption.setting
-    is_decided_by_top_items = not (
-        setting.is_dealt or setting.network.traits or parts(setting.statements, Spacing)
-    )
-    if not isinstance(goal, Comparison) or not parts(goal, Term) or not is_decided_by_top_items:
-        return False
-    low, high = sorted([bound.proved, bound.refuted])
-    if bound.proved.denominator > _SIMPLE_DENOMINATOR:
-        return False
-    for gap in gaps_of(goal):
-        question = next(top_item_questions(setting, gap, setting.groups, {}))
-        if fails_throughout(assumption.search, question, Constant(bound.name), low, high):
-            return True
-    return False

@@ -4,17 +4,18 @@ from contextlib import suppress
 from dataclasses import dataclass
 from enum import StrEnum
 
-from crowdpop.language.tree import Comparison, Expression, Node, Statement, Term, parts
+from crowdpop.language.tree import Comparison, Expression, Statement, Term, parts
 from crowdpop.model.counterexamples import Counterexample
 from crowdpop.prover import misreadings
 from crowdpop.prover.assumptions import Assumption
 from crowdpop.prover.kernel.polynomials import TooLarge
-from crowdpop.prover.kernel.rules import TopItems, gaps_of, top_item_questions
+from crowdpop.prover.kernel.rules import gaps_of, top_item_questions
 from crowdpop.prover.kernel.theorems import Open, Theorem
 from crowdpop.prover.search.attempts import Attempt
 from crowdpop.prover.search.clock import OutOfTime
 from crowdpop.prover.search.copies import from_point
 from crowdpop.prover.search.points import simplest
+from crowdpop.prover.search.search import Found
 
 
 class Status(StrEnum):
@@ -57,19 +58,8 @@ class Decision:
 
     @property
     def carries_to_cut_offs(self) -> bool:
-        """Is it also proved for P@k and DCG?
-
-        With two rankers, pair off the items that only one of the two top-k sets holds. Each pair
-        meets the rule's premises, and so does an item of both sets, paired with itself.
-        """
-        if self.theorem is None or not parts(self.goal, Term):
-            return False
-        for gap, rule, closed, _ in self.theorem.arguments:
-            is_simple = gap is not None and len(gap.rankers) <= 2 and not gap.is_strict
-            has_constant = len(closed) != len(self.assumption.setting.groups)
-            if not is_simple or rule != TopItems() or has_constant:
-                return False
-        return True
+        """Is it also proved for P@k and DCG?"""
+        return self.theorem is not None and self.theorem.carries_to_cut_offs
 
 
 def decide(assumption: Assumption, goal: Statement) -> Decision:
@@ -86,9 +76,12 @@ def decide(assumption: Assumption, goal: Statement) -> Decision:
     return Decision(assumption, goal)
 
 
-def theorem_of(assumption: Assumption, goal: Statement) -> Theorem | None:
+def theorem_of(
+    assumption: Assumption, goal: Statement, *, wants_certificates: bool = True
+) -> Theorem | None:
     """The kernel's theorem, with no search for a counterexample."""
-    return _theorem(assumption, goal, Attempt(assumption.search))
+    attempt = Attempt(assumption.search, wants_certificates=wants_certificates)
+    return _theorem(assumption, goal, attempt)
 
 
 def _theorem(assumption: Assumption, goal: Statement, attempt: Attempt) -> Theorem | None:
@@ -99,6 +92,7 @@ def _theorem(assumption: Assumption, goal: Statement, attempt: Attempt) -> Theor
 
 
 def require_defined(assumption: Assumption, about: Statement | Expression) -> None:
+    """Refuse an expression if some item that meets the givens is found to leave it no value."""
     attempt = Attempt(assumption.search)
     try:
         assumption.kernel.definedness(about, attempt)
@@ -128,14 +122,18 @@ def _counterexample(
 ) -> Counterexample | None:
     """From the points at which the kernel's questions failed, or else from a longer sampling."""
     setting, search = assumption.setting, assumption.search
-    about_the_goal: list[Node] = [goal]
+    gaps = []
     if isinstance(goal, Comparison) and parts(goal, Term):
-        for gap in gaps_of(goal):
-            about_the_goal.append(gap.expression)
-            if setting.network.traits:
-                # With many copies all groups are shown the same items, however they rate.
-                with search.briefly():
-                    attempt.proof(next(top_item_questions(setting, gap, setting.groups, {})))
+        gaps = list(gaps_of(goal))
+    about_the_goal = [goal] + [gap.expression for gap in gaps]
+    if setting.network.traits:
+        # With many copies all groups are shown the same items, however they rate.
+        for gap in gaps:
+            question = next(top_item_questions(setting, gap, setting.groups, {}))
+            with search.briefly():
+                answer = search.answer(question)
+            if isinstance(answer, Found):
+                attempt.found.append(answer)
     # The last rule that was tried knows most, so its points come first.
     for found in attempt.found[::-1]:
         is_relevant = found.space.work.question.facts[-1].source.node in about_the_goal

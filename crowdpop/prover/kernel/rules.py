@@ -59,6 +59,18 @@ class TopItems:
 
     is_pooled: bool = False
 
+    def carries_to_cut_offs(self, setting: Setting, gap: Gap) -> bool:
+        """Does a proof by this rule also hold for P@k and DCG?
+
+        With two rankers, pair off the items that only one of the two top-k sets holds. Each pair
+        meets the rule's premises, and so does an item of both sets, paired with itself. A constant
+        term would be counted once for each pair, so the gap must have none.
+        """
+        if self.is_pooled or gap.is_strict or len(gap.rankers) > 2:
+            return False
+        item = Builder(setting, 1, gap.expression).item("x")
+        return bool(item.without_terms(gap.expression).numerator.is_zero())
+
 
 @dataclass(frozen=True)
 class Exchange:
@@ -82,9 +94,10 @@ class Bridge:
 
     def halves(self, gap: Gap) -> tuple[Gap, Gap]:
         def change(node: Node) -> Node:
-            if not isinstance(node, Term) or node.ranker != self.ranker:
-                return node
-            return replace(node, ranker=self.via) if self.metric in (None, node.metric) else node
+            match node:
+                case Term(ranker=self.ranker, metric=metric) if self.metric in (None, metric):
+                    return replace(node, ranker=self.via)
+            return node
 
         replaced = rewritten(gap.expression, change)
         return Gap(replaced, gap.is_strict), Gap(_without_zeros(gap.expression, replaced))
@@ -111,6 +124,7 @@ def _without_zeros(whole: Expression, part: Expression) -> Expression:
 
 
 def gaps_of(goal: Comparison) -> Iterator[Gap]:
+    """The goal holds just if all of these do. An equation has a gap for each direction."""
     for left, relation, right in goal.links():
         if relation not in ("=", "<", "<=", ">", ">="):
             raise Invalid
@@ -139,6 +153,7 @@ def with_givens(setting: Setting, count: int, about: object = ()) -> tuple[Build
 
 
 def gap_questions(setting: Setting, gap: Gap, rule: TopItems) -> Iterator[Question]:
+    """All that the top-item rule asks, for each group of users or for their sum."""
     if not rule.is_pooled:
         for group in setting.groups:
             yield from top_item_questions(setting, gap, [group], {})
@@ -153,6 +168,7 @@ def gap_questions(setting: Setting, gap: Gap, rule: TopItems) -> Iterator[Questi
 def top_item_questions(
     setting: Setting, gap: Gap, groups: list[Event], borrowed: Mapping[Named, str]
 ) -> Iterator[Question]:
+    """The gap holds at one item for each order, where each order prefers its own to the others."""
     orders = _orders(gap, groups)
     builder = Builder(setting, len(orders), gap.expression)
     items = [builder.item(label, borrowed) for label in LABELS[: len(orders)]]
@@ -200,7 +216,9 @@ def _gap_at(tops: Mapping[_Order, Symbolic], gap: Gap, groups: list[Event]) -> R
         for group in groups:
             top = tops[term.ranker, score_for(term.ranker, group)]
             metric = top.value(within(term.metric, group))
-            total += metric if len(groups) == 1 else top.mass(group) * metric
+            if len(groups) > 1:
+                metric *= top.mass(group)
+            total += metric
         return total
 
     value: Ratio = first.with_terms(gap.expression, at_top)

@@ -28,6 +28,7 @@ from crowdpop.prover.kernel.rules import (
     Exchange,
     Gap,
     Rule,
+    TopItems,
     gap_questions,
     gaps_of,
     statement_questions,
@@ -38,7 +39,7 @@ from crowdpop.prover.kernel.rules import (
 class Proposer(Protocol):
     """What the kernel asks of the search. It believes none of it."""
 
-    def proof(self, question: Question) -> Proof | None: ...
+    def proofs(self, question: Question) -> Iterable[Proof]: ...
     def rules(self, setting: Setting, gap: Gap, depth: int) -> Iterable[Rule]: ...
 
 
@@ -79,6 +80,15 @@ class Theorem:
         for argument in self.arguments:
             closed += argument.all_closed()
         return closed + list(self.definedness + self.premises)
+
+    @property
+    def carries_to_cut_offs(self) -> bool:
+        for gap, rule, _, _ in self.arguments:
+            if gap is None or not isinstance(rule, TopItems):
+                return False
+            if not rule.carries_to_cut_offs(self.setting, gap):
+                return False
+        return True
 
 
 class Open(Exception):
@@ -146,29 +156,25 @@ class Kernel:
         if isinstance(rule, Bridge):
             first, second = rule.halves(gap)
             closed = self.definedness(first.expression, search)
-            difference = self._argument(
-                second, search, depth + 1
-            )  # the shorter, so it fails sooner
-            return Argument(
-                gap, rule, closed, (self._argument(first, search, depth + 1), difference)
-            )
+            difference = self._argument(second, search, depth + 1)  # the shorter fails sooner
+            replaced = self._argument(first, search, depth + 1)
+            return Argument(gap, rule, closed, (replaced, difference))
         if isinstance(rule, Exchange):
             return Argument(gap, rule, _close(exchange_questions(self.setting, gap, rule), search))
         return Argument(gap, rule, _close(gap_questions(self.setting, gap, rule), search))
 
 
 def _close(questions: Iterable[Question], search: Proposer) -> tuple[Closed, ...]:
-    closed = []
-    for question in questions:
-        proof = search.proof(question)
-        if proof is None:
-            raise Open(question)
-        try:
+    return tuple(_closed(question, search) for question in questions)
+
+
+def _closed(question: Question, search: Proposer) -> Closed:
+    """The question, with the first proof on offer that passes the check."""
+    for proof in search.proofs(question):
+        with suppress(Invalid):
             check(question, proof)
-        except Invalid:
-            raise Open(question) from None
-        closed.append(Closed(question, proof))
-    return tuple(closed)
+            return Closed(question, proof)
+    raise Open(question)
 
 
 def item_expressions(setting: Setting, about: Node) -> Iterator[Expression]:

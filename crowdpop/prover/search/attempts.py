@@ -14,18 +14,22 @@ from crowdpop.prover.search.search import Found, Search
 
 
 class Attempt:
-    """The kernel's `Proposer`. `found` collects a point for each question that has one."""
+    """The kernel's `Proposer`. `found` collects a point for each question that has one.
 
-    def __init__(self, search: Search) -> None:
+    For a proof that nobody will read, turn `wants_certificates` off: Z3's word is quicker.
+    """
+
+    def __init__(self, search: Search, *, wants_certificates: bool = True) -> None:
         self.search = search
+        self.wants_certificates = wants_certificates
         self.found: list[Found] = []
 
-    def proof(self, question: Question) -> Proof | None:
-        answer = self.search.answer(question)
-        if isinstance(answer, Found):
-            self.found.append(answer)
-            return None
-        return answer
+    def proofs(self, question: Question) -> Iterator[Proof]:
+        for answer in self.search.answers(question, wants_certificate=self.wants_certificates):
+            if isinstance(answer, Found):
+                self.found.append(answer)
+                return
+            yield answer
 
     def rules(self, setting: Setting, gap: Gap, depth: int) -> Iterator[Rule]:
         # Many rankers under several metrics make one hard question, but often a sum of easy ones.

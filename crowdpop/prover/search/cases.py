@@ -2,25 +2,24 @@
 
 from collections import Counter
 from contextlib import suppress
-from itertools import chain, product
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
 
-from crowdpop.prover.kernel.certificates import Cases, Compare, Deduce, Identity, Product, Proof
+from crowdpop.prover.kernel.certificates import Cases, Compare, Product, Proof
 from crowdpop.prover.kernel.functions import Application
 from crowdpop.prover.kernel.polynomials import Polynomial
 from crowdpop.prover.search.algebra import factors
 from crowdpop.prover.search.derivation import Derivation
-from crowdpop.prover.search.pruning import pruned, used
 from crowdpop.prover.search.sampling import Walkers
-from crowdpop.prover.search.shorthand import total_length, with_scaled_root, with_scores
-from crowdpop.prover.search.signs import Effort, OutOfEffort, Signs, differences
+from crowdpop.prover.search.shorthand import length_of_claims, with_scaled_root, with_scores
+from crowdpop.prover.search.signs import Effort, OutOfEffort, Signs
 from crowdpop.prover.search.simplify import simplify
 from crowdpop.prover.search.space import Space
 
 
-class SearchRound(NamedTuple):
+class Round(NamedTuple):
     """One round of the search."""
 
     levels: int  # how hard the draws are pressed against the fact that they cannot meet
@@ -28,9 +27,9 @@ class SearchRound(NamedTuple):
     effort: int
 
 
-_PLANS = (
-    SearchRound(levels=2, comparisons=0, effort=100_000),
-    SearchRound(levels=3, comparisons=3, effort=200_000),
+_ROUNDS = (
+    Round(levels=2, comparisons=0, effort=100_000),
+    Round(levels=3, comparisons=3, effort=200_000),
 )
 _DEPTHS = (2, 3)  # of the chains of divisions that are tried
 _EFFORT_OF_DRAWING = 1000
@@ -39,9 +38,11 @@ _COMPARISONS_TRIED = 2
 
 def certificate(work: Derivation) -> Proof | None:
     """A proof by identities alone that the live facts cannot all hold."""
+    starts = [work]
     shorter = with_scores(work)
-    starts = [work] if shorter is None else [shorter, work]
-    for plan, start in product(_PLANS, starts):
+    if shorter is not None:
+        starts.insert(0, shorter)
+    for plan, start in product(_ROUNDS, starts):
         with suppress(OutOfEffort):
             proof = _refuted(start.copy(), plan, Effort(plan.effort))
             if proof is not None:
@@ -49,63 +50,69 @@ def certificate(work: Derivation) -> Proof | None:
     return None
 
 
-def _refuted(work: Derivation, plan: SearchRound, effort: Effort) -> Proof | None:
+def _refuted(work: Derivation, plan: Round, effort: Effort) -> Proof | None:
+    """Try to contradict a fact, by ever more costly means."""
     if work.contradiction is not None:
         return work.proof()
-    singles = [number for number in work.live if work.only(number)]
+    singles = [number for number in work.live if work.is_single(number)]
     # The facts that come last are the ones to contradict: the goal, or else a short one.
-    singles.sort(key=lambda number: -work.length(number))
-    singles.sort(key=lambda number: work.live[number].kind == "goal")
+    singles.sort(key=lambda number: (work.live[number].kind == "goal", -work.length(number)))
     signs, unmet = _sampled(work, singles, plan, effort)
     if _contradict(signs, unmet):
         return work.proof()
-    if _cancel(signs, singles):
-        return _refuted(simplify(work), plan, effort)
-    clauses = [number for number in work.live if number not in singles]
-    clause = min(clauses, key=lambda number: _share_that_meets(signs, number), default=None)
-    if clause is not None and (not unmet or _share_that_meets(signs, clause) < 1):
+
+    # A clause that all the draws meet is seldom needed, so it is split last.
+    clause, share = _least_met_clause(signs)
+    if clause is not None and (share < 1 or not unmet):
         return _by_cases(work, clause, plan, effort)
     if not unmet:
         return None
+
     scaled = with_scaled_root(work)
     if scaled is not None:
         return _refuted(simplify(scaled), plan, effort)
     signs.combine_hypotheses()
     if _contradict(signs, unmet):
         return work.proof()
-    # Another hypothesis may be easier to contradict.
-    for other in singles:
-        if other not in unmet and work.live[other].kind == "ranker":
-            rest = [number for number in singles if number != other]
-            other_signs, other_unmet = _sampled(work, [*rest, other], plan, effort)
-            if _contradict(other_signs, other_unmet):
+
+    # What a ranker prefers may be easier to contradict than the goal.
+    for preference in singles:
+        if preference not in unmet and work.live[preference].kind == "ranker":
+            reordered = [number for number in singles if number != preference] + [preference]
+            if _contradict(*_sampled(work, reordered, plan, effort)):
                 return work.proof()
+
     if plan.comparisons:
         fewer = plan._replace(comparisons=plan.comparisons - 1)
-        for polynomial in _undecided(signs, unmet)[:_COMPARISONS_TRIED]:
+        for polynomial in _worth_comparing(signs, unmet)[:_COMPARISONS_TRIED]:
             proof = _by_cases(work, work.take(Compare(polynomial)), fewer, effort)
             if proof is not None:
                 return proof
-    return None if clause is None else _by_cases(work, clause, plan, effort)
+    if clause is None:
+        return None
+    return _by_cases(work, clause, plan, effort)
 
 
 def _sampled(
-    work: Derivation, numbers: list[int], plan: SearchRound, effort: Effort
+    work: Derivation, numbers: list[int], plan: Round, effort: Effort
 ) -> tuple[Signs, list[int]]:
     """Draws that meet as many of the facts as they can, in this order; and the facts left."""
-    single = work.copy()
-    single.live = {number: work.live[number] for number in numbers}
+    chosen = work.copy()
+    chosen.live = {}
+    for number in numbers:
+        source = work.live[number]
+        if source.kind in ("function", "goal"):  # a space would leave these out, or put them last
+            source = source._replace(kind="step")
+        chosen.live[number] = source
     # A function that is always positive is left free, so that the draws show which laws are needed.
     for generator in work.arguments:
         meaning = work.unknowns[generator].meaning
         if isinstance(meaning, Application) and meaning.name in ("exp", "power"):
-            del single.arguments[generator]
-    for number in numbers:
-        if single.live[number].kind in ("function", "goal"):  # the space treats these apart
-            single.live[number] = single.live[number]._replace(kind="step")
-    space = Space(single)
-    slowness = 1 + 3 * len(space.fitted) + total_length(work) // 200
+            del chosen.arguments[generator]
+    space = Space(chosen)
+    slowness = 1 + 3 * len(space.fitted) + length_of_claims(work) // 200
     effort.spend(_EFFORT_OF_DRAWING * plan.levels * slowness)
+
     walkers = Walkers(space)
     walkers.meet(-1, 0)  # every function has a value
     unmet = []
@@ -117,66 +124,59 @@ def _sampled(
 
 
 def _contradict(signs: Signs, unmet: list[int]) -> bool:
-    """Show the opposite of a fact, and add the two."""
+    """Show the opposite of a fact that no draw meets, and add the two."""
     work = signs.work
-    # The first fact that no draw meets is likely to clash with those before it.
-    for depth, number in chain(product(_DEPTHS, unmet[:1]), product([1], unmet[1:])):
-        polynomial, relation, _ = work.facts[number].options[0]
-        side = signs.side(polynomial) if relation == "=" else -1
+    # The first such fact is likely to clash with those before it, so it gets most of the effort.
+    tries = list(product(unmet[:1], _DEPTHS)) + list(product(unmet[1:], [1]))
+    for number, depth in tries:
+        polynomial, relation, _ = work.sign(number)
+        side = -1
+        if relation == "=":
+            side = signs.side(polynomial)
         if not side:
             continue
         opposite = signs.shown(side * polynomial, relation != ">", depth)
         if opposite is not None:
-            products = (Product(-side * work.one, (number,)), opposite)
-            work.take(Deduce((Identity(work.one * 0, (), products),)))
+            work.deduce(work.zero, [Product(-side * work.one, (number,)), opposite])
             return True
     return False
 
 
-def _cancel(signs: Signs, numbers: list[int]) -> bool:
-    """Show that a factor of some fact is not 0, so that simplifying will cancel it."""
-    work, has_news = signs.work, False
-    for number in numbers:
-        found = factors(work.facts[number].options[0].polynomial)[1]
-        if len(found) <= 1:
-            continue
-        for factor, _ in found:
-            turned = signs.side(factor) * factor
-            if not turned.is_zero() and work.positive(turned) is None:
-                has_news |= signs.shown(turned, True, _DEPTHS[-1]) is not None
-    return has_news
+def _least_met_clause(signs: Signs) -> tuple[int | None, float]:
+    """Of the live facts with several options, the one that the least share of the draws meets."""
+    work, shares = signs.work, {}
+    for number in work.live:
+        if not work.is_single(number):
+            margin = signs.space.margin(work.facts[number].options, signs.draws)
+            shares[number] = float(np.mean(margin > 0))
+    if not shares:
+        return None, 1
+    least = min(shares, key=shares.__getitem__)
+    return least, shares[least]
 
 
-def _share_that_meets(signs: Signs, clause: int) -> float:
-    margins = [signs.space.margin(each, signs.draws) for each in signs.work.facts[clause].options]
-    return float(np.mean(np.max(margins, axis=0) > 0))
-
-
-def _undecided(signs: Signs, unmet: list[int]) -> list[Polynomial]:
+def _worth_comparing(signs: Signs, unmet: list[int]) -> list[Polynomial]:
     """Polynomials whose sign may settle the matter: short ones that were often in the way."""
-    work, weights = signs.work, Counter[str]()
-    targets = [work.facts[number].options[0] for number in unmet]
-    candidates = {}
-    obstacles = signs.obstacles + differences(work) + [each.polynomial for each in targets]
+    work = signs.work
+    obstacles = list(signs.obstacles)
+    for first, second in work.twins():
+        obstacles.append(work.variable(first) - work.variable(second))
+    for number in unmet:
+        obstacles.append(work.sign(number).polynomial)
+    candidates, counts = {}, Counter[str]()
     for obstacle in obstacles:
         for factor, _ in factors(obstacle)[1]:
             if not any(signs.seen(factor)):
                 candidates[str(factor)] = factor
-                weights[str(factor)] += 1
-    ranked = sorted(candidates, key=lambda key: -weights[key] / len(candidates[key]) ** 3)
-    # A weak inequality may hold in a tie, where no draw lands.
-    ties = [target.polynomial for target in targets[:-1] if target.relation == ">="]
-    return ties + [candidates[key] for key in ranked]
+                counts[str(factor)] += 1
+    return sorted(candidates.values(), key=lambda factor: -counts[str(factor)] / len(factor) ** 3)
 
 
-def _by_cases(work: Derivation, fact: int, plan: SearchRound, effort: Effort) -> Proof | None:
-    case, proofs = len(work.facts), []
+def _by_cases(work: Derivation, fact: int, plan: Round, effort: Effort) -> Proof | None:
+    proofs = []
     for option in work.facts[fact].options:
         proof = _refuted(simplify(work.case(fact, option)), plan, effort)
         if proof is None:
             return None
-        if case not in used(proof, case + 1):  # so it refutes the other cases too
-            alone = pruned(proof, case + 1, without=case)
-            return Proof((*work.steps, *alone.steps), alone.ending)
         proofs.append(proof)
     return Proof(tuple(work.steps), Cases(fact, tuple(proofs)))

@@ -1,7 +1,7 @@
 """A proof under construction: the facts so far, and the signs that plainly follow from them."""
 
 import copy
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import combinations
 from typing import Any, NamedTuple, TypeAlias
@@ -35,7 +35,6 @@ Quotient: TypeAlias = tuple[Polynomial, Polynomial]  # numerator and denominator
 
 _MOST_PRODUCTS = 5000
 _LONGEST_QUICKLY_FACTORED = 2000
-_LONGEST_WORTH_FACTORING = 50  # if the whole is evidently positive
 
 
 class Solution(NamedTuple):
@@ -57,12 +56,16 @@ class Signed(NamedTuple):
 
 
 class Derivation:
-    """The `live` facts say all that the question does, and are what is left to refute."""
+    """The steps taken so far on a question. Facts and unknowns are known by their numbers.
+
+    An unknown's number is that of its generator in the ring. The `live` facts say all that the
+    question does, and are what is left to refute.
+    """
 
     def __init__(self, question: Question, clock: Clock) -> None:
         self.question = question
         self.clock = clock
-        self.one = question.ring.constant(1)
+        self.zero, self.one = question.ring.constant(0), question.ring.constant(1)
         self.unknowns = list(question.unknowns)
         self.facts = list(question.facts)
         self.steps: list[Step] = []
@@ -74,7 +77,6 @@ class Derivation:
         self.arguments: dict[int, list[Quotient]] = {}  # of each root and function, as they now are
         self._known: dict[str, int] = {}  # polynomials that are not negative, with their facts
         self._not_evident: set[str] = set()
-        self._weakly_evident: set[str] = set()
         for number, fact in enumerate(self.facts):
             if fact.source.kind == "range":
                 self.remember(number)
@@ -101,6 +103,23 @@ class Derivation:
             self.contradiction = len(self.facts) - 1
         return len(self.facts) - 1
 
+    def deduce(
+        self, result: Polynomial, products: Sequence[Product], times: tuple[int, ...] = ()
+    ) -> int:
+        """Add the step that result × Π times = Σ products."""
+        return self.take(Deduce((Identity(result, times, tuple(products)),)))
+
+    def restate(self, number: int, identities: Sequence[Identity]) -> int:
+        """Replace a live fact by what follows from it, with one identity for each option."""
+        cases = None if self.is_single(number) else number
+        new = self.take(Deduce(tuple(identities), cases))
+        self.live[new] = self.live.pop(number)
+        return new
+
+    def cite(self, number: int) -> Product:
+        """One fact by itself, as a term of an identity."""
+        return Product(self.one, (number,))
+
     def proof(self) -> Proof:
         """The steps so far, ending with the contradiction or else with the solver."""
         if self.contradiction is None:
@@ -115,55 +134,73 @@ class Derivation:
         branch.live[len(self.facts)] = branch.live.pop(number, Source("step"))
         return branch
 
-    def only(self, number: int) -> Sign | None:
-        """A fact's sign, unless it has several options."""
-        options = self.facts[number].options
-        return options[0] if len(options) == 1 else None
+    def variable(self, generator: int) -> Polynomial:
+        return self.question.ring.gen(generator)
+
+    def is_single(self, number: int) -> bool:
+        """Has the fact just one option?"""
+        return len(self.facts[number].options) == 1
+
+    def sign(self, number: int) -> Sign:
+        """What a fact with one option says."""
+        return self.facts[number].options[0]
 
     def length(self, number: int) -> int:
         """How many terms a fact has."""
-        return sum(len(option.polynomial) for option in self.facts[number].options)
+        terms = 0
+        for option in self.facts[number].options:
+            terms += len(option.polynomial)
+        return terms
+
+    @property
+    def size(self) -> int:
+        """How many terms the live facts have."""
+        return sum(map(self.length, self.live))
+
+    def live_facts(self) -> list[Fact]:
+        return [self.facts[number] for number in self.live]
 
     def equations(self) -> list[int]:
         """The live equations, shortest first."""
         found = []
         for number in self.live:
-            sign = self.only(number)
-            if sign is not None and sign.relation == "=":
+            if self.is_single(number) and self.sign(number).relation == "=":
                 found.append(number)
         return sorted(found, key=self.length)
 
+    def unsolved(self) -> list[int]:
+        """The generators that no equation has been solved for."""
+        solved = {solution.generator for solution in self.solutions}
+        return sorted(set(range(len(self.unknowns))) - solved)
+
     def twins(self) -> list[tuple[int, int]]:
         """The pairs of unsolved generators that mean the same, for two items."""
-        solved = {solution.generator for solution in self.solutions}
         meanings = [getattr(each.meaning, "node", each.meaning) for each in self.unknowns]
-        pairs = combinations(sorted(set(range(len(meanings))) - solved), 2)
+        pairs = combinations(self.unsolved(), 2)
         return [(first, second) for first, second in pairs if meanings[first] == meanings[second]]
 
     def is_bound(self, number: int) -> bool:
         return number in self.lower.values() or number in self.upper.values()
 
     def is_remembered(self, number: int) -> bool:
-        sign = self.only(number)
-        return sign is not None and self._known.get(key_of(sign.polynomial)) == number
+        if not self.is_single(number):
+            return False
+        return self._known.get(key_of(self.sign(number).polynomial)) == number
 
     def remember(self, number: int) -> None:
         """Keep an inequality for looking up, and as a generator's bound if it is one."""
-        polynomial, relation, _ = self.facts[number].options[0]
+        polynomial, relation, _ = self.sign(number)
         key = key_of(polynomial)
         if relation == "=" or (key in self._known and relation == ">="):
             return
         self._known[key] = number
-        self._weakly_evident.discard(key)
-        used = generators(polynomial) if len(polynomial) <= 2 else []
-        if len(used) == 1:
-            variable = self.question.ring.gen(used[0])
+        if len(polynomial) <= 2 and polynomial.total_degree() == 1:
+            generator = generators(polynomial)[0]
+            variable = self.variable(generator)
             for bounds, bound in [(self.lower, variable), (self.upper, 1 - variable)]:
                 if polynomial == bound:
-                    bounds[used[0]] = number
+                    bounds[generator] = number
                     self._not_evident.clear()
-                    while self._weakly_evident:  # with a strict bound, they may be strict too
-                        self._known.pop(self._weakly_evident.pop(), None)
 
     def not_negative(self, polynomial: Polynomial) -> int | None:
         """A fact that the polynomial is at least 0, if that is known or evident from the bounds."""
@@ -171,18 +208,17 @@ class Derivation:
         if key not in self._known and key not in self._not_evident:
             products: list[Product] = []
             if self._expand(polynomial, (), products) and products:
-                identity = Identity(polynomial, (), tuple(products))
-                self._known[key] = self.take(Deduce((identity,)))
-                if self.facts[-1].options[0].relation != ">":
-                    self._weakly_evident.add(key)
+                self._known[key] = self.deduce(polynomial, products)
             else:
                 self._not_evident.add(key)
         return self._known.get(key)
 
     def positive(self, polynomial: Polynomial) -> int | None:
+        """The same for a fact that it is above 0."""
         number = self.not_negative(polynomial)
-        is_strict = number is not None and self.facts[number].options[0].relation == ">"
-        return number if is_strict else None
+        if number is None or self.sign(number).relation != ">":
+            return None
+        return number
 
     def signed(self, polynomial: Polynomial) -> Signed:
         """Take out the factors whose sign is known."""
@@ -196,11 +232,6 @@ class Derivation:
                     if fact is not None:
                         number, others, rest = self.signed(cofactor)
                         return Signed(number, (fact, *others), rest)
-        if len(polynomial) > _LONGEST_WORTH_FACTORING:
-            for side in (1, -1):
-                fact = self.positive(side * polynomial)
-                if fact is not None:
-                    return Signed(side, (fact,), self.one)
         number, found = factors(polynomial)
         positive: list[int] = []
         rest = self.one
@@ -217,7 +248,10 @@ class Derivation:
 
     def _likely_factors(self) -> Iterator[Polynomial]:
         """The denominators that were cleared, for an item that nobody likes or everybody does."""
-        relevance = [n for n, each in enumerate(self.unknowns) if _is_relevance(each.meaning)]
+        relevance = []
+        for generator, (meaning, _) in enumerate(self.unknowns):
+            if isinstance(meaning, Parameter) and meaning.variable.name == "rel":
+                relevance.append(generator)
         for fact in self.question.facts:
             if fact.options and fact.options[0].denominators:
                 for end in (0, 1):
@@ -252,7 +286,3 @@ class Derivation:
         if not isinstance(meaning, Parameter):
             return len(self.unknowns) + generator
         return next(iter(self.question.items.values())).network.depths[meaning.variable.name]
-
-
-def _is_relevance(meaning: object) -> bool:
-    return isinstance(meaning, Parameter) and meaning.variable.name == "rel"

@@ -10,7 +10,7 @@ from random import Random
 from flint import fmpq_mat
 
 from crowdpop.language.names import SCORES
-from crowdpop.prover.kernel.certificates import Deduce, Identity, Product
+from crowdpop.prover.kernel.certificates import Identity, Product
 from crowdpop.prover.kernel.polynomials import Polynomial, product
 from crowdpop.prover.kernel.questions import Source, Unknown
 from crowdpop.prover.search.algebra import generators, substituted
@@ -35,7 +35,7 @@ def in_scores(work: Derivation) -> Derivation | None:
             if found is None:
                 return None
             work, definitions[generator] = found
-            own.append((work.question.ring.gen(generator), mass))
+            own.append((work.variable(generator), mass))
         pieces.append(own)
         pop, disliked = own[2][1], own[3][1] - own[2][1]
         for evident in (disliked, relevance - pop, 1 - relevance - disliked):
@@ -48,11 +48,7 @@ def in_scores(work: Derivation) -> Derivation | None:
     except ZeroDivisionError:  # the scores depend on each other
         return None
     for number in list(work.live):
-        source = work.live.pop(number)
-        rewritten = rewriter.fact(number)
-        if rewritten is not None:
-            work.live[rewritten] = source
-        elif source.kind == "goal":
+        if not rewriter.rewrite(number) and work.live.pop(number).kind == "goal":
             return None
     return work
 
@@ -83,30 +79,33 @@ class _Rewriter:
             self.points.append(point)
         self.inverse = fmpq_mat(rows).inv().tolist()
 
-    def fact(self, number: int) -> int | None:
-        """The number of the same fact without the inner generators, if it can be said so."""
+    def rewrite(self, number: int) -> bool:
+        """Restate a live fact without the inner generators, if it can be said so."""
         options = self.work.facts[number].options
         if all(self.inner.isdisjoint(generators(option.polynomial)) for option in options):
-            return number
+            return True
+        if self.work.is_bound(number):
+            return False
         identities = []
         for option in options:
             identity = self._identity(number, option.polynomial)
             if identity is None:
-                return None
+                return False
             identities.append(identity)
-        return self.work.take(Deduce(tuple(identities), number if len(options) > 1 else None))
+        self.work.restate(number, identities)
+        return True
 
     def _identity(self, number: int, polynomial: Polynomial) -> Identity | None:
         work = self.work
         work.clock.check()
         values = [polynomial.subs(point) for point in self.points]
-        result = work.one * 0
+        result = work.zero
         for named, row in zip(self.named, self.inverse, strict=True):
             result += named * sum(weight * value for weight, value in zip(row, values, strict=True))
-        products, rest = [Product(work.one, (number,))], result
+        products, rest = [work.cite(number)], result
         for generator, fact in self.definitions.items():
-            equation = work.facts[fact].options[0].polynomial
-            mass = work.question.ring.gen(generator) - equation
+            equation = work.sign(fact).polynomial
+            mass = work.variable(generator) - equation
             expanded, _ = substituted(rest, generator, mass, work.one)
             if expanded != rest:
                 products.append(Product((rest - expanded) / equation, (fact,)))

@@ -11,13 +11,12 @@ from crowdpop.prover.kernel.certificates import (
 )
 
 
-def pruned(proof: Proof, facts: int, *, without: int | None = None) -> Proof:
-    """`facts` is how many come before the proof. The one numbered `without` is taken away."""
-    kept = [number for number in range(facts) if number != without]
-    return _renumbered(proof, facts, {number: place for place, number in enumerate(kept)})
+def pruned(proof: Proof, start: int) -> Proof:
+    """`start` is how many facts come before the proof."""
+    return _renumbered(proof, start, {number: number for number in range(start)})
 
 
-def used(proof: Proof, start: int) -> set[int]:
+def _used(proof: Proof, start: int) -> set[int]:
     """The facts that the proof needs, among those before it, which are `start`, and its own."""
     end = start + len(proof.steps)
     if isinstance(proof.ending, Solver):
@@ -25,7 +24,7 @@ def used(proof: Proof, start: int) -> set[int]:
     else:
         needed = {proof.ending.fact}
         for branch in proof.ending.proofs:
-            needed |= {number for number in used(branch, end + 1) if number < end}
+            needed |= {number for number in _used(branch, end + 1) if number < end}
     for number in reversed(range(start, end)):
         if number in needed:
             needed |= cited(proof.steps[number - start])
@@ -33,9 +32,12 @@ def used(proof: Proof, start: int) -> set[int]:
 
 
 def cited(step: Step) -> set[int]:
+    """The numbers of the facts that a step uses."""
     if not isinstance(step, Deduce):
         return set()
-    numbers = set() if step.cases is None else {step.cases}
+    numbers = set()
+    if step.cases is not None:
+        numbers.add(step.cases)
     for identity in step.identities:
         numbers.update(identity.times)
         for product in identity.products:
@@ -44,7 +46,7 @@ def cited(step: Step) -> set[int]:
 
 
 def _renumbered(proof: Proof, start: int, new: dict[int, int]) -> Proof:
-    needed, new = used(proof, start), dict(new)
+    needed, new = _used(proof, start), dict(new)
     steps = []
     for number, step in enumerate(proof.steps, start):
         if number in needed:

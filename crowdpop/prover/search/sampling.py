@@ -122,11 +122,11 @@ class Walkers:
 
 def by_narrowing(space: Space) -> Draws:
     """Points that meet all the facts, if the walkers reach any."""
-    for leash in (_LONG_LEASH, _SPREAD):
-        walkers = Walkers(space, leash)
-        if all(walkers.meet(fact, _LEVELS) for fact in range(-1, len(space.facts))):
-            return walkers.draws()
-    return space.blank(0)
+    walkers = Walkers(space, _LONG_LEASH)
+    for fact in range(-1, len(space.facts)):
+        if not walkers.meet(fact, _LEVELS):
+            return space.blank(0)
+    return walkers.draws()
 
 
 def exact_points(space: Space, draws: Draws) -> Iterator[Point]:

@@ -1,12 +1,12 @@
-"""Answering the kernel's questions: with a proof, or with a point at which the facts all hold."""
+"""Answering a question: with a proof, or with a point at which its facts all hold."""
 
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from itertools import count
-from typing import NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
-from crowdpop.prover.kernel.certificates import Proof, Solver, check
+from crowdpop.prover.kernel.certificates import Proof
 from crowdpop.prover.kernel.polynomials import TooLarge
 from crowdpop.prover.kernel.questions import Question
 from crowdpop.prover.kernel.solver import ask
@@ -18,12 +18,16 @@ from crowdpop.prover.search.points import point_of
 from crowdpop.prover.search.pruning import pruned
 from crowdpop.prover.search.sampling import GRIDS, by_narrowing, exact_points, on_grid
 from crowdpop.prover.search.simplify import simplify
-from crowdpop.prover.search.space import Point, Space
+from crowdpop.prover.search.space import Draws, Point, Space
 
-_FIRST_ATTEMPTS = 2
-_FIRST_ATTEMPT_SECONDS = 0.5  # a backstop: Z3's count of its effort leaves out work on roots
-_MOST_TERMS_FOR_THE_SOLVER, _MOST_TERMS_FOR_THE_SOLVER_FIRST = 5000, 400
-_MOST_TERMS_OF_A_PLAIN_QUESTION, _MOST_TERMS_OF_A_SIDE_QUESTION = 90, 150
+# Sizes of simplified questions, in terms.
+_LONG = 90
+_TOO_LONG_FOR_A_SIDE_QUESTION = 150
+_TOO_LONG_FOR_THE_SOLVER = 5000
+
+_QUICK_ATTEMPTS = 2
+# Effort is counted. These are backstops, since Z3's count leaves out its work on roots.
+_QUICK_ATTEMPT_SECONDS = 0.5
 _SIDE_QUESTION_SECONDS = 2.0
 
 
@@ -34,26 +38,19 @@ class Found(NamedTuple):
     point: Point
 
 
+Answer: TypeAlias = Proof | Found
+
+
 class Search:
     """Answers questions, within the time that is left on its clock."""
 
     def __init__(self, clock: Clock) -> None:
         self.clock = clock
         self._is_thorough = True
-        self._wants_certificates = True
-
-    @contextmanager
-    def probing(self) -> Iterator[None]:
-        """For proofs that nobody will read: the solver's word is enough."""
-        before, self._wants_certificates = self._wants_certificates, False
-        try:
-            yield
-        finally:
-            self._wants_certificates = before
 
     @contextmanager
     def briefly(self) -> Iterator[None]:
-        """For side questions: a fixed, small effort, which gives the same answers everywhere."""
+        """For side questions: a small, fixed effort, and no search for certificates."""
         before, self._is_thorough = self._is_thorough, False
         try:
             with self.clock.share(most=_SIDE_QUESTION_SECONDS):
@@ -61,94 +58,107 @@ class Search:
         finally:
             self._is_thorough = before
 
-    def answer(self, question: Question) -> Proof | Found | None:
-        """None if the time or the effort runs out."""
-        with suppress(OutOfTime):
-            answer = self._answer(self.simplified(question))
-            if isinstance(answer, Proof):
-                return pruned(answer, len(question.facts))
-            return answer
-        return None
-
     def simplified(self, question: Question) -> Derivation:
         try:
             return simplify(Derivation(question, self.clock))
         except TooLarge:
             return Derivation(question, self.clock)
 
-    def _by_scores(self, question: Question) -> Proof | None:
+    def answer(self, question: Question) -> Answer | None:
+        """The first answer, or None if the time or the effort runs out."""
+        return next(self.answers(question), None)
+
+    def answers(self, question: Question, *, wants_certificate: bool = True) -> Iterator[Answer]:
+        """The answer of each stage in turn. A stage runs only if the caller asks for more."""
+        with suppress(OutOfTime):
+            for answer in self._stages(self.simplified(question), wants_certificate):
+                if isinstance(answer, Proof):
+                    answer = pruned(answer, len(question.facts))
+                yield answer
+
+    def _stages(self, work: Derivation, wants_certificate: bool) -> Iterator[Answer]:
+        if work.contradiction is not None:
+            yield work.proof()
+            return
+        space = Space(work)
+        yield from _on_grids(space)
+        if work.size > _LONG:
+            yield from self._in_scores(work.question, wants_certificate)
+        if work.size > _TOO_LONG_FOR_A_SIDE_QUESTION and not self._is_thorough:
+            return
+
+        verdict, model = self._ask_quickly(work)
+        if verdict == "unsat":
+            yield from self._proofs(work, wants_certificate)
+            return
+        # The solver knows only a few laws of log, exp and powers, so its point may be none.
+        if verdict == "sat" and not space.has_functions:
+            yield Found(space, point_of(space, model))
+        yield from _among(space, by_narrowing(space))
+        if verdict == "unknown" and self._is_thorough:
+            yield from self._certificates(work)
+            yield from self._ask_until_out_of_time(space)
+
+    def _in_scores(self, question: Question, wants_certificate: bool) -> list[Proof]:
+        """Proofs from only those facts that can be said in pop and votes."""
         with suppress(OutOfTime, TooLarge), self.clock.share(1 / 3):
             weaker = in_scores(Derivation(question, self.clock))
-            answer = weaker and self._answer(simplify(weaker), is_weaker=True)
-            if isinstance(answer, Proof):
-                return answer
-        return None
+            if weaker is None:
+                return []
+            weaker = simplify(weaker)
+            if weaker.contradiction is not None:
+                return [weaker.proof()]
+            if not any(_on_grids(Space(weaker))) and self._ask_quickly(weaker)[0] == "unsat":
+                return self._proofs(weaker, wants_certificate)
+        return []
 
-    def _answer(self, work: Derivation, *, is_weaker: bool = False) -> Proof | Found | None:
-        if work.contradiction is not None:
-            return work.proof()
-        space = Space(work)
-        for level in range(len(GRIDS)):
-            for point in exact_points(space, on_grid(space, level)):
-                return Found(space, point)
-        length = sum(map(work.length, work.live))
-        if length > _MOST_TERMS_OF_A_PLAIN_QUESTION and not is_weaker:
-            if proof := self._by_scores(work.question):
-                return proof
-            if length > _MOST_TERMS_OF_A_SIDE_QUESTION and not self._is_thorough:
-                return None
-        is_untried = length <= _MOST_TERMS_FOR_THE_SOLVER_FIRST
-        proof = None if is_untried else self._certificate(work)
-        if proof is not None:
-            return proof
-        is_possible = False  # as far as the solver knows, which of functions is only their monotony
-        for attempt in count():
+    def _ask_quickly(self, work: Derivation) -> tuple[str, Any]:
+        if work.size <= _TOO_LONG_FOR_THE_SOLVER:
+            for attempt in range(_QUICK_ATTEMPTS):
+                self.clock.check()
+                seconds = min(self.clock.left, _QUICK_ATTEMPT_SECONDS)
+                verdict, model = ask(work.live_facts(), attempt, seconds)
+                if verdict != "unknown":
+                    return verdict, model
+        return "unknown", None
+
+    def _ask_until_out_of_time(self, space: Space) -> Iterator[Answer]:
+        work = space.work
+        if work.size > _TOO_LONG_FOR_THE_SOLVER:
+            return
+        for attempt in count(_QUICK_ATTEMPTS):
             self.clock.check()
-            if attempt == _FIRST_ATTEMPTS or is_possible:
-                for point in exact_points(space, by_narrowing(space)):
-                    return Found(space, point)
-                if is_possible or is_weaker or not self._is_thorough:
-                    break
-                proof = self._certificate(work) if is_untried else None  # the solver has stalled
-                if proof is not None:
-                    return proof
-                is_untried = False
-            live = [work.facts[number] for number in work.live]
-            if length > _MOST_TERMS_FOR_THE_SOLVER:
-                is_possible = True
-                continue
-            most = _FIRST_ATTEMPT_SECONDS if attempt < _FIRST_ATTEMPTS else self.clock.left / 2
-            answer, model = ask(live, attempt, min(self.clock.left, max(most, 0.1)))
-            if answer == "unsat":
-                if self._wants_certificates and is_untried:
-                    return self._certificate(work) or work.proof()
-                return work.proof()
-            if answer == "sat" and not _has_functions(space):
-                return Found(space, point_of(space, model))
-            is_possible = answer == "sat"
-            # Solving an equation can make a question harder, so the raw one gets its turn too.
-            facts = work.question.facts
-            if attempt % 3 == 2 and ask(facts, attempt - 2, self.clock.left)[0] == "unsat":
-                return Proof((), Solver(tuple(range(len(facts)))))
-        return None
+            verdict, model = ask(work.live_facts(), attempt, max(self.clock.left / 2, 0.1))
+            if verdict == "unsat":
+                yield work.proof()
+            if verdict == "sat" and not space.has_functions:
+                yield Found(space, point_of(space, model))
+            if verdict != "unknown":
+                return
 
-    def _certificate(self, work: Derivation) -> Proof | None:
-        """Nothing that goes wrong here may cost the verdict, which the solver can still give."""
-        if not self._is_thorough:
-            return None
+    def _proofs(self, work: Derivation, wants_certificate: bool) -> list[Proof]:
+        """For facts that the solver has found impossible: a certificate, and then its word."""
+        if wants_certificate and self._is_thorough:
+            return [*self._certificates(work), work.proof()]
+        return [work.proof()]
+
+    def _certificates(self, work: Derivation) -> list[Proof]:
+        """One or none. Nothing that goes wrong here may cost the verdict."""
         try:
-            with self.clock.share(1 / 4):
+            with suppress(OutOfTime, TooLarge), self.clock.share(1 / 4):
                 proof = certificate(work.copy())
-            if proof is not None:
-                check(work.question, pruned(proof, len(work.question.facts)))
-        except (OutOfTime, TooLarge):
-            return None
+                if proof is not None:
+                    return [proof]
         except Exception as error:
             warnings.warn(f"The search for a certificate failed: {error!r}.", RuntimeWarning, 1)
-            return None
-        return proof
+        return []
 
 
-def _has_functions(space: Space) -> bool:
-    meanings = [space.work.unknowns[number].meaning for number in space.computed]
-    return not all(getattr(meaning, "is_root", False) for meaning in meanings)
+def _on_grids(space: Space) -> Iterator[Found]:
+    for level in range(len(GRIDS)):
+        yield from _among(space, on_grid(space, level))
+
+
+def _among(space: Space, draws: Draws) -> Iterator[Found]:
+    for point in exact_points(space, draws):
+        yield Found(space, point)

@@ -11,7 +11,6 @@ from crowdpop.prover.search.algebra import coefficients, factors, generators
 from crowdpop.prover.search.derivation import Derivation, Solution
 from crowdpop.prover.search.simplify import (
     eliminate,
-    keep_root_from_zero,
     reduce_all,
     renamings,
     solve_equations,
@@ -20,7 +19,6 @@ from crowdpop.prover.search.simplify import (
 
 NAMELESS = Probability((("", True),))  # the meaning of a new unknown that is not a probability
 _MOST_TERMS_OF_A_NAMED_SCORE = 300
-_MOST_TERMS_OF_A_USEFUL_RANGE = 20
 
 
 def with_scores(work: Derivation) -> Derivation | None:
@@ -35,12 +33,11 @@ def with_scores(work: Derivation) -> Derivation | None:
             if renamed is None:
                 return None
             named = renamed
-    for number, source in list(named.live.items()):
-        if source.kind == "range" and named.length(number) > _MOST_TERMS_OF_A_USEFUL_RANGE:
-            del named.live[number]
     reduce_all(named)
     replaced = {number for number, unknown in enumerate(work.unknowns) if unknown.item}
-    if replaced & _generators_of_the_goal(named) or total_length(named) >= total_length(work):
+    if replaced & _generators_of_the_goal(named) or length_of_claims(named) >= length_of_claims(
+        work
+    ):
         return None
     return named
 
@@ -54,26 +51,25 @@ def _generators_of_the_goal(work: Derivation) -> set[int]:
     return found
 
 
-def total_length(work: Derivation) -> int:
+def length_of_claims(work: Derivation) -> int:
+    """How many terms the live facts have, apart from the ranges."""
     return sum(work.length(n) for n, source in work.live.items() if source.kind != "range")
 
 
 def with_scaled_root(work: Derivation) -> Derivation | None:
     """With S = n R, the equation n² R² = n + 1 of a root, as in Wilson's bound, is linear in n."""
-    work = work.copy()  # trying a root changes the live facts, even if nothing comes of it
     for equation, generator in product(work.equations(), work.arguments):
-        keep_root_from_zero(work, generator)
-        scale = _scale(work.facts[equation].options[0].polynomial, generator)
+        scale = _scale(work.sign(equation).polynomial, generator)
         if scale.is_constant():
             continue
         positive = work.positive(scale)
-        root = work.question.ring.gen(generator)
+        root = work.variable(generator)
         unknown = Unknown(NAMELESS, work.unknowns[generator].item)
         named = with_unknown(work, unknown, scale * root)
         if positive is None or named is None:
             continue
         trial, definition = named
-        variable = work.question.ring.gen(len(work.unknowns))
+        variable = work.variable(len(work.unknowns))
         with suppress(TooLarge):
             eliminate(trial, Solution(generator, variable, scale, definition, (positive,)))
             del trial.arguments[generator]

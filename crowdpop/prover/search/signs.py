@@ -18,7 +18,6 @@ from crowdpop.prover.search.space import Draws, Space
 _TOLERANCE = 1e-8
 _MOST_TERMS = 400
 _MOVES_TRIED = 4
-_THINNING = 16
 
 
 class OutOfEffort(Exception):
@@ -64,9 +63,10 @@ class Signs:
         self._equations = set(work.equations())
         self._divisors: list[tuple[Polynomial, int | None]] = []
         for number in hypotheses:
-            self._divisors.append((work.facts[number].options[0].polynomial, number))
+            self._divisors.append((work.sign(number).polynomial, number))
         self._orders = []
-        for difference in differences(work):
+        for first, second in work.twins():
+            difference = work.variable(first) - work.variable(second)
             side = self.side(difference)
             if side:
                 self._orders.append(side * difference)
@@ -80,12 +80,9 @@ class Signs:
         """Is it at least 0 at all the draws? Is it at most 0?"""
         key = str(polynomial)
         if key not in self._seen:
-            for draws in (self.draws[:, ::_THINNING], self.draws):  # a few draws rule out most
-                value, size = self.space.floats(polynomial, draws)
-                slack = _TOLERANCE * size
-                self._seen[key] = bool((value >= -slack).all()), bool((value <= slack).all())
-                if not any(self._seen[key]):
-                    break
+            value, size = self.space.floats(polynomial, self.draws)
+            slack = _TOLERANCE * size
+            self._seen[key] = bool((value >= -slack).all()), bool((value <= slack).all())
         return self._seen[key]
 
     def side(self, polynomial: Polynomial) -> int:
@@ -139,10 +136,10 @@ class Signs:
             if term is None:
                 return
             products.append(term)
-        number = self.work.take(Deduce((Identity(result, (), tuple(products)),)))
+        number = self.work.deduce(result, products)
         self.work.remember(number)
         self._divisors.append((result, number))
-        if self.work.facts[number].options[0].relation == "=":
+        if self.work.sign(number).relation == "=":
             self._equations.add(number)
         self._moves.clear()
         self._failed.clear()
@@ -207,7 +204,7 @@ class Signs:
     def _multiple(self, move: Move, is_strict: bool, depth: int) -> Product | None:
         if move.fact is None:
             return self.shown(move.quotient * move.divisor, is_strict, depth)
-        if is_strict and self.work.facts[move.fact].options[0].relation != ">":
+        if is_strict and self.work.sign(move.fact).relation != ">":
             return None
         if move.fact in self._equations:
             return Product(move.quotient, (move.fact,))
@@ -252,9 +249,6 @@ class Signs:
         for divisor, fact in self._divisors:
             if len(divisor) == 1 or (divisor == polynomial and fact not in self._equations):
                 continue
-            cofactor, left_over = divmod(divisor, polynomial)
-            if left_over.is_zero():
-                yield Move(cofactor, one, left_over, divisor, fact)
             for generator in generators(divisor):
                 degree = divisor.degrees()[generator]
                 if degree <= degrees[generator]:
@@ -265,16 +259,10 @@ class Signs:
                     scale, quotient, remainder = divided(divisor, polynomial, generator)
                     yield Move(quotient, scale, -remainder, divisor, fact)
         for generator in generators(polynomial):
-            constant, *higher = coefficients(polynomial, generator)
-            variable = self.work.question.ring.gen(generator)
-            if not constant.is_zero():
-                yield Move(one, (polynomial - constant) / variable, constant, variable)
-            if not constant.is_zero() and generator in self.work.upper:
-                at_zero = constant * (1 - variable) ** (len(higher) - 1)
-                yield Move(one, at_zero, polynomial - at_zero * (1 - variable), 1 - variable)
-            if len(higher) == 2:
+            if degrees[generator] == 2:  # complete the square
+                scale = 4 * coefficients(polynomial, generator)[2]
                 square = polynomial.derivative(generator) ** 2
-                yield Move(4 * higher[1], one, 4 * higher[1] * polynomial - square, square)
+                yield Move(scale, one, scale * polynomial - square, square)
 
     def _cost(self, move: Move) -> tuple[int, bool, int]:
         """The terms still to show. Among equals, arguing from an order of the items reads best."""
@@ -295,9 +283,3 @@ class Signs:
 def _price(polynomial: Polynomial) -> int:
     """Roughly what it takes to find, evaluate and factor it."""
     return 10 + len(polynomial) + len(polynomial) ** 2 // 100
-
-
-def differences(work: Derivation) -> list[Polynomial]:
-    """Each unknown of one item, minus the same unknown of another."""
-    ring = work.question.ring
-    return [ring.gen(first) - ring.gen(second) for first, second in work.twins()]

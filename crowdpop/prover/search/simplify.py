@@ -32,8 +32,7 @@ def simplify(work: Derivation) -> Derivation:
 
 
 def solve_equations(work: Derivation) -> None:
-    for generator in work.arguments:
-        keep_root_from_zero(work, generator)
+    """Solve for one unknown after another, and cancel between times."""
     while work.contradiction is None:
         for equation in work.equations():
             if work.length(equation) <= _SHORT and work.contradiction is None:
@@ -46,36 +45,6 @@ def solve_equations(work: Derivation) -> None:
             reduce_all(work)
             if not _solve_one(work):
                 return
-
-
-def keep_root_from_zero(work: Derivation, generator: int) -> None:
-    """A root is only known not to be negative. It is positive if its base evidently is."""
-    root = work.question.ring.gen(generator)
-    weak = work.not_negative(root)
-    if weak is None or work.positive(root) is not None:
-        return
-    for equation in work.equations():
-        quotient, rest = divmod(work.facts[equation].options[0].polynomial, root)
-        if quotient.is_zero():
-            continue
-        base = work.positive(-rest)
-        if base is not None:
-            sign, zero = work.take(Compare(root)), work.one * 0
-            case = Product(work.one, (sign,))
-            at_zero = (
-                Product(work.one, (base,)),
-                Product(work.one, (equation,)),
-                Product(-quotient, (sign,)),
-            )
-            identities = (
-                Identity(root, (), (case,)),
-                Identity(zero, (), at_zero),
-                Identity(zero, (), (case, Product(work.one, (weak,)))),
-            )
-            strict = work.take(Deduce(identities, sign))
-            work.remember(strict)
-            work.live[strict] = work.live.pop(weak, work.live[equation])
-            return
 
 
 def _solve_one(work: Derivation, longest: float = float("inf")) -> bool:
@@ -117,7 +86,7 @@ def _reduce(work: Derivation, number: int) -> bool:
             return False
         is_simpler |= identity.result != option.polynomial or option.polynomial.is_constant()
     if is_simpler:
-        _restate(work, number, identities)
+        work.restate(number, identities)
         return True
     if len(options) == 1 and options[0].relation != "=":
         work.remember(number)
@@ -128,7 +97,7 @@ def _reduce(work: Derivation, number: int) -> bool:
 def _cancelled(work: Derivation, number: int, option: Sign) -> Identity:
     """The option without its factors of known sign; or 0 > 0 if the opposite is known."""
     if option.polynomial.is_zero():
-        return Identity(option.polynomial, (), (Product(work.one, (number,)),))
+        return Identity(option.polynomial, (), (work.cite(number),))
     coefficient, positive, rest = work.signed(option.polynomial)
     if option.relation == "=":
         return Identity(rest, positive, (Product(work.one / coefficient, (number,)),))
@@ -136,7 +105,7 @@ def _cancelled(work: Derivation, number: int, option: Sign) -> Identity:
     cited = Product(work.one / abs(coefficient), (number,))
     opposite = work.not_negative(-result) if option.relation == ">" else None
     if opposite is not None and not result.is_constant():
-        return Identity(work.one * 0, positive, (cited, Product(work.one, (*positive, opposite))))
+        return Identity(work.zero, positive, (cited, Product(work.one, (*positive, opposite))))
     return Identity(result, positive, (cited,))
 
 
@@ -151,34 +120,27 @@ def _is_implied(work: Derivation, polynomial: Polynomial, relation: str) -> bool
 
 def _oppose(work: Derivation, number: int) -> bool:
     """With the opposite inequality, this one is a contradiction or an equation."""
-    polynomial, relation, _ = work.facts[number].options[0]
+    polynomial, relation, _ = work.sign(number)
     opposite = work.not_negative(-polynomial)
     if opposite is None:
         return False
-    zero = work.one * 0
-    if ">" in (relation, work.facts[opposite].options[0].relation):
-        both = (Product(work.one, (number,)), Product(work.one, (opposite,)))
-        work.take(Deduce((Identity(zero, (), both),)))
+    if ">" in (relation, work.sign(opposite).relation):
+        work.deduce(work.zero, [work.cite(number), work.cite(opposite)])
         return True
-    sign = work.take(Compare(polynomial))
-    case = Product(work.one, (sign,))
-    above = Identity(zero, (), (case, Product(work.one, (opposite,))))
-    below = Identity(zero, (), (case, Product(work.one, (number,))))
-    equation = work.take(Deduce((above, Identity(polynomial, (), (case,)), below), sign))
+    comparison = work.take(Compare(polynomial))
+    case = work.cite(comparison)
+    above = Identity(work.zero, (), (case, work.cite(opposite)))
+    at_zero = Identity(polynomial, (), (case,))
+    below = Identity(work.zero, (), (case, work.cite(number)))
+    equation = work.take(Deduce((above, at_zero, below), comparison))
     work.live[equation] = work.live.pop(number)
     work.live.pop(opposite, None)
     return True
 
 
-def _restate(work: Derivation, number: int, identities: tuple[Identity, ...]) -> int:
-    new = work.take(Deduce(identities, number if len(identities) > 1 else None))
-    work.live[new] = work.live.pop(number)
-    return new
-
-
 def _solutions(work: Derivation, equation: int, *, keep: int | None = None) -> Iterator[Solution]:
     """The ways to solve an equation that lose no solution, most readable first."""
-    polynomial = work.facts[equation].options[0].polynomial
+    polynomial = work.sign(equation).polynomial
     used = generators(polynomial)
     degrees = polynomial.degrees()
     # A shared unknown is never solved in terms of one item's, nor one in terms of its own function.
@@ -236,12 +198,12 @@ def _substitute(work: Derivation, number: int, solution: Solution) -> int:
     for option in options:
         result, degree = substituted(option.polynomial, generator, numerator, denominator)
         scaled = product(option.polynomial, [denominator] * degree)
-        multiplier = (result - scaled) / work.facts[equation].options[0].polynomial
+        multiplier = (result - scaled) / work.sign(equation).polynomial
         products = [Product(work.one, (number, *positive * degree))]
         if degree:
             products.append(Product(multiplier, (equation,)))
         identities.append(Identity(result, (), tuple(products)))
-    return _restate(work, number, tuple(identities))
+    return work.restate(number, identities)
 
 
 def substituted_quotient(quotient: Quotient, solution: Solution) -> Quotient:
@@ -286,17 +248,18 @@ def with_unknown(
 ) -> tuple[Derivation, int] | None:
     """A copy with a new unknown for a positive polynomial, and the fact that defines it."""
     named, generator = work.copy(), len(work.unknowns)
-    bounds = [named.positive(polynomial), named.positive(1 - polynomial)]
-    if generator == work.question.ring.nvars() or bounds[0] is None:
+    above_zero, below_one = named.not_negative(polynomial), named.positive(1 - polynomial)
+    if generator == work.question.ring.nvars() or above_zero is None:
         return None
-    variable = work.question.ring.gen(generator)
+    variable = work.variable(generator)
     named.unknowns.append(unknown)
     definition = named.take(Let(generator, polynomial))
-    for bound, side, result in zip(bounds, (1, -1), (variable, 1 - variable), strict=True):
+    for bound, side, result in [(above_zero, 1, variable), (below_one, -1, 1 - variable)]:
         if bound is not None:
-            products = (Product(work.one, (bound,)), Product(side * work.one, (definition,)))
-            named.remember(named.take(Deduce((Identity(result, (), products),))))
-            named.live[len(named.facts) - 1] = Source("range", items=(str(unknown.item),))
+            products = [work.cite(bound), Product(side * work.one, (definition,))]
+            number = named.deduce(result, products)
+            named.remember(number)
+            named.live[number] = Source("range", items=(str(unknown.item),))
     named.live[definition] = Source("step")
     for solution in work.solutions:
         definition = _substitute(named, definition, solution)

@@ -34,15 +34,14 @@ class Space:
 
     def __init__(self, work: Derivation) -> None:
         self.work = work
-        solved = {solution.generator for solution in work.solutions}
         self.computed = [number for number in work.arguments if self._is_computed(number)]
         self.facts = [number for number in work.live if not self._is_definition(number)]
         self.facts.sort(key=lambda number: work.live[number].kind == "goal")
-        self.free = sorted(set(range(len(work.unknowns))) - solved - set(self.computed))
+        self.free = sorted(set(work.unsolved()) - set(self.computed))
         self.fitted: dict[int, Polynomial] = {}
         settled: set[int] = set()
         for equation in work.equations():
-            polynomial = work.facts[equation].options[0].polynomial
+            polynomial = work.sign(equation).polynomial
             used, degrees = generators(polynomial), polynomial.degrees()
             choices = [number for number in used if number in self.free and number not in settled]
             if equation in self.facts and choices:
@@ -66,12 +65,16 @@ class Space:
         if source.kind == "function":
             return True
         if self.work.is_bound(number):  # the draws keep to it, unless its generator is computed
-            (generator,) = generators(self.work.facts[number].options[0].polynomial)
+            (generator,) = generators(self.work.sign(number).polynomial)
             return generator not in self.computed or source.kind == "root"
-        sign = self.work.only(number)
-        if source.kind != "root" or sign is None:
+        if source.kind != "root" or not self.work.is_single(number):
             return False
-        return any(generator in self.computed for generator in generators(sign.polynomial))
+        return not set(self.computed).isdisjoint(generators(self.work.sign(number).polynomial))
+
+    @property
+    def has_functions(self) -> bool:
+        """Is any generator a logarithm, an exponential or a power, which is not algebraic?"""
+        return not all(application.is_root for _, application in self._functions)
 
     def is_chance(self, generator: int) -> bool:
         return generator in self.work.upper
@@ -99,7 +102,7 @@ class Space:
                 options, values = self.work.facts[number].options, draws
                 if in_odds and number in self._in_odds:
                     options, values = self._in_odds[number], odds
-                row[:] = np.max([self.margin(option, values) for option in options], axis=0)
+                row[:] = self.margin(options, values)
         rows[-1, ~np.isfinite(draws).all(axis=0)] = -1
         return np.nan_to_num(rows, nan=-1)
 
@@ -117,11 +120,20 @@ class Space:
                 written[number] = tuple(Sign(by_odds(p, self._chances), r) for p, r, _ in options)
         return written
 
-    def margin(self, sign: Sign, draws: Draws) -> Draws:
-        value, size = self.floats(sign.polynomial, draws)
-        if sign.relation == "=":
-            return np.where(abs(value) <= 1e3 * ROUNDING * size, 1, -abs(value) / size)
-        return value / size + (ROUNDING if sign.relation == ">=" else -ROUNDING)
+    def margin(self, options: Iterable[Sign], draws: Draws) -> Draws:
+        """For each draw, the margin of the option that holds best."""
+        best = np.full(draws.shape[1], -np.inf)
+        for polynomial, relation, _ in options:
+            value, size = self.floats(polynomial, draws)
+            share = value / size
+            if relation == "=":
+                margin = np.where(abs(share) <= 1e3 * ROUNDING, 1, -abs(share))
+            elif relation == ">=":
+                margin = share + ROUNDING
+            else:
+                margin = share - ROUNDING
+            best = np.maximum(best, margin)
+        return best
 
     def floats(self, polynomial: Polynomial, draws: Draws) -> tuple[Draws, Draws]:
         """The polynomial's values, and the sum of its terms' sizes, which bounds the rounding."""
