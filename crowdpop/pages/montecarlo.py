@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from functools import partial
-from itertools import product
 from math import floor, log10
 
 from crowdpop.claims.published import FIGURE_3, FIGURE_3_ERROR
@@ -85,7 +84,7 @@ def _verdict(lead: ExpectedLead) -> str:
 def _columns(result: MonteCarlo) -> dict[str, tuple[MonteCarlo, str]]:
     """By title: the run and the view that a column of the table or a panel shows."""
     if result.same_split is None:
-        return {view: (result, view) for view in VIEWS}
+        return {"observed": (result, "observed"), "true": (result, "true")}
     return {
         "observed": (result, "observed"),
         "true, ρ = 1": (result, "true"),
@@ -194,10 +193,12 @@ def _variations(study: Study) -> Block:
 
 
 def _comparison(title: str, results: Mapping[str, MonteCarlo]) -> Table:
-    cells = list(product(VIEWS, ("pop", "avg")))
+    header = [title, "worlds", "observed pop", "observed avg", "true pop", "true avg"]
     rows = []
     for label, result in results.items():
-        values = _with_errors([result.estimate(system, view) for view, system in cells])
-        rows.append([label, f"{result.samples:,}", *values, _leader(result.gaps["true"])])
-    names = [f"{view} {system}" for view, system in cells]
-    return Table([title, "worlds", *names, "ahead in truth"], rows)
+        estimates = []
+        for view in VIEWS:
+            estimates += [result.estimate("pop", view), result.estimate("avg", view)]
+        leader = _leader(result.gaps["true"])
+        rows.append([label, f"{result.samples:,}", *_with_errors(estimates), leader])
+    return Table([*header, "ahead in truth"], rows)

@@ -197,8 +197,8 @@ def _with_answers(
     reasons = {"no training rating, or no list": left_out} if left_out else {}
     return replace(
         observed,
-        estimates=(*observed.estimates, *estimates),
-        comparisons=(*observed.comparisons, *comparisons),
+        estimates=observed.estimates + tuple(estimates),
+        comparisons=observed.comparisons + tuple(comparisons),
         users={**observed.users, "true": UserCount(pool.n_users, reasons)},
         true_from="aimed judgments",
     )

@@ -3,7 +3,7 @@
 Interval arithmetic rules out the other boxes, so drawing from these alone changes no distribution.
 """
 
-from itertools import product
+from itertools import product, starmap
 from typing import NamedTuple
 
 import numpy as np
@@ -70,7 +70,7 @@ def _may_hold(conditions: Program, sides: dict[Drawn, tuple[Array, Array]], boxe
         ranges[drawn] = sides.get(drawn, (1e-300, 1.0 if drawn.is_chance else 1e100))
     for step in conditions.steps:
         ends = [ranges.get(operand, (operand, operand)) for operand in step.operands]
-        at_ends = [step.function(*operands) for operands in product(*ends)]
+        at_ends = starmap(step.function, product(*ends))
         extremes = np.array(np.broadcast_arrays(*at_ends))
         is_unbounded = np.isnan(extremes).any(axis=0)
         if step.function is np.divide:

@@ -76,11 +76,11 @@ def cells_of(
 
 def program_for(cells: Mapping[ViewAndSystem, list[GroupPart]]) -> Program:
     """The program that computes every number in the cells."""
-    needed: list[Value] = []
-    for cell in cells.values():
-        for part in cell:
-            needed += [value for value in part if value is not None]
-    return Program(dict.fromkeys(needed))
+    needed: dict[Value, None] = {}
+    for part in chain.from_iterable(cells.values()):
+        needed.update(dict.fromkeys(part))
+    needed.pop(None, None)  # the score of a random order
+    return Program(needed)
 
 
 class Measured(NamedTuple):
@@ -108,9 +108,11 @@ def measure(prior: Prior, items: int, task: tuple[tuple[int, int], int]) -> Meas
     of_part: dict[GroupPart, Array] = {}
     for ranking in rankings.values():
         of_part.update(zip(ranking.parts, ranking.precision(), strict=True))
-    precision = [sum(of_part[part] for part in cell) for cell in prior.cells.values()]
-    tails = [ranking.tail for ranking in rankings.values()]
-    return Measured(np.array(precision, float), np.hstack(tails))
+    precision = np.zeros((len(prior.cells), count))
+    for row, cell in zip(precision, prior.cells.values(), strict=True):
+        for part in cell:
+            row += of_part[part]
+    return Measured(precision, np.hstack([ranking.tail for ranking in rankings.values()]))
 
 
 class _Ranking:

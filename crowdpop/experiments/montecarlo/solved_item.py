@@ -62,7 +62,7 @@ class SolvedItem:
         facts = [space.work.facts[number].options for number in _unmet_facts(space)]
         in_use = _generators_in_use(space, facts)
         self.states_split = True
-        for number in sorted([*space.free, *space.fitted]):
+        for number in sorted(space.free + list(space.fitted)):
             if space.is_rho(number) and number not in in_use and not parts(statements, Rho):
                 self._values[number], self.states_split = USUAL_SHARE, False
             else:
@@ -82,13 +82,12 @@ class SolvedItem:
     @property
     def solved(self) -> tuple[str, ...]:
         """The names of the values that follow from those drawn. The prover's own are left out."""
-        names = []
+        names, drawn = [], {each.name for each in self.drawn}
         for number in sorted(self._solutions):
             meaning = self._work.unknowns[number].meaning
-            if isinstance(meaning, Parameter | Constant | Quantity):
+            if isinstance(meaning, Parameter | Constant | Quantity) and _name(meaning) not in drawn:
                 names.append(_name(meaning))
-        drawn = {each.name for each in self.drawn}
-        return tuple(name for name in names if name not in drawn)
+        return tuple(names)
 
     def _named(self, name: Named) -> Value:
         if isinstance(name, Average):  # allowed only where every item has that value

@@ -72,12 +72,18 @@ def _plain_sampler(item: SolvedItem) -> Sampler:
         trends.append(Sides(value(trend.driver), value(trend.follower), sign))
     for spacing in parts(statements, Spacing):
         spacings.append(Program([value(spacing.expression), value(spacing.factor)]))
+    of_items, of_worlds_alone = [], []
+    for equation in item.equations:
+        if Program([equation]).own:
+            of_items.append(equation)
+        else:
+            of_worlds_alone.append(equation)
     return Sampler(
         shared=[drawn for drawn in item.drawn if drawn.is_shared],
         own=[drawn for drawn in item.drawn if not drawn.is_shared],
         conditions=Program(item.conditions),
-        world_equations=Program(each for each in item.equations if not Program([each]).own),
-        item_equations=Program(each for each in item.equations if Program([each]).own),
+        world_equations=Program(of_worlds_alone),
+        item_equations=Program(of_items),
         spacings=spacings,
         trends=trends,
     )
@@ -124,8 +130,9 @@ def _with_trends(sampler: Sampler, shape: Shape) -> tuple[Sampler, Values, Shape
     choices: list[tuple[Curve, ...]] = []
     for size in range(len(curves)):
         choices += islice(combinations(curves, size), _MOST_SETS_OF_CURVES - len(choices))
+    choices.append(curves)
     best, most = sampler, 0
-    for chosen in [*choices, curves]:
+    for chosen in choices:
         trial = replace(sampler, curves=chosen)
         values, fits = trial.worlds(default_rng(0), shape)
         if fits.sum() > most:

@@ -22,7 +22,8 @@ class Sides(NamedTuple):
         """For each world. With `must_differ`, most items also have a driver of their own."""
         driver, follower = Program([self.driver, self.sign * self.follower])(values, shape)
         order = driver.argsort()
-        driver, follower = (np.take_along_axis(side, order, 1) for side in (driver, follower))
+        driver = np.take_along_axis(driver, order, 1)
+        follower = np.take_along_axis(follower, order, 1)
         falls = np.diff(follower) < -TREND_TOLERANCE * abs(follower[:, 1:])
         holds: Array = np.isfinite(driver + follower).all(axis=1) & ~falls.any(axis=1)
         if must_differ:
@@ -46,7 +47,7 @@ class Pairing(NamedTuple):
     sides: Program
 
     def apply(self, values: Values, shape: Shape) -> None:
-        givers, takers = (side.argsort() for side in self.sides(values, shape))
+        givers, takers = np.argsort(self.sides(values, shape))
         for drawn in self.moved:
             handed = np.take_along_axis(values[drawn], givers, 1)
             np.put_along_axis(values[drawn], takers, handed, 1)
