@@ -147,11 +147,12 @@ def named_claims(namespace: Mapping[str, object]) -> Iterator[tuple[str, Claim]]
             yield name, cast(Claim, claim)
 
 
-def _members(value: Any) -> Iterable[tuple[object, object]]:
+def _members(value: Any) -> Any:
+    """The pairs of a key and a member, if the value has any."""
     if issubclass(type(value), list | tuple):
         return enumerate(value)
     if issubclass(type(value), dict):
-        return dict.items(value)
+        return value.items()
     if issubclass(type(value), type):
         return vars(value).items()
     return ()

@@ -95,7 +95,7 @@ def project_of(decisions: Mapping[str, Decision]) -> Project:
 
 def _add_file(project: Project, lemmas: Lemmas, proved: Mapping[str, Decision]) -> None:
     module = _module_name(list(proved), project)
-    lines = []
+    lines: list[str] = []
     for name, decision in proved.items():
         try:
             stated = _theorems(name, decision, lemmas)

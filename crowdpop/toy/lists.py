@@ -5,7 +5,7 @@ are counted together, so a catalogue with many copies costs little more than one
 """
 
 from collections.abc import Mapping, Sequence
-from functools import cache, cmp_to_key
+from functools import cache, cmp_to_key, lru_cache
 from math import comb
 from typing import TypeAlias
 
@@ -111,16 +111,23 @@ class ShownLists:
 
     def _by_items_left(self, cohort: int, copies: Mapping[int, int], limit: int) -> list[Value]:
         """The shares of a cohort's users who have 0, 1, ... of these left, below a limit."""
-        shares = [ONE]
-        for item, count in copies.items():
-            left = self._left[cohort][item]
-            following = [ZERO] * min(len(shares) + count, limit)
-            for own in range(min(count + 1, limit)):
-                chance = comb(count, own) * left**own * (1 - left) ** (count - own)
-                for others, share in enumerate(shares[: limit - own]):
-                    following[others + own] += share * chance
-            shares = following
-        return shares
+        kinds = [(self._left[cohort][item], count) for item, count in copies.items()]
+        return _by_number_left(tuple(kinds), limit)
+
+
+@lru_cache(maxsize=256)
+def _by_number_left(kinds: tuple[tuple[Value, int], ...], limit: int) -> list[Value]:
+    """Each kind of item is given by the chance that a copy is left, and the number of copies."""
+    if not kinds:
+        return [ONE]
+    left, count = kinds[-1]
+    before = _by_number_left(kinds[:-1], limit)
+    shares = [ZERO] * min(len(before) + count, limit)
+    for own in range(min(count + 1, limit)):
+        chance = comb(count, own) * left**own * (1 - left) ** (count - own)
+        for others, share in enumerate(before[: limit - own]):
+            shares[others + own] += share * chance
+    return shares
 
 
 @cmp_to_key
