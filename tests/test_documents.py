@@ -9,10 +9,11 @@ from types import SimpleNamespace
 
 import matplotlib.path
 import pytest
+from flint import fmpq_mpoly_ctx
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
-from sympy import symbols
+from sympy import cancel, expand, symbols, sympify
 
 import crowdpop
 from crowdpop.documents import formats, terminal, tree
@@ -20,7 +21,9 @@ from crowdpop.documents.drawing import as_figure, image
 from crowdpop.documents.joining import join
 from crowdpop.documents.latex_text import escape
 from crowdpop.pages.figures import grouped_bars, legend, panels
+from crowdpop.pages.polynomials import Printer
 from crowdpop.pages.scores import math
+from crowdpop.prover.kernel.questions import Sign
 
 HOSTILE = [
     r"\input{secret} \end{document} %#$&^_~{}",
@@ -158,6 +161,22 @@ def test_a_long_fraction_can_break_across_lines():
     assert (terms[0], len(terms)) == (r"[r] \,/\, [1 ", 21)
 
 
+RING = fmpq_mpoly_ctx.get(("rho", "r_x", "pop"))
+sums = st.dictionaries(st.tuples(*[st.integers(0, 2)] * 3), st.integers(-3, 3), max_size=4)
+polynomials = st.builds(lambda a, b: RING.from_dict(a) * RING.from_dict(b), sums, sums).filter(bool)
+
+
+@settings(max_examples=60)
+@given(top=polynomials, bottom=polynomials)
+def test_a_printed_polynomial_has_the_value_of_the_polynomial(top, bottom):
+    printer = Printer(RING.names())
+    exact = sympify(str(top))
+    assert cancel(sympify(printer.quotient(top, bottom).text) - exact / sympify(str(bottom))) == 0
+    left, relation, right = re.split(" ([<>]) ", printer.sign(Sign(top, ">")).text)
+    gap = sympify(left) - sympify(right)
+    assert expand((gap if relation == ">" else -gap) - exact) == 0
+
+
 def test_markdown_shows_formulas_as_code_once_github_would_stop_rendering_them():
     document = tree.Document("", tree.Bullets([tree.Math(r"\hat{f}", "f_hat")] * 1000))
     lines = formats.source(document, ".md").splitlines()
@@ -242,6 +261,9 @@ def test_render_refuses_what_it_does_not_know():
     assert json.loads(crowdpop.render(crowdpop.check(), "json"))["verdicts"]
 
 
-def test_the_terminal_writer_needs_no_matplotlib():
-    code = "import sys, crowdpop.cli.output; assert 'matplotlib' not in sys.modules"
-    subprocess.run([sys.executable, "-c", code], check=True)
+def test_printing_imports_no_other_writer():
+    code = "import sys, crowdpop.cli.output; print(*sys.modules)"
+    imported = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    assert {"matplotlib", "crowdpop.documents.html", "crowdpop.documents.latex"}.isdisjoint(
+        imported
+    )

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 if TYPE_CHECKING:
     import matplotlib.figure
@@ -94,6 +94,14 @@ class Numbered:
 class Table:
     header: Sequence[Text]
     rows: Sequence[Sequence[Text]]
+
+    @classmethod
+    def of(cls, rows: Sequence[Mapping[Any, Text]]) -> "Table":
+        """From rows that give each cell by its column's title. A missing cell is a dash."""
+        titles: dict[Text, Text] = {}
+        for row in sorted(rows, key=len, reverse=True):
+            titles |= dict.fromkeys(row, "-")
+        return cls(list(titles), [list({**titles, **row}.values()) for row in rows])
 
 
 @dataclass(frozen=True)

@@ -18,12 +18,12 @@ GUARANTEES = {
 
 
 def document(result: Atlas) -> Document:
-    weakest = []
+    weakest, new = [], 0
     for question in QUESTIONS:
         for model in result.weakest(*question):
             is_in_paper = question in TABLE_1_GUARANTEES.get(model.names, ())
             weakest.append([GUARANTEES[question], *model.names, "yes" if is_in_paper else "new"])
-    new = sum(row[-1] == "new" for row in weakest)
+            new += not is_in_paper
     states: list[list[Text]] = []
     for stage, choices in STAGES.items():
         for state in choices[1:]:
@@ -53,12 +53,12 @@ def document(result: Atlas) -> Document:
 def _models(result: Atlas) -> Table:
     rows = []
     for model in result.models:
-        row: list[Text] = list(model.names)
+        row: dict[str, Text] = dict(zip(STAGES, model.names, strict=True))
         for verdict in model.check.verdicts:
-            status = verdict.status
-            row.append(Strong(status) if status == Status.PROVED else status)
+            status = Strong(verdict.status) if verdict.status == Status.PROVED else verdict.status
+            row[f"{verdict.ranker}, {verdict.target}"] = status
         rows.append(row)
-    return Table(list(STAGES) + list(map(", ".join, QUESTIONS)), rows)
+    return Table.of(rows)
 
 
 def _tally(result: Atlas) -> str:

@@ -1,6 +1,6 @@
 """The evidence for a decision: its proof, or its counterexample as a table."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from itertools import combinations, product
 
 from crowdpop.documents import terminal
@@ -45,30 +45,34 @@ def counterexample_blocks(goal: syntax.Statement, example: Counterexample) -> li
 
 def world_blocks(title: str, world: World, more: Mapping[str, Expression]) -> list[Block]:
     """What all items share, then a row for each: its own values, and those of `more`."""
+    rows = []
+    for place, (item, valuation) in enumerate(zip(world.items, world.valuations, strict=True)):
+        row: dict[Text, str] = {"item": LABELS[place]}
+        if max(world.copies) > 1:
+            row["copies"] = f"{world.copies[place]:,}"
+        for parameter in world.network.parameters:
+            if parameter.variable.by_item:
+                row[parameter_name(parameter)] = number(valuation.named(parameter))
+        for name in item.others:
+            if name.endswith("_i"):
+                row[Code(name)] = number(getattr(item, name))
+        for name, expression in more.items():
+            if name not in map(terminal.plain, row):
+                row[Code(name)] = number(valuation.value(expression))
+        rows.append(row)
+    table = Table.of(rows)
+    if len(table.header) > _MOST_COLUMNS:
+        header, *lines = zip(table.header, *table.rows, strict=True)
+        table = Table(header, lines)
+
     shared: list[Text] = []
-    columns: dict[Text, list[str]] = {"item": list(LABELS[: len(world.items)])}
-    if max(world.copies) > 1:
-        columns["copies"] = [f"{count:,}" for count in world.copies]
     for parameter in world.network.parameters:
-        values = [number(valuation.named(parameter)) for valuation in world.valuations]
-        if parameter.variable.by_item:
-            columns[parameter_name(parameter)] = values
-        else:
-            shared.append([parameter_name(parameter), f" = {values[0]}"])
+        if not parameter.variable.by_item:
+            value = world.valuations[0].named(parameter)
+            shared.append([parameter_name(parameter), f" = {number(value)}"])
     for name, value in world.constants.items():
         shared.append([Code(name), f" = {number(value)}"])
-    for name in world.items[0].others:
-        if name.endswith("_i"):
-            columns[Code(name)] = [number(getattr(item, name)) for item in world.items]
-    for name, expression in more.items():
-        if name not in map(terminal.plain, columns):
-            columns[Code(name)] = list(map(number, world.values(expression)))
-
-    lines: list[Sequence[Text]] = [list(columns), *zip(*columns.values(), strict=True)]
-    if len(columns) > _MOST_COLUMNS:
-        lines = list(zip(*lines, strict=True))
-    opening: Text = [title, ", with ", joined(", ", shared)] if shared else title
-    return [Paragraph([opening, ":"]), Table(lines[0], lines[1:])]
+    return [Paragraph([title, ", with " if shared else "", joined(", ", shared), ":"]), table]
 
 
 def _shown(goal: syntax.Statement, world: World) -> dict[str, Expression]:
@@ -76,8 +80,7 @@ def _shown(goal: syntax.Statement, world: World) -> dict[str, Expression]:
     if isinstance(goal, syntax.Trend):
         return {goal.driver.text: goal.driver, goal.follower.text: goal.follower}
     if isinstance(goal, syntax.Independence):
-        mass = world.valuations[0].mass
-        return {str(each): each for each in _told_equal(goal) if sign(mass(each.given))}
+        return _told_equal(goal, world)
     scores: dict[str, Expression] = {}
     metrics: dict[str, Expression] = {}
     for term, group in product(parts(goal, Term), world.groups):
@@ -90,29 +93,31 @@ def _shown(goal: syntax.Statement, world: World) -> dict[str, Expression]:
     return scores | metrics
 
 
-def _told_equal(independence: syntax.Independence) -> list[Probability]:
+def _told_equal(independence: syntax.Independence, world: World) -> dict[str, Expression]:
     """The probabilities that an independence says are equal, across items or within one."""
     found = [average.own for average in shared_probabilities(independence)]
     if independence.right:
         event = outcomes(independence.left)[0]
         for given, other in product(outcomes(independence.given), outcomes(independence.right)):
             found.append(Probability(event, other + given))
-    return found
+    return {str(each): each for each in found if sign(world.valuations[0].mass(each.given))}
 
 
 def _orders(goal: Comparison, example: Counterexample) -> Text:
     if len(example.world.items) == 1:
         return ""
-    scores = {term.ranker.name: term.ranker.score for term in parts(goal, Term)}
+    verbs = {}
+    for term in parts(goal, Term):
+        if term.ranker.score is None:
+            verbs[term.ranker.name] = "may show"
+            continue
+        for first, second in combinations(example.world.values(term.ranker.score), 2):
+            if sign(first - second) == 0:
+                verbs[term.ranker.name] = "has a tie, so it may show"
     sentences: list[Text] = []
     for name, order in example.orders.items():
-        score, verb = scores.get(name), "shows"
-        if score is None:
-            verb = "may show" if name in scores else verb
-        elif any(sign(x - y) == 0 for x, y in combinations(example.world.values(score), 2)):
-            verb = "has a tie, so it may show"
         listing = ", then ".join(LABELS[place] for place in order)
-        sentences.append([Code(name), f" {verb} {listing}."])
+        sentences.append([Code(name), f" {verbs.get(name, 'shows')} {listing}."])
     return joined(" ", sentences)
 
 

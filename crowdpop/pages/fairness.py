@@ -1,6 +1,7 @@
 """The null test: a verdict per protocol, and original beside shuffled data."""
 
 from functools import partial
+from itertools import product
 
 from crowdpop.documents.tree import Block, Bullets, Document, Figure, Heading, PageOnly, Table
 from crowdpop.evaluation.estimates import Estimate
@@ -83,30 +84,26 @@ def _name(result: Fairness, verdict: ProtocolVerdict) -> str:
     return verdict.protocol
 
 
-def _estimates(
-    result: Fairness, verdict: ProtocolVerdict, metric: str, data: str
-) -> list[Estimate | None]:
-    """One for each system."""
-    where = {"protocol": verdict.protocol, "view": verdict.view, "metric": metric, "data": data}
-    return [result.find(system=system, **where) for system in result.systems]
-
-
 def _table(result: Fairness, verdict: ProtocolVerdict) -> Table:
-    header = [_name(result, verdict), "metric", *DATA]
-    if verdict.view == "true":
-        header += [f"judged share, {data}" for data in DATA]
     rows = []
-    for metric in result.metrics:
-        original = _estimates(result, verdict, metric, "original")
-        shuffled = _estimates(result, verdict, metric, "shuffled")
-        for system, *cells in zip(result.systems, original, shuffled, strict=True):
-            row = [system, metric, *map(shared.with_interval, cells)]
-            for cell in cells:
-                if cell and cell.judged_share is not None:
-                    row.append(f"{cell.judged_share:.1%}")
-            if any(cells):
-                rows.append(row)
-    return Table(header, rows)
+    for metric, system in product(result.metrics, result.systems):
+        row = {_name(result, verdict): system, "metric": metric}
+        shares = {}
+        for data in DATA:
+            estimate = _estimate(result, verdict, system, metric, data)
+            row[data] = shared.with_interval(estimate)
+            if estimate and estimate.judged_share is not None:
+                shares[f"judged share, {data}"] = f"{estimate.judged_share:.1%}"
+        if {row["original"], row["shuffled"]} != {"-"}:
+            rows.append(row | shares)
+    return Table.of(rows)
+
+
+def _estimate(
+    result: Fairness, verdict: ProtocolVerdict, system: str, metric: str, data: str
+) -> Estimate | None:
+    where = {"protocol": verdict.protocol, "view": verdict.view}
+    return result.find(system=system, metric=metric, data=data, **where)
 
 
 def _bars(result: Fairness, verdicts: list[ProtocolVerdict], title: str) -> Drawing:
@@ -114,7 +111,9 @@ def _bars(result: Fairness, verdicts: list[ProtocolVerdict], title: str) -> Draw
     for column, verdict in zip(grid.T, verdicts, strict=True):
         column[0].set_title(f"{_name(result, verdict)}: {VERDICT_WORDS[verdict.fair]}", fontsize=9)
         for axes, metric in zip(column, result.metrics, strict=True):
-            series = {data: _estimates(result, verdict, metric, data) for data in DATA}
+            series = {}
+            for data in DATA:
+                series[data] = [_estimate(result, verdict, s, metric, data) for s in result.systems]
             grouped_bars(axes, result.systems, series, ylabel=metric)
     legend(drawn)
     return drawn

@@ -41,7 +41,7 @@ def panels(
         axes.tick_params(labelsize=8)
         axes.locator_params(axis="y", nbins=4)  # much of the time of drawing goes into ticks
     if title:
-        figure.suptitle(printable(title), fontsize=11, parse_math=False)
+        figure.suptitle(_literal(title), fontsize=11)
     return figure, grid
 
 
@@ -62,17 +62,12 @@ def grouped_bars(
             if bar is None or bar.value is None:
                 axes.annotate("n/a", (x, 0), ha="center", va="bottom", fontsize=7, color="#666666")
                 continue
-            axes.bar(x, bar.value, width * 0.92, color=colour, label=label)
+            axes.bar(x, bar.value, width * 0.92, color=colour, label=_literal(label))
             if bar.low is not None and bar.high is not None:
                 axes.vlines(x, bar.low, bar.high, color="black", linewidth=1)
-    slanted = max(map(len, groups)) * len(groups) > 32
-    axes.set_xticks(
-        range(len(groups)),
-        [printable(group) for group in groups],
-        rotation=30 if slanted else 0,
-        ha="right" if slanted else "center",
-        parse_math=False,
-    )
+    is_crowded = max(map(len, groups)) * len(groups) > 32
+    slant: dict[str, Any] = {"rotation": 30, "ha": "right"} if is_crowded else {}
+    axes.set_xticks(range(len(groups)), list(map(_literal, groups)), **slant)
     axes.set_xlim(-0.6, len(groups) - 0.4)
     axes.set_ylim(bottom=0)
     axes.set_ylabel(ylabel, fontsize=9)
@@ -83,14 +78,10 @@ def legend(figure: Drawing) -> None:
     entries: dict[str, Any] = {}
     for axes in figure.axes:
         handles, labels = axes.get_legend_handles_labels()
-        entries.update(zip(map(printable, labels), handles, strict=True))
-    drawn = figure.legend(
-        entries.values(),
-        entries.keys(),
-        loc="outside lower center",
-        ncols=4,
-        frameon=False,
-        fontsize=9,
-    )
-    for text in drawn.get_texts():
-        text.set_parse_math(False)
+        entries.update(zip(labels, handles, strict=True))
+    figure.legend(entries.values(), entries, loc="outside lower center", ncols=4, frameon=False)
+
+
+def _literal(name: str) -> str:
+    """Matplotlib would read what stands between two dollars as a formula."""
+    return printable(name).replace("$", r"\$")

@@ -110,13 +110,14 @@ def page(finding: Finding) -> Document:
 
 
 def _origin(claim: Claim) -> Block:
-    credit = ""
-    if claim.source:
-        credit = f"Cañamares and Castells, {claim.source}" if is_papers(claim) else claim.source
-        credit = f"{credit}:" if claim.quote else f"From {credit}."
-    elif is_papers(claim):
-        credit = "This is in neither the paper nor the poster."
-    return [credit, tree.Quotation(claim.quote)] if claim.quote else credit
+    credit = claim.source
+    if credit and is_papers(claim):
+        credit = f"Cañamares and Castells, {credit}"
+    if claim.quote:
+        return [credit and f"{credit}:", tree.Quotation(claim.quote)]
+    if credit:
+        return f"From {credit}."
+    return "This is in neither the paper nor the poster." if is_papers(claim) else ""
 
 
 def _statements(outcomes: Sequence[Outcome]) -> Block:
@@ -185,8 +186,10 @@ def _scores(answer: Answer) -> list[Block]:
 def _numbers(finding: Finding) -> Block:
     blocks: list[Block] = [Heading("Counted exactly")] if finding.examples else []
     for example in finding.examples:
-        worlds = [world_blocks("A catalogue", world, {}) for world in example.worlds]
-        blocks += [Paragraph(prose(example.text)), worlds, _facts(example)]
+        blocks.append(Paragraph(prose(example.text)))
+        for world in example.worlds:
+            blocks += world_blocks("A catalogue", world, {})
+        blocks.append(_facts(example))
     if isinstance(finding, EmpiricalFinding) and finding.measurements:
         blocks.append(Heading("The measurements"))
         for each in finding.measurements:

@@ -92,9 +92,9 @@ def _joint_distribution(assumption: Assumption) -> Block:
     variables = [variable.name for variable in assumption.network.variables]
     algebra = Algebra(assumption, [])
     rows = []
-    for values in product((True, False), repeat=len(variables)):
-        outcome = tuple(zip(variables, values, strict=True))
+    for values in product(["yes", "no"], repeat=len(variables)):
+        row: dict[str, Text] = dict(zip(variables, values, strict=True))
+        outcome = tuple((name, row[name] == "yes") for name in variables)
         if assumption.setting.can_occur(outcome):
-            row: list[Text] = ["yes" if value else "no" for value in values]
-            rows.append([*row, math(algebra.general(Probability(outcome)))])
-    return tree.Table([*variables, "probability"], rows)
+            rows.append(row | {"probability": math(algebra.general(Probability(outcome)))})
+    return tree.Table.of(rows)

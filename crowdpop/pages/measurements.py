@@ -28,7 +28,7 @@ PREMISES = {
     "propensities": ", if the propensities are right",
     "known column": ", if the items were assigned at random",
 }
-VIEW_COLOURS = dict(zip(VIEW_MEANINGS, (COLOURS[0], COLOURS[2], COLOURS[1]), strict=True))
+VIEW_COLOURS = {"true": COLOURS[0], "judged": COLOURS[2], "observed": COLOURS[1]}
 INTERVALS = (
     "Brackets are 95% intervals with users as the sampling unit. A system beats another when a "
     "paired test, Holm-corrected over all pairs and metrics in that view, gives p < 0.05."
@@ -79,10 +79,6 @@ def remarks(result: Measurements) -> list[str]:
     return lines
 
 
-def label(system: str) -> str:
-    return f"{system} (skyline)" if system in SKYLINES else system
-
-
 def with_interval(estimate: Estimate | None) -> str:
     """A value, with its interval if it has one."""
     if estimate is None:
@@ -103,22 +99,20 @@ def with_interval(estimate: Estimate | None) -> str:
 def metric_table(result: Measurements, metric: str, **where: str) -> Table:
     """A row for each system and a column for each view, beside any that the paper published."""
     published = FIGURE_5 | FIGURE_6 if result.ratings.name == "CM100k" else {}
-    scenario = where.get("scenario", "")
-    columns = {metric: [label(system) for system in result.systems]}
-    for view in views_of(result, metric=metric, **where):
-        cells = [result.find(system=s, metric=metric, view=view, **where) for s in result.systems]
-        columns[view] = [with_interval(cell) for cell in cells]
-        shares = [cell and cell.judged_share for cell in cells]
-        if any(share is not None for share in shares):
-            columns["judged share"] = [_shown(share, ".1%") for share in shares]
-        theirs = [published.get((scenario, system, metric, view)) for system in result.systems]
-        if any(theirs):
-            columns[f"published {view}"] = [_shown(value, ".4f") for value in theirs]
-    return Table(list(columns), list(zip(*columns.values(), strict=True)))
-
-
-def _shown(value: object, form: str) -> str:
-    return "-" if value is None else format(value, form)
+    views = views_of(result, metric=metric, **where)
+    rows = []
+    for system in result.systems:
+        row = {metric: f"{system} (skyline)" if system in SKYLINES else system}
+        for view in views:
+            estimate = result.find(system=system, metric=metric, view=view, **where)
+            row[view] = with_interval(estimate)
+            if estimate and estimate.judged_share is not None:
+                row["judged share"] = f"{estimate.judged_share:.1%}"
+            theirs = published.get((where.get("scenario", ""), system, metric, view))
+            if theirs:
+                row[f"published {view}"] = f"{theirs:.4f}"
+        rows.append(row)
+    return Table.of(rows)
 
 
 def scope(result: Measurements, view: str, winner: str = "") -> str:
@@ -135,29 +129,24 @@ def scope(result: Measurements, view: str, winner: str = "") -> str:
 def wins(result: Measurements, metric: str, view: str, **where: str) -> str:
     """Such as "pop beats avg, random; avg beats random", with what that rests on."""
     better = Metric.parse(metric).kind.better
-    compared = select(result.comparisons, metric=metric, view=view, **where)
-    if not compared:
-        estimates = select(result.estimates, metric=metric, view=view, **where)
-        if any(row.value is not None and row.low is None for row in estimates):
-            return "not tested, since it is no mean over users"
+    if not select(result.comparisons, metric=metric, view=view, **where):
+        for estimate in select(result.estimates, metric=metric, view=view, **where):
+            if estimate.value is not None and estimate.low is None:
+                return "not tested, since it is no mean over users"
         return "no two systems could be compared"
-    found = result.differences(metric=metric, view=view, **where)
-    if not found:
-        return "no significant difference"
     losers: dict[str, list[str]] = {}
-    for row in found:
+    for row in result.differences(metric=metric, view=view, **where):
         losers.setdefault(row.first, []).append(row.second)
+    if not losers:
+        return "no significant difference"
     clauses = []
     for system in sorted(losers, key=lambda system: -len(losers[system])):
-        others = ", ".join(losers[system])
-        if better == 0:
-            clauses.append(f"{system} is above {others}")
-        elif view == "true":
-            clauses.append(f"{system} beats {others}")
-        else:
-            clauses.append(f"{system} beats {others}{scope(result, view, system)}")
-    if better == 0:
-        return f"{'; '.join(clauses)} (neither way is better in itself)"
+        clause = f"{system} {'beats' if better else 'is above'} {', '.join(losers[system])}"
+        if better and view != "true":
+            clause += scope(result, view, system)
+        clauses.append(clause)
+    if not better:
+        return "; ".join(clauses) + " (neither way is better in itself)"
     direction = " (lower is better)" if better < 0 else ""
     return "; ".join(clauses) + direction + scope(result, view)
 
@@ -174,6 +163,7 @@ def metric_blocks(result: Measurements, **where: str) -> list[Block]:
 
 
 def reversal_lines(result: Measurements, **where: str) -> list[str]:
+    """A sentence for each pair of systems that the test and the truth put in opposite orders."""
     metrics: dict[tuple[str, str], list[str]] = {}
     for win in result.reversals(**where):
         metrics.setdefault((win.first, win.second), []).append(win.metric)
@@ -194,12 +184,14 @@ def view_bars(
     views: list[str],
     **where: str,
 ) -> None:
-    series = {}
+    """A group of bars for each system, with a bar for each view. A star marks a skyline."""
+    series, colours = {}, []
     for view in views:
+        colours.append(VIEW_COLOURS[view])
         series[view] = [result.find(system=s, metric=metric, view=view, **where) for s in systems]
     names = [f"{system}*" if system in SKYLINES else system for system in systems]
     ylabel = f"{views[0]} {metric}" if len(views) == 1 else metric
-    grouped_bars(axes, names, series, ylabel=ylabel, colours=[VIEW_COLOURS[v] for v in views])
+    grouped_bars(axes, names, series, ylabel=ylabel, colours=colours)
 
 
 def shape_figure(ratings: Ratings) -> Drawing:

@@ -32,6 +32,8 @@ _LONGEST_FORMULA = 420  # characters in the terminal
 
 @dataclass
 class Line:
+    """One numbered step: its reason, what it states, and the numbers of the steps that it uses."""
+
     opening: Text
     statements: list[Text]
     cites: list[int] = field(default_factory=list)
@@ -42,8 +44,7 @@ class Line:
     def text(self) -> Text:
         cites = ""
         if self.cites:
-            numbers = [str(number) for number in self.cites]
-            cites = f" (by {listed(numbers)})"
+            cites = f" (by {listed(list(map(str, self.cites)))})"
         return [self.opening, joined(" and ", self.statements), self.closing, cites, "."]
 
 
@@ -64,11 +65,6 @@ class Steps:
         outline.take(proof.steps)
         names = names_of(list(outline.unknowns.values()), self.network)
         self.printer.names.update(zip(outline.unknowns, names, strict=True))
-        self.printer.positive = []
-        for entry in outline.entries:
-            is_supposed = outline.entries[entry.origin].fact.source.kind == "goal"
-            if len(entry.fact.options) == 1 and not is_supposed:
-                self.printer.positive.append(entry.fact.options[0].polynomial)
         for equation in outline.solutions:
             if outline.sole_item(equation) and not outline.is_supposed(equation):
                 self._cites([equation])
@@ -211,7 +207,8 @@ class Steps:
                 else:
                     pieces.append(sign(fact).polynomial)
             if not multiplier.is_constant():
-                pieces, multiplier = [multiplier, *pieces], self._one
+                pieces.insert(0, multiplier)
+                multiplier = self._one
             terms.append(self.printer.product(multiplier.coeffs()[0], pieces, is_term=True))
         pieces = [identity.result] + [sign(fact).polynomial for fact in identity.times]
         left = self.printer.product(self._one.coeffs()[0], pieces)
@@ -223,7 +220,8 @@ class Steps:
         """If the claim was denied only to be contradicted at once, say that it holds instead."""
         outline = self.outline
         entry = outline.entries[last]
-        opposed = set(entry.uses) if entry.origin == last else {last}
+        is_new = entry.origin == last  # and not an earlier fact with solutions put in
+        opposed = entry.uses if is_new else {last}
         is_only = sum(each.source.kind == "goal" for each in outline.question.facts) == 1
         for fact in opposed:
             denial, uses = outline.origin(fact), outline.entries[fact].uses | (opposed - {fact})
@@ -235,8 +233,8 @@ class Steps:
                     gap = "a long product of factors whose signs are now known, and the claim holds"
                 self._add(Line("So the gap is ", [gap], cites))
                 return
-        if entry.origin != last:
-            opposed = {entry.origin, *entry.uses}
+        if not is_new:
+            opposed = entry.uses | {entry.origin}
         self._add(Line("That is a contradiction", [], self._cites(opposed)))
 
     def _gap(self, denial: Entry, uses: Set[int]) -> Math:
@@ -250,6 +248,7 @@ class Steps:
 
 
 def _short(write: Callable[..., Math], *arguments: object) -> Text:
+    """The formula that `write` gives, unless it is too long to be of use."""
     with suppress(TooLarge):
         formula = write(*arguments)
         if len(formula.text) <= _LONGEST_FORMULA:

@@ -20,11 +20,6 @@ from crowdpop.prover.atlas import atlas
 from crowdpop.prover.decisions import Status
 
 Pages = Mapping[str, Document]  # by their paths within the folder
-_OVERVIEWS: dict[str, Callable[[Ledger], Document]] = {
-    "foundations.md": foundations.document,
-    "table-1.md": table_1.document,
-    "atlas.md": lambda ledger: display.document_of(atlas()),
-}
 
 
 @dataclass(frozen=True, repr=False)
@@ -104,24 +99,24 @@ def _on_the_paper(
 ) -> Report:
     # Simulated results have a folder of their own, so they can never replace real ones.
     place = index.SIMULATED_FOLDER if runs.crowd.simulated else ""
-    experiments: dict[str, Callable[[], Document]] = {
-        f"{place}scenarios.md": lambda: scenarios.document(runs.figure_5),
-        f"{place}knn.md": lambda: scenarios.document(runs.figure_6),
-        f"{place}fairness-b.md": lambda: display.document_of(runs.null_test_of_b),
-        "montecarlo.md": lambda: montecarlo.document(runs.figure_3),
+    experiments: dict[str, tuple[str, Callable[[Any], Document]]] = {
+        f"{place}scenarios.md": ("figure_5", scenarios.document),
+        f"{place}knn.md": ("figure_6", scenarios.document),
+        f"{place}fairness-b.md": ("null_test_of_b", display.document_of),
+        "montecarlo.md": ("figure_3", montecarlo.document),
     }
     if runs.movielens:
-        experiments["movielens.md"] = lambda: display.document_of(runs.figure_1)
-        experiments["fairness.md"] = lambda: display.document_of(runs.null_test)
+        experiments["movielens.md"] = "figure_1", display.document_of
+        experiments["fairness.md"] = "null_test", display.document_of
     if folder:
-        proofs = map(finding.page_of, papers_claims())
-        folder.require_free([index.NAME, *_OVERVIEWS, *proofs, *experiments])
+        names = [index.NAME, "foundations.md", "table-1.md", "atlas.md", *experiments]
+        folder.require_free(names + list(map(finding.page_of, papers_claims())))
     elif runs.crowd.simulated:
         display.keep_real_results(out)
 
     pages = {}
-    for done, (name, run) in enumerate(experiments.items(), 1):
-        pages[name] = run()
+    for done, (name, (run, describe)) in enumerate(experiments.items(), 1):
+        pages[name] = describe(getattr(runs, run))
         if progress:
             progress(done, len(experiments) + 1)
     ledger = papers_ledger(runs)
@@ -153,7 +148,11 @@ def _on_own_claims(out: Path, folder: ReportFolder | None, module: Path) -> Repo
 
 def symbolic_pages(ledger: Ledger) -> Pages:
     """The paper's pages that depend on no data."""
-    pages = {name: make(ledger) for name, make in _OVERVIEWS.items()}
+    pages = {
+        "foundations.md": foundations.document(ledger),
+        "table-1.md": table_1.document(ledger),
+        "atlas.md": display.document_of(atlas()),
+    }
     for found in ledger.theory.findings:
         pages[finding.page_of(found.claim)] = _claim_page(found)
     return pages

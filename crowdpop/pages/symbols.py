@@ -38,9 +38,13 @@ def symbol(name: str) -> Math:
         word = rf"\{word}"
     elif len(word) > 1 or not word.isascii():
         word = upright(word)
-    index = ",".join(filter(None, [digits, upright(label) if len(label) > 1 else label]))
-    if index:
-        word += f"_{index}" if len(index) == 1 else f"_{{{index}}}"  # GitHub counts the braces
+    if len(label) > 1:
+        label = upright(label)
+    index = f"{digits},{label}".strip(",")
+    if len(index) > 1:
+        word += f"_{{{index}}}"
+    elif index:
+        word += f"_{index}"  # GitHub counts a page's braces
     return Math(f"{{{word}{primes}}}" if primes else word, name)
 
 
@@ -78,6 +82,7 @@ def parameter_name(parameter: Parameter) -> Math:
 
 def number(value: Value, digits: int = 6) -> str:
     """A fraction as it is, with its decimal beside it where that helps; otherwise the decimal."""
+    value = tidy(value)
     decimal = f"{float(value):.{digits}g}"
     exact = spelt_number(value)
     if decimal == "1" and exact != "1":  # a probability next to 1 is told by its distance
@@ -86,6 +91,5 @@ def number(value: Value, digits: int = 6) -> str:
         return f"1 + {float(value - 1):.3g}"
     if len(exact) > _LONGEST_FRACTION:
         return f"≈ {decimal}"
-    value = tidy(value)
     is_plain = isinstance(value, Fraction) and (value.denominator <= 20 or value.denominator == 100)
     return exact if is_plain else f"{exact} ({decimal})"

@@ -6,7 +6,7 @@ from crowdpop.documents.tree import Block, Heading, Link, Paragraph, Strong, Tab
 from crowdpop.language.names import NAMED_CASES
 from crowdpop.pages.finding import link_to, prose
 from crowdpop.pages.scores import score_blocks
-from crowdpop.prover.check import QUESTIONS, check
+from crowdpop.prover.check import check
 from crowdpop.prover.decisions import Status
 
 _WORDS: dict[Status, Text] = {Status.PROVED: Strong("optimal"), Status.REFUTED: "not always"}
@@ -26,13 +26,17 @@ _OPTIMAL = (
 def document(ledger: Ledger) -> tree.Document:
     cases = {name: check(name) for name in NAMED_CASES} | {"no assumption": check()}
     sentences: list[Text] = []
-    rows: list[list[Text]] = []
+    rows = []
     derivations: list[Block] = []
     for name, case in cases.items():
         sentences.append([Strong(f"{name.capitalize()}."), " ", case.sentence])
-        rows.append([name, *(_WORDS.get(each.status, "unknown") for each in case.verdicts)])
+        row: dict[Text, Text] = {"case": name}
+        for verdict in case.verdicts:
+            row[tree.Code(verdict.ranker), f", {verdict.target}"] = _WORDS.get(
+                verdict.status, "unknown"
+            )
+        rows.append(row)
         derivations += [Heading(f"The scores: {name}"), score_blocks(case.assumption)]
-    questions: list[Text] = [[tree.Code(ranker), f", {target}"] for ranker, target in QUESTIONS]
     subcases: list[list[Text]] = []
     for subcase, ids in _SUBCASES.items():
         for claim_id in ids:
@@ -42,7 +46,7 @@ def document(ledger: Ledger) -> tree.Document:
     blocks: Block = [
         "With fully independent items, the population's scores and one order for all:",
         tree.Bullets(sentences),
-        Table(["case", *questions], rows),
+        Table.of(rows),
         Paragraph([prose(_OPTIMAL), atlas, " has every other combination of assumptions."]),
         Heading("Within relevance independence"),
         Table(["subcase", "claim", "status", "paraphrase"], subcases),
