@@ -13,7 +13,7 @@ from crowdpop.language.tree import Average, Constant, Event, Expression, Functio
 from crowdpop.model import meaning, numbers
 from crowdpop.model.meaning import TRAINING, Named, Valuation, Value, pair_clauses, within
 from crowdpop.model.means import Kind, mean_shown
-from crowdpop.model.network import PAPER, RHO, Network, Parameter
+from crowdpop.model.network import PAPER, Network, Parameter
 from crowdpop.model.numbers import exact, holds, sign, spelt_number, tidy
 from crowdpop.model.setting import Setting
 
@@ -197,15 +197,16 @@ class Exact(Valuation):
     def __init__(self, world: World, item: Item) -> None:
         super().__init__(world.network)
         self.world = world
-        self.item = item.to_dict()
+        own = item.to_dict() | {"rho": world.rho}
+        self._own = {name: exact(value) for name, value in own.items()}
 
     def named(self, name: Named) -> Value:
-        if name == RHO:
-            return exact(self.world.rho)
+        if isinstance(name, Parameter):
+            return self._own[name.name]
         if isinstance(name, Average):
             return self._average(name)
-        values = self.world.constants if isinstance(name, Constant) else self.item
-        if name.name not in values and not isinstance(name, Parameter):
+        values = self.world.constants if isinstance(name, Constant) else self._own
+        if name.name not in values:
             raise CrowdpopError(
                 f"This world has no value for {name.name}. Give `worlds` the ranker."
             )
