@@ -1,6 +1,6 @@
 """Taking polynomials apart."""
 
-from math import comb, prod
+from math import prod
 from typing import Any
 
 from flint import fmpq
@@ -49,17 +49,17 @@ def coefficients(polynomial: Polynomial, generator: int) -> list[Polynomial]:
     variable = polynomial.context().gen(generator)
     found = []
     while not polynomial.is_zero():
-        found.append(polynomial.subs({generator: 0}))
-        polynomial = (polynomial - found[-1]) / variable
+        polynomial, coefficient = divmod(polynomial, variable)
+        found.append(coefficient)
     return found
 
 
 def bernstein_coefficients(by_degree: list[Polynomial]) -> list[Polynomial]:
     """The coefficients of xᵏ (1 - x)ⁿ⁻ᵏ, from those of xᵏ."""
-    top = len(by_degree) - 1
-    found = []
-    for k in range(top + 1):
-        found.append(sum(comb(top - j, k - j) * by_degree[j] for j in range(k + 1)))
+    found = list(by_degree)
+    for last in range(len(found), 1, -1):  # as in Pascal's triangle
+        for k in range(1, last):
+            found[k] = found[k] + found[k - 1]
     return found
 
 

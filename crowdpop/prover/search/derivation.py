@@ -3,9 +3,11 @@
 import copy
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from functools import cache
 from itertools import combinations
 from typing import Any, NamedTuple, TypeAlias
 
+from flint import fmpq
 from flint.utils.flint_exceptions import DomainError
 
 from crowdpop.model.network import Parameter
@@ -77,6 +79,7 @@ class Derivation:
         self.arguments: dict[int, list[Quotient]] = {}  # of each root and function, as they now are
         self._known: dict[str, int] = {}  # polynomials that are not negative, with their facts
         self._not_evident: set[str] = set()
+        self._depths = _depths(question)
         for number, fact in enumerate(self.facts):
             if fact.source.kind == "range":
                 self.remember(number)
@@ -207,7 +210,7 @@ class Derivation:
         key = key_of(polynomial)
         if key not in self._known and key not in self._not_evident:
             products: list[Product] = []
-            if self._expand(polynomial, (), products) and products:
+            if self._may_be_positive(polynomial) and self._expand(polynomial, (), products):
                 self._known[key] = self.deduce(polynomial, products)
             else:
                 self._not_evident.add(key)
@@ -257,6 +260,10 @@ class Derivation:
                 for end in (0, 1):
                     yield fact.options[0].denominators[0].subs(dict.fromkeys(relevance, end))
 
+    def _may_be_positive(self, polynomial: Polynomial) -> bool:
+        """Two points within all the bounds quickly rule out most of those that are not."""
+        return all(polynomial(*point) > 0 for point in _probes(self.question.ring.nvars()))
+
     def _expand(self, polynomial: Polynomial, cited: tuple[int, ...], found: list[Product]) -> bool:
         """Write the polynomial as a positive sum of products of x and 1 - x, a generator at a time.
 
@@ -267,7 +274,7 @@ class Derivation:
                 found.append(Product(polynomial, cited))
             return bool(polynomial.leading_coefficient() >= 0) and len(found) < _MOST_PRODUCTS
         self.clock.check()
-        generator = min(generators(polynomial), key=self._depth)
+        generator = min(generators(polynomial), key=self._depths.__getitem__)
         if generator not in self.lower:
             return False
         pieces = coefficients(polynomial, generator)
@@ -281,8 +288,20 @@ class Derivation:
                 return False
         return True
 
-    def _depth(self, generator: int) -> int:
-        meaning = self.unknowns[generator].meaning
-        if not isinstance(meaning, Parameter):
-            return len(self.unknowns) + generator
-        return next(iter(self.question.items.values())).network.depths[meaning.variable.name]
+
+def _depths(question: Question) -> list[int]:
+    """How late each generator comes in the network. Those that are no parameter come last."""
+    network = next(iter(question.items.values())).network
+    count = question.ring.nvars()
+    depths = list(range(count, 2 * count))
+    for generator, (meaning, _) in enumerate(question.unknowns):
+        if isinstance(meaning, Parameter):
+            depths[generator] = network.depths[meaning.variable.name]
+    return depths
+
+
+@cache
+def _probes(count: int) -> tuple[list[fmpq], list[fmpq]]:
+    """Two points between 0 and 1 that put any two coordinates in opposite orders."""
+    rising = [fmpq(place + 1, count + 1) for place in range(count)]
+    return rising, rising[::-1]
