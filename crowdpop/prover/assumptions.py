@@ -19,7 +19,7 @@ from crowdpop.prover.kernel.certificates import Proof
 from crowdpop.prover.kernel.rules import with_givens
 from crowdpop.prover.kernel.theorems import Kernel, Open, average_question, item_expressions
 from crowdpop.prover.search.attempts import Attempt
-from crowdpop.prover.search.certainties import Pinning
+from crowdpop.prover.search.certainties import pins_of
 from crowdpop.prover.search.clock import TIME_LIMIT, Clock, OutOfTime
 from crowdpop.prover.search.refutation import Catalogues
 from crowdpop.prover.search.search import Found, Search
@@ -109,7 +109,7 @@ def _placed(assumption: Assumption) -> Assumption:
     givens = tuple(each for each in assumption.statements if not isinstance(each, Diagram))
     setting, witness = Setting(network, givens), None
     with suppress(OutOfTime):
-        pins = Pinning(network, givens, others, search.clock).pins()
+        pins = pins_of(network, givens, others, search.clock)
         setting = replace(setting, pins=tuple(pins.items()))
         setting = _with_averages(setting, others, search)
         witness = _witness(setting, search)

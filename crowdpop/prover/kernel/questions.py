@@ -196,13 +196,17 @@ class Symbolic(Valuation):
         self.borrowed = borrowed
         self.pins = {} if builder.is_closed else dict(builder.setting.pins)
         self.zero = builder.number(0)
+        self._names: dict[Named, Ratio] = {}  # those that the question has used
         self.masses: dict[Event, Ratio] = {}
         self.roots: dict[Power, Ratio] = {}  # the unknown that stands for each
 
     def named(self, name: Named) -> Ratio:
-        if isinstance(name, Parameter) and name in self.pins:
-            return self.builder.number(self.pins[name])
-        return self.builder.unknown(self._unknown(name))
+        if name not in self._names:
+            if isinstance(name, Parameter) and name in self.pins:
+                self._names[name] = self.builder.number(self.pins[name])
+            else:
+                self._names[name] = self.builder.unknown(self._unknown(name))
+        return self._names[name]
 
     def peek(self, name: Named) -> Polynomial:
         """The same without adding an unknown: a name that the question never uses is 1."""

@@ -22,7 +22,10 @@ def generators(polynomial: Polynomial) -> list[int]:
 
 
 def key_of(polynomial: Polynomial) -> str:
-    """A key for looking up. That of a long one could be another's, which can only cost a proof."""
+    """A key for looking up, since FLINT's polynomials have no hash.
+
+    That of a long one could be another's, which can only cost a proof.
+    """
     if len(polynomial) <= _MOST_TERMS_SPELT:
         return str(polynomial)
     places = range(0, len(polynomial), len(polynomial) // 200)

@@ -34,22 +34,36 @@ from crowdpop.prover.search.derivation import Derivation
 Pins: TypeAlias = dict[Parameter, int]
 
 
-class Pinning:
-    """An equation pins only if it sets a probability to 0 or 1, or carries such a pin on."""
+def pins_of(
+    network: Network, statements: Sequence[Statement], others: object, clock: Clock
+) -> Pins:
+    """The pins, or an error if the statements allow two that would give `others` different values.
+
+    An equation pins only if it sets a probability to 0 or 1, or carries such a pin on.
+    """
+    own = rewritten(tuple(statements), _as_own)
+    for statement in own:
+        if _pinning_links(statement):
+            return _Pinning(network, own, others, clock).pins()
+    return {}
+
+
+class _Pinning:
+    """The statements as polynomials of one item, to try pins on."""
 
     def __init__(
-        self, network: Network, statements: Sequence[Statement], others: object, clock: Clock
+        self, network: Network, statements: tuple[Statement, ...], others: object, clock: Clock
     ) -> None:
-        self.statements = rewritten(tuple(statements), _as_own)
+        self.statements = statements
         self.network = network
         self.others = others
-        builder = Builder(Setting(network, self.statements), 1, others)
+        builder = Builder(Setting(network, statements), 1, others)
         self.item = builder.item("x")
-        self.direct: list[Polynomial] = []
-        self.equations: list[Polynomial] = []
-        for statement in self.statements:
-            for place, (left, relation, right) in enumerate(item_conditions(statement, self.item)):
-                if relation == "=" and _is_pin(statement, place):
+        self.direct: list[Polynomial] = []  # each is 0 because a probability is 0 or 1
+        self.equations: list[Polynomial] = []  # all the others that are 0
+        for statement in statements:
+            for link, (left, relation, right) in enumerate(item_conditions(statement, self.item)):
+                if link in _pinning_links(statement):
                     self.direct.append((left - right).numerator)
                 elif relation == "=":
                     self.equations.append((left - right).numerator)
@@ -62,36 +76,29 @@ class Pinning:
     def pins(self) -> Pins:
         # Simple pins go first, since they may already settle the compound ones.
         pending = sorted(self.direct, key=lambda polynomial: len(generators(polynomial)))
-        if pending:
-            pending += [self.work.signed(each).rest for each in self.equations if each]
+        pending += [self.work.signed(each).rest for each in self.equations if each]
         pins: Pins = {}
         while True:
-            ways = self._next_ways(pending, pins)
-            if not ways:
+            for equation in pending:
+                ways = self._ways(equation, pins)
+                if ways:
+                    self._require_one_meaning(pins, ways)
+                    pins |= ways[0]
+                    break
+            else:
                 return pins
-            self._require_one_meaning(pins, ways)
-            pins |= ways[0]
-
-    def _next_ways(self, equations: list[Polynomial], pins: Pins) -> list[Pins]:
-        for equation in equations:
-            ways = self.ways(equation, pins)
-            if ways:
-                return ways
-        return []
 
     def _require_one_meaning(self, pins: Pins, ways: list[Pins]) -> None:
-        at_stake: set[Parameter] = set()
-        for way in ways:
-            at_stake.update(way)
+        at_stake: set[Parameter] = set().union(*ways)
         meaning = self._remains(pins | ways[0], at_stake)
         for way in ways[1:]:
             if self._remains(pins | way, at_stake) != meaning:
                 raise CrowdpopError(
-                    f"The statements can mean {' or '.join(map(spelt_pins, ways))}, and the answer "
+                    f"The statements can mean {' or '.join(map(_spelt, ways))}, and the answer "
                     "may depend on which. Add the one that you mean."
                 )
 
-    def ways(self, polynomial: Polynomial, pins: Pins) -> list[Pins]:
+    def _ways(self, polynomial: Polynomial, pins: Pins) -> list[Pins]:
         """If it vanishes only at 0 or 1: the further pins that do that, the last stage first."""
         rest = self._put(polynomial, pins)
         if rest.is_constant() or not self.work.signed(rest).rest.is_constant():
@@ -148,7 +155,7 @@ class Pinning:
         return [parameter for parameter, number in self.parameters.items() if number in used]
 
 
-def spelt_pins(pins: Pins) -> str:
+def _spelt(pins: Pins) -> str:
     """As statements that can be typed."""
     statements = []
     for parameter, end in pins.items():
@@ -161,14 +168,15 @@ def _as_own(node: Node) -> Node:
     return node.own if isinstance(node, Average) else node
 
 
-def _is_pin(statement: Statement, link: int) -> bool:
-    """Are this link's sides 0 or 1, and a probability or one minus it?"""
+def _pinning_links(statement: Statement) -> list[int]:
+    """The places in a chain that set a probability, or one minus it, equal to 0 or 1."""
     if not isinstance(statement, Comparison):
-        return False
-    left, right = statement.sides[link : link + 2]
-    for side, other in [(left, right), (right, left)]:
-        if isinstance(side, Operation) and (side.operator, side.left) == ("-", ONE):
-            side = side.right
-        if isinstance(side, Probability | Rho) and other in (ZERO, ONE):
-            return True
-    return False
+        return []
+    places = []
+    for place, (left, relation, right) in enumerate(statement.links()):
+        for side, other in [(left, right), (right, left)]:
+            if isinstance(side, Operation) and (side.operator, side.left) == ("-", ONE):
+                side = side.right
+            if relation == "=" and isinstance(side, Probability | Rho) and other in (ZERO, ONE):
+                places.append(place)
+    return places

@@ -1,11 +1,11 @@
 """From top items at which a goal fails to a catalogue in which it does, by adding copies."""
 
+import itertools
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
 from functools import partial
-from itertools import combinations
 
 from flint import fmpq
 
@@ -20,7 +20,7 @@ from crowdpop.prover.search.clock import OutOfTime
 from crowdpop.prover.search.points import simplest
 from crowdpop.prover.search.search import Found, Search
 
-MOST_COPIES = 2**16
+_MOST_COPIES = 2**16
 _MOST_AT_FIRST = 256
 _FEW_COPIES = 24  # beyond them, roomier items are worth looking for
 _MOST_SHUFFLED = 64  # a random order multiplies out all kinds but the largest
@@ -32,13 +32,15 @@ _MARGINS = [fmpq(1, 4**power) for power in range(1, 10)]
 def from_point(
     setting: Setting, goal: Statement, found: Found, search: Search
 ) -> Counterexample | None:
+    """A counterexample made of the point's items or, if that takes many copies, of roomier ones."""
     example = _with_copies(setting, goal, found, _MOST_AT_FIRST)
     if not parts(goal, Term) or (example and _size(example) <= _FEW_COPIES):
         return example
+    most = _MOST_COPIES if example is None else _size(example)
     with suppress(OutOfTime):
         for roomier in _roomier(found, search):
-            most = MOST_COPIES if example is None else _size(example)
-            if other := _with_copies(setting, goal, roomier, most):
+            other = _with_copies(setting, goal, roomier, most)
+            if other is not None:
                 return min(other, example or other, key=_size)
     return example
 
@@ -103,23 +105,24 @@ def _catalogues(setting: Setting, goal: Statement, world: World, most: int) -> I
     """With many copies, S almost surely holds every item. `random` needs far more of its own."""
     count, terms = len(world.items), parts(goal, Term)
     for size in range(1, count + 1):
-        for items in combinations(world.items, size):
+        for items in itertools.combinations(world.items, size):
             yield replace(world, items=items, copies=())
     if not terms or count > max(_MOST_DEALT):
         return
     is_shuffled = setting.is_dealt or any(term.ranker.is_random for term in terms)
-    most_of_each = _MOST_SHUFFLED if is_shuffled else most
+    most_of_each = most
     if setting.is_dealt:
         most_of_each = _MOST_DEALT[count]
+    elif is_shuffled:
+        most_of_each = _MOST_SHUFFLED
     copies = 2
     while copies <= most:
         if copies <= most_of_each:
             yield replace(world, copies=(copies,) * count)
-        for place in range(count if is_shuffled else 0):
-            for few in sorted({min(few, most_of_each) for few in (1, 3, copies.bit_length())}):
-                counts = [few] * count
-                counts[place] = copies
-                yield replace(world, copies=tuple(counts))
+        if is_shuffled:
+            few = {min(each, most_of_each) for each in (1, 3, copies.bit_length())}
+            for place, others in itertools.product(range(count), sorted(few)):
+                yield _with_count(replace(world, copies=(others,) * count), place, copies)
         copies *= 2
 
 
@@ -129,7 +132,9 @@ def smallest(
     """Drop the items that are not needed, and bisect each count of copies to within a twentieth."""
     for place in reversed(range(len(example.world.items))):
         world = example.world
-        low, high = 0 if len(world.items) > 1 else 1, world.copies[place]
+        low, high = 0, world.copies[place]
+        if len(world.items) == 1:
+            low = 1
         while high - low > high // 20:
             middle = (low + high) // 2
             if smaller := check(_with_count(world, place, middle)):

@@ -22,7 +22,7 @@ from crowdpop.prover.kernel.certificates import (
     consequence,
 )
 from crowdpop.prover.kernel.functions import Application
-from crowdpop.prover.kernel.polynomials import Polynomial, product
+from crowdpop.prover.kernel.polynomials import Polynomial, Ratio, product
 from crowdpop.prover.kernel.questions import Fact, Question, Sign, Source
 from crowdpop.prover.search.algebra import (
     bernstein_coefficients,
@@ -85,10 +85,10 @@ class Derivation:
                 self.remember(number)
         for generator, unknown in enumerate(self.unknowns):
             if isinstance(unknown.meaning, Application):
-                self.arguments[generator] = [
-                    (ratio.numerator, product(self.one, ratio.denominators))
-                    for ratio in unknown.meaning.arguments
-                ]
+                self.arguments[generator] = list(map(self._quotient, unknown.meaning.arguments))
+
+    def _quotient(self, ratio: Ratio) -> Quotient:
+        return ratio.numerator, product(self.one, ratio.denominators)
 
     def copy(self) -> "Derivation":
         twin = copy.copy(self)
@@ -106,11 +106,9 @@ class Derivation:
             self.contradiction = len(self.facts) - 1
         return len(self.facts) - 1
 
-    def deduce(
-        self, result: Polynomial, products: Sequence[Product], times: tuple[int, ...] = ()
-    ) -> int:
-        """Add the step that result × Π times = Σ products."""
-        return self.take(Deduce((Identity(result, times, tuple(products)),)))
+    def deduce(self, result: Polynomial, products: Sequence[Product]) -> int:
+        """Add the step that the result is the sum of the products."""
+        return self.take(Deduce((Identity(result, (), tuple(products)),)))
 
     def restate(self, number: int, identities: Sequence[Identity]) -> int:
         """Replace a live fact by what follows from it, with one identity for each option."""
@@ -222,6 +220,11 @@ class Derivation:
         if number is None or self.sign(number).relation != ">":
             return None
         return number
+
+    def known(self, polynomial: Polynomial, *, is_strict: bool) -> int | None:
+        if is_strict:
+            return self.positive(polynomial)
+        return self.not_negative(polynomial)
 
     def signed(self, polynomial: Polynomial) -> Signed:
         """Take out the factors whose sign is known."""

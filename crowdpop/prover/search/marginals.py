@@ -5,6 +5,7 @@ once pop and votes are multiplied out.
 """
 
 import itertools
+from math import prod
 from random import Random
 
 from flint import fmpq_mat
@@ -37,9 +38,11 @@ def in_scores(work: Derivation) -> Derivation | None:
             work, definitions[generator] = found
             own.append((work.variable(generator), mass))
         pieces.append(own)
-        pop, disliked = own[2][1], own[3][1] - own[2][1]
+        (_, pop), (_, votes) = own[2:]
+        disliked = votes - pop
         for evident in (disliked, relevance - pop, 1 - relevance - disliked):
-            if (number := work.positive(evident)) is not None:
+            number = work.positive(evident)
+            if number is not None:
                 work.live[number] = Source("range")
     for number in definitions.values():
         del work.live[number]
@@ -54,7 +57,10 @@ def in_scores(work: Derivation) -> Derivation | None:
 
 
 class _Rewriter:
-    """Finds a polynomial's coefficients on the products of one piece of each item."""
+    """Writes a polynomial as a sum of products of one piece of each item.
+
+    The coefficients solve a linear system, with one equation for each of some random points.
+    """
 
     def __init__(
         self,
@@ -65,17 +71,23 @@ class _Rewriter:
         self.work = work
         self.definitions = definitions
         self.named, expanded = [], []
+        replaced, kept = set(), set()
         for choice in itertools.product(*pieces):
-            self.named.append(product(work.one, [new for new, _ in choice]))
-            expanded.append([old for _, old in choice])
-        self.replaced = {number for own in pieces for _, old in own for number in generators(old)}
-        self.inner = self.replaced - {n for own in pieces for n in generators(own[1][1])}
+            news, olds = zip(*choice, strict=True)
+            self.named.append(product(work.one, news))
+            expanded.append(olds)
+            for new, old in choice:
+                kept.update(generators(new))
+                replaced.update(generators(old))
+        self.inner = replaced - kept
         random = Random(0)
         self.points, rows = [], []
         for _ in expanded:
-            point = {number: random.randint(2, 99) for number in sorted(self.replaced)}
-            values = [product(work.one, [old.subs(point) for old in olds]) for olds in expanded]
-            rows.append([value.leading_coefficient() for value in values])
+            point = {number: random.randint(2, 99) for number in sorted(replaced)}
+            row = []
+            for olds in expanded:
+                row.append(prod(old.subs(point).leading_coefficient() for old in olds))
+            rows.append(row)
             self.points.append(point)
         self.inverse = fmpq_mat(rows).inv().tolist()
 

@@ -61,10 +61,10 @@ class Signs:
         self._moves: dict[str, list[Move]] = {}
         self._failed: dict[tuple[str, bool], int] = {}  # with the depth that was not enough
         self._equations = set(work.equations())
-        self._divisors: list[tuple[Polynomial, int | None]] = []
+        self._divisors: list[tuple[Polynomial, int | None]] = []  # each with its fact, if any
         for number in hypotheses:
             self._divisors.append((work.sign(number).polynomial, number))
-        self._orders = []
+        self._orders = []  # such as votes_x - votes_y, where the draws agree on which is larger
         for first, second in work.twins():
             difference = work.variable(first) - work.variable(second)
             side = self.side(difference)
@@ -114,25 +114,23 @@ class Signs:
             if number is not None and not work.is_bound(number):
                 known.append((divisor, number))
         for (first, fact), (second, other) in permutations(known, 2):
-            shared = [n for n in generators(second) if first.degrees()[n] >= second.degrees()[n]]
-            for generator in shared:
+            for generator in generators(second):
+                if first.degrees()[generator] < second.degrees()[generator]:
+                    continue
                 scale, quotient, result = divided(first, second, generator)
                 self.effort.spend(_price(result))
                 side = self.side(scale)
-                lengths = [len(piece) for piece, _ in factors(result)[1]]
-                if not side or not 1 < max(lengths, default=0) <= len(first) + len(second):
-                    continue
-                halves = [
-                    Move(work.one, side * scale, result, first, fact),
-                    Move(work.one, -side * quotient, result, second, other),
-                ]
-                if not self._is_divisor(side * result):
-                    self._add_sum(side * result, halves)
+                longest = max((len(piece) for piece, _ in factors(result)[1]), default=0)
+                is_useful = side and 1 < longest <= len(first) + len(second)
+                if is_useful and not self._is_divisor(side * result):
+                    self._add_sum(side * result, [(side * scale, fact), (-side * quotient, other)])
 
-    def _add_sum(self, result: Polynomial, halves: list[Move]) -> None:
+    def _add_sum(self, result: Polynomial, multiples: list[tuple[Polynomial, int]]) -> None:
+        """Add a sum of multiples of hypotheses, if the multipliers have the right signs."""
         products = []
-        for half in halves:
-            term = self._multiple(half, True, 1) or self._multiple(half, False, 1)
+        for multiplier, fact in multiples:
+            move = Move(self.work.one, multiplier, result, self.work.sign(fact).polynomial, fact)
+            term = self._multiple(move, True, 1) or self._multiple(move, False, 1)
             if term is None:
                 return
             products.append(term)
@@ -162,14 +160,15 @@ class Signs:
         return number, pieces
 
     def _fact(self, polynomial: Polynomial, is_strict: bool, depth: int) -> int | None:
+        """A fact that a factor is positive, or not negative, by `depth` nested moves at most."""
         work, key = self.work, (str(polynomial), is_strict)
         if not self.seen(polynomial)[0]:
             return None
-        known = work.positive(polynomial) if is_strict else work.not_negative(polynomial)
+        known = work.known(polynomial, is_strict=is_strict)
         if known is not None or self._failed.get(key, 0) >= depth:
             return known
         self._failed[key] = depth  # at once, so that it is never used to show itself
-        for move in self.moves(polynomial)[: _MOVES_TRIED + depth]:
+        for move in self._best_moves(polynomial)[: _MOVES_TRIED + depth]:
             identity = self._identity(polynomial, move, is_strict, depth - 1)
             if identity is not None:
                 number = work.take(Deduce((identity,)))
@@ -184,7 +183,9 @@ class Signs:
         if scale is None:
             return None
         # One strict term makes the sum strict: the remainder, or else the multiple.
-        ways = [(True, False), (False, True)] if is_strict else [(False, False)]
+        ways = [(False, False)]
+        if is_strict:
+            ways = [(True, False), (False, True)]
         for is_remainder_strict, is_multiple_strict in ways:
             terms = []
             if not move.remainder.is_zero():
@@ -202,6 +203,7 @@ class Signs:
         return None
 
     def _multiple(self, move: Move, is_strict: bool, depth: int) -> Product | None:
+        """The move's quotient × divisor, as a product of facts."""
         if move.fact is None:
             return self.shown(move.quotient * move.divisor, is_strict, depth)
         if is_strict and self.work.sign(move.fact).relation != ">":
@@ -213,7 +215,7 @@ class Signs:
             return None
         return Product(quotient.multiplier, (move.fact, *quotient.facts))
 
-    def moves(self, polynomial: Polynomial) -> list[Move]:
+    def _best_moves(self, polynomial: Polynomial) -> list[Move]:
         """The moves that the draws allow, those that leave least to show first."""
         if len(polynomial) > _MOST_TERMS:
             return []

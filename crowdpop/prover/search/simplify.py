@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from math import inf
 
 from crowdpop.language.tree import Average, Probability, Quantity
 from crowdpop.model.network import Parameter
@@ -13,7 +14,7 @@ from crowdpop.prover.search.algebra import coefficients, generators, substituted
 from crowdpop.prover.search.derivation import Derivation, Quotient, Solution
 
 _MOST_TERMS_OF_A_RENAMED_PROBABILITY = 4
-_SHORT, _LONGER_THAN_ANY = 12, 10**9  # terms
+_SHORT = 12  # terms
 
 
 def simplify(work: Derivation) -> Derivation:
@@ -27,31 +28,25 @@ def simplify(work: Derivation) -> Derivation:
         if renamed is None:
             break
         work = renamed
-    reduce_all(work)
     return work
 
 
 def solve_equations(work: Derivation) -> None:
-    """Solve for one unknown after another, and cancel between times."""
+    """Solve for one unknown after another. Short equations go first, and shorten the others."""
     while work.contradiction is None:
         for equation in work.equations():
             if work.length(equation) <= _SHORT and work.contradiction is None:
                 _reduce(work, equation)
         if _solve_one(work, longest=2):
             continue
-        # Small facts next: they may fix a sign, or be an equation that makes the large ones short.
-        reduce_all(work, longest=_SHORT)
+        reduce_all(work)
         if not _solve_one(work):
-            reduce_all(work)
-            if not _solve_one(work):
-                return
+            return
 
 
-def _solve_one(work: Derivation, longest: float = float("inf")) -> bool:
-    if work.contradiction is not None:
-        return False
+def _solve_one(work: Derivation, longest: float = inf) -> bool:
     for equation in work.equations():
-        if work.length(equation) > longest:
+        if work.length(equation) > longest or work.contradiction is not None:
             break
         for solution in _solutions(work, equation):
             eliminate(work, solution)
@@ -59,18 +54,16 @@ def _solve_one(work: Derivation, longest: float = float("inf")) -> bool:
     return False
 
 
-def reduce_all(work: Derivation, longest: float = float("inf")) -> None:
+def reduce_all(work: Derivation) -> None:
     """Cancel what can be cancelled in each live fact, until nothing changes."""
     has_changed = True
-    while has_changed and work.contradiction is None:
+    while has_changed:
         has_changed = False
-        lengths = {number: work.length(number) for number in work.live}
-        for number, source in work.live.items():
-            if source.kind == "goal":  # last, so that a proof is direct where it can be
-                lengths[number] += _LONGER_THAN_ANY
-        for number in sorted(lengths, key=lengths.__getitem__):
-            if lengths[number] <= longest and number in work.live and work.contradiction is None:
-                has_changed |= not work.is_bound(number) and _reduce(work, number)
+        # The goal comes last, so that a proof is direct where it can be.
+        in_order = sorted(work.live, key=lambda n: (work.live[n].kind == "goal", work.length(n)))
+        for number in in_order:
+            if work.contradiction is None and number in work.live and not work.is_bound(number):
+                has_changed |= _reduce(work, number)
 
 
 def _reduce(work: Derivation, number: int) -> bool:
@@ -103,9 +96,10 @@ def _cancelled(work: Derivation, number: int, option: Sign) -> Identity:
         return Identity(rest, positive, (Product(work.one / coefficient, (number,)),))
     result = rest if coefficient > 0 else -rest
     cited = Product(work.one / abs(coefficient), (number,))
-    opposite = work.not_negative(-result) if option.relation == ">" else None
-    if opposite is not None and not result.is_constant():
-        return Identity(work.zero, positive, (cited, Product(work.one, (*positive, opposite))))
+    if option.relation == ">" and not result.is_constant():
+        opposite = work.not_negative(-result)
+        if opposite is not None:
+            return Identity(work.zero, positive, (cited, Product(work.one, (*positive, opposite))))
     return Identity(result, positive, (cited,))
 
 
@@ -114,8 +108,7 @@ def _is_implied(work: Derivation, polynomial: Polynomial, relation: str) -> bool
         return relation != ">"
     if polynomial.is_constant():
         return relation != "=" and polynomial.leading_coefficient() > 0
-    known = work.positive(polynomial) if relation == ">" else work.not_negative(polynomial)
-    return relation != "=" and known is not None
+    return relation != "=" and work.known(polynomial, is_strict=relation == ">") is not None
 
 
 def _oppose(work: Derivation, number: int) -> bool:
@@ -144,11 +137,13 @@ def _solutions(work: Derivation, equation: int, *, keep: int | None = None) -> I
     used = generators(polynomial)
     degrees = polynomial.degrees()
     # A shared unknown is never solved in terms of one item's, nor one in terms of its own function.
-    pool = [number for number in used if work.unknowns[number].item] or used
-    barred = {keep, *work.arguments, *arguments_of(work, used, with_roots=False)}
-    linear = [number for number in pool if degrees[number] == 1 and number not in barred]
-    slopes = {number: polynomial.derivative(number) for number in linear}
-    for number in sorted(linear, key=lambda n: _reluctance(work.unknowns[n], slopes[n], n)):
+    of_items = [number for number in used if work.unknowns[number].item]
+    barred = {keep} | set(work.arguments) | arguments_of(work, used, with_roots=False)
+    slopes = {}
+    for number in of_items or used:
+        if degrees[number] == 1 and number not in barred:
+            slopes[number] = polynomial.derivative(number)
+    for number in sorted(slopes, key=lambda n: _reluctance(work.unknowns[n], slopes[n], n)):
         coefficient, positive, rest = work.signed(slopes[number])
         if rest.is_constant():
             numerator = -coefficients(polynomial, number)[0] / coefficient
@@ -180,6 +175,7 @@ def arguments_of(work: Derivation, used: list[int], *, with_roots: bool) -> set[
 
 
 def eliminate(work: Derivation, solution: Solution) -> None:
+    """Put a solution into every live fact, and into the arguments of the functions."""
     del work.live[solution.equation]
     work.solutions.append(solution)
     for number in list(work.live):
@@ -219,11 +215,10 @@ def substituted_quotient(quotient: Quotient, solution: Solution) -> Quotient:
 
 def _with_new_unknown(work: Derivation) -> Derivation | None:
     """Feedback such as seen = 1 - (1 - pop)^10 is solved once `pop` is an unknown of its own."""
-    for equation in work.equations():
-        source = work.live[equation]
-        if source.kind != "given":
-            continue
-        item = work.question.items[source.items[0]]
+    sources = [work.live[equation] for equation in work.equations()]
+    labels = [source.items[0] for source in sources if source.kind == "given"]
+    for label in dict.fromkeys(labels):
+        item = work.question.items[label]
         for event, mass in item.masses.items():
             is_short = len(mass.numerator) <= _MOST_TERMS_OF_A_RENAMED_PROBABILITY
             if is_short and mass.numerator.total_degree() > 1:
@@ -246,7 +241,7 @@ def _renamed(work: Derivation, unknown: Unknown, mass: Polynomial) -> Derivation
 def with_unknown(
     work: Derivation, unknown: Unknown, polynomial: Polynomial
 ) -> tuple[Derivation, int] | None:
-    """A copy with a new unknown for a positive polynomial, and the fact that defines it."""
+    """A copy with a new unknown for a polynomial that is at least 0, and its defining fact."""
     named, generator = work.copy(), len(work.unknowns)
     above_zero, below_one = named.not_negative(polynomial), named.positive(1 - polynomial)
     if generator == work.question.ring.nvars() or above_zero is None:
