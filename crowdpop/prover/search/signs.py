@@ -261,6 +261,13 @@ class Signs:
                     scale, quotient, remainder = divided(divisor, polynomial, generator)
                     yield Move(quotient, scale, -remainder, divisor, fact)
         for generator in generators(polynomial):
+            variable = self.work.variable(generator)
+            quotient, constant = divmod(polynomial, variable)
+            if not constant.is_zero():  # split off the value at 0, by itself or fading out at 1
+                yield Move(one, quotient, constant, variable)
+                if generator in self.work.upper:
+                    fading = constant * (1 - variable) ** (degrees[generator] - 1)
+                    yield Move(one, fading, polynomial - fading * (1 - variable), 1 - variable)
             if degrees[generator] == 2:  # complete the square
                 scale = 4 * coefficients(polynomial, generator)[2]
                 square = polynomial.derivative(generator) ** 2
