@@ -34,9 +34,11 @@ _SAME_REST = LibraryRule(
     "forall own from, In own (ids C) -> (forall x, In (from x) (ids C)) -> ",
     "(mix (C (from {x})) (C own))",
 )
-# The items of the kernel's questions on whether a score ignores p(rel|i), or all the rest.
-_TWO_GIVERS = {"x": "(mix (C b) (C x))", "y": "(mix (C a) (C x))", "xy": "(mix (C a) (C x))"}
-_TWO_RECEIVERS = {"x": "(mix (C x) (C a))", "y": "(mix (C x) (C b))", "xy": "(mix (C x) (C a))"}
+# The items x and y of the kernel's question on whether a score is blind to one half of a deal.
+_BLINDNESS = {
+    "ignores_relevance": ("(mix (C b) (C x))", "(mix (C a) (C x))"),
+    "follows_relevance": ("(mix (C x) (C a))", "(mix (C x) (C b))"),
+}
 
 
 def strictness(gap: Gap) -> str:
@@ -63,17 +65,17 @@ class RuleUse:
         return self._apply(f"{rule.name} {strictness(self.gap)}", terms, premises)
 
     def exchange(self, exchange: Exchange, questions: Sequence[Closed]) -> list[str]:
-        rule, items = _SAME_RELEVANCE, _TWO_GIVERS
+        rule, blindness = _SAME_RELEVANCE, "ignores_relevance"
         if not exchange.shares_relevance:
-            rule, items = _SAME_REST, _TWO_RECEIVERS
+            rule, blindness = _SAME_REST, "follows_relevance"
         left = list(questions)
-        unmoved = self._blindness(left.pop(0), _TWO_GIVERS)
+        unmoved = [self._is_blind("ignores_relevance", self.terms.training(()), left.pop(0))]
         blind = ["repeat apply Forall_cons; try apply Forall_nil."]
         for order in self._orders:
             if order.score is None:
                 blind.append("easy.")
             else:
-                blind += braced(self._blindness(left.pop(0), items))
+                blind.append(self._is_blind(blindness, self.terms.score(order), left.pop(0)))
         terms = list(map(self._term, self._orders))
         premises = [unmoved, blind, self._answers(rule, left)]
         return self._apply(f"{rule.name} {strictness(self.gap)}", terms, premises)
@@ -86,9 +88,15 @@ class RuleUse:
             lines += braced(premise)
         return [*lines, "rearranged."]
 
-    def _blindness(self, closed: Closed, items: dict[str, str]) -> list[str]:
-        replay = Replay(self.terms.definitions, closed, items, may_pair=not self._is_spaced)
-        return ["intros a b x ? ? ?; cbn [score_of].", *replay.lines]
+    def _is_blind(self, blindness: str, function: str, closed: Closed) -> str:
+        definitions = self.terms.definitions
+        x, y = _BLINDNESS[blindness]
+        mixed = y if blindness == "ignores_relevance" else x  # x with the p(rel|i) of y
+        items = {"x": x, "y": y, "xy": mixed}
+        replay = Replay(definitions, closed, items, may_pair=not self._is_spaced)
+        statement = [*definitions.hypotheses(), f"{blindness} mix C {function}"]
+        name = self.lemmas.add(statement, ["intros C Given Pair a b x ? ? ?.", *replay.lines])
+        return f"exact ({name} C Given Pair)."
 
     def _answers(self, rule: LibraryRule, questions: Sequence[Closed]) -> list[str]:
         """Prove the rule's questions in a lemma: first on the top items, and then on one item."""
