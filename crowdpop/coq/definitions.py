@@ -1,8 +1,6 @@
 """A setting in Coq: its declared network, its scores and metrics, and its givens as typed."""
 
-from collections.abc import Iterable
-
-from crowdpop.coq.text import comment, conjunction, proposition
+from crowdpop.coq.text import comment, conjunction, indented, proposition, stacked
 from crowdpop.coq.written import Names, Written, is_own
 from crowdpop.language.names import SCORES
 from crowdpop.language.tree import (
@@ -24,7 +22,7 @@ _DEFINITIONS = """\
 (* What all items share, and what each has of its own. *)
 {shared}
 Record item : Type := {{
-  {own}
+{own}
 }}.
 (* Item j with the p(rel|i) of item i, for relevance that is dealt at random. *)
 Definition mix (i j : item) : item := Build_item {mixed}.
@@ -33,7 +31,7 @@ Definition mix (i j : item) : item := Build_item {mixed}.
 Record outcome := {{ {outcome} : bool }}.
 Definition test (o : outcome) : bool := rated o && negb (train o).
 Definition model (i : item) : law outcome :=
-  {draws}
+{draws}
   certain (Build_outcome {variables}).
 
 (* p(A) i is p(A | i), and p(A | B) i is p(A | B, i). *)
@@ -44,14 +42,14 @@ Notation "'p(' a , .. , b | c , .. , d )" :=
 
 (* What the givens say of each item. It includes that their expressions have values. *)
 Record item_givens (i : item) : Prop := {{
-  in_range : {ranges};
-  {item_givens}
+{ranges}
+{item_givens}
 }}.
 {hints}
 
 (* What they say of each two items. *)
 Record pair_givens (i j : item) : Prop := {{
-  {pair_givens}
+{pair_givens}
 }}.
 
 Lemma is_distribution i : item_givens i -> is_model model i.
@@ -99,7 +97,7 @@ class Definitions:
             return f"own_value_{self.setting.averages.index(given) + 1}"
         return f"given_{self.setting.statements.index(given) + 1}"
 
-    def hypotheses(self, *, in_deals: bool = True) -> list[str]:
+    def hypotheses(self, *, in_deals: bool = True) -> str:
         """A catalogue C meets the givens. The kernel has shown that they survive any deal."""
         items, pairs = "every_item C item_givens", "every_pair C pair_givens"
         if in_deals and self.setting.is_dealt:
@@ -107,7 +105,7 @@ class Definitions:
             pairs = "every_dealt_item mix C (fun i => every_dealt_item mix C (pair_givens i))"
             if parts(self.setting.statements, Spacing):
                 pairs = "every_dealt_pair mix C pair_givens"
-        return ["forall C : catalogue item,", f"{items} ->", f"{pairs} ->"]
+        return f"forall C : catalogue item,\n{items} ->\n{pairs} ->"
 
     def recall(self, label: str, term: str, *, with_pins: bool = True) -> list[str]:
         """Steps that name an item's givens, and bring in the probabilities that those pin."""
@@ -129,15 +127,13 @@ class Definitions:
         return _DEFINITIONS.format(
             **self._unknowns(),
             **self._model(),
-            functions="\n".join(functions),
-            item_givens="\n  ".join(item_givens),
-            hints="\n".join(hints),
-            pair_givens="\n  ".join(self._pair_givens),
+            functions=stacked(functions),
+            item_givens=indented(item_givens),
+            hints=stacked(hints),
+            pair_givens=indented(self._pair_givens),
         )
 
-    def _assume(
-        self, given: Statement | Average, words: str, conditions: Iterable[Condition]
-    ) -> None:
+    def _assume(self, given: Statement | Average, words: str, conditions: list[Condition]) -> None:
         claims = [proposition([condition]) for condition in conditions]
         self._item_givens += [comment(words), f"{self.field(given)} : {conjunction(claims)};"]
 
@@ -147,7 +143,7 @@ class Definitions:
         if isinstance(statement, Spacing):  # an item is not spaced from itself
             own = filter(is_own, self.setting.network.parameters)
             alike = [f"{self._i.named(each)} = {self._j.named(each)}" for each in own]
-            options += f" \\/\n    {conjunction(alike)}"
+            options += f" \\/\n  {conjunction(alike)}"
         self._pair_givens += [comment(statement.text), f"{self.field(statement)} : {options};"]
 
     def _unknowns(self) -> dict[str, str]:
@@ -170,10 +166,10 @@ class Definitions:
             else:
                 shared.append(f"Variable {identifier} : R.  {comment(meaning)}")
         return {
-            "shared": "\n".join(shared),
-            "own": "\n  ".join(own),
+            "shared": stacked(shared),
+            "own": indented(own),
             "mixed": " ".join(mixed),
-            "ranges": conjunction(ranges),
+            "ranges": indented(f"in_range : {conjunction(ranges)};"),
         }
 
     def _model(self) -> dict[str, str]:
@@ -186,7 +182,7 @@ class Definitions:
             names.append(self.names.variable(variable.name))
             draws.append(f"draw {names[-1]} <- {law};")
         outcome = " : bool; ".join(names)
-        return {"outcome": outcome, "draws": "\n  ".join(draws), "variables": " ".join(names)}
+        return {"outcome": outcome, "draws": indented(draws), "variables": " ".join(names)}
 
     def _chance(self, variable: Variable, values: tuple[bool, ...]) -> str:
         """The variable's chance, once its first parents have these values."""

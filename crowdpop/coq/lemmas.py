@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from crowdpop.coq.definitions import Definitions
 from crowdpop.coq.replay import Replay, need
-from crowdpop.coq.text import declaration
+from crowdpop.coq.text import declaration, stacked
 from crowdpop.prover.kernel.theorems import Closed, Theorem
 
 
@@ -12,15 +12,14 @@ class Lemmas:
     def __init__(self, definitions: Definitions) -> None:
         self.definitions = definitions
         self.lines: list[str] = []
-        self._names: dict[tuple[str, ...], str] = {}  # by statement
+        self._names: dict[str, str] = {}  # by statement
 
-    def add(self, statement: list[str], proof: list[str], name: str = "") -> str:
+    def add(self, statement: str, proof: str, name: str = "") -> str:
         """State the lemma if it is new, and return its name."""
-        key = tuple(statement)
-        if key not in self._names:
-            self._names[key] = name or f"lemma_{len(self._names) + 1}"
-            self.lines += ["", *declaration(f"Lemma {self._names[key]}", statement, proof)]
-        return self._names[key]
+        if statement not in self._names:
+            self._names[statement] = name or f"lemma_{len(self._names) + 1}"
+            self.lines += ["", declaration(f"Lemma {self._names[statement]}", statement, proof)]
+        return self._names[statement]
 
     def add_premises(self, theorem: Theorem) -> None:
         """What every question takes for granted: the pins, and that no divisor is zero."""
@@ -40,5 +39,5 @@ class Lemmas:
                 self.lines.append(hint)
 
     def add_about_item(self, claim: str, closed: Closed, name: str = "") -> str:
-        proof = Replay(self.definitions, closed, {"x": "x"}).lines
-        return self.add([f"forall x, item_givens x -> {claim}"], ["intros x Given.", *proof], name)
+        proof = stacked("intros x Given.", Replay(self.definitions, closed, {"x": "x"}).proof)
+        return self.add(f"forall x, item_givens x -> {claim}", proof, name)

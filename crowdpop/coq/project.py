@@ -10,7 +10,7 @@ from typing import Any
 
 from crowdpop.coq.definitions import Definitions
 from crowdpop.coq.lemmas import Lemmas
-from crowdpop.coq.text import comment, indented
+from crowdpop.coq.text import comment, indented, stacked
 from crowdpop.coq.theorems import theorem_lines
 from crowdpop.coq.written import NotExportable
 from crowdpop.documents.files import write_folder
@@ -88,7 +88,7 @@ def project_of(decisions: Mapping[str, Decision]) -> Project:
             project.left_out.update(dict.fromkeys(proved, str(obstacle)))
     project.files["theorems/axioms.v"] = _axioms(project)
     roots = ["-Q library Crowdpop.Library", "-Q theorems Crowdpop.Theorems"]
-    project.files["_CoqProject"] = "\n".join([*roots, *project.files, ""])
+    project.files["_CoqProject"] = stacked(roots, project.files, "")
     project.files[CONTENTS] = _contents(project, decisions)
     return project
 
@@ -105,7 +105,7 @@ def _add_file(project: Project, lemmas: Lemmas, proved: Mapping[str, Decision]) 
         project.theorems[name] = [f"{module}.{identifier}" for identifier in stated]
         lines += stated.values()
     if lines:
-        body = "\n".join([lemmas.definitions.source(), *lemmas.lines, *lines])
+        body = stacked(lemmas.definitions.source(), lemmas.lines, lines)
         project.files[f"theorems/{module}.v"] = _THEORY.format(body)
 
 
@@ -120,7 +120,7 @@ def _theorems(name: str, decision: Decision, lemmas: Lemmas) -> dict[str, str]:
     for wish, words, at_k in forms:
         identifier = lemmas.definitions.names.of((name, at_k), wish)
         theorem = theorem_lines(identifier, decision.theorem, lemmas, at_k=at_k)
-        stated[identifier] = "\n".join(["", comment(words), *theorem])
+        stated[identifier] = stacked("", comment(words), theorem)
     return stated
 
 
@@ -156,17 +156,17 @@ def _axioms(project: Project) -> str:
     for theorems in project.theorems.values():
         module = theorems[0].partition(".")[0]
         imports[module] = f"From Crowdpop Require {module}."
-        uses += [f"  pose proof @{theorem}." for theorem in theorems]
-    return _AXIOMS.format(imports="\n".join(imports.values()), uses="\n".join(uses))
+        uses += [f"pose proof @{theorem}." for theorem in theorems]
+    return _AXIOMS.format(imports=stacked(imports.values()), uses=indented(uses))
 
 
 def _contents(project: Project, decisions: Mapping[str, Decision]) -> str:
     lines = ["To check the theorems: coq_makefile -f _CoqProject -o Makefile && make"]
     for name, decision in decisions.items():
         lines += ["", f"{name}: {_goal(decision)}"]
-        lines += indented(f"given {given}" for given in decision.assumption.texts)
+        lines += [f"  given {given}" for given in decision.assumption.texts]
         if name in project.theorems:
-            lines += indented(f"theorem {theorem}" for theorem in project.theorems[name])
+            lines += [f"  theorem {theorem}" for theorem in project.theorems[name]]
         else:
             lines.append(f"  not exported: {project.left_out[name]}")
-    return "\n".join([*lines, ""])
+    return stacked(lines, "")

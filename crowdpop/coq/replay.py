@@ -9,7 +9,7 @@ import re
 from collections.abc import Mapping, Sequence
 
 from crowdpop.coq.definitions import Definitions
-from crowdpop.coq.text import braced, indented
+from crowdpop.coq.text import braced, indented, stacked
 from crowdpop.coq.written import NotExportable, Written
 from crowdpop.language.tree import Average, Expression, Power, Probability, Statement
 from crowdpop.prover.kernel.certificates import (
@@ -62,11 +62,11 @@ class Replay:
         self.items = {label: definitions.item(terms[label]) for label in self.question.items}
         self.may_pair = may_pair
         self._derived: dict[int, str] = {}
-        self.lines = []
+        recalled = []
         for label, item in self.question.items.items():
-            self.lines += definitions.recall(label, terms[label], with_pins=bool(item.pins))
+            recalled += definitions.recall(label, terms[label], with_pins=bool(item.pins))
         steps = self._proof(list(self.question.facts), closed.proof)
-        self.lines += ["deny Denied.", *self._derived.values(), *steps]
+        self.proof = stacked(recalled, "deny Denied.", self._derived.values(), steps)
 
     def _cite(self, number: int) -> str:
         """A fact's name. One of the question's own is derived when it is first cited."""
@@ -78,7 +78,8 @@ class Replay:
     def _reason(self, number: int) -> str:
         """The tactic that derives one of the question's facts from its source."""
         options, source = self.question.facts[number]
-        x, *others = source.items or ["x"]
+        labels = source.items or ("x",)
+        x, y = labels[0], labels[-1]
         item, factors = self.items[x], self._denominators(options)
         if source.kind == "goal" or number == len(self.question.facts) - 1:
             return f"from Denied {factors}"
@@ -89,17 +90,16 @@ class Replay:
         if source.kind == "root" and isinstance(source.node, Power):
             return f"from (root_of ({item.value(source.node.base)}) ltac:(has_value)) {factors}"
         if source.kind == "ranker":
-            (y,) = others
             if item.term == self.items[y].term:
                 return "by_outcomes"
             return f"from (Top_{x} {y} Target_{y}) {factors}"
         assert isinstance(source.node, Statement | Average)
         field = self.definitions.field(source.node)
-        if not others:
+        if len(labels) == 1:
             return f"from ({field} _ Given_{x}) {factors}"
         if not self.may_pair:
             raise NotExportable("its proof compares two deals to one of the spaced items")
-        return f"from ({field} {item.term} {self.items[others[0]].term} ltac:(meets)) {factors}"
+        return f"from ({field} {item.term} {self.items[y].term} ltac:(meets)) {factors}"
 
     def _denominators(self, options: Sequence[Sign]) -> str:
         """For each option, why the product of the denominators that were cleared is positive."""
@@ -123,41 +123,39 @@ class Replay:
             raise NotExportable("its proof rests on Z3, with no certificate")
         lines = []
         for step in proof.steps:
-            lines += self._step(facts, step)
+            lines.append(self._step(facts, step))
             facts.append(consequence(facts, step))
         options, source = facts[proof.ending.fact]
         lines.append(f"cases {self._cite(proof.ending.fact)} F{len(facts)}.")
         for option, branch in zip(options, proof.ending.proofs, strict=True):
-            lines += braced(self._proof([*facts, Fact((option,), source)], branch))
+            assumed = Fact((option,), source)
+            lines.append(braced(self._proof([*facts, assumed], branch)))
         return lines
 
-    def _step(self, facts: Sequence[Fact], step: Step) -> list[str]:
-        claim = f"assert (F{len(facts)} : {self._options(consequence(facts, step))})"
+    def _step(self, facts: Sequence[Fact], step: Step) -> str:
+        fact = consequence(facts, step)
+        claim = f"assert (F{len(facts)} : {self._options(fact)})"
         if isinstance(step, Deduce):
-            if step.cases is None:
-                (identity,) = step.identities
-                if consequence(facts, step).options:
-                    return [f"{claim} by identity {self._sides(identity)}."]
-                return [f"{claim} by {self._option(identity)}"]
-            options = [self._option(identity, step.cases) for identity in step.identities]
-            return [
-                f"{claim}.",
-                *braced([f"cases {self._cite(step.cases)} Case.", *indented(options)]),
-            ]
+            if step.cases is not None:
+                options = [self._option(identity, step.cases) for identity in step.identities]
+                split = f"cases {self._cite(step.cases)} Case."
+                return stacked(f"{claim}.", braced(split, indented(options)))
+            if fact.options:
+                return f"{claim} by identity {self._sides(step.identities[0])}."
+            return f"{claim} by {self._option(step.identities[0])}"
         if isinstance(step, Compare):
-            return [f"{claim} by (cbn [signed]; same_polynomial)."]
+            return f"{claim} by (cbn [signed]; same_polynomial)."
         polynomial = self._polynomial(step.polynomial)
         if isinstance(step, Square):
-            return [f"{claim} by identity one (square ({polynomial}))."]
+            return f"{claim} by identity one (square ({polynomial}))."
         name = f"v{step.generator}"
-        reason = f"unfold {name}; cbn [signed]; same_polynomial"
-        return [f"pose ({name} := {polynomial}).", f"{claim} by ({reason}).", f"clearbody {name}."]
+        proved = f"{claim} by (unfold {name}; cbn [signed]; same_polynomial)."
+        return stacked(f"pose ({name} := {polynomial}).", proved, f"clearbody {name}.")
 
     def _option(self, identity: Identity, case: int | None = None) -> str:
         """The identity gives one option of the new fact, unless its result is a false number."""
-        return (
-            f"option_or_absurd ({self._polynomial(identity.result)}) {self._sides(identity, case)}."
-        )
+        result = self._polynomial(identity.result)
+        return f"option_or_absurd ({result}) {self._sides(identity, case)}."
 
     def _sides(self, identity: Identity, case: int | None = None) -> str:
         """The positive factor on the left, and the sum on the right."""

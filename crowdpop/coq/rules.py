@@ -8,7 +8,7 @@ from typing import NamedTuple
 from crowdpop.coq.lemmas import Lemmas
 from crowdpop.coq.replay import Replay
 from crowdpop.coq.terms import Order, Terms, order_of, orders_of
-from crowdpop.coq.text import ONE, ZERO, Formula, braced, listed
+from crowdpop.coq.text import ONE, ZERO, Formula, braced, listed, stacked
 from crowdpop.language.tree import Event, Spacing, Term, parts
 from crowdpop.prover.kernel.rules import Exchange, Gap
 from crowdpop.prover.kernel.theorems import Closed
@@ -39,6 +39,7 @@ _BLINDNESS = {
     "ignores_relevance": ("(mix (C b) (C x))", "(mix (C a) (C x))"),
     "follows_relevance": ("(mix (C x) (C a))", "(mix (C x) (C b))"),
 }
+_IS_CHANCE = braced("between is_distribution.")
 
 
 def strictness(gap: Gap) -> str:
@@ -54,22 +55,22 @@ class RuleUse:
     gap: Gap
     groups: list[Event]
 
-    def top_items(self, questions: Sequence[Closed]) -> list[str]:
+    def top_items(self, questions: Sequence[Closed]) -> str:
         terms = [f"({self._term(order)}, {self.terms.ranker(order)})" for order in self._orders]
         rule = _IN_EACH_DEAL if self.terms.is_dealt else _TOP_ITEMS
         answers = self._answers(rule, questions)
         if self.terms.at_k:
-            premises = [["auto."], ["all_sorted."], ["vanishes."], answers]
+            premises = ["auto.", "all_sorted.", "vanishes.", answers]
             return self._apply("carries_to_cut_offs discount", terms, premises)
-        premises = [["intros; obedient."], answers]
+        premises = ["intros; obedient.", answers]
         return self._apply(f"{rule.name} {strictness(self.gap)}", terms, premises)
 
-    def exchange(self, exchange: Exchange, questions: Sequence[Closed]) -> list[str]:
+    def exchange(self, exchange: Exchange, questions: Sequence[Closed]) -> str:
         rule, blindness = _SAME_RELEVANCE, "ignores_relevance"
         if not exchange.shares_relevance:
             rule, blindness = _SAME_REST, "follows_relevance"
         left = list(questions)
-        unmoved = [self._is_blind("ignores_relevance", self.terms.training(()), left.pop(0))]
+        unmoved = self._is_blind("ignores_relevance", self.terms.training(()), left.pop(0))
         blind = ["repeat apply Forall_cons; try apply Forall_nil."]
         for order in self._orders:
             if order.score is None:
@@ -77,16 +78,18 @@ class RuleUse:
             else:
                 blind.append(self._is_blind(blindness, self.terms.score(order), left.pop(0)))
         terms = list(map(self._term, self._orders))
-        premises = [unmoved, blind, self._answers(rule, left)]
+        premises = [unmoved, stacked(blind), self._answers(rule, left)]
         return self._apply(f"{rule.name} {strictness(self.gap)}", terms, premises)
 
-    def _apply(self, rule: str, terms: list[str], premises: list[list[str]]) -> list[str]:
+    def _apply(self, rule: str, terms: list[str], premises: list[str]) -> str:
         """Every rule first asks that the chance of training lies between 0 and 1."""
         catalogue = "mix C" if self.terms.is_dealt else "C"
-        lines = [f"eapply restated; [apply ({rule} {catalogue} {self._gap(terms)})|]."]
-        for premise in [["between is_distribution."], *premises]:
-            lines += braced(premise)
-        return [*lines, "rearranged."]
+        return stacked(
+            f"eapply restated; [apply ({rule} {catalogue} {self._gap(terms)})|].",
+            _IS_CHANCE,
+            map(braced, premises),
+            "rearranged.",
+        )
 
     def _is_blind(self, blindness: str, function: str, closed: Closed) -> str:
         definitions = self.terms.definitions
@@ -94,11 +97,11 @@ class RuleUse:
         mixed = y if blindness == "ignores_relevance" else x  # x with the p(rel|i) of y
         items = {"x": x, "y": y, "xy": mixed}
         replay = Replay(definitions, closed, items, may_pair=not self._is_spaced)
-        statement = [*definitions.hypotheses(), f"{blindness} mix C {function}"]
-        name = self.lemmas.add(statement, ["intros C Given Pair a b x ? ? ?.", *replay.lines])
+        statement = stacked(definitions.hypotheses(), f"{blindness} mix C {function}")
+        name = self.lemmas.add(statement, stacked("intros C Given Pair a b x ? ? ?.", replay.proof))
         return f"exact ({name} C Given Pair)."
 
-    def _answers(self, rule: LibraryRule, questions: Sequence[Closed]) -> list[str]:
+    def _answers(self, rule: LibraryRule, questions: Sequence[Closed]) -> str:
         """Prove the rule's questions in a lemma: first on the top items, and then on one item."""
         definitions = self.terms.definitions
         may_pair = not (self._is_spaced and rule is _SAME_REST)
@@ -107,22 +110,22 @@ class RuleUse:
         alone = dict.fromkeys(tops, tops["x"])
 
         kind = "strict" if self.gap.is_strict else "weak"
-        proof = [f"intros; apply {kind}_questions; plainly.", "{ between is_distribution. }"]
+        proof = [f"intros; apply {kind}_questions; plainly.", _IS_CHANCE]
         names = " ".join(f"{x} [Target_{x} Top_{x}]" for x in tops)
         replay = Replay(definitions, on_top, tops, may_pair=may_pair)
-        proof += braced([f"intros T Inside {names}.", *replay.lines])
+        proof.append(braced(f"intros T Inside {names}.", replay.proof))
         for closed in on_one[-2:]:  # a strict gap needs no answer on users with no item left
             replay = Replay(definitions, closed, alone, may_pair=may_pair)
-            proof += braced(["intros x In_x.", *replay.lines])
+            proof.append(braced("intros x In_x.", replay.proof))
         if not on_one:  # the gap has no constant
             recalled = definitions.recall("x", tops["x"])
-            proof += braced(["intros x In_x.", *recalled, "left; apply Req_ge; vanishes."])
+            proof.append(braced("intros x In_x.", recalled, "left; apply Req_ge; vanishes."))
 
         catalogue = f"(with_items C (fun x => {tops['x']}))"
         gap = self._gap(list(map(self._term, self._orders)))
         claim = f"{rule.variables}questions {strictness(self.gap)} {catalogue} {gap}"
-        name = self.lemmas.add([*definitions.hypotheses(), claim], proof)
-        return [f"exact ({name} C Given Pair)."]
+        name = self.lemmas.add(stacked(definitions.hypotheses(), claim), stacked(proof))
+        return f"exact ({name} C Given Pair)."
 
     @cached_property
     def _orders(self) -> list[Order]:

@@ -6,7 +6,7 @@ from operator import add
 from typing import NamedTuple
 
 from crowdpop.coq.definitions import Definitions
-from crowdpop.coq.text import Formula, conjunction
+from crowdpop.coq.text import Formula, conjunction, stacked
 from crowdpop.language.tree import Comparison, Event, Expression, Node, Ranker, Term, parts
 from crowdpop.model.meaning import TRAINING, score_for, within
 
@@ -47,7 +47,7 @@ class Terms:
             if ranker.is_arbitrary or not (ranker.is_random or self.is_dealt):
                 self.orders[order] = definitions.names.of(order, f"order_{ranker.name}")
 
-    def statement(self) -> list[str]:
+    def statement(self) -> str:
         """The goal, for all the orders that its rankers allow."""
         lines = []
         for order, name in self.orders.items():
@@ -61,8 +61,8 @@ class Terms:
             lines.append("forall discount, falling discount ->")
         links, groups = [], self.definitions.setting.groups
         for left, relation, right in self.goal.links():
-            links.append(f"{self.value(left, groups)}\n    {relation} {self.value(right, groups)}")
-        return [*lines, conjunction(links)]
+            links.append(f"{self.value(left, groups)}\n  {relation} {self.value(right, groups)}")
+        return stacked(lines, conjunction(links))
 
     def score(self, order: Order) -> str:
         return self.definitions.function(order.score, f"score_{order.ranker.name}")

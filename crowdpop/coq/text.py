@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from textwrap import indent
 
 from crowdpop.model.meaning import Condition
 
@@ -54,28 +55,35 @@ def proposition(clause: Iterable[Condition]) -> str:
 
 def conjunction(claims: Iterable[str]) -> str:
     """A claim with several options stands alone, so it needs no brackets."""
-    return " /\\\n    ".join(claims) or "True"
+    return " /\\\n  ".join(claims) or "True"
 
 
 def listed(members: Iterable[str]) -> str:
     return f"[{'; '.join(members)}]"
 
 
-def indented(lines: Iterable[str]) -> list[str]:
-    return [f"  {line}" for line in lines]
+def stacked(*blocks: str | Iterable[str]) -> str:
+    """One text below another. A block is a text, or several."""
+    texts: list[str] = []
+    for block in blocks:
+        if isinstance(block, str):
+            texts.append(block)
+        else:
+            texts += block
+    return "\n".join(texts)
 
 
-def braced(lines: list[str]) -> list[str]:
+def indented(*blocks: str | Iterable[str]) -> str:
+    return indent(stacked(*blocks), "  ")
+
+
+def braced(*blocks: str | Iterable[str]) -> str:
     """The proof of one subgoal."""
-    block = indented(lines)
-    block[0] = "{ " + lines[0]
-    block[-1] += " }"
-    return block
+    return f"{{ {indented(*blocks).lstrip()} }}"
 
 
-def declaration(heading: str, statement: list[str], proof: list[str]) -> list[str]:
-    stated = "\n".join(indented(statement))
-    return [f"{heading} :", f"{stated}.", "Proof.", *indented(proof), "Qed."]
+def declaration(heading: str, statement: str, proof: str) -> str:
+    return stacked(f"{heading} :", indented(f"{statement}."), "Proof.", indented(proof), "Qed.")
 
 
 def comment(words: str) -> str:
