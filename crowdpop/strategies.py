@@ -9,7 +9,7 @@ from crowdpop.errors import CrowdpopError
 from crowdpop.model.world import Item, World
 from crowdpop.prover.assumptions import assume
 from crowdpop.toy.dataset import Dataset
-from crowdpop.toy.drawing import Shelf, fractions
+from crowdpop.toy.drawing import WorldsOfSize, fractions
 
 __all__ = ["Dataset", "Item", "World", "datasets", "probabilities", "tables", "worlds"]
 
@@ -30,6 +30,7 @@ def worlds(
     """Worlds that meet the statements exactly, with values for the rankers' constants too.
 
     The numbers are fractions, unless an equation or a function leaves none within reach.
+    Where an equation has to be solved numerically, a world has three distinct items at most.
     """
     if not 1 <= min_items <= max_items <= MOST_DRAWN_ITEMS:
         raise CrowdpopError(
@@ -38,9 +39,9 @@ def worlds(
     assumption = assume(statements, rankers=rankers)
     by_size = []
     for size in range(min_items, max_items + 1):
-        shelf = Shelf(assumption.setting, assumption.others, size)
-        if shelf.example is not None:
-            by_size.append(shelf.worlds(prefers_fractions=True))
+        sized = WorldsOfSize(assumption.setting, assumption.others, size)
+        if sized.example is not None:
+            by_size.append(sized.strategy(prefers_fractions=True))
     if not by_size:
         raise CrowdpopError(
             f"No world of {min_items} to {max_items} items was found that meets "

@@ -59,16 +59,20 @@ def _user(*items):
     """One user's row, from whether they like and whether they rated each item."""
     row = []
     for likes, rated in items:
-        row.append(("rel",) * likes + ("rated",) * rated)
+        cell = []
+        if likes:
+            cell.append("rel")
+        if rated:
+            cell.append("rated")
+        row.append(cell)
     return row
 
 
 def _independent_ratings(users):
     first, second = Dataset.of_users(users, RHO).scores("votes")
     both = Fraction(sum("rated" in x and "rated" in y for x, y in users), len(users))
-    return ComputedFact(
-        "the share who rated both, and the product of the two", both, "=", first * second
-    )
+    about = "the share who rated both, and the product of the two"
+    return ComputedFact(about, both, "=", first * second)
 
 
 def independent_ratings_alone():
@@ -110,9 +114,8 @@ def _in_order(table, target, rankers):
     facts = []
     for first, second in pairwise(rankers):
         ahead, behind = table.expected(first, target), table.expected(second, target)
-        facts.append(
-            ComputedFact(f"{target} precision of {first} and of {second}", ahead, ">", behind)
-        )
+        about = f"{target} precision of {first} and of {second}"
+        facts.append(ComputedFact(about, ahead, ">", behind))
     return facts
 
 
@@ -122,10 +125,10 @@ def joint_orders():
         example, facts, orders = world(items, unit=10), [], []
         table = Dataset.of(example)
         for target in TARGETS:
-            ranked = sorted((table.expected(r, target), r) for r in ("pop", "avg", "random"))[::-1]
-            orders.append(" > ".join(ranker for _, ranker in ranked))
-            for (ahead, first), (behind, second) in pairwise(ranked):
-                facts.append(ComputedFact(f"{target}: {first} and {second}", ahead, ">", behind))
+            reached = {name: table.expected(name, target) for name in ("pop", "avg", "random")}
+            ranked = sorted(reached, key=reached.get, reverse=True)
+            orders.append(" > ".join(ranked))
+            facts += _in_order(table, target, ranked)
         seen.add(tuple(orders))
         text = f"In truth {orders[0]}, and as observed {orders[1]}."
         examples.append(Example(text, tuple(facts), (example,)))
@@ -168,15 +171,14 @@ def _judged_chance(pair, design):
 
 
 def fixed_quota():
-    relevant, quota = {"a1", "b1"}, []
-    for judged in product(["a1", "a2"], ["b1", "b2", "b3", "b4"]):
-        quota.append(set(judged))
-    lists = [{"a1", "b2"}, {"a2", "b1"}]
-    true = [_precision(listed, relevant) for listed in lists]
-    estimated = [_estimated(_precision, listed, relevant, quota) for listed in lists]
+    relevant, first, second = {"a1", "b1"}, {"a1", "b2"}, {"a2", "b1"}
+    quota = [set(judged) for judged in product(["a1", "a2"], ["b1", "b2", "b3", "b4"])]
+    true_1, true_2 = _precision(first, relevant), _precision(second, relevant)
+    estimate_1 = _estimated(_precision, first, relevant, quota)
+    estimate_2 = _estimated(_precision, second, relevant, quota)
     facts = (
-        ComputedFact("true precision of systems 1 and 2", true[0], "=", true[1]),
-        ComputedFact("estimated precision of systems 1 and 2", estimated[0], ">", estimated[1]),
+        ComputedFact("true precision of systems 1 and 2", true_1, "=", true_2),
+        ComputedFact("estimated precision of systems 1 and 2", estimate_1, ">", estimate_2),
     )
     text = (
         "A fixed quota is not fair. One user has two targets and another has four; each likes one, "
@@ -206,13 +208,12 @@ def dependent_judgments():
     yield Example(text, tuple(facts), refutes=True)
 
     relevant, uneven = {"x", "y", "z"}, [{"x"}, {"y", "z"}]
-    chances = [_judged_chance(pair, uneven) for pair in "xy"]
-    recalls = [_estimated(_recall, {pair}, relevant, uneven) for pair in "xy"]
+    chance_x, chance_y = _judged_chance("x", uneven), _judged_chance("y", uneven)
+    recall_x = _estimated(_recall, {"x"}, relevant, uneven)
+    recall_y = _estimated(_recall, {"y"}, relevant, uneven)
     facts = [
-        ComputedFact("chance of being judged, x and y", chances[0], "=", chances[1]),
-        ComputedFact(
-            "estimated recall of the equally good lists x and y", recalls[0], ">", recalls[1]
-        ),
+        ComputedFact("chance of being judged, x and y", chance_x, "=", chance_y),
+        ComputedFact("estimated recall of the equally good lists x and y", recall_x, ">", recall_y),
     ]
     text = (
         "For recall, equal probabilities are not enough. Of three relevant items, a coin picks "

@@ -42,8 +42,9 @@ def test_worlds_meet_their_statements(statements):
 
 
 @settings(max_examples=8)
-@given(worlds("p(rated|rel,i)^2 + p(rated|~rel,i)^2 = 1", max_items=2))
+@given(worlds("p(rated|rel,i)^2 + p(rated|~rel,i)^2 = 1", min_items=10, max_items=10))
 def test_worlds_keep_to_fractions_where_an_equation_has_some(world):
+    assert len(world.items) == 10
     assert all(type(value) is Fraction for value in world.scores("votes"))
 
 

@@ -72,9 +72,8 @@ class Finding:
         """The kernel proves each goal afresh, so only an argument rests on the claims it uses."""
         if not all(example.holds for example in self.examples):
             return Status.UNKNOWN
-        if any(outcome.contradicts for outcome in self.outcomes):
-            return Status.REFUTED
-        if any(example.refutes for example in self.examples):
+        is_contradicted = any(outcome.contradicts for outcome in self.outcomes)
+        if is_contradicted or any(example.refutes for example in self.examples):
             return Status.REFUTED
         if not self.outcomes or not all(outcome.supports for outcome in self.outcomes):
             return Status.UNKNOWN
@@ -181,9 +180,8 @@ def examine(claim: Claim) -> Finding:
     outcomes += [_outcome(claim, goal, is_said_to_fail=True) for goal in claim.fails]
     examples = tuple(claim.examples()) if claim.examples else ()
     instead = None if claim.instead is None else examine(claim.instead)
-    return Finding(
-        claim, tuple(outcomes), examples, tuple(map(examine, claim.uses)), instead=instead
-    )
+    premises = tuple(map(examine, claim.uses))
+    return Finding(claim, tuple(outcomes), examples, premises, instead=instead)
 
 
 def _outcome(claim: Claim, goal: Goal, *, is_said_to_fail: bool) -> Outcome:

@@ -1,5 +1,6 @@
 """`verify`: the status of each of some claims."""
 
+from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
@@ -36,9 +37,8 @@ class Ledger:
 
     @property
     def tally(self) -> str:
-        statuses = [finding.status for finding in self.findings]
-        counts = [f"{statuses.count(status)} {status}" for status in Status if status in statuses]
-        return ", ".join(counts)
+        counts = Counter(finding.status for finding in self.findings)
+        return ", ".join(f"{counts[status]} {status}" for status in Status if counts[status])
 
     @property
     def decisions(self) -> dict[str, Decision]:

@@ -70,10 +70,12 @@ def claims_of_file(file: str | Path) -> list[Claim]:
         with redirect_stdout(sys.stderr):  # its prints would spoil JSON
             namespace = runpy.run_path(str(path), run_name=".".join(names))
     except (Exception, SystemExit) as error:
-        frames = traceback.extract_tb(error.__traceback__)
-        lines = [f", line {frame.lineno}" for frame in frames if frame.filename == str(path)]
+        place = str(file)
+        for frame in traceback.extract_tb(error.__traceback__):
+            if frame.filename == str(path):
+                place = f"{file}, line {frame.lineno}"
         cause = error if isinstance(error, CrowdpopError) else f"{type(error).__name__}: {error}"
-        raise CrowdpopError(f"{file}{lines[-1] if lines else ''}: {cause}") from error
+        raise CrowdpopError(f"{place}: {cause}") from error
     finally:
         sys.path.remove(str(root))
     require_kept(path)

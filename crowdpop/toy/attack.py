@@ -18,7 +18,7 @@ from crowdpop.model.world import World
 from crowdpop.prover.decisions import Decision
 from crowdpop.toy.counting import Breach, breach, meets
 from crowdpop.toy.deals import weighted_worlds
-from crowdpop.toy.drawing import Shelf
+from crowdpop.toy.drawing import WorldsOfSize
 from crowdpop.toy.tables import UserTable
 
 MOST_DISTINCT_ITEMS = 5
@@ -96,11 +96,11 @@ def catalogues(setting: Setting, goal: Statement) -> st.SearchStrategy[World]:
     by_size = []
     largest = MOST_DISTINCT_ITEMS if parts(goal, Term) else 2
     for size in range(1, largest + 1):
-        shelf = Shelf(setting, goal, size)
-        if shelf.example is None:
+        worlds = WorldsOfSize(setting, goal, size)
+        if worlds.example is None:
             break
         counts = [st.sampled_from(_copies(setting, goal, size))] * size
-        by_size.append(st.builds(replace, shelf.worlds(), copies=st.tuples(*counts)))
+        by_size.append(st.builds(replace, worlds.strategy(), copies=st.tuples(*counts)))
     return st.one_of(by_size)
 
 

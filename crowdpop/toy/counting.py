@@ -79,6 +79,7 @@ def _independence_checks(table: UserTable, statement: tree.Independence) -> Iter
 
 
 def _valued(event: Event) -> list[Event]:
+    """Each way to give values to the bare variables."""
     choices = []
     for name, value in event:
         if value is None:

@@ -1,7 +1,9 @@
 """Drawing worlds that meet some givens. They shrink towards few items and halves."""
 
 from contextlib import suppress
+from dataclasses import replace
 from fractions import Fraction
+from itertools import cycle, islice
 
 import numpy as np
 from hypothesis import strategies as st
@@ -33,10 +35,11 @@ _ODDS = [chance / (1 - chance) for chance in _CHANCES]  # for unknowns that are 
 # corners, or from all.
 _PALETTES = (len(fractions(4)), len(fractions(4) + _CORNERS), len(_CHANCES))
 _ENOUGH_SAMPLES = 30
+_MOST_FITTED = 3  # where each item needs the numerical solution of an equation, further ones repeat
 _COMMON_DENOMINATOR = 25_200
 
 
-class Shelf:
+class WorldsOfSize:
     """The worlds of one size, with values also for the constants and quantities in `about`.
 
     Nothing is filtered. Hypothesis chooses the values that the equations leave free, and where
@@ -46,12 +49,15 @@ class Shelf:
 
     def __init__(self, setting: Setting, about: object, size: int) -> None:
         self.setting = setting
+        self.size = size
         self.example: Point | None = None  # None if no world was found
         self._samples: list[Draws] = []
         search = Search(Clock(TIME_LIMIT / 3))
         catalogues = Catalogues(setting, search)
         with suppress(OutOfTime, TooLarge), search.clock.share():
-            self._space = catalogues.space(size, about)
+            self._space = catalogues.space(min(size, _MOST_FITTED), about)
+            if not self._space.fitted:
+                self._space = catalogues.space(size, about)
             for is_thorough in (False, True):
                 if len(self._samples) < _ENOUGH_SAMPLES:
                     for batch in catalogues.batches(self._space, is_thorough=is_thorough):
@@ -61,7 +67,7 @@ class Shelf:
             if self.example is None:
                 self.example = self._solved(search)
 
-    def worlds(self, *, prefers_fractions: bool = False) -> st.SearchStrategy[World]:
+    def strategy(self, *, prefers_fractions: bool = False) -> st.SearchStrategy[World]:
         """Keeping to fractions, where equations have other solutions too, leaves fewer worlds."""
         samples = self._samples
         if prefers_fractions:
@@ -127,6 +133,8 @@ class Shelf:
         if point is not None:
             with suppress(ArithmeticError):
                 world = self._space.world(point)
+                items = tuple(islice(cycle(world.items), self.size))
+                world = replace(world, items=items, copies=())
                 if world.belongs_to(self.setting):
                     return world
         return None
