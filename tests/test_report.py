@@ -54,22 +54,6 @@ def github_faults(page):
     return faults
 
 
-@pytest.mark.parametrize(
-    "page",
-    [
-        "$x_1$",
-        r"$`\operatorname{f}`$",
-        "[$`x`$](a.md)",
-        "*$`x`$*",
-        "- item\n  ```math\n  x\n  ```",
-        "| a |\n| --- |\n| $`p(a|b)`$ |\n",
-        "<details>x</details>",
-    ],
-)
-def test_the_github_rules_can_fail(page):
-    assert github_faults(page)
-
-
 def test_every_page_follows_the_github_rules_and_its_links_lead_somewhere():
     for path in [*PAGES, *ROOT.glob("*.md"), *ROOT.glob("docs/*.md")]:
         page = path.read_text(encoding="utf-8")

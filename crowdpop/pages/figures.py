@@ -55,6 +55,7 @@ def grouped_bars(
 ) -> None:
     """One bar per series in each group, with its interval. A bar with no value reads "n/a"."""
     width = 0.8 / len(series)
+    intervals = []
     for number, (label, bars) in enumerate(series.items()):
         colour = colours[number % len(colours)]
         for group, bar in enumerate(bars):
@@ -64,7 +65,10 @@ def grouped_bars(
                 continue
             axes.bar(x, bar.value, width * 0.92, color=colour, label=_literal(label))
             if bar.low is not None and bar.high is not None:
-                axes.vlines(x, bar.low, bar.high, color="black", linewidth=1)
+                intervals.append((x, bar.low, bar.high))
+    if intervals:
+        places, lows, highs = zip(*intervals, strict=True)
+        axes.vlines(places, lows, highs, color="black", linewidth=1)
     is_crowded = max(map(len, groups)) * len(groups) > 32
     slant: dict[str, Any] = {"rotation": 30, "ha": "right"} if is_crowded else {}
     axes.set_xticks(range(len(groups)), list(map(_literal, groups)), **slant)
