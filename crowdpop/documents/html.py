@@ -1,6 +1,7 @@
 """A document as one HTML file that holds its figures and formulas, and needs no network."""
 
 from base64 import b64encode
+from collections.abc import Sequence
 from html import escape
 from typing import assert_never
 
@@ -61,11 +62,11 @@ def _block(block: tree.Shown) -> str:
         case tree.Equation():
             return _element("div", block, ' class="wide formula"')
         case tree.Bullets(items):
-            return "<ul>" + "\n".join(_element("li", item) for item in items) + "</ul>"
+            return f"<ul>{_elements('li', items)}</ul>"
         case tree.Numbered(items):
-            return "<ol>" + "\n".join(_element("li", item) for item in items) + "</ol>"
+            return f"<ol>{_elements('li', items)}</ol>"
         case tree.Table(header, rows):
-            lines = ["<tr>" + "".join(_element("th", cell) for cell in header) + "</tr>"]
+            lines = [f"<tr>{_elements('th', header)}</tr>"]
             for row in rows:
                 lines.append("<tr>" + "".join(map(_cell, row)) + "</tr>")
             return '<div class="wide"><table>' + "\n".join(lines) + "</table></div>"
@@ -81,6 +82,10 @@ def _block(block: tree.Shown) -> str:
 
 def _element(tag: str, text: tree.Text, attributes: str = "") -> str:
     return f"<{tag}{attributes}>{''.join(map(_piece, tree.pieces(text)))}</{tag}>"
+
+
+def _elements(tag: str, texts: Sequence[tree.Text]) -> str:
+    return "\n".join(_element(tag, text) for text in texts)
 
 
 def _cell(text: tree.Text) -> str:
@@ -102,9 +107,8 @@ def _piece(piece: tree.Inline) -> str:
             return _escape(text)  # the other page is not part of this file
         case tree.Math():
             # Browsers break no line inside a formula, so each of its terms is one.
-            return "".join(convert(term, xmlns="") for term in piece.terms()).replace(
-                ' xmlns=""', ""
-            )
+            formula = "".join(convert(term, xmlns="") for term in piece.terms())
+            return formula.replace(' xmlns=""', "")
 
 
 def _escape(raw: str) -> str:

@@ -104,8 +104,8 @@ def _table_parts(table: tree.Table) -> Iterator[str]:
             parts.append([])
             lines = 0
         parts[-1].append(_row(row))
-        lengths = map(len, map(terminal.plain, row))
-        lines += ceil(max(length / width for length, width in zip(lengths, widths, strict=True)))
+        cells = zip(map(terminal.plain, row), widths, strict=True)
+        lines += max(ceil(len(cell) / width) for cell, width in cells)
     opening = rf"\small\fitted{{\begin{{tabular}}{{{kinds}}} \toprule {_row(table.header)} \midrule"
     for part in parts:
         yield _environment("center", [opening, *part, r"\bottomrule \end{tabular}}"])

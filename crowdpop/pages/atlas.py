@@ -3,7 +3,8 @@
 from collections import Counter
 
 from crowdpop.claims.published import TABLE_1_GUARANTEES
-from crowdpop.documents.tree import Block, Code, Document, Heading, PageOnly, Strong, Table, Text
+from crowdpop.documents import tree
+from crowdpop.documents.tree import Block, Code, Document, Heading, Strong, Table, Text
 from crowdpop.prover.atlas import STAGES, Atlas
 from crowdpop.prover.check import QUESTIONS
 from crowdpop.prover.decisions import Status
@@ -28,23 +29,25 @@ def document(result: Atlas) -> Document:
     for stage, choices in STAGES.items():
         for state in choices[1:]:
             states.append([stage, state.name, Code("; ".join(state.statements))])
-    meanings: Block = [
-        Heading("What the states mean"),
-        "Give these statements to the command check for any model's proofs and counterexamples. "
-        '"Free" assumes nothing.',
-        Table(["stage", "state", "statements"], states),
-    ]
-    blocks: Block = [
+    answer: Block = [
         f"For independent items, the five guarantees have {len(weakest)} weakest assumptions among "
         f"the {len(result.models)} models, and {new} of those are not in the paper.",
         Heading("The weakest assumptions"),
         "A guarantee holds in each of its rows, and in every model that assumes more. "
         '"Shared" means the same for all items; "offline" is observed precision.',
         Table(["guarantee", *STAGES, "in the paper?"], weakest),
-        PageOnly(meanings),
-        Heading("All models"),
+    ]
+    meanings: Block = [
+        Heading("What the states mean"),
+        'Give these statements to "crowdpop check" for the proofs and counterexamples of a model. '
+        '"Free" assumes nothing.',
+        Table(["stage", "state", "statements"], states),
+    ]
+    blocks: Block = [
+        tree.PageOnly([answer, meanings, Heading("All models")]),
         "Is the ranker optimal for the target?",
         _models(result),
+        tree.TerminalOnly(answer),
         _tally(result),
     ]
     return Document("Atlas of independence assumptions", blocks)

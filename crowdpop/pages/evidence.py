@@ -4,9 +4,8 @@ from collections.abc import Mapping
 from itertools import combinations, product
 
 from crowdpop.documents import terminal
-from crowdpop.documents.tree import Block, Bullets, Code, Paragraph, Table, Text, joined
+from crowdpop.documents.tree import Block, Code, Paragraph, Table, Text, joined
 from crowdpop.language import tree as syntax
-from crowdpop.language.english import side_in_words
 from crowdpop.language.names import METRICS
 from crowdpop.language.tree import Comparison, Expression, Probability, Term, parts, spelt
 from crowdpop.model.counterexamples import Counterexample
@@ -17,13 +16,12 @@ from crowdpop.pages.proof import proof_blocks
 from crowdpop.pages.symbols import number, parameter_name
 from crowdpop.prover.decisions import Decision
 from crowdpop.prover.kernel.questions import LABELS
-from crowdpop.prover.summaries import told_apart
+from crowdpop.prover.summaries import what_fails
 
 _UNKNOWN = (
     "The search found neither a proof nor a counterexample. A longer time limit can help only if "
     "it used up this one; otherwise the goal is beyond what the rules can show."
 )
-_DEALS = "Each term is the mean over all ways to deal these values of p(rel|i) to the items."
 _MOST_COLUMNS = 9  # beyond them, the items become the columns
 
 
@@ -38,8 +36,7 @@ def evidence_blocks(decision: Decision) -> Block:
 def counterexample_blocks(goal: syntax.Statement, example: Counterexample) -> list[Block]:
     blocks = world_blocks("Counterexample", example.world, _shown(goal, example.world))
     if isinstance(goal, Comparison):
-        lines = [_DEALS if example.is_dealt else _orders(goal, example), _sides(goal, example)]
-        blocks.append(Bullets(list(filter(None, lines))))
+        blocks.append(Paragraph([_orders(goal, example), f"So {what_fails(goal, example)}."]))
     return blocks
 
 
@@ -88,8 +85,9 @@ def _shown(goal: syntax.Statement, world: World) -> dict[str, Expression]:
         metrics[METRICS.get(term.name, term.name) + among] = within(term.metric, group)
         score = score_for(term.ranker, group)
         if score is not None and not term.ranker.is_best:
-            is_pooled = score == term.ranker.score
-            scores[term.ranker.name + ("" if is_pooled else among)] = score
+            if score == term.ranker.score:  # all groups get one order
+                among = ""
+            scores[term.ranker.name + among] = score
     return scores | metrics
 
 
@@ -104,6 +102,9 @@ def _told_equal(independence: syntax.Independence, world: World) -> dict[str, Ex
 
 
 def _orders(goal: Comparison, example: Counterexample) -> Text:
+    """The sentences that lead from the table to the values of the goal's sides."""
+    if example.is_dealt:
+        return "Each term is the mean over all ways to deal these values of p(rel|i) to the items. "
     if len(example.world.items) == 1:
         return ""
     verbs = {}
@@ -117,13 +118,5 @@ def _orders(goal: Comparison, example: Counterexample) -> Text:
     sentences: list[Text] = []
     for name, order in example.orders.items():
         listing = ", then ".join(LABELS[place] for place in order)
-        sentences.append([Code(name), f" {verbs.get(name, 'shows')} {listing}."])
-    return joined(" ", sentences)
-
-
-def _sides(goal: Comparison, example: Counterexample) -> str:
-    stated = []
-    for side, value in zip(goal.sides[example.link :], told_apart(example), strict=False):
-        if not isinstance(side, syntax.Number):
-            stated.append(f"{side_in_words(side)} is {value}")
-    return f"So {', and '.join(stated)}." if stated else ""
+        sentences.append([Code(name), f" {verbs.get(name, 'shows')} {listing}. "])
+    return sentences

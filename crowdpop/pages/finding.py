@@ -160,6 +160,8 @@ def _evidence(outcomes: Sequence[Outcome]) -> Block:
     for count, outcome in enumerate(outcomes, 1):
         answer = outcome.answer
         blocks.append(Heading(f"Goal {count}: {outcome.status}"))
+        if len(outcomes) > 1:
+            blocks.append(Paragraph(Code(outcome.goal.text)))
         blocks += [block for block in _scores(answer) if block not in blocks]  # goals share many
         blocks += [evidence_blocks(answer.decision), answer.notes]
         if outcome.status != answer.status:

@@ -7,69 +7,75 @@ from crowdpop.language.english import listed, side_in_words
 from crowdpop.language.names import METRICS
 from crowdpop.language.tree import Average, Expression, Operation, Term, parts, spelt
 from crowdpop.model.network import RHO, Network, Parameter
+from crowdpop.model.setting import Setting
 from crowdpop.pages.proof_steps import Steps
 from crowdpop.pages.symbols import parameter_name, probability, symbol
 from crowdpop.prover.kernel.functions import Application
 from crowdpop.prover.kernel.questions import LABELS, Question
 from crowdpop.prover.kernel.rules import Bridge, Exchange, Gap, TopItems
-from crowdpop.prover.kernel.theorems import Argument, Closed, Theorem
+from crowdpop.prover.kernel.theorems import Argument, Theorem
 from crowdpop.prover.naming import names_of, parameter_of
 
 _MOST_STEPS_IN_THE_TERMINAL = 16
 _MOST_STEPS = 80
 _AT_TOP_ITEMS = "the goal holds at the top items"
+_TOP_ITEM_RULE = (
+    "By the top-item rule, the goal holds for any number of items if it holds at the items that "
+    "the rankers show to one user."
+)
 
 
 def proof_blocks(theorem: Theorem) -> Block:
-    network = theorem.setting.network
     blocks: list[Block] = []
     if any(argument.gap for argument in theorem.arguments):
-        blocks.append(
-            "By the top-item rule, the goal holds for any number of items if it holds at the items "
-            "that the rankers show to one user."
-        )
+        blocks.append(_TOP_ITEM_RULE)
     notation: dict[str, Text] = {}
-
-    def derivation(closed: Closed, opening: Text) -> Block:
-        steps = Steps(closed.question, closed.proof, network)
-        count = len(steps.lines)
-        if count > _MOST_STEPS:
-            return Paragraph([opening, f" The {count} steps are too many to show."])
-        notation.update(_notation(closed.question, steps.printer.shown, network))
-        numbered: Block = tree.Numbered([line.text for line in steps.lines])
-        if count > _MOST_STEPS_IN_THE_TERMINAL:
-            elsewhere = f"That takes {count} steps, which --out writes to a page."
-            numbered = [tree.PageOnly(numbered), tree.TerminalOnly(elsewhere)]
-        return [Paragraph(opening), numbered]
-
-    def add(argument: Argument) -> None:
-        gap, rule, closed, halves = argument
-        if isinstance(rule, Bridge):
-            gaps = joined(
-                " and ", [Code(_typed(half.gap.expression)) for half in halves if half.gap]
-            )
-            blocks.append(Paragraph(["The gap is the sum of ", gaps, ". Neither is negative."]))
-            for half in halves:
-                add(half)
-            return
-        groups = iter(theorem.setting.groups if rule == TopItems() else ())
-        for count, each in enumerate(closed, 1):
-            if gap is None or rule is None:
-                blocks.append(derivation(each, _any_items(each.question, count, len(closed))))
-            elif each.question.about == _AT_TOP_ITEMS:
-                opening = [_licence(rule), _top_items(gap, each.question)]
-                group = next(groups, ())
-                if group:
-                    opening.append(f" The users are those with {spelt(group)}.")
-                blocks.append(derivation(each, opening))
-            else:
-                side = f"The rule also needs a claim with a gap of its own: {each.question.about}."
-                blocks.append(tree.PageOnly(derivation(each, side)))
-
     for argument in theorem.arguments:
-        add(argument)
-    meanings = ["Here ", joined("; ", notation.values()), ". "] if notation else []
-    return [blocks, Paragraph([meanings, _trust(theorem)])]
+        blocks += _argument(argument, theorem.setting, notation)
+    closing: Text = _trust(theorem)
+    if notation:
+        closing = ["Here ", joined("; ", notation.values()), ". ", closing]
+    return [blocks, Paragraph(closing)]
+
+
+def _argument(argument: Argument, setting: Setting, notation: dict[str, Text]) -> list[Block]:
+    """One gap's derivations. What their symbols stand for is added to `notation`, by name."""
+    gap, rule, closed, halves = argument
+    blocks: list[Block] = []
+    if isinstance(rule, Bridge):
+        gaps = [Code(_typed(half.gap.expression)) for half in halves if half.gap]
+        opening: Text = ["The gap is the sum of ", joined(" and ", gaps), ". Neither is negative."]
+        for half in halves:
+            blocks += _argument(half, setting, notation)
+        return [Paragraph(opening), blocks]
+    groups = iter(setting.groups if rule == TopItems() else ())
+    for count, each in enumerate(closed, 1):
+        question = each.question
+        steps = Steps(question, each.proof, setting.network)
+        notation |= _notation(question, steps.printer.shown, setting.network)
+        if gap is None or rule is None:
+            blocks.append(_derivation(_any_items(question, count, len(closed)), steps))
+        elif question.about == _AT_TOP_ITEMS:
+            opening = [_licence(rule), _top_items(gap, question)]
+            group = next(groups, ())
+            if group:
+                opening = [opening, f" The users are those with {spelt(group)}."]
+            blocks.append(_derivation(opening, steps))
+        else:
+            opening = f"The rule also needs a claim with a gap of its own: {question.about}."
+            blocks.append(tree.PageOnly(_derivation(opening, steps)))
+    return blocks
+
+
+def _derivation(opening: Text, steps: Steps) -> Block:
+    count = len(steps.lines)
+    if count > _MOST_STEPS:
+        return Paragraph([opening, f" The {count} steps are too many to show."])
+    numbered = tree.Numbered([line.text for line in steps.lines])
+    if count <= _MOST_STEPS_IN_THE_TERMINAL:
+        return [Paragraph(opening), numbered]
+    elsewhere = f"That takes {count} steps, which --out writes to a page."
+    return [Paragraph(opening), tree.PageOnly(numbered), tree.TerminalOnly(elsewhere)]
 
 
 def _licence(rule: TopItems | Exchange) -> str:

@@ -73,8 +73,10 @@ class ReportFolder:
     def _old_text(self, name: str) -> str:
         """The page's text if version 0.1 wrote it, and otherwise nothing."""
         path = self.path / name
+        if not path.is_file():
+            return ""
         with files.explained(path):
-            text = path.read_text("utf-8", errors="replace") if self.has(name) else ""
+            text = path.read_text("utf-8", errors="replace")
         titles = f"# {path.stem}\n" if name.startswith("claims/") else _OLD_TITLES
         return text if text.startswith(titles) and "<!-- crowdpop " not in text else ""
 

@@ -59,17 +59,21 @@ def failure_of(goal: Statement, example: Counterexample, assumption: Assumption)
         where += " that meets the givens"
     if example.is_dealt:
         where += ", on average over the deals"
-    if not isinstance(goal, Comparison):
-        return f"in {where}, it is false that {in_words(goal)}"
+    return f"in {where}, {what_fails(goal, example)}"
+
+
+def what_fails(goal: Statement, example: Counterexample) -> str:
+    """The values of a comparison's two sides, or else that the goal is false."""
     stated, against = [], ""
-    for side, value in zip(goal.sides[example.link :], told_apart(example), strict=False):
-        if isinstance(side, Number):
-            against += f", against {value}"
-        else:
-            stated.append(f"{side_in_words(side)} is {value}")
+    if isinstance(goal, Comparison):
+        for side, value in zip(goal.sides[example.link :], told_apart(example), strict=False):
+            if isinstance(side, Number):
+                against += f", against {value}"
+            else:
+                stated.append(f"{side_in_words(side)} is {value}")
     if not stated:
         return f"it is false that {in_words(goal)}"
-    return f"in {where}, {', while '.join(stated)}{against}"
+    return ", while ".join(stated) + against
 
 
 def told_apart(example: Counterexample) -> tuple[str, str]:
