@@ -17,12 +17,13 @@ def smtlib_files(name: str, theorem: Theorem | None) -> dict[str, str]:
 def _script(theorem: Theorem, question: Question) -> str:
     """The question as it was built from the joint distribution, with nothing simplified."""
     names = names_of(question.unknowns, theorem.setting.network)
-    comments = [
-        f"Goal: {theorem.goal.text}",
-        *(f"Given: {statement.text}" for statement in theorem.setting.statements),
-        f"Unsatisfiable if {question.about}.",
-        *(f"v{number} is {name}" for number, name in enumerate(names)),
-    ]
-    lines = [f"; {' '.join(comment.split())}" for comment in comments]
-    header = ["(set-info :status unsat)", "(set-logic QF_NRA)"]
-    return "\n".join([*lines, *header, smtlib(question.facts), "(check-sat)\n"])
+    comments = [f"Goal: {theorem.goal.text}"]
+    for statement in theorem.setting.statements:
+        comments.append(f"Given: {statement.text}")
+    comments.append(f"Unsatisfiable if {question.about}.")
+    for number, name in enumerate(names):
+        comments.append(f"v{number} is {name}")
+    lines = [f"; {' '.join(comment.split())}" for comment in comments]  # each on one line
+    lines += ["(set-info :status unsat)", "(set-logic QF_NRA)"]
+    lines += [smtlib(question.facts), "(check-sat)\n"]
+    return "\n".join(lines)

@@ -128,7 +128,7 @@ def consequence(facts: Sequence[Fact], step: Step) -> Fact:
             mentioned += [sign.polynomial for sign in fact.options]
         _require(all(each.derivative(step.generator) == 0 for each in mentioned))
         options = [Sign(generator - step.polynomial, "=")]
-    return Fact(tuple(sign for sign in options if not is_false_number(sign)), Source("step"))
+    return Fact(tuple(sign for sign in options if not _is_false_number(sign)), Source("step"))
 
 
 def _deduced(facts: Sequence[Fact], step: Deduce) -> list[Sign]:
@@ -144,6 +144,8 @@ def _deduced(facts: Sequence[Fact], step: Deduce) -> list[Sign]:
 
 
 def _sign(identity: Identity, facts: Sequence[Fact], assumed: dict[int, Sign]) -> Sign:
+    """Check an identity. Its result is as positive as the most positive of its products."""
+
     def cited(number: int) -> Sign:
         if number in assumed:
             return assumed[number]
@@ -161,14 +163,16 @@ def _sign(identity: Identity, facts: Sequence[Fact], assumed: dict[int, Sign]) -
         _require(is_polynomial(multiplier))
         if "=" not in relations:
             _require(multiplier.is_constant() and multiplier.leading_coefficient() > 0)
-            is_strict = relation == ">" or ">=" not in relations
-            relation = ">" if is_strict else ">="
+            if ">=" not in relations:
+                relation = ">"
+            elif relation == "=":
+                relation = ">="
         remainder = remainder - product(multiplier, [sign.polynomial for sign in signs])
     _require(remainder.is_zero())
     return Sign(identity.result, relation)
 
 
-def is_false_number(sign: Sign) -> bool:
+def _is_false_number(sign: Sign) -> bool:
     if sign.polynomial.is_zero():
         return sign.relation == ">"
     if not sign.polynomial.is_constant():

@@ -109,6 +109,7 @@ class Builder:
         return item
 
     def assume_givens(self, items: list["Symbolic"]) -> None:
+        """Add what the givens say of each of these items, and of each pair of them."""
         for item in items:
             for statement in self.setting.statements:
                 self._assume(statement, item)
@@ -140,6 +141,7 @@ class Builder:
             list(pair_clauses(statement, item, item))  # its expressions have values
 
     def add(self, clause: Iterable[Condition], source: Source) -> None:
+        """Add the fact that one of the conditions holds, unless that says nothing new."""
         options: tuple[Sign, ...] = ()
         for condition in clause:
             options += _signs(condition)
@@ -175,6 +177,7 @@ class Builder:
         return Ratio(self._generators[unknown])
 
     def _bound(self, unknown: Unknown) -> None:
+        """Add a new unknown's range: a name is positive, and a probability is also below 1."""
         if isinstance(unknown.meaning, Application):
             return
         is_pinned = unknown.meaning in dict(self.setting.pins)
@@ -271,7 +274,8 @@ def _signs(condition: Condition) -> tuple[Sign, ...]:
     """The condition holds just if one of these does."""
     left, relation, right = condition
     if relation in ("<", "<="):
-        left, relation, right = right, relation.replace("<", ">"), left
+        left, right = right, left
+        relation = relation.replace("<", ">")
     gap = left - right
     if relation == "!=":
         above = Sign(gap.numerator, ">", gap.denominators)

@@ -44,7 +44,9 @@ def ask(facts: Sequence[Fact], attempt: int, seconds: float) -> tuple[str, Any]:
         _impossible.add(script)
     if answer == "unknown" and solver.reason_unknown() == "interrupted from keyboard":
         raise KeyboardInterrupt
-    return answer, solver.model() if answer == "sat" else None
+    if answer == "sat":
+        return answer, solver.model()
+    return answer, None
 
 
 def is_impossible(facts: Sequence[Fact]) -> bool:

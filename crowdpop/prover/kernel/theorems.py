@@ -123,6 +123,7 @@ class Kernel:
         return Theorem(self.setting, goal, premises, definedness, tuple(arguments))
 
     def premises(self, search: Proposer) -> tuple[Closed, ...]:
+        """The givens force the setting's pins and averages, and survive every deal."""
         if self._premises is None:
             self._require_linked(self.setting.statements)
             self._premises = _close(_premise_questions(self.setting), search)
@@ -142,6 +143,7 @@ class Kernel:
         return tuple(closed)
 
     def _require_linked(self, nodes: object) -> None:
+        """An average has a meaning only where the setting ties it to the items' own values."""
         for average in parts(nodes, Average):
             if average not in self.setting.averages or not self.setting.can_occur(average.given):
                 raise Open

@@ -89,6 +89,7 @@ class _Pinning:
                 return pins
 
     def _require_one_meaning(self, pins: Pins, ways: list[Pins]) -> None:
+        """Any of several ways will do only if they leave the same to be said."""
         at_stake: set[Parameter] = set().union(*ways)
         meaning = self._remains(pins | ways[0], at_stake)
         for way in ways[1:]:
@@ -112,10 +113,16 @@ class _Pinning:
                 is_cause = variable.name == "rel" or variable.is_trait
                 if way not in ways and (not is_cause or variables == {variable.name}):
                     ways.append(way)
-        ways.sort(key=lambda way: -self.network.depths[next(iter(way)).variable.name])
-        return [way for way in ways if self._keeps_conditions(pins | way)] or ways[:1]
+        ways.sort(key=self._stage, reverse=True)
+        possible = [way for way in ways if self._keeps_conditions(pins | way)]
+        return possible or ways[:1]
+
+    def _stage(self, way: Pins) -> int:
+        """How late the way's one variable comes in the network."""
+        return self.network.depths[next(iter(way)).variable.name]
 
     def _vanishing(self, factor: Polynomial) -> Iterator[Pins]:
+        """The ways to make a factor 0 by pinning all its parameters of one variable alike."""
         used = self._used(factor)
         for variable in dict.fromkeys(parameter.variable for parameter in used):
             for end in (0, 1):

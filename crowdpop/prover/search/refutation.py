@@ -43,10 +43,10 @@ class Batch:
         deals = list(permutations(range(len(self.items))))
         if not setting.is_dealt:
             deals = deals[:1]
-        self.valuations = [
-            FloatValuation(setting.network, cache(partial(self._values, givers)))
-            for givers in deals
-        ]
+        self.valuations = []  # one for each deal
+        for givers in deals:
+            values = cache(partial(self._values, givers))
+            self.valuations.append(FloatValuation(setting.network, values))
         self._means: dict[tuple[FloatValuation, Term], Draws] = {}
 
     def gaps(self, gap: Gap) -> Draws:
@@ -81,14 +81,17 @@ class Batch:
 
         metrics, training = values(within(term.metric, group)), values(within(TRAINING, group))
         has_tie: Value = False
-        if score := score_for(term.ranker, group):
+        score = score_for(term.ranker, group)
+        if score is not None:
             order = np.argsort(-values(score), axis=0)
             scores = np.take_along_axis(values(score), order, axis=0)
             has_tie = (scores[:-1] - scores[1:] < _MARGIN).any(axis=0)
             metrics = np.take_along_axis(metrics, order, axis=0)
             training = np.take_along_axis(training, order, axis=0)
         kinds = list(map(Kind, metrics, training))
-        blocks = [kinds] if term.ranker.is_random else [[kind] for kind in kinds]
+        blocks = [[kind] for kind in kinds]
+        if term.ranker.is_random:
+            blocks = [kinds]
         return np.where(has_tie, np.nan, mean_shown(blocks))
 
 
@@ -114,9 +117,13 @@ class Catalogues:
         return self._spaces[count, names]
 
     def batches(self, space: Space, *, is_thorough: bool) -> Iterator[Batch]:
-        for level in range(len(GRIDS) + is_thorough):
+        """One batch from each grid and, with `is_thorough`, one from the walkers."""
+        samplers = [partial(on_grid, space, level) for level in range(len(GRIDS))]
+        if is_thorough:
+            samplers.append(partial(by_narrowing, space))
+        for level, sampler in enumerate(samplers):
             if (space, level) not in self._batches:
-                draws = on_grid(space, level) if level < len(GRIDS) else by_narrowing(space)
+                draws = sampler()
                 self._batches[space, level] = Batch(self.setting, space, space.completed(draws))
             yield self._batches[space, level]
 

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable
 from contextlib import suppress
 from fractions import Fraction
 from functools import cached_property
+from itertools import chain
 from typing import TypeAlias
 
 import numpy as np
@@ -30,34 +31,47 @@ _TERMS_AT_ONCE = 2000
 
 
 class Space:
-    """`free` generators are chosen, `computed` ones are functions, `fitted` ones meet equations."""
+    """The generators that are not solved, by how each gets its value.
+
+    The `free` ones are chosen, the `computed` ones are roots and functions of others, and each
+    `fitted` one is moved until an equation holds. `facts` are those that a point can still break.
+    """
 
     def __init__(self, work: Derivation) -> None:
         self.work = work
-        self.computed = [number for number in work.arguments if self._is_computed(number)]
+        self.computed = self._computed()
         self.facts = [number for number in work.live if not self._is_definition(number)]
         self.facts.sort(key=lambda number: work.live[number].kind == "goal")
         self.free = sorted(set(work.unsolved()) - set(self.computed))
         self.fitted: dict[int, Polynomial] = {}
-        settled: set[int] = set()
+        self._choose_fitted()
+        self._tables: dict[int, tuple[Polynomial, list[int], Draws, Draws]] = {}
+
+    def _computed(self) -> dict[int, Application]:
+        """Each comes after those that it depends on."""
+        applications, depths = {}, {}
+        for number in self.work.arguments:
+            application = self.work.unknowns[number].meaning
+            assert isinstance(application, Application)
+            inputs = arguments_of(self.work, [number], with_roots=True)
+            # A root is free if its equation has been solved for something else.
+            if not application.is_root or number not in inputs:
+                applications[number], depths[number] = application, len(inputs)
+        return {number: applications[number] for number in sorted(depths, key=depths.__getitem__)}
+
+    def _choose_fitted(self) -> None:
+        """For each equation, a generator that no earlier one has: an item's own, of low degree."""
+        work = self.work
+        taken: set[int] = set()
         for equation in work.equations():
             polynomial = work.sign(equation).polynomial
-            used, degrees = generators(polynomial), polynomial.degrees()
-            choices = [number for number in used if number in self.free and number not in settled]
+            used, degrees = set(generators(polynomial)), polynomial.degrees()
+            choices = used.intersection(self.free) - taken
             if equation in self.facts and choices:
                 chosen = min(choices, key=lambda n: (work.unknowns[n].item is None, degrees[n], -n))
                 self.fitted[chosen] = polynomial
                 self.free.remove(chosen)
-                settled.update(used)
-        self._tables: dict[int, tuple[Polynomial, list[int], Draws, Draws]] = {}
-
-    def _is_computed(self, number: int) -> bool:
-        """A root is free if its equation has been solved for something else."""
-        unknown = self.work.unknowns[number]
-        assert isinstance(unknown.meaning, Application)
-        if not unknown.meaning.is_root:
-            return True
-        return number not in arguments_of(self.work, [number], with_roots=True)
+                taken |= used
 
     def _is_definition(self, number: int) -> bool:
         """Facts that hold by themselves once the functions are computed."""
@@ -74,7 +88,7 @@ class Space:
     @property
     def has_functions(self) -> bool:
         """Is any generator a logarithm, an exponential or a power, which is not algebraic?"""
-        return not all(application.is_root for _, application in self._functions)
+        return not all(application.is_root for application in self.computed.values())
 
     def is_chance(self, generator: int) -> bool:
         return generator in self.work.upper
@@ -89,13 +103,15 @@ class Space:
         """Fill in the other generators. For each fact: above 0 where it holds with room to spare.
 
         A margin is a share of the sizes of the terms. In odds these do not cancel near a chance
-        of 1, so that margins there can be compared with those elsewhere.
+        of 1, so that margins there can be compared with those elsewhere. A last row is above 0
+        where every function has a value.
         """
         with np.errstate(all="ignore"):
             for generator, equation in self.fitted.items():
                 self._fit(draws, generator, equation)
             self._compute(draws)
-            rows, odds = np.ones((len(self.facts) + 1, draws.shape[1])), draws.copy()
+            rows = np.ones((len(self.facts) + 1, draws.shape[1]))
+            odds = draws.copy()
             odds[self._chances] /= 1 - odds[self._chances]
             for row, number in zip(rows, self.facts, strict=False):
                 self.work.clock.check()
@@ -108,7 +124,7 @@ class Space:
 
     @cached_property
     def _chances(self) -> list[int]:
-        return [generator for generator in self.free if self.is_chance(generator)]
+        return list(filter(self.is_chance, self.free))
 
     @cached_property
     def _in_odds(self) -> dict[int, tuple[Sign, ...]]:
@@ -140,9 +156,10 @@ class Space:
         key = id(polynomial)  # the table holds the polynomial, so no other can take its id
         if key not in self._tables:
             used = generators(polynomial)
-            powers = np.array([[int(each[n]) for n in used] for each in polynomial.monoms()], float)
-            weights = np.array([float(each) for each in polynomial.coeffs()])
-            self._tables[key] = polynomial, used, powers, weights
+            shape = len(polynomial), polynomial.context().nvars()
+            powers = np.fromiter(chain.from_iterable(polynomial.monoms()), np.int64).reshape(shape)
+            weights = np.fromiter(map(float, polynomial.coeffs()), float)
+            self._tables[key] = polynomial, used, powers[:, used].astype(float), weights
         _, used, powers, weights = self._tables[key]
         draws = draws[used]
         logarithms = np.log(np.maximum(abs(draws), 1e-300))
@@ -176,16 +193,8 @@ class Space:
             is_before = is_above(middle) == starts_above
             low, high = np.where(is_before, middle, low), np.where(is_before, high, middle)
 
-    @cached_property
-    def _functions(self) -> list[tuple[int, Application]]:
-        """The computed generators, each after those that it depends on."""
-        work = self.work
-        order = sorted(self.computed, key=lambda n: len(arguments_of(work, [n], with_roots=True)))
-        meanings = [(number, work.unknowns[number].meaning) for number in order]
-        return [(number, each) for number, each in meanings if isinstance(each, Application)]
-
     def _compute(self, draws: Draws) -> None:
-        for number, application in self._functions:
+        for number, application in self.computed.items():
             quotients = self.work.arguments[number]
             arguments = [self._quotient(top, bottom, draws) for top, bottom in quotients]
             if application.is_root:
@@ -205,14 +214,12 @@ class Space:
 
     def accepted(self, chosen: Point) -> Point | None:
         """The point with these values of the free generators, if it meets the facts."""
-        if not self.computed and not self.fitted:
-            return chosen if self.is_met(chosen) else None
-        draws = self.blank(1)
-        for generator in self.free:
-            draws[generator] = float(chosen[generator])
-        if self.margins(draws).min() <= 0:
-            return None
         point = {generator: chosen[generator] for generator in self.free}
+        draws = self.blank(1)
+        if self.computed or self.fitted:  # floats are quicker to rule it out, and find the roots
+            draws[self.free, 0] = list(map(float, point.values()))
+            if self.margins(draws).min() <= 0:
+                return None
         for generator, equation in self.fitted.items():
             point[generator] = _root_near(equation, generator, point, draws[generator, 0])
             if point[generator] is None:
@@ -222,12 +229,16 @@ class Space:
     def is_met(self, point: Point) -> bool:
         """The exact check."""
         value_of = self._exact_values(point)
+
+        def holds(sign: Sign) -> bool:
+            return numbers.holds(Condition(value_of(sign.polynomial), sign.relation, 0))
+
         with suppress(ArithmeticError):
             for number, source in self.work.live.items():
                 if source.kind in ("function", "root") and number not in self.facts:
                     continue
                 options = self.work.facts[number].options
-                if not any(numbers.holds(Condition(value_of(p), how, 0)) for p, how, _ in options):
+                if not any(map(holds, options)):
                     return False
             return True
         return False
@@ -236,21 +247,22 @@ class Space:
         """The items of a point, by default all. It may raise an ArithmeticError."""
         items = self.work.question.items
         value_of = self._exact_values(point)
-        network = next(iter(items.values())).network
-        names = dict.fromkeys(unknown.meaning for unknown in self.work.unknowns)
-        quantities = [name for name in names if isinstance(name, Quantity)]
-        built = []
-        own: list[Parameter | Quantity] = [*network.parameters, *quantities]
-        for label in labels or items:
-            values = {}
-            for name in own:
-                values[name.name] = value_of(items[label].peek(name))
-            built.append(Item.of(network, values))
         first = next(iter(items.values()))
-        constants = {n.name: value_of(first.peek(n)) for n in names if isinstance(n, Constant)}
-        return World(values.get("rho"), tuple(built), constants, network)
+        own: list[Parameter | Quantity] = list(first.network.parameters)
+        constants = {}
+        for name, _ in self.work.unknowns:
+            if isinstance(name, Constant):
+                constants[name.name] = value_of(first.peek(name))
+            if isinstance(name, Quantity) and name not in own:
+                own.append(name)
+        built = []
+        for label in labels or items:
+            values = {name.name: value_of(items[label].peek(name)) for name in own}
+            built.append(Item.of(first.network, values))
+        return World(values.get("rho"), tuple(built), constants, first.network)
 
     def _exact_values(self, point: Point) -> Callable[[Polynomial], Value]:
+        """A function that evaluates polynomials, and works out the other generators as needed."""
         values = {number: value for number, value in point.items() if number not in self.computed}
         solutions = {solution.generator: solution for solution in self.work.solutions}
 
@@ -264,7 +276,7 @@ class Space:
             if number in solutions:
                 solution = solutions[number]
                 return value_of(solution.numerator) / value_of(solution.denominator)
-            application = dict(self._functions)[number]
+            application = self.computed[number]
             arguments = [value_of(top) / value_of(low) for top, low in self.work.arguments[number]]
             if application.is_root:
                 return numbers.power(arguments[0], Fraction(1, application.order))
@@ -277,10 +289,12 @@ class Space:
 
 def _root_near(equation: Polynomial, generator: int, point: Point, near: float) -> Value:
     """The exact root next to a float, or None unless all the other values are fractions."""
-    others = [number for number in generators(equation) if number != generator]
-    if not all(isinstance(point.get(number), Fraction) for number in others):
-        return None
-    alone = equation.subs({number: numbers.exact(point[number]) for number in others})
+    others = {}
+    for number in set(generators(equation)) - {generator}:
+        if not isinstance(point.get(number), Fraction):
+            return None
+        others[number] = numbers.exact(point[number])
+    alone = equation.subs(others)
     by_degree = [each.leading_coefficient() for each in coefficients(alone, generator)]
     if by_degree:
         with suppress(ArithmeticError):
