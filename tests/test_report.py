@@ -142,6 +142,16 @@ def test_a_report_is_not_written_in_an_unknown_format(cli, tmp_path):
     assert ".tex" in err
 
 
+def test_an_appendix_states_each_set_of_givens_once():
+    shared = ["true(pop) >= true(any)", "true(avg) >= true(any)"]
+    goals = [crowdpop.Goal(text, given=["rated ⊥ i | rel"]) for text in shared]
+    claim = crowdpop.Claim(*goals, crowdpop.Goal("true(f) >= true(any)"))
+    page = crowdpop.render(crowdpop.verify(claim))
+    assert len(re.findall("[Gg]iven `rated ⊥ i", page)) == 1
+    assert "For goals 1 to 2 only:\n\n- Given `rated" in page
+    assert "For goal 3 only:\n\n- Nothing is assumed." in page
+
+
 def test_render_and_plot():
     assert crowdpop.render(crowdpop.verify("swap")).startswith("# The ledger")
     result = crowdpop.montecarlo(items=5, samples=20)

@@ -39,7 +39,7 @@ def panels(
         axes.grid(axis="y", color="#DDDDDD", linewidth=0.6)
         axes.set_axisbelow(True)
         axes.tick_params(labelsize=8)
-        axes.locator_params(axis="y", nbins=4)  # much of the time of drawing goes into ticks
+        axes.locator_params(axis="y", nbins=5)  # much of the time of drawing goes into ticks
     if title:
         figure.suptitle(_literal(title), fontsize=11)
     return figure, grid

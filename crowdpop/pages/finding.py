@@ -133,8 +133,16 @@ def _statements(outcomes: Sequence[Outcome]) -> Block:
         sharing = list(run)
         goals = tuple(outcome.answer.goal for outcome in sharing)
         assumption = replace(sharing[0].answer.assumption, others=goals)
+        if len(sharing) < len(outcomes):
+            span = f"goals {count + 1} to {count + len(sharing)}"
+            blocks.append(
+                f"For {span} only:" if len(sharing) > 1 else f"For goal {count + 1} only:"
+            )
         diagram = diagram_blocks(assumption)
-        blocks.append("In the same diagram:" if diagram and diagram == last_diagram else diagram)
+        if diagram and diagram == last_diagram:
+            blocks.append("The diagram is the same.")
+        else:
+            blocks.append(diagram)
         last_diagram = diagram
         blocks.append(tree.Bullets(given_lines(assumption)))
         for outcome in sharing:
