@@ -145,7 +145,7 @@ def test_a_report_is_not_written_in_an_unknown_format(cli, tmp_path):
 def test_an_appendix_states_each_set_of_givens_once():
     shared = ["true(pop) >= true(any)", "true(avg) >= true(any)"]
     goals = [crowdpop.Goal(text, given=["rated ⊥ i | rel"]) for text in shared]
-    claim = crowdpop.Claim(*goals, crowdpop.Goal("true(f) >= true(any)"))
+    claim = crowdpop.Claim([*goals, crowdpop.Goal("true(f) >= true(any)")])
     page = crowdpop.render(crowdpop.verify(claim))
     assert len(re.findall("[Gg]iven `rated ⊥ i", page)) == 1
     assert "For goals 1 to 2 only:\n\n- Given `rated" in page
