@@ -10,7 +10,7 @@ from scipy import stats
 from benchmarks import calibration
 from crowdpop.evaluation.estimates import summarise
 from crowdpop.evaluation.inference import Mean, gap_in_shares
-from crowdpop.evaluation.sums import Measure, Tally, UsedJudgments, WeightedSums
+from crowdpop.evaluation.sums import MetricInView, Tally, UsedJudgments, WeightedSums
 from crowdpop.experiments.evaluate import evaluate
 
 
@@ -41,7 +41,7 @@ def test_coin_tosses_give_no_wins_however_many_the_repeats():
 def test_a_result_is_worth_no_more_than_its_distinct_judgments():
     """Forty dislikes are recommended in all five folds, and the only like in just one."""
     weights, hits = np.append(np.full(40, 5.0), 1), np.append(np.zeros(40), 1)
-    measure, size = Measure(None, "true", "P@1"), np.full(41, 5.0)
+    measure, size = MetricInView(None, "true", "P@1"), np.full(41, 5.0)
     folds = [UsedJudgments(np.zeros(n), np.arange(n), np.ones(n)) for n in (41, 40, 40, 40, 40)]
     sums = WeightedSums(hits, weights, weights, size, size)
     tally = Tally(["pop"], {measure: sums}, {measure: folds}, parts=5)

@@ -14,7 +14,7 @@ from crowdpop.evaluation.metrics import parse_metrics
 from crowdpop.evaluation.pairs import IndexedRatings, PairIndex
 from crowdpop.evaluation.splits import FIVE_FOLDS
 from crowdpop.evaluation.systems import Systems
-from crowdpop.evaluation.targets import Order, Targets
+from crowdpop.evaluation.targets import ItemOrder, Targets
 from crowdpop.experiments.protocols import PROTOCOLS, by_split
 
 seeds = st.integers(0, 10**6)
@@ -78,7 +78,7 @@ def test_an_order_and_its_scores_give_the_same_lists(restriction):
     targets = Targets(split.training, **limits[restriction])
     scores = rng.random(40)
     block = targets.among(np.tile(scores, (30, 1)), slice(20, 50))
-    followed = targets.follow(Order(np.argsort(-scores), 40), 10).lists
+    followed = targets.follow(ItemOrder(np.argsort(-scores), 40), 10).lists
     assert (best_of_rows(block, 10, np.arange(40)) == followed[20:]).all()
     user, slot = np.nonzero(followed >= 0)
     assert len(user) > 100

@@ -9,7 +9,7 @@ from crowdpop.data.ratings import Ratings
 from crowdpop.data.simulate import simulate_crowd
 from crowdpop.errors import CrowdpopError
 from crowdpop.evaluation.inference import Mean
-from crowdpop.evaluation.lists import Listed
+from crowdpop.evaluation.lists import UserLists
 from crowdpop.evaluation.matching import Slots, TopK
 from crowdpop.evaluation.metrics import Metric
 from crowdpop.evaluation.pairs import IndexedRatings
@@ -32,7 +32,7 @@ def sums(name, ratings, lists, weights=None):
     everything, users = np.ones(len(ratings), bool), np.arange(ratings.n_users)
     targets = Targets(Training.of(data, ~everything))
     view = View(Judgments(data, everything, weights), targets, users >= 0, "all")
-    listed = [Listed(users, lists)]
+    listed = [UserLists(users, lists)]
     top = TopK.of(view, listed, Slots.find(listed, data.index)).cut(metric.k)
     return metric.kind.score(top) if weights is None else metric.kind.true(top)
 

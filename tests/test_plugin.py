@@ -5,8 +5,6 @@ import sys
 from dataclasses import replace
 from pathlib import Path
 
-import pytest
-
 from crowdpop import Claim
 from crowdpop.claims.findings import examine
 from crowdpop.prover.decisions import Decision

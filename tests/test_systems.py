@@ -13,7 +13,7 @@ from crowdpop.evaluation.knn import COARSE, FINE, knn_scores
 from crowdpop.evaluation.metrics import parse_metrics
 from crowdpop.evaluation.pairs import IndexedRatings
 from crowdpop.evaluation.splits import FIVE_FOLDS
-from crowdpop.evaluation.systems import ALL_NEIGHBOURS, BUILT_IN, ITEM_SCORES, Systems
+from crowdpop.evaluation.systems import ALL_NEIGHBOURS, BUILT_IN_SYSTEMS, ITEM_SCORES, Systems
 from crowdpop.experiments.discovery import SCENARIOS
 from crowdpop.experiments.evaluate import evaluate
 
@@ -102,7 +102,7 @@ def test_knn_follows_its_definition_in_blocks(neighbours, monkeypatch):
 def test_no_system_recommends_a_training_item_or_an_item_twice(scenario):
     split = first_split(scenario)
     in_training = ~np.isnan(matrix(*split.training.entries()))
-    systems = Systems.parse([name for name in BUILT_IN if name != "ials"], ALL_NEIGHBOURS)
+    systems = Systems.parse([name for name in BUILT_IN_SYSTEMS if name != "ials"], ALL_NEIGHBOURS)
     for name, lists in recommend(systems, split, 10).items():
         assert (lists >= 0).any(), name
         for user, row in enumerate(lists):

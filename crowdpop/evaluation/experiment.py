@@ -7,7 +7,7 @@ from functools import cache, partial
 import numpy as np
 
 from crowdpop.evaluation.arrays import NONE, SeedPath, generator
-from crowdpop.evaluation.lists import Listed, completed
+from crowdpop.evaluation.lists import UserLists, completed
 from crowdpop.evaluation.matching import Slots, TopK
 from crowdpop.evaluation.metrics import Metric
 from crowdpop.evaluation.pairs import CodedPairs, IndexedRatings
@@ -15,9 +15,9 @@ from crowdpop.evaluation.parallel import outcomes_of
 from crowdpop.evaluation.parts import Part, Trial
 from crowdpop.evaluation.request import Request
 from crowdpop.evaluation.splits import Split
-from crowdpop.evaluation.sums import Measure, PartLists, Tally, UsedJudgments
+from crowdpop.evaluation.sums import MetricInView, PartLists, Tally, UsedJudgments
 from crowdpop.evaluation.systems import Ranking, Systems
-from crowdpop.evaluation.targets import Order
+from crowdpop.evaluation.targets import ItemOrder
 from crowdpop.evaluation.views import View
 
 
@@ -78,15 +78,15 @@ class Experiment:
 
     def _lists(
         self, ranking: Ranking, request: Request, trial: int, sought: CodedPairs | None
-    ) -> Listed:
+    ) -> UserLists:
         targets = request.targets[trial]
-        if isinstance(ranking, Order):
+        if isinstance(ranking, ItemOrder):
             return targets.follow(ranking, self.length, sought)
         lists = ranking[trial]
         if self.fill_lists and (lists[:, -1] == NONE).any():
             spares = targets.follow(request.random_order("spares"), self.length).lists
             lists = completed(lists, spares)
-        return Listed(np.arange(len(lists)), lists)
+        return UserLists(np.arange(len(lists)), lists)
 
     def _with_shuffled(
         self, views: Mapping[str, View], seed: SeedPath, tally: Tally
@@ -100,7 +100,7 @@ class Experiment:
             yield "shuffled", View(replace(observed, data=data), targets, tally.trained, self.users)
 
     def _score(
-        self, listed: list[Listed], trial: Trial, views: Iterator[tuple[str, View]], tally: Tally
+        self, listed: list[UserLists], trial: Trial, views: Iterator[tuple[str, View]], tally: Tally
     ) -> None:
         """Add every metric in every view. Those of the lists alone go in the first view."""
         slots_in = cache(partial(Slots.find, listed))  # views of the same pairs share one look-up
@@ -110,7 +110,7 @@ class Experiment:
                 tally.reused.add((trial.protocol, name))
             first = cache(TopK.of(view, listed, slots_in(index)).cut)
             for metric in self.metrics:
-                measure, kind = Measure(trial.protocol, name, str(metric)), metric.kind
+                measure, kind = MetricInView(trial.protocol, name, str(metric)), metric.kind
                 if not kind.needs_judgments:
                     if number == 0:
                         tally.add(measure, kind.score(first(metric.k)))

@@ -20,7 +20,7 @@ Lists: TypeAlias = Codes
 UNKNOWN_ITEM = -2  # in a saved list: an item that the data lacks
 
 
-class Listed(NamedTuple):
+class UserLists(NamedTuple):
     """The lists of some users, in the same order."""
 
     users: Codes
@@ -80,7 +80,7 @@ def first_allowed(
 def first_of_pairs(users: Codes, items: Codes, shape: tuple[int, int]) -> Lists:
     """The lists of all users, from pairs in which each user's stand together."""
     n_users, length = shape
-    return Listed.of_pairs(users, items, length).of_everyone(n_users)
+    return UserLists.of_pairs(users, items, length).of_everyone(n_users)
 
 
 def best_of_rows(scores: Floats, length: int, tiebreak: Codes, above: float = -np.inf) -> Lists:

@@ -11,7 +11,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from crowdpop.evaluation.arrays import Codes, Floats, Mask, places
-from crowdpop.evaluation.lists import Listed, Lists
+from crowdpop.evaluation.lists import Lists, UserLists
 from crowdpop.evaluation.pairs import PairIndex
 from crowdpop.evaluation.views import View
 
@@ -25,7 +25,7 @@ class Slots(NamedTuple):
     row: Codes
 
     @classmethod
-    def find(cls, by_system: Sequence[Listed], index: PairIndex) -> Self:
+    def find(cls, by_system: Sequence[UserLists], index: PairIndex) -> Self:
         found = []
         for system, (users, lists) in enumerate(by_system):
             positions, rows = index.matches(users, lists.T)
@@ -46,11 +46,11 @@ class TopK:
 
     k: int
     view: View
-    by_system: Sequence[Listed]
+    by_system: Sequence[UserLists]
     judged: Slots  # of the users who count
 
     @classmethod
-    def of(cls, view: View, by_system: Sequence[Listed], slots: Slots) -> Self:
+    def of(cls, view: View, by_system: Sequence[UserLists], slots: Slots) -> Self:
         """Whole lists. `slots` are all their pairs that have a row in the view's ratings."""
         is_judged = view.judgments.rows.take(slots.row) & view.counted.take(slots.user)
         return cls(by_system[0].lists.shape[1], view, by_system, slots.where(is_judged))
@@ -58,7 +58,7 @@ class TopK:
     def cut(self, k: int) -> Self:
         if k == self.k:
             return self
-        by_system = [Listed(users, lists[:, :k]) for users, lists in self.by_system]
+        by_system = [UserLists(users, lists[:, :k]) for users, lists in self.by_system]
         judged = self.judged.where(self.judged.rank <= k)
         return replace(self, k=k, by_system=by_system, judged=judged)
 

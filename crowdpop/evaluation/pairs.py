@@ -38,16 +38,16 @@ class PairIndex:
         if not self.is_exact:
             self.n_words = 2 ** (bits_per_user // 64).bit_length()
         # Users run along the last axis, since most look-ups ask many users about the same item.
-        self.words = np.zeros((self.n_words, ratings.n_users), np.uint32)
+        self.bitmap = np.zeros((self.n_words, ratings.n_users), np.uint32)
         word, bit = self._address(ratings.user, ratings.item)
         if self.is_exact:
-            np.add.at(self.words.reshape(-1), word, bit)  # several times quicker than `or`
-            counts = np.bitwise_count(self.words)
+            np.add.at(self.bitmap.reshape(-1), word, bit)  # several times quicker than `or`
+            counts = np.bitwise_count(self.bitmap)
             self.before = np.cumsum(counts, axis=0, dtype=np.int32)
             self.before += np.cumsum(self.before[-1], dtype=np.int32) - self.before[-1]
             self.before -= counts
         else:
-            np.bitwise_or.at(self.words.reshape(-1), word, bit)
+            np.bitwise_or.at(self.bitmap.reshape(-1), word, bit)
             self.keys = ratings.user * self.n_items + ratings.item
 
     def _address(self, users: Codes, items: Codes) -> tuple[Codes, Codes]:
@@ -59,7 +59,7 @@ class PairIndex:
     def matches(self, users: Codes, items: Codes) -> tuple[Codes, Codes]:
         """Which pairs have a row, as positions in the flattened arrays, and those rows."""
         word, bit = self._address(users, items)
-        words = self.words.take(word, mode="clip")
+        words = self.bitmap.take(word, mode="clip")
         found = np.flatnonzero((words & bit) != 0)
         if self.is_exact:
             earlier = np.bitwise_count((words & (bit - 1)).take(found))

@@ -14,7 +14,7 @@ from crowdpop.evaluation.arrays import NONE, Codes, Floats, Mask, blocks, levels
 from crowdpop.evaluation.lists import UNKNOWN_ITEM, Lists, best_of_rows, first_of_pairs
 from crowdpop.evaluation.parts import Part
 from crowdpop.evaluation.request import Request
-from crowdpop.evaluation.targets import Order
+from crowdpop.evaluation.targets import ItemOrder
 
 # Users a block at a time, with each system's scores for all items (-inf: not recommended).
 ScoreBlocks: TypeAlias = Iterator[tuple[slice, dict[str, Floats]]]
@@ -79,7 +79,7 @@ def _rank_items(scores: ItemScores, request: Request, faults: Faults) -> list[Li
     _, items = _without_repeats(*_best_first(one_user, request, faults), faults)
     as_given = np.tile(items[:length], (request.ratings.n_users, 1))
     faults["training items"] = int(_in_training(as_given, part).sum())
-    order = Order(items, request.ratings.n_items)
+    order = ItemOrder(items, request.ratings.n_items)
     return [targets.follow(order, length).lists for targets in request.targets]
 
 

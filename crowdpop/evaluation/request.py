@@ -7,7 +7,7 @@ import numpy as np
 
 from crowdpop.evaluation.arrays import Codes, Floats, SeedPath, generator, levels
 from crowdpop.evaluation.parts import Part
-from crowdpop.evaluation.targets import Order
+from crowdpop.evaluation.targets import ItemOrder
 
 # A user's own system, from a training DataFrame to scores or ranked lists: see `calling`.
 Recommender: TypeAlias = Callable[[Any], Any]
@@ -34,15 +34,16 @@ class Request:
         self.tiebreak = np.empty_like(self.tie_order)  # by item: its place in that order
         self.tiebreak[self.tie_order] = np.arange(len(self.tie_order))
 
-    def order_by(self, scores: Floats | Codes) -> Order:
+    def order_by(self, scores: Floats | Codes) -> ItemOrder:
         """All items, from the highest score down."""
         by_score = np.argsort(levels(scores).take(self.tie_order), kind="stable")
-        return Order(self.tie_order.take(by_score), self.ratings.n_items)
+        return ItemOrder(self.tie_order.take(by_score), self.ratings.n_items)
 
-    def random_order(self, stream: str) -> Order:
+    def random_order(self, stream: str) -> ItemOrder:
         """One shuffled order, which each user reads from a random start."""
         rng, ratings = generator(*self.seed, stream), self.ratings
-        return Order(rng.permutation(ratings.n_items), ratings.n_items, rng.random(ratings.n_users))
+        items = rng.permutation(ratings.n_items)
+        return ItemOrder(items, ratings.n_items, offsets=rng.random(ratings.n_users))
 
     def report(self, done: float) -> None:
         """Move the progress bar on, if more of this part is done than it shows."""

@@ -143,7 +143,10 @@ def why_none_can_score(ratings: Ratings) -> str | None:
 
 
 def select(rows: Iterable[AnyRow], **wanted: str) -> list[AnyRow]:
-    return [row for row in rows if all(getattr(row, k, None) == v for k, v in wanted.items())]
+    found = list(rows)
+    for field, value in wanted.items():
+        found = [row for row in found if getattr(row, field, None) == value]
+    return found
 
 
 def _only(rows: Sequence[AnyRow], kind: str, wanted: dict[str, str]) -> AnyRow:

@@ -51,7 +51,7 @@ def by_repeat(sums: SameSums) -> SameSums:
     return type(sums)(*[np.sum(by_user, axis=1) for by_user in sums])
 
 
-class Measure(NamedTuple):
+class MetricInView(NamedTuple):
     protocol: str | None
     view: str
     metric: str
@@ -83,8 +83,8 @@ class Tally:
     """All that some parts of an experiment gave."""
 
     systems: Sequence[str]
-    sums: dict[Measure, Sums] = field(default_factory=dict)
-    judgments: dict[Measure, list[UsedJudgments]] = field(default_factory=dict)
+    sums: dict[MetricInView, Sums] = field(default_factory=dict)
+    judgments: dict[MetricInView, list[UsedJudgments]] = field(default_factory=dict)
     # The protocols and views whose judgments train other parts.
     reused: set[tuple[str | None, str]] = field(default_factory=set)
     parts: int = 0
@@ -93,7 +93,7 @@ class Tally:
     faults: Counter[tuple[str, str]] = field(default_factory=Counter)  # by system and kind
     lists: list[PartLists] = field(default_factory=list)
 
-    def add(self, measure: Measure, sums: Sums) -> None:
+    def add(self, measure: MetricInView, sums: Sums) -> None:
         if measure in self.sums:
             sums = type(sums)(*map(np.add, self.sums[measure], sums))
         self.sums[measure] = sums
@@ -147,7 +147,7 @@ def _of_system(repeats: Sequence[Sums], system: int) -> Sums:
     return type(repeats[0])(*stacked)
 
 
-def _distinct_judgments(repeats: Sequence[Tally], measure: Measure, system: int) -> float:
+def _distinct_judgments(repeats: Sequence[Tally], measure: MetricInView, system: int) -> float:
     """Their effective number, where each has all the weight that it got in any part."""
     if measure not in repeats[0].judgments:
         return inf

@@ -19,10 +19,10 @@ from crowdpop.evaluation.options import as_list, chosen
 from crowdpop.evaluation.parts import Part
 from crowdpop.evaluation.ranking import Faults, PairScores, best_of_blocks, rank
 from crowdpop.evaluation.request import Recommender, Request
-from crowdpop.evaluation.targets import Order
+from crowdpop.evaluation.targets import ItemOrder
 from crowdpop.evaluation.training import Training
 
-Ranking: TypeAlias = Order | list[Lists]  # one order of the items, or the lists of each trial
+Ranking: TypeAlias = ItemOrder | list[Lists]  # one order of the items, or the lists of each trial
 SystemsLike: TypeAlias = (
     str | Recommender | Iterable[str | Recommender] | Mapping[str, str | Recommender]
 )
@@ -68,7 +68,7 @@ ITEM_SCORES: dict[str, Callable[[Part], Floats | Codes]] = {
 }
 SKYLINES = ("f_hat", "f")  # they see the test data
 KNN = ("knn", "knn-normalized")
-BUILT_IN = ("random", *ITEM_SCORES, *KNN, "ials")
+BUILT_IN_SYSTEMS = ("random", *ITEM_SCORES, *KNN, "ials")
 ALL_NEIGHBOURS: Mapping[str, int | None] = dict.fromkeys(KNN)
 FEW_NEIGHBOURS: Mapping[str, int | None] = {"knn": 80, "knn-normalized": 10}
 
@@ -94,7 +94,7 @@ class Systems:
                 names.append(name)
                 callables[name] = system
                 continue
-            for known in chosen("system", str(system), BUILT_IN):
+            for known in chosen("system", str(system), BUILT_IN_SYSTEMS):
                 if known not in built_in:
                     names.append(known)
                     built_in.append(known)
@@ -103,11 +103,11 @@ class Systems:
             if names.count(name) > 1 or name in SKYLINES:
                 raise name_taken(name)
         if not names:
-            raise CrowdpopError(f"Name at least one system: {', '.join(BUILT_IN)}.")
+            raise CrowdpopError(f"Name at least one system: {', '.join(BUILT_IN_SYSTEMS)}.")
         if "ials" in built_in and not find_spec("implicit"):
             raise CrowdpopError("The system ials needs the implicit library: pip install implicit")
-        running = {name: k for name, k in neighbours.items() if name in built_in}
-        return cls(tuple(names), callables, running, has_ials="ials" in built_in)
+        sizes = {name: k for name, k in neighbours.items() if name in built_in}
+        return cls(tuple(names), callables, sizes, has_ials="ials" in built_in)
 
     def with_lists(self, saved: Mapping[str, SavedLists]) -> Self:
         """The same systems, with the lists of the saved runs among them."""
@@ -213,7 +213,7 @@ def name_taken(name: str) -> CrowdpopError:
     owner = "another of your systems"
     if name in SKYLINES:
         owner = "one of the paper's optimal rankings, which see the test"
-    elif name in BUILT_IN:
+    elif name in BUILT_IN_SYSTEMS:
         owner = "a built-in system"
     return CrowdpopError(
         f"The name {name!r} is taken by {owner}. Give each of your systems a name of its own, such "

@@ -7,13 +7,13 @@ from typing import Self
 import numpy as np
 
 from crowdpop.evaluation.arrays import NONE, Codes, Floats, Mask, distinct
-from crowdpop.evaluation.lists import Listed, first_allowed
+from crowdpop.evaluation.lists import UserLists, first_allowed
 from crowdpop.evaluation.pairs import CodedPairs
 from crowdpop.evaluation.training import Training
 
 
 @dataclass(frozen=True)
-class Order:
+class ItemOrder:
     """Items, best first. All users read it from the top, unless each has an offset."""
 
     items: Codes
@@ -83,7 +83,7 @@ class Targets:
     def _is_untrained(self, users: Codes, items: Codes) -> Mask:
         return ~self.training.contains(users, items)
 
-    def follow(self, order: Order, length: int, sought: CodedPairs | None = None) -> Listed:
+    def follow(self, order: ItemOrder, length: int, sought: CodedPairs | None = None) -> UserLists:
         """The first targets that each user meets in the order.
 
         With `sought`, a user whose list cannot hold any of those pairs may be left out.
@@ -96,16 +96,16 @@ class Targets:
         # Ruling users out pays only if there are fewer pairs to check than slots to fill.
         if sought and len(sought.user) < length * len(users) and not self.training.discoveries:
             users = self._within_reach(sought, order, length)
-        starts = order.starts(users)
-        return Listed(users, first_allowed(users, order.items, self._is_untrained, length, starts))
+        lists = first_allowed(users, order.items, self._is_untrained, length, order.starts(users))
+        return UserLists(users, lists)
 
-    def _within_reach(self, sought: CodedPairs, order: Order, length: int) -> Codes:
+    def _within_reach(self, sought: CodedPairs, order: ItemOrder, length: int) -> Codes:
         """A list reads no deeper than its length and the training items that it skips."""
         skipped = self.training.activity if self.most_trained is None else self.most_trained
         is_near = order.depths(sought) < length + skipped.take(sought.user)
         return distinct(sought.user.compress(is_near))
 
-    def _follow_rows(self, order: Order, length: int, for_all: bool) -> Listed:
+    def _follow_rows(self, order: ItemOrder, length: int, for_all: bool) -> UserLists:
         """A user has few of these rows, so sorting them is quicker than reading down the order."""
         user, item = self._pairs
         if len(order.items) < order.n_items:
@@ -116,9 +116,9 @@ class Targets:
         narrow = np.min_scalar_type(-n_users * order.n_items)
         base = (user * len(order.items)).astype(narrow)
         depths = np.sort(base + order.depths(CodedPairs(user, item))) - base
-        listed = Listed.of_pairs(user, order.at(user, depths), length)
+        listed = UserLists.of_pairs(user, order.at(user, depths), length)
         if for_all:
-            return Listed(np.arange(n_users), listed.of_everyone(n_users))
+            return UserLists(np.arange(n_users), listed.of_everyone(n_users))
         return listed
 
     @cached_property

@@ -8,7 +8,7 @@ from typing import Self
 from crowdpop.errors import CrowdpopError
 from crowdpop.evaluation.metrics import Metric, parse_metrics
 from crowdpop.evaluation.systems import (
-    BUILT_IN,
+    BUILT_IN_SYSTEMS,
     FEW_NEIGHBOURS,
     SKYLINES,
     Systems,
@@ -45,7 +45,7 @@ class AuditQuestion:
             if name in runs or name in roster.callables:
                 raise name_taken(name)
         names = list(dict.fromkeys([*REFERENCES, *roster.names, baseline]))
-        if baseline not in (*roster.names, *BUILT_IN):
+        if baseline not in (*roster.names, *BUILT_IN_SYSTEMS):
             raise CrowdpopError(f"Unknown baseline {baseline!r}. Use {', '.join(names[:-1])}.")
         if set(names) & set(SKYLINES):
             raise CrowdpopError(
