@@ -50,7 +50,8 @@ def in_scores(work: Derivation) -> Derivation | None:
         rewriter = _Rewriter(work, pieces, definitions)
     except ZeroDivisionError:  # the scores depend on each other
         return None
-    for number in list(work.live):
+    # The goal comes first, since without it the other facts are of no use.
+    for number in sorted(work.live, key=lambda number: work.live[number].kind != "goal"):
         if not rewriter.rewrite(number) and work.live.pop(number).kind == "goal":
             return None
     return work

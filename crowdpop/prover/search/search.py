@@ -80,10 +80,10 @@ class Search:
         if work.contradiction is not None:
             yield work.proof()
             return
-        if work.size > _LONG:
-            yield from self._in_scores(work.question, wants_certificate)
         space = Space(work)
         yield from _on_grids(space)
+        if work.size > _LONG:
+            yield from self._in_scores(work.question, wants_certificate)
         if work.size > _TOO_LONG_FOR_A_SIDE_QUESTION and not self._is_thorough:
             return
 

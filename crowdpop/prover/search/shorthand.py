@@ -35,9 +35,9 @@ def with_scores(work: Derivation) -> Derivation | None:
             named = renamed
     reduce_all(named)
     replaced = {number for number, unknown in enumerate(work.unknowns) if unknown.item}
-    if replaced & _generators_of_the_goal(named) or length_of_claims(named) >= length_of_claims(
-        work
-    ):
+    if replaced & _generators_of_the_goal(named):
+        return None
+    if length_of_claims(named) >= length_of_claims(work):
         return None
     return named
 
