@@ -67,11 +67,11 @@ def theory_blocks(result: Audit) -> Block:
         if case.assumption:
             name, statement = CASE_NAMES[case.assumption], ASSUMPTIONS[case.assumption][0]
             standings.append(f"{name}: {_standing(result, case.assumption)}.")
-            meanings.append([f"{name} (", Code(statement), f"): {MEANINGS[case.assumption]}."])
+            meanings.append([f"{name} (", Code(statement), f"): {MEANINGS[case.assumption]}. "])
     kappa = floor(round(result.bound.kappa * 100, 6)) / 100
     return [
         Heading("The paper's assumptions"),
-        PageOnly(Bullets(meanings)),
+        PageOnly(Paragraph(meanings)),
         Bullets(standings),
         PageOnly([_tests(result), Heading("Guarantees")]),
         _guarantees(result),
