@@ -6,7 +6,7 @@ from typing import Any
 from crowdpop.prover.kernel.polynomials import Polynomial
 from crowdpop.prover.kernel.questions import Fact
 
-_FIRST_EFFORT = 100_000  # Z3's own units of work, which unlike seconds are the same everywhere
+USUAL_EFFORT = 100_000  # Z3's own units of work, which unlike seconds are the same everywhere
 _impossible: set[str] = set()  # the scripts for which Z3 has answered `unsat`
 
 
@@ -21,11 +21,12 @@ def smtlib(facts: Sequence[Fact]) -> str:
     return "\n".join(declarations + assertions)
 
 
-def ask(facts: Sequence[Fact], attempt: int, seconds: float) -> tuple[str, Any]:
+def ask(
+    facts: Sequence[Fact], attempt: int, seconds: float, effort: int = USUAL_EFFORT
+) -> tuple[str, Any]:
     """Z3's answer, which is "unsat", "unknown" or "sat", and with "sat" its model.
 
-    The order of the variables decides between milliseconds and hours, so each attempt has another
-    order, and a little more effort, than the one before.
+    The order of the variables decides between milliseconds and hours, so each attempt has another.
     """
     import z3
 
@@ -36,7 +37,6 @@ def ask(facts: Sequence[Fact], attempt: int, seconds: float) -> tuple[str, Any]:
         return "unknown", None
     order = {"seed": attempt, "shuffle_vars": attempt > 0, "reorder": attempt == 0}
     solver = z3.With(z3.Tactic("qfnra-nlsat", z3.Context()), **order).solver()
-    effort = min(int(_FIRST_EFFORT * 1.3 ** min(attempt, 50)), 2**31)
     solver.set(timeout=round(1000 * min(seconds, 1e6)), rlimit=effort)
     solver.from_string(script)
     answer = str(solver.check())

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, TypeAlias
 from crowdpop.prover.kernel.certificates import Proof
 from crowdpop.prover.kernel.polynomials import TooLarge
 from crowdpop.prover.kernel.questions import Question
-from crowdpop.prover.kernel.solver import ask
+from crowdpop.prover.kernel.solver import USUAL_EFFORT, ask
 from crowdpop.prover.search.cases import certificate
 from crowdpop.prover.search.clock import Clock, OutOfTime
 from crowdpop.prover.search.derivation import Derivation
@@ -25,7 +25,7 @@ _LONG = 90
 _TOO_LONG_FOR_A_SIDE_QUESTION = 150
 _TOO_LONG_FOR_THE_SOLVER = 5000
 
-_QUICK_ATTEMPTS = 2
+_EFFORT_OF_A_GLANCE = 60_000  # a lucky order needs less, and an unlucky one often stalls beyond it
 # Effort is counted. These are backstops, since Z3's count leaves out its work on roots.
 _QUICK_ATTEMPT_SECONDS = 0.5
 _SIDE_QUESTION_SECONDS = 2.0
@@ -113,22 +113,26 @@ class Search:
         return []
 
     def _ask_quickly(self, work: Derivation) -> tuple[str, Any]:
-        if work.size <= _TOO_LONG_FOR_THE_SOLVER:
-            for attempt in range(_QUICK_ATTEMPTS):
-                self.clock.check()
-                seconds = min(self.clock.left, _QUICK_ATTEMPT_SECONDS)
-                verdict, model = ask(work.live_facts(), attempt, seconds)
-                if verdict != "unknown":
-                    return verdict, model
-        return "unknown", None
+        """The solver's verdict in its own order of the variables, or else in a shuffled one."""
+        if work.size > _TOO_LONG_FOR_THE_SOLVER:
+            return "unknown", None
+        second = _effort(1) if self._is_thorough else _EFFORT_OF_A_GLANCE
+        for attempt, effort in enumerate([_effort(0), second]):
+            self.clock.check()
+            seconds = min(self.clock.left, _QUICK_ATTEMPT_SECONDS)
+            verdict, model = ask(work.live_facts(), attempt, seconds, effort)
+            if verdict != "unknown":
+                break
+        return verdict, model
 
     def _ask_until_out_of_time(self, space: Space) -> Iterator[Answer]:
         work = space.work
         if work.size > _TOO_LONG_FOR_THE_SOLVER:
             return
-        for attempt in count(_QUICK_ATTEMPTS):
+        for attempt in count(2):
             self.clock.check()
-            verdict, model = ask(work.live_facts(), attempt, max(self.clock.left / 2, 0.1))
+            seconds = max(self.clock.left / 2, 0.1)
+            verdict, model = ask(work.live_facts(), attempt, seconds, _effort(attempt))
             if verdict == "unsat":
                 yield work.proof()
             if verdict == "sat" and not space.has_functions:
@@ -152,6 +156,11 @@ class Search:
         except Exception as error:
             warnings.warn(f"The search for a certificate failed: {error!r}.", RuntimeWarning, 1)
         return []
+
+
+def _effort(attempt: int) -> int:
+    """A little more for each attempt, up to the most that Z3 can count."""
+    return min(int(USUAL_EFFORT * 1.3 ** min(attempt, 50)), 2**31)
 
 
 def _on_grids(space: Space) -> Iterator[Found]:
