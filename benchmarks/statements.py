@@ -183,6 +183,7 @@ def outcome(decision: Decision) -> str:
 
 
 def main() -> None:
+    time.monotonic = time.process_time  # so that a busy machine gives the same counts
     counts, seconds = Counter[str](), {}
     for name, (statements, rankers) in SETS.items():
         start = time.process_time()

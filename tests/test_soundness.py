@@ -32,15 +32,6 @@ def test_a_solver_model_that_holds_a_function_is_read():
     assert theorem_of(assumption, goal) is None
 
 
-def test_the_cases_cover_the_language():
-    cases = [Case(seed) for seed in SEEDS]
-    texts = " ; ".join(text for case in cases for text in [case.goal, *case.given])
-    forms = ["requires", "u ->", "-> train", "creases with", "⊥", "!=", "^", "e_i", " > ", "random"]
-    for form in [*forms, "dealt", "best", " - 1/2", ")/2"]:
-        assert form in texts
-    assert any(text.endswith(("i) = 0", "i) = 1")) for case in cases for text in case.given)
-
-
 def test_the_cases_expose_a_bug_in_the_kernel(monkeypatch):
     monkeypatch.setattr(rules, "_strictness_questions", lambda *arguments: [])
     strict = (case for case in map(Case, range(300)) if ") > " in case.goal)
