@@ -6,7 +6,7 @@ from contextlib import contextmanager, suppress
 from itertools import count
 from typing import Any, NamedTuple, TypeAlias
 
-from crowdpop.prover.kernel.certificates import Proof
+from crowdpop.prover.kernel.certificates import Proof, Solver
 from crowdpop.prover.kernel.polynomials import TooLarge
 from crowdpop.prover.kernel.questions import Question
 from crowdpop.prover.kernel.solver import USUAL_EFFORT, ask
@@ -139,6 +139,11 @@ class Search:
                 yield Found(space, point_of(space, model))
             if verdict != "unknown":
                 return
+            # Solving an equation can make a question harder, so the raw one gets its turn too.
+            if attempt % 3 == 2:
+                facts, turn = work.question.facts, attempt - 2
+                if ask(facts, turn, self.clock.left, _effort(turn))[0] == "unsat":
+                    yield Proof((), Solver(tuple(range(len(facts)))))
 
     def _proofs(self, work: Derivation, wants_certificate: bool) -> list[Proof]:
         """For facts that the solver has found impossible: a certificate, and then its word."""
