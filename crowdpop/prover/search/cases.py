@@ -12,6 +12,7 @@ from crowdpop.prover.kernel.functions import Application
 from crowdpop.prover.kernel.polynomials import Polynomial
 from crowdpop.prover.search.algebra import factors
 from crowdpop.prover.search.derivation import Derivation
+from crowdpop.prover.search.pruning import pruned, used
 from crowdpop.prover.search.sampling import Walkers
 from crowdpop.prover.search.shorthand import length_of_claims, with_scaled_root, with_scores
 from crowdpop.prover.search.signs import Effort, OutOfEffort, Signs
@@ -173,10 +174,13 @@ def _worth_comparing(signs: Signs, unmet: list[int]) -> list[Polynomial]:
 
 
 def _by_cases(work: Derivation, fact: int, plan: Round, effort: Effort) -> Proof | None:
-    proofs = []
+    case, proofs = len(work.facts), []
     for option in work.facts[fact].options:
         proof = _refuted(simplify(work.case(fact, option)), plan, effort)
         if proof is None:
             return None
+        if case not in used(proof, case + 1):  # so it refutes the other cases too
+            alone = pruned(proof, case + 1, without=case)
+            return Proof(tuple(work.steps) + alone.steps, alone.ending)
         proofs.append(proof)
     return Proof(tuple(work.steps), Cases(fact, tuple(proofs)))

@@ -11,12 +11,13 @@ from crowdpop.prover.kernel.certificates import (
 )
 
 
-def pruned(proof: Proof, start: int) -> Proof:
-    """`start` is how many facts come before the proof."""
-    return _renumbered(proof, start, {number: number for number in range(start)})
+def pruned(proof: Proof, start: int, *, without: int | None = None) -> Proof:
+    """`start` is how many facts come before the proof. The one numbered `without` is taken away."""
+    kept = [number for number in range(start) if number != without]
+    return _renumbered(proof, start, {number: place for place, number in enumerate(kept)})
 
 
-def _used(proof: Proof, start: int) -> set[int]:
+def used(proof: Proof, start: int) -> set[int]:
     """The facts that the proof needs, among those before it, which are `start`, and its own."""
     end = start + len(proof.steps)
     if isinstance(proof.ending, Solver):
@@ -24,7 +25,7 @@ def _used(proof: Proof, start: int) -> set[int]:
     else:
         needed = {proof.ending.fact}
         for branch in proof.ending.proofs:
-            needed |= {number for number in _used(branch, end + 1) if number < end}
+            needed |= {number for number in used(branch, end + 1) if number < end}
     for number in reversed(range(start, end)):
         if number in needed:
             needed |= cited(proof.steps[number - start])
@@ -46,7 +47,7 @@ def cited(step: Step) -> set[int]:
 
 
 def _renumbered(proof: Proof, start: int, new: dict[int, int]) -> Proof:
-    needed, new = _used(proof, start), dict(new)
+    needed, new = used(proof, start), dict(new)
     steps = []
     for number, step in enumerate(proof.steps, start):
         if number in needed:
