@@ -31,6 +31,7 @@ RANKERS = {"smoothed": "(pop + 1)/(votes + 2)", "my-pop": "pop^2", "pop-avg": "p
         ("dag { i -> rel -> rated  i -- rated }", "one direction"),
         ("digraph { i -> rel -> rated  ad -> rated [dir=both] }", "one direction"),
         (f"{PLAIN}; item_id -> rated", "beside 'item'"),
+        (f"{PLAIN}; i -> ad_i -> rated; ad_i > 1/2", "'ad_i' is a variable"),
         (f"{PLAIN}; i -> split", "'i -> train'"),
         ("votes = c*f²", "Write a power with"),
         ("votes <= ½", "a fraction with"),
@@ -146,6 +147,23 @@ def test_a_name_that_could_be_a_ranker_or_a_constant_is_refused(given, rankers):
         check(given, rankers=rankers)
 
 
+@pytest.mark.parametrize("name", ["F", "votes", "rho"])
+def test_a_ranker_named_like_a_built_in_value_is_never_read_as_that(name):
+    assert prove(f"{name} = pop", rankers={name: "pop"}).status == "proved"
+    with pytest.raises(CrowdpopError, match="could be the built-in"):
+        check(f"{name} <= 1/2", rankers={name: "pop"})
+
+
+def test_a_ranker_that_repeats_a_built_in_score_may_stand_in_a_given():
+    assert prove("pop <= 1/2", "votes <= 1/2", rankers={"votes": "p(rated|i)"}).status == "proved"
+
+
+def test_a_fixed_probability_is_not_said_to_be_shared():
+    equations = check("p(rated|~rel,i) = 0", "item-independent").to_dict()["equations"]
+    assert equations == ["a is the same for all items"]
+
+
 def test_a_name_that_its_own_ranker_uses_is_a_constant():
+    assert prove("mu > 1/2", "mu > 1", rankers={"mu": "pop/(votes + mu)"}).status == "proved"
     result = check("item-independent", "m <= 1", rankers={"m": "(pop + mu*m)/(votes + mu)"})
     assert result.verdict("m", "true").status == "proved"

@@ -96,7 +96,14 @@ def test_the_recount_catches_a_false_counterexample():
 
 
 COMMANDS = {
-    "names": ["check", r"rated \perp rel | i", "--ranker", "v1.2=pop+k*avg", "--ranker", "any=f"],
+    "names": [
+        "check",
+        r"rated \perp rel | i",
+        "--ranker",
+        "v1.2=pop+k*avg",
+        "--ranker",
+        "random=1",
+    ],
     "irrational": ["check", "k^2 = 2", "p(rated|rel,i) = k/2"],
     "undecided": ["check", "i -> rel -> rated", "--time-limit", "1e-9"],
     "function": ["prove", "mine(log(f)) >= mine(any)", "--metric", "mine=2*f"],

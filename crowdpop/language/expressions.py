@@ -25,6 +25,7 @@ HIGHEST_ROOT = 10  # a finer power, such as 0.37, is known only by its monotony
 _TOO_MANY_DIGITS = f"This has more than {MOST_DIGITS} digits. Round it."
 _OPERATOR_TOKENS = {"PLUS": "+", "MINUS": "-", "TIMES": "*", "OVER": "/"}
 _TRUTH_VALUES = {"1": True, "true": True, "0": False, "false": False}
+_BUILT_IN_VALUES: dict[str, Expression] = {"rho": tree.Rho(), **SCORES}
 _ALIASES = {"item": "i", "ρ": "rho", "ϱ": "rho", "f̂": "f_hat"}
 
 
@@ -159,19 +160,13 @@ class Reader:
 
     def _name(self, node: Parsed, word: Parsed) -> Expression:
         name, place = _plain(word), self.place(word)
-        if name == "rho":
-            return tree.Rho()
-        if name in SCORES:
-            return SCORES[name]
         definitions = dict(self.vocabulary.metrics) | dict(self.vocabulary.rankers)
-        # A name that its own definition uses, as in m=(pop + m)/2, is a constant.
-        if word in definitions and word not in re.findall(r"\w+", definitions[word]):
-            if self.is_goal:
-                return self.vocabulary.expression(definitions[word])
-            raise place.mistake(
-                f"'{word}' could be a constant, or your {word}={definitions[word]}. Rename the "
-                "constant, or write the expression out."
-            )
+        own = definitions.pop(str(word), None)
+        # A name that its own definition uses, as in m=(pop + m)/2, does not mean that definition.
+        if own is not None and word not in re.findall(r"\w+", own):
+            return self._defined(word, own)
+        if name in _BUILT_IN_VALUES:
+            return _BUILT_IN_VALUES[name]
         others = [defined for defined, text in definitions.items() if text != self.text]
         for defined in others:
             if re.search("[-.]", defined) and self.text.startswith(defined, place.start):
@@ -183,11 +178,25 @@ class Reader:
             return tree.Quantity(f"{word[:-2]}_i")
         return tree.Constant(str(word))
 
+    def _defined(self, word: Parsed, definition: str) -> Expression:
+        """A ranker or a metric by its name. Outside a goal, that could be meant otherwise."""
+        if self.is_goal:
+            return self.vocabulary.expression(definition)
+        other = "a constant"
+        if built_in := _BUILT_IN_VALUES.get(_plain(word)):
+            if built_in == replace(self.vocabulary, rankers={}, metrics={}).expression(definition):
+                return built_in  # as with votes=p(rated|i)
+            other = f"the built-in {_plain(word)}"
+        raise self.place(word).mistake(
+            f"'{word}' could be {other}, or your {word}={definition}. Rename one of them, or "
+            "write the expression out."
+        )
+
     def _call(self, node: Parsed, word: Parsed, argument: Parsed) -> Expression:
         name = str(word) if word in self.vocabulary.metrics else _plain(word)
         metrics = list(METRICS) + list(self.vocabulary.metrics)
         if name in SCORES and self.place(argument).text == "i":
-            return SCORES[name]  # pop(i), as the paper writes it
+            return self._name(node, word)  # pop(i), as the paper writes it
         if name == "sqrt":
             return tree.Power(self.read(argument), Fraction(1, 2))
         if name in names.FUNCTION_NAMES:

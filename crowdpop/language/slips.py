@@ -37,8 +37,9 @@ def slip_in_name(word: str, variables: Collection[str], definitions: Collection[
     stem = name.removesuffix("_i")
     if re.search("[⁰¹²³⁴-⁹ⁿ¼-¾⅐-⅞]", word):
         return f"'{word}' would be a new name. Write a power with '^', and a fraction with '/'."
-    if stem in variables:
-        return f"'{word}' is a variable. Did you mean p({stem}|i)?"
+    for variable in (name, stem):
+        if variable in variables:
+            return f"'{word}' is a variable. Did you mean p({variable}|i)?"
     if name in ("i", "item") and word != "I":
         return f"'{word}' is a variable. Did you mean p(rel|i)?"
     if name in SPECIAL_RANKERS:

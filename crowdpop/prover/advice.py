@@ -10,6 +10,7 @@ from crowdpop.language.statements import read_given
 from crowdpop.language.tree import Comparison, Expression, Statement, Term, parts
 from crowdpop.model.meaning import outcomes, shared_probabilities
 from crowdpop.model.network import PAPER_WITH_DISCOVERY, RHO, Network
+from crowdpop.model.world import vocabulary_of
 from crowdpop.prover.assumptions import Assumption
 from crowdpop.prover.bounds import bracket
 from crowdpop.prover.decisions import sampled, theorem_of
@@ -44,7 +45,7 @@ def sure_share(assumption: Assumption, optimal: Comparison) -> str | None:
     with assumption.search.clock.share(most=_SECONDS_FOR_ADVICE):
         if holds(_SMALLEST_SHARE):
             return str(bracket(lambda share: share < 1 and holds(share), is_maximum=True))
-        read = assumption.vocabulary.expression
+        read = vocabulary_of(assumption.network).expression
         proved = [text for text in _formulas(assumption) if holds(read(text))]
     if not proved:
         return None

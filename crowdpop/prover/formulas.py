@@ -97,8 +97,11 @@ class Algebra:
             elif not first.is_number:  # as in p(rated|i) = p(rated)
                 shared += parts(statement, Average)
         for average in shared:
-            if self.assumption.setting.can_occur(average.given):
-                relations.append(Relation(self.general(average.own), "is the same for all items"))
+            if not self.assumption.setting.can_occur(average.given):
+                continue
+            value = self.general(average.own)
+            if not value.is_number:
+                relations.append(Relation(value, "is the same for all items"))
         if isinstance(statement, Trend):
             direction = "increases with" if statement.increases else "decreases with"
             follower, driver = self.general(statement.follower), self.general(statement.driver)

@@ -25,9 +25,10 @@ def claims_module(decisions: Mapping[str, Decision], bound: Bound | None = None)
     """The decisions, by name, share their givens. With a bound, its two ends take their place."""
     assumption = next(iter(decisions.values())).assumption
     rankers = assumption.vocabulary.rankers
+    spellings = _spellings(rankers)
     shared = {
         "given": list(assumption.texts),
-        "rankers": {name: text for name, text in rankers.items() if _is_usable(name)},
+        "rankers": {spellings[name]: text for name, text in rankers.items()},
         "metrics": dict(assumption.vocabulary.metrics),
     }
     definitions, options = [], {}
@@ -56,10 +57,10 @@ def claims_module(decisions: Mapping[str, Decision], bound: Bound | None = None)
 
 
 def _claim(name: str, decision: Decision, options: Mapping[str, str]) -> str:
-    goal, rankers = decision.goal.text, decision.assumption.vocabulary.rankers
+    goal, spellings = decision.goal.text, _spellings(decision.assumption.vocabulary.rankers)
     for ranker in parts(decision.goal, Ranker):
-        if ranker.score is not None and ranker.name in rankers and not _is_usable(ranker.name):
-            goal = goal.replace(f"({ranker.name})", f"({rankers[ranker.name]})", 1)
+        if ranker.score is not None and ranker.name in spellings:
+            goal = goal.replace(f"({ranker.name})", f"({spellings[ranker.name]})", 1)
     arguments = repr(goal)
     for option, value in options.items():
         arguments += f", {option}={value}"
@@ -70,8 +71,16 @@ def _claim(name: str, decision: Decision, options: Mapping[str, str]) -> str:
     return f"{name} = Claim({arguments})"
 
 
+def _spellings(rankers: Collection[str]) -> dict[str, str]:
+    """`check` allows names, such as `v1.2` and `random`, that a goal needs another name for."""
+    spellings = {name: name for name in rankers}
+    for name in rankers:
+        if not _is_usable(name):
+            spellings[name] = _identifier(f"my_{name}", spellings.values())
+    return spellings
+
+
 def _is_usable(ranker: str) -> bool:
-    """`check` allows names, such as `v1.2`, that cannot stand in a goal. Their scores can."""
     try:
         return bool(parse(ranker, "sum")) and ranker not in SPECIAL_RANKERS
     except CrowdpopError:
