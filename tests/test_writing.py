@@ -141,7 +141,7 @@ def test_an_old_page_is_moved_aside_with_any_edits_before_it_is_replaced(old_rep
         atlas.write("My note")
     before = contents(old_report)
     ReportFolder(old_report).write({"README.md": page("New"), "atlas.md": page("New")}, {})
-    assert sorted(contents(old_report / "version-0.1")) == ["README.md", "atlas.md"]
+    assert contents(old_report / "version-0.1")["atlas.md"].endswith(b"My note")
     assert (contents(old_report) | contents(old_report / "version-0.1")).items() > before.items()
 
 
@@ -154,9 +154,16 @@ def test_an_old_page_from_real_data_stays_until_real_data_replaces_it(old_report
         folder.write(pages, {"claims/figure-6.md": "skipped"})
     ReportFolder(old_report).write({"fairness-b.md": page("Real")}, {})
     assert (old_report / "fairness-b.md").read_text().startswith("# Real")
-    moved = contents(old_report / "version-0.1")
-    assert sorted(moved) == ["README.md", "claims/figure-6.md", "fairness-b.md", "fairness-b.png"]
-    assert moved.items() < contents(RELEASED / "report").items()
+    assert not (old_report / "fairness-b.png").exists()
+    assert contents(old_report / "version-0.1") == contents(RELEASED / "report")
+
+
+def test_a_page_that_is_moved_aside_keeps_what_its_links_lead_to(old_report):
+    before = contents(old_report)
+    ReportFolder(old_report).write({"README.md": page("New")}, {})
+    for name in ["fairness-b.md", "fairness-b.png", "claims/figure-1.md"]:
+        assert (old_report / "version-0.1" / name).read_bytes() == before[name]
+        assert (old_report / name).read_bytes() == before[name]
 
 
 def test_a_users_own_page_in_an_old_report_is_kept(old_report):
@@ -172,7 +179,7 @@ def test_a_second_old_report_does_not_replace_the_copy_of_the_first(old_report):
     again = (RELEASED / "report/README.md").read_bytes() + b"Written again"
     (old_report / "README.md").write_bytes(again)
     ReportFolder(old_report).write({"README.md": page("New")}, {})
-    assert contents(old_report / "version-0.1").items() < contents(RELEASED / "report").items()
+    assert contents(old_report / "version-0.1") == contents(RELEASED / "report")
     assert (old_report / "version-0.1-2/README.md").read_bytes() == again
 
 

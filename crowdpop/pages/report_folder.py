@@ -55,7 +55,7 @@ class ReportFolder:
     def write(self, pages: Mapping[str, Document], statuses: Mapping[str, str]) -> None:
         """`statuses` are those of the empirical claims among the pages."""
         self.require_free(pages)
-        self._move_old(pages)
+        self._archive_old(pages)
         proofs = sorted(page for page in pages.keys() - statuses if page.startswith("claims/"))
         manifest = {"proofs": proofs, "statuses": self.statuses | dict(statuses)}
         written: dict[str, str | bytes] = {}
@@ -80,21 +80,50 @@ class ReportFolder:
         titles = f"# {path.stem}\n" if name.startswith("claims/") else _OLD_TITLES
         return text if text.startswith(titles) and "<!-- crowdpop " not in text else ""
 
-    def _move_old(self, pages: Iterable[str]) -> None:
-        """Nothing tells whether a page of version 0.1 was edited, so it moves with its figures."""
-        moving = set()
-        for page in filter(self._old_text, pages):
-            moving.add(page)
+    def _archive_old(self, pages: Iterable[str]) -> None:
+        """Nothing tells whether a page of version 0.1 was edited, so it moves with its figures.
+
+        The old files that it links to are copied, so that its links still work.
+        """
+        moving = set(filter(self._old_text, pages))
+        contents = self._with_linked_files(moving)
+        for page in list(moving):
             for figure in re.findall(r"\]\(([\w-]+\.png)\)", self._old_text(page)):
                 moving.add(_beside(page, figure))
         home, number = self.path / OLD_PAGES, 1
-        while any((home / name).exists() for name in moving):
-            number += 1
-            home = self.path / f"{OLD_PAGES}-{number}"
-        for name in filter(self.has, moving):
-            with files.explained(home / name):
-                (home / name).parent.mkdir(parents=True, exist_ok=True)
-                (self.path / name).rename(home / name)
+        with files.explained(home):
+            while any(_holds_other(home / name, contents[name]) for name in contents):
+                number += 1
+                home = self.path / f"{OLD_PAGES}-{number}"
+            for name, content in contents.items():
+                files.write_named(home / name, content)
+            for name in moving.intersection(contents):
+                (self.path / name).unlink()
+
+    def _with_linked_files(self, pages: Iterable[str]) -> dict[str, bytes]:
+        """The content of these pages, and of every unsealed file that their links lead to."""
+        contents = {}
+        waiting = list(pages)
+        while waiting:
+            name = waiting.pop()
+            if name not in contents and self.has(name) and not files.is_ours(self.path / name):
+                contents[name] = (self.path / name).read_bytes()
+                waiting += _links(name, contents[name])
+        return contents
+
+
+def _links(page: str, content: bytes) -> list[str]:
+    """The pages and figures that a page links to within the folder, by their paths there."""
+    names = []
+    for target in re.findall(rb"\]\(([\w.][\w./-]*\.(?:md|png))[)#]", content):
+        name = posixpath.normpath(_beside(page, target.decode()))
+        if not name.startswith("../"):
+            names.append(name)
+    return names
+
+
+def _holds_other(path: Path, content: bytes) -> bool:
+    return path.exists() and path.read_bytes() != content
 
 
 def _beside(page: str, file: str) -> str:
