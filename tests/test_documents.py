@@ -234,14 +234,15 @@ def test_names_in_a_figure_stay_text():
     assert image(drawn, "svg").count(rb"$\unknown$") == 3
 
 
-def test_an_arrow_passes_beside_the_boxes_between_its_ends():
-    arrows = [("a", "b"), ("b", "c"), ("a", "c")]
-    drawn = as_figure(tree.Graph("g", "", dict.fromkeys("abc", "red"), arrows)).draw()
-    drawn.draw_without_rendering()
-    _, middle, *_, long_arrow = drawn.axes[0].texts
-    box = middle.get_bbox_patch().get_window_extent()
-    (curve,) = long_arrow.arrow_patch.get_path().to_polygons(closed_only=False)[:1]
-    assert not matplotlib.path.Path(curve).intersects_bbox(box, filled=False)
+def test_no_arrow_crosses_a_box():
+    arrows = [("a", "b"), ("a", "x"), ("a", "y"), ("b", "c"), ("c", "d"), ("a", "c"), ("x", "d")]
+    (axes,) = as_figure(tree.Graph("g", "", dict.fromkeys("abcdxy", "red"), arrows)).draw().axes
+    boxes, lines = axes.patches[:6], axes.patches[6:]
+    assert len(lines) == len(arrows)
+    for line in lines:
+        shaft = matplotlib.path.Path(line.get_path().vertices[:-4])  # the last four are its head
+        for box in boxes:
+            assert not shaft.intersects_bbox(box.get_bbox().padded(-0.02), filled=False)
 
 
 def test_joined_pages_link_to_each_other():

@@ -4,10 +4,9 @@ import io
 import warnings
 from functools import partial
 from graphlib import TopologicalSorter
-from itertools import chain
-from math import copysign
+from itertools import chain, pairwise
 from statistics import fmean
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from crowdpop.documents import tree
 
@@ -20,8 +19,7 @@ _METADATA: dict[str, dict[str, None]] = {
     "pdf": {"Creator": None, "Producer": None, "CreationDate": None},
     "svg": {"Creator": None, "Date": None, "Format": None, "Type": None},
 }
-_LETTER, _GAP, _ROW = 0.075, 0.6, 0.4  # in inches
-_BEND = 0.3  # of an arrow that passes a column
+_LETTER, _GAP, _ROW = 0.075, 0.9, 0.4  # in inches
 _INK = "#444444"
 
 
@@ -47,52 +45,76 @@ def as_figure(graph: tree.Graph) -> tree.Figure:
     return tree.Figure(graph.name, graph.caption, partial(_draw, graph))
 
 
+class _Place(NamedTuple):
+    """A row of a column. It holds a box, or is kept free for that box's arrows to pass through."""
+
+    label: str
+    column: int
+
+
 def _draw(graph: tree.Graph) -> "matplotlib.figure.Figure":
     from matplotlib.figure import Figure
+    from matplotlib.patches import FancyArrowPatch, Rectangle
+    from matplotlib.path import Path
 
     columns = _columns(graph)
-    longest = max(map(len, graph.fills))
-    step = longest * _LETTER + _GAP
-    width = step * len(columns)
-    height = _ROW * max(map(len, columns)) + _BEND * width * 0.7
-    figure = Figure(figsize=(width, height))
-    axes = figure.add_axes((0, 0, 1, 1), xlim=(0, width), ylim=(-height / 2, height / 2))
+    rows = _rows(graph, columns)
+    box_width = _LETTER * (max(map(len, graph.fills)) + 2)
+    step, top = box_width + _GAP, max(rows.values()) + 0.5
+    width = step * (max(columns.values()) + 1)
+    figure = Figure(figsize=(width, 2 * top * _ROW))
+    axes = figure.add_axes((0, 0, 1, 1), xlim=(-_GAP / 2, width - _GAP / 2), ylim=(top, -top))
     axes.set_axis_off()
-    boxes = {}
-    for depth, column in enumerate(columns):
-        for row, label in enumerate(column):
-            x, y = step * (depth + 0.5), _ROW * ((len(column) - 1) / 2 - row)
-            text = tree.printable(label).center(longest)
-            box = axes.text(x, y, text, size=9, family="monospace", parse_math=False)
-            box.set(ha="center", va="center", bbox={"fc": graph.fills[label], "ec": _INK})
-            boxes[label] = box
+    for label, column in columns.items():
+        left, row = step * column, rows[_Place(label, column)]
+        axes.add_artist(
+            Rectangle((left, row - 0.3), box_width, 0.6, fc=graph.fills[label], ec=_INK)
+        )
+        text = axes.text(left + box_width / 2, row, tree.printable(label), parse_math=False)
+        text.set(size=9, family="monospace", ha="center", va="center")
     for edges, head, line in [(graph.arrows, "-|>", "-"), (graph.links, "-", ":")]:
         for start, end in edges:
-            (x, y), (next_x, next_y) = boxes[start].get_position(), boxes[end].get_position()
-            is_short = round(abs(next_x - x) / step) == 1
-            outwards = -copysign(_BEND, y + next_y)
-            style = {"arrowstyle": head, "ls": line, "lw": 0.8, "color": _INK}
-            style["connectionstyle"] = f"arc3,rad={0 if is_short else outwards}"
-            axes.annotate("", (0, 0.5), (1, 0.5), boxes[end], boxes[start], style)
+            corners = []
+            for place in _route(start, end, columns):
+                left = step * place.column
+                corners += [(left, rows[place]), (left + box_width, rows[place])]
+            arrow = FancyArrowPatch(path=Path(corners[1:-1]), arrowstyle=head, mutation_scale=10)
+            arrow.set(linestyle=line, linewidth=0.8, color=_INK)
+            axes.add_artist(arrow)
     return figure
 
 
-def _columns(graph: tree.Graph) -> list[list[str]]:
-    """Each box stands right of its parents, and near their mean height, so few arrows cross."""
+def _columns(graph: tree.Graph) -> dict[str, int]:
+    """Each box stands in the first column that is right of all its parents."""
     parents: dict[str, list[str]] = {label: [] for label in graph.fills}
     for start, end in chain(graph.arrows, graph.links):
         parents[end].append(start)
-    sorter = TopologicalSorter(parents)
-    sorter.prepare()
-    columns = []
-    heights: dict[str, float] = {}
-    while sorter.is_active():
-        wanted = {}
-        for label in sorter.get_ready():
-            wanted[label] = fmean([heights[parent] for parent in parents[label]] or [0])
-        column = sorted(wanted, key=wanted.__getitem__)
-        for row, label in enumerate(column):
-            heights[label] = row - len(column) / 2
-            sorter.done(label)
-        columns.append(column)
+    columns: dict[str, int] = {}
+    for label in TopologicalSorter(parents).static_order():
+        columns[label] = max((columns[parent] + 1 for parent in parents[label]), default=0)
     return columns
+
+
+def _route(start: str, end: str, columns: dict[str, int]) -> list[_Place]:
+    """An arrow's place in each column, from its first box to its last."""
+    passed = [_Place(start, column) for column in range(columns[start], columns[end])]
+    return [*passed, _Place(end, columns[end])]
+
+
+def _rows(graph: tree.Graph, columns: dict[str, int]) -> dict[_Place, float]:
+    """Rows count from the middle. A place is near those that lead to it, so few arrows cross."""
+    sources: dict[_Place, list[_Place]] = {}
+    for label, column in columns.items():
+        sources[_Place(label, column)] = []
+    for start, end in chain(graph.arrows, graph.links):
+        for source, place in pairwise(_route(start, end, columns)):
+            sources.setdefault(place, []).append(source)
+    rows: dict[_Place, float] = {}
+    for column in range(max(columns.values()) + 1):
+        wanted = {}
+        for place in sources:
+            if place.column == column:
+                wanted[place] = fmean([rows[source] for source in sources[place]] or [0])
+        for row, place in enumerate(sorted(wanted, key=wanted.__getitem__)):
+            rows[place] = row - (len(wanted) - 1) / 2
+    return rows
