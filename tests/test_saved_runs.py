@@ -211,6 +211,7 @@ def test_the_command_takes_a_trec_run_and_a_function(cli, tmp_path, monkeypatch)
     (tmp_path / "editors.py").write_text(
         "def pick(train):\n    print('chatter')\n    return ['z']\n"
         "def fail(train):\n    train['stars']\n"
+        "def leave(train):\n    raise SystemExit(0)\n"
     )
     start = ["evaluate", "train.csv", "--test", "test.csv", "--metrics", "P@1", "--json"]
     code, out, _ = cli(*start, "--run", "mine=run.txt", "--system", "new=editors:pick")
@@ -222,6 +223,7 @@ def test_the_command_takes_a_trec_run_and_a_function(cli, tmp_path, monkeypatch)
         ("--system", "x=nowhere:pick", "No module named 'nowhere'"),
         ("--system", "x=editors:fail", "KeyError('stars') at editors.py, line 5"),
         ("--system", "x=editors:fail", "columns are user, item and rating"),
+        ("--system", "x=editors:leave", "SystemExit(0) at editors.py, line 7"),
         ("--system", "x=editors:choose", "no function 'choose'"),
     ]:
         code, _, err = cli(*start, option, value)

@@ -53,7 +53,7 @@ def _as_bad_input(place: str, hint: str = "") -> Iterator[None]:
     """A fault in the user's code is bad input, so its exit code never passes for a verdict."""
     try:
         yield
-    except Exception as error:
+    except (Exception, SystemExit) as error:
         frames = traceback.extract_tb(error.__traceback__)
         lines = [frame for frame in frames if Path.cwd() in Path(frame.filename).parents]
         where = f" at {Path(lines[-1].filename).name}, line {lines[-1].lineno}" if lines else ""
