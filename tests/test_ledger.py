@@ -230,3 +230,14 @@ def test_a_users_report_does_not_replace_the_papers(module, tmp_path):
     folder = shutil.copytree(Path(__file__).parent / "version-0.1/report", tmp_path / "reports")
     with pytest.raises(CrowdpopError, match="holds the report on the paper"):
         crowdpop.report(folder, claims=module)
+
+
+def test_claims_with_equal_givens_share_a_kernel_but_keep_their_own_rankers():
+    goal, given = "true(mine) >= true(any)", "rated _||_ rel | i"
+    good = Claim(goal, given=given, rankers={"mine": "avg"})
+    bad = Claim(goal, given=given, rankers={"mine": "pop"}, expect="refuted")
+    unassumed = Claim(goal, rankers={"mine": "avg"})
+    findings = [examine(claim) for claim in (good, bad, unassumed)]
+    assert [finding.status for finding in findings] == ["proved", "refuted", "refuted"]
+    first, second, third = (finding.outcomes[0].answer.assumption.kernel for finding in findings)
+    assert first is second is not third

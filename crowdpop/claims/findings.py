@@ -3,12 +3,14 @@
 from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any
+from weakref import WeakValueDictionary
 
 from crowdpop.claims.declaration import Claim, Goal
 from crowdpop.claims.facts import ComputedFact, Example, Measurement
 from crowdpop.errors import CrowdpopError
 from crowdpop.language.tree import Comparison, Term
 from crowdpop.model.meaning import OPPOSITE
+from crowdpop.prover.assumptions import Known
 from crowdpop.prover.decisions import Decision, Status, decide, theorem_of
 from crowdpop.prover.prove import Answer, pose
 from crowdpop.prover.search.clock import TIME_LIMIT, Clock
@@ -16,6 +18,7 @@ from crowdpop.prover.search.search import Search
 from crowdpop.prover.verdicts import Verdict
 
 _STANDING = (Status.PROVED, Status.ARGUED)
+_KNOWN: Known = WeakValueDictionary()  # many claims have the same givens
 
 
 @dataclass(frozen=True)
@@ -187,7 +190,7 @@ def examine(claim: Claim) -> Finding:
 def _outcome(claim: Claim, goal: Goal, *, is_said_to_fail: bool) -> Outcome:
     clock = Clock(TIME_LIMIT if claim.time_limit is None else claim.time_limit)
     try:
-        assumption, statement = pose(**goal.to_dict(), search=Search(clock))
+        assumption, statement = pose(**goal.to_dict(), search=Search(clock), known=_KNOWN)
         decision = Decision(assumption, statement)
         if claim.expect != Status.REFUTED and not is_said_to_fail:
             # `decide` samples for a counterexample first, which a true goal only waits for.

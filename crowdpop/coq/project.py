@@ -16,7 +16,7 @@ from crowdpop.coq.written import NotExportable
 from crowdpop.documents.files import write_folder
 from crowdpop.errors import CrowdpopError
 from crowdpop.language.tree import Node, Number, Term, parts, rewritten
-from crowdpop.model.setting import Setting
+from crowdpop.prover.assumptions import Assumption
 from crowdpop.prover.decisions import Decision, Status
 
 CONTENTS = "contents.txt"
@@ -70,20 +70,20 @@ def export_coq(result: Any, folder: str | PathLike[str]) -> Project:
 
 
 def project_of(decisions: Mapping[str, Decision]) -> Project:
-    """Goals with one setting share a file."""
+    """Goals that were asked together, as those of `check` are, share a file."""
     project = Project({}, {}, {})
     for module in LIBRARY.split():
         path = files("crowdpop.coq") / "library" / f"{module}.v"
         project.files[f"library/{module}.v"] = path.read_text(encoding="utf-8")
-    by_setting: dict[Setting, dict[str, Decision]] = {}
+    together: dict[Assumption, dict[str, Decision]] = {}
     for name, decision in decisions.items():
         if decision.status == Status.PROVED:
-            by_setting.setdefault(decision.assumption.setting, {})[name] = decision
+            together.setdefault(decision.assumption, {})[name] = decision
         else:
             project.left_out[name] = f"it is {decision.status}"
-    for setting, proved in by_setting.items():
+    for assumption, proved in together.items():
         try:
-            _add_file(project, Lemmas(Definitions(setting)), proved)
+            _add_file(project, Lemmas(Definitions(assumption.setting)), proved)
         except NotExportable as obstacle:
             project.left_out.update(dict.fromkeys(proved, str(obstacle)))
     project.files["theorems/axioms.v"] = _axioms(project)

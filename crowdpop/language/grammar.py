@@ -1,7 +1,7 @@
 """The grammar of expressions, relations and independences, and errors that point at the place."""
 
 import re
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any, TypeAlias
 
 from lark import Lark, UnexpectedInput, UnexpectedToken
@@ -76,8 +76,9 @@ _COMMON_MISTAKES = [
 ]
 
 
+@lru_cache(maxsize=1000)
 def parse(text: str, start: str) -> Parsed:
-    """Parse an "independence", a "relation" or a "sum"."""
+    """Parse an "independence", a "relation" or a "sum". The result is shared: do not change it."""
     _require_small(text)
     try:
         return _parser().parse(text, start=start)

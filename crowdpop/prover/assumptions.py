@@ -1,9 +1,10 @@
 """An assumption: some givens that have been read, placed in their network, and shown possible."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, MutableMapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import TypeAlias
 
 from crowdpop.errors import CrowdpopError
 from crowdpop.language.diagrams import arrows_in
@@ -34,22 +35,22 @@ class Assumption:
     statements: tuple[Statement, ...]  # as given, with the diagram's arrows
     vocabulary: Vocabulary
     others: tuple[Node, ...]  # the rankers, metrics and goal that were read beside them
-    setting: Setting
     search: Search
     witness: World | None  # one item that meets the givens, or None if the time ran out
-    known: dict[object, "Assumption"]  # what `with_statements` has returned so far
+    kernel: Kernel
+    known: "Known"
 
     @property
     def texts(self) -> tuple[str, ...]:
         return tuple(statement.text for statement in self.statements)
 
     @property
+    def setting(self) -> Setting:
+        return self.kernel.setting
+
+    @property
     def network(self) -> Network:
         return self.setting.network
-
-    @cached_property
-    def kernel(self) -> Kernel:
-        return Kernel(self.setting)
 
     @cached_property
     def catalogues(self) -> Catalogues:
@@ -58,13 +59,18 @@ class Assumption:
     def with_statements(self, statements: Sequence[Statement]) -> "Assumption":
         """Other givens in the same network. It raises a CrowdpopError if they cannot be used."""
         unplaced = replace(self, statements=tuple(statements))
-        key = (self.network, unplaced.statements, unplaced.texts, self.others)
-        if key not in self.known or self.known[key].witness is None:  # more time may find one
-            self.known[key] = _placed(unplaced)
-        return self.known[key]
+        key = (self.network, unplaced.statements, unplaced.texts, self.others, self.search)
+        placed = self.known.get(key)
+        if placed is None or placed.witness is None:  # more time may find one
+            placed = self.known[key] = _placed(unplaced)
+        return placed
 
     def __repr__(self) -> str:
         return f"assume({', '.join(map(repr, self.texts))})"
+
+
+# Assumptions that have been made, so that equal givens are not worked out again.
+Known: TypeAlias = MutableMapping[object, Assumption]
 
 
 def assume(
@@ -74,7 +80,7 @@ def assume(
     metrics: Mapping[str, str] | None = None,
     goal: str | None = None,
     search: Search | None = None,
-    known: dict[object, Assumption] | None = None,
+    known: Known | None = None,
 ) -> Assumption:
     """Read the givens. The network has every variable that they, the definitions or the goal name.
 
@@ -94,7 +100,7 @@ def assume(
     network = declare(arrows, with_discovery="seen" in variables_in(statements + others))
     misreadings.require_meaningful(network, statements, others)
     known = {} if known is None else known
-    blank = Assumption((), vocabulary, others, Setting(network, ()), search, None, known)
+    blank = Assumption((), vocabulary, others, search, None, Kernel(Setting(network, ())), known)
     with search.clock.share():
         try:
             return blank.with_statements(statements)
@@ -107,15 +113,23 @@ def _placed(assumption: Assumption) -> Assumption:
     """The assumption with the setting and the witness that its statements call for."""
     network, others, search = assumption.network, assumption.others, assumption.search
     givens = tuple(each for each in assumption.statements if not isinstance(each, Diagram))
-    setting, witness = Setting(network, givens), None
-    with suppress(OutOfTime):
+    setting = Setting(network, givens)
+    try:
         pins = pins_of(network, givens, others, search.clock)
         setting = replace(setting, pins=tuple(pins.items()))
         setting = _with_averages(setting, others, search)
-        witness = _witness(setting, search)
-    placed = replace(assumption, setting=setting, witness=witness)
-    if witness is not None and setting.is_dealt:
-        _require_dealable(placed)
+    except OutOfTime:
+        return replace(assumption, kernel=Kernel(setting), witness=None)
+
+    # Goals with one setting share a kernel, which then checks the setting's premises once.
+    key = (network, givens, assumption.texts, setting.pins, setting.averages)
+    if twin := assumption.known.get(key):
+        return replace(assumption, kernel=twin.kernel, witness=twin.witness)
+    placed = replace(assumption, kernel=Kernel(setting), witness=_witness(setting, search))
+    if placed.witness is not None:
+        if setting.is_dealt:
+            _require_dealable(placed)
+        assumption.known[key] = placed
     return placed
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import product
 from typing import Any, NamedTuple
 
-from crowdpop.prover.assumptions import Assumption, assume
+from crowdpop.prover.assumptions import Known, assume
 from crowdpop.prover.check import Check, check_under
 from crowdpop.prover.decisions import Decision
 from crowdpop.prover.search.clock import TIME_LIMIT, Clock
@@ -93,7 +93,7 @@ def atlas(*, progress: Callable[[int, int], None] | None = None) -> Atlas:
     """Decide the five standard questions in each of the 72 models."""
     combinations = list(product(*STAGES.values()))
     search = Search(Clock(TIME_LIMIT * len(combinations)))
-    known: dict[object, Assumption] = {}  # a model with a statement dropped is another model
+    known: Known = {}  # a model with a statement dropped is another model
     models = []
     for done, states in enumerate(combinations):
         if progress:

@@ -22,6 +22,7 @@ from crowdpop.language.tree import (
 from crowdpop.prover.assumptions import Assumption, Contradiction
 from crowdpop.prover.decisions import Decision, Status, decide, theorem_of
 from crowdpop.prover.kernel.rules import gaps_of, top_item_questions
+from crowdpop.prover.kernel.theorems import Kernel
 from crowdpop.prover.search.sharpness import fails_throughout
 
 WIDTH = Fraction(1, 1000)
@@ -90,7 +91,8 @@ class _Trials:
         """The proof at a value that holds, with certificates if there is time for them."""
         with self.clock.share(1 / 2):
             assumption, goal = self._at(value)
-            assumption = replace(assumption)  # a new kernel remembers no uncertified proof
+            # A new kernel remembers no uncertified proof.
+            assumption = replace(assumption, kernel=Kernel(assumption.setting))
             if theorem := theorem_of(assumption, goal):
                 return Decision(assumption, goal, theorem)
         return self.proofs[value]

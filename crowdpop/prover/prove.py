@@ -8,7 +8,7 @@ from crowdpop.errors import CrowdpopError
 from crowdpop.language.names import SPECIAL_RANKERS
 from crowdpop.language.tree import Ranker, Statement, Term, parts
 from crowdpop.model.counterexamples import Counterexample
-from crowdpop.prover.assumptions import Assumption, assume
+from crowdpop.prover.assumptions import Assumption, Known, assume
 from crowdpop.prover.bounds import Bound, sharpest
 from crowdpop.prover.decisions import Decision, Status, decide, require_defined
 from crowdpop.prover.misreadings import question_hints
@@ -141,6 +141,7 @@ def pose(
     rankers: Mapping[str, str] | None = None,
     metrics: Mapping[str, str] | None = None,
     search: Search | None = None,
+    known: Known | None = None,
 ) -> tuple[Assumption, Statement]:
     """Read a goal and its givens, without deciding it."""
     if not isinstance(goal, str) or not goal.strip():
@@ -150,7 +151,9 @@ def pose(
         raise CrowdpopError("Ask one goal at a time, and pass each assumption as a given.")
     if isinstance(given, str):
         given = [given]
-    assumption = assume(given, rankers=rankers, metrics=metrics, goal=text, search=search)
+    assumption = assume(
+        given, rankers=rankers, metrics=metrics, goal=text, search=search, known=known
+    )
     for name in SPECIAL_RANKERS:
         if name in assumption.vocabulary.rankers:
             raise CrowdpopError(f"The name {name!r} is taken. Give your ranker another.")
