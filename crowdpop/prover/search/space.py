@@ -27,7 +27,7 @@ Point: TypeAlias = dict[int, Value]  # an exact value for each generator that is
 Draws: TypeAlias = NDArray[np.float64]  # a row for each generator, a column for each draw
 
 ROUNDING = 1e-12
-_TERMS_AT_ONCE = 200
+_TERMS_AT_ONCE = 32  # with more, BLAS starts threads that cost more than they save
 
 
 class Space:
