@@ -43,7 +43,7 @@ def value(name, test, lists, threshold=4):
 
 def test_one_list_by_hand():
     test, lists = [{0: 5, 1: 4, 2: 3, 7: 5}], [[1, 2, 0]]
-    assert value("P@1", test, lists) == 1
+    assert value("P@1", test, lists) == value("Precision@1", test, lists) == 1
     assert value("P@3", test, lists) == pytest.approx(2 / 3)
     assert value("Recall@2", test, lists) == pytest.approx(1 / 3)
     assert value("nDCG@3", test, lists) == pytest.approx((1 + 3 / 2) / (3 + 3 / log2(3) + 1 / 2))

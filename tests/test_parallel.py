@@ -33,6 +33,11 @@ def test_an_error_in_a_task_comes_through():
         run_tasks(lambda task: 1 / task, [1, 0, 2], jobs=2)
 
 
+def test_an_exit_in_a_task_comes_through():
+    with pytest.raises(SystemExit, match="no model"):
+        run_tasks(sys.exit, ["no model"] * 2, jobs=2)
+
+
 @pytest.mark.skipif(os.name != "posix", reason="sends a POSIX signal")
 def test_ctrl_c_stops_the_command_without_a_traceback(tmp_path):
     script = """

@@ -7,9 +7,9 @@ import pytest
 
 from crowdpop.data.simulate import simulate_crowd, simulate_log
 from crowdpop.errors import CrowdpopError
-from crowdpop.evaluation import arrays
+from crowdpop.evaluation import arrays, similarity
 from crowdpop.evaluation.experiment import Experiment
-from crowdpop.evaluation.knn import COARSE, FINE, knn_scores
+from crowdpop.evaluation.knn import MEAN_STEPS, knn_scores
 from crowdpop.evaluation.metrics import parse_metrics
 from crowdpop.evaluation.pairs import IndexedRatings
 from crowdpop.evaluation.splits import FIVE_FOLDS
@@ -79,7 +79,8 @@ def test_knn_follows_its_definition_in_blocks(neighbours, monkeypatch):
     # Uneven ratings leave no ties among the neighbours.
     jitter = np.random.default_rng(0).random(len(CROWD), np.float32) * CROWD.relevant
     training = first_split("a", replace(CROWD, rating=CROWD.rating + jitter)).training
-    blocks = [scores for _, scores in knn_scores(training, neighbours, np.random.default_rng(0))]
+    by_block = knn_scores(training, neighbours, np.random.default_rng(0), lambda done: None)
+    blocks = [scores for _, scores in by_block]
     assert len(blocks) > 1
     train = matrix(*training.entries())
     clear = (train >= 3).sum(1) != 1  # with one liked item, neighbours can tie after all
@@ -89,11 +90,11 @@ def test_knn_follows_its_definition_in_blocks(neighbours, monkeypatch):
     for name, k in neighbours.items():
         found = np.vstack([scores[name] for scores in blocks])
         expected = knn_by_definition(train, k, name == "knn-normalized")
-        if name == "knn":  # in fine steps, times the user's own norm
+        if name == "knn":  # times the user's own norm
             norm = np.linalg.norm(np.maximum(np.nan_to_num(train) - 2, 0), axis=1, keepdims=True)
-            score = found / FINE / np.maximum(norm, 1)
+            score = found / np.maximum(norm, 1)
         else:
-            score = (found - 1) / COARSE
+            score = (found - 1) / MEAN_STEPS
         score[found == 0] = -np.inf
         np.testing.assert_allclose(score[clear], expected[clear], rtol=1e-4, atol=1e-5)
 
@@ -108,6 +109,24 @@ def test_no_system_recommends_a_training_item_or_an_item_twice(scenario):
         for user, row in enumerate(lists):
             items = row[row >= 0]
             assert len(set(items)) == len(items) and not in_training[user, items].any(), name
+
+
+@pytest.mark.parametrize("k", [1, 7, 100])
+def test_neighbours_are_the_same_in_any_panels(k, monkeypatch):
+    liking = first_split("b").training.liking()
+    liking.eliminate_zeros()
+    tiebreak, dense = np.random.default_rng(0).permutation(CROWD.n_users), liking.toarray()
+    norm = np.sqrt(np.square(dense).sum(axis=1))
+    cosines = dense @ dense.T * (1 / np.where(norm, norm, 1))
+    np.fill_diagonal(cosines, 0)
+    monkeypatch.setattr(similarity, "STRIP_USERS", 4)
+    monkeypatch.setattr(similarity, "PANEL_USERS", 12)
+    monkeypatch.setattr(similarity, "CACHED_TERMS", 5)
+    monkeypatch.setattr(similarity, "DENSE_FROM", 0.1)
+    found = similarity.Cosines(liking).nearest(k, tiebreak, lambda done: None)
+    for user, row in enumerate(cosines):
+        expected = sorted(np.flatnonzero(row), key=lambda other: (-row[other], tiebreak[other]))
+        assert list(found.column[found.row == user]) == expected[:k]
 
 
 def test_results_do_not_depend_on_the_block_size(monkeypatch):

@@ -6,6 +6,7 @@ Each command imports its work when it runs, so `--help` is instant.
 import atexit
 import gc
 import io
+import os
 import sys
 
 import click
@@ -56,6 +57,8 @@ def main(arguments: list[str] | None = None) -> None:
         # Searching the libraries' objects for cycles, as they load and at exit, takes 0.15 s.
         gc.set_threshold(50_000)
         atexit.register(gc.freeze)
+        # OpenBLAS's idle threads otherwise spin for a tenth of a second, on cores that have work.
+        os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "20")
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # not every encoding has ρ
     # On Windows, `~rated` would become a home folder and `a*b` a list of files.

@@ -2,15 +2,15 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cache, partial
+from functools import partial
 
 import numpy as np
 
 from crowdpop.evaluation.arrays import NONE, SeedPath, generator
 from crowdpop.evaluation.lists import UserLists, completed
 from crowdpop.evaluation.matching import Slots, TopK
-from crowdpop.evaluation.metrics import Metric
-from crowdpop.evaluation.pairs import CodedPairs, IndexedRatings
+from crowdpop.evaluation.metrics import Metric, MetricKind
+from crowdpop.evaluation.pairs import CodedPairs, IndexedRatings, PairIndex
 from crowdpop.evaluation.parallel import outcomes_of
 from crowdpop.evaluation.parts import Part, Trial
 from crowdpop.evaluation.request import Request
@@ -68,7 +68,10 @@ class Experiment:
         return tally
 
     def _sought(self, views: Mapping[str, View]) -> CodedPairs | None:
-        """The hits that there are to find, if a list without any may as well not be made."""
+        """The hits that there are to find, if only they matter.
+
+        A list that holds none of them then scores 0, just as if it had not been made.
+        """
         if list(views) != ["observed"] or self.shuffles or self.keep_lists:
             return None
         if all(metric.kind.counts_hits for metric in self.metrics):
@@ -103,21 +106,25 @@ class Experiment:
         self, listed: list[UserLists], trial: Trial, views: Iterator[tuple[str, View]], tally: Tally
     ) -> None:
         """Add every metric in every view. Those of the lists alone go in the first view."""
-        slots_in = cache(partial(Slots.find, listed))  # views of the same pairs share one look-up
+        slots: dict[PairIndex, Slots] = {}  # views of the same pairs share one look-up
         for number, (name, view) in enumerate(views):
             index = view.judgments.data.index
+            if index not in slots:
+                slots[index] = Slots.find(listed, index)
             if self.split.shares_ratings and index is self.data.index:
                 tally.reused.add((trial.protocol, name))
-            first = cache(TopK.of(view, listed, slots_in(index)).cut)
+            whole = TopK.of(view, listed, slots[index])
+            by_cut_off = {k: whole.cut(k) for k in {metric.k for metric in self.metrics}}
             for metric in self.metrics:
-                measure, kind = MetricInView(trial.protocol, name, str(metric)), metric.kind
-                if not kind.needs_judgments:
-                    if number == 0:
-                        tally.add(measure, kind.score(first(metric.k)))
-                elif not view.is_weighted:
-                    tally.add(measure, kind.score(first(metric.k)))
-                elif kind.true:
-                    top = first(metric.k)
-                    tally.add(measure, kind.true(top))
-                    used = UsedJudgments(top.judged.system, top.judged.row, top.weights(top.judged))
-                    tally.judgments.setdefault(measure, []).append(used)
+                if metric.kind.needs_judgments or number == 0:
+                    measure = MetricInView(trial.protocol, name, str(metric))
+                    _add(metric.kind, by_cut_off[metric.k], measure, tally)
+
+
+def _add(kind: MetricKind, top: TopK, measure: MetricInView, tally: Tally) -> None:
+    if not (top.view.is_weighted and kind.needs_judgments):
+        tally.add(measure, kind.score(top))
+    elif kind.true:
+        tally.add(measure, kind.true(top))
+        used = UsedJudgments(top.judged.system, top.judged.row, top.weights(top.judged))
+        tally.judgments.setdefault(measure, []).append(used)

@@ -1,6 +1,6 @@
 """From orders and scores to lists: a users × length array of items, padded with NONE."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Literal, NamedTuple, Self, TypeAlias
 
 import numpy as np
@@ -83,25 +83,56 @@ def first_of_pairs(users: Codes, items: Codes, shape: tuple[int, int]) -> Lists:
     return UserLists.of_pairs(users, items, length).of_everyone(n_users)
 
 
-def best_of_rows(scores: Floats, length: int, tiebreak: Codes, above: float = -np.inf) -> Lists:
-    """The highest-scored columns of each row, among those that score above the bound.
+class Scored(NamedTuple):
+    """Some cells of a matrix of scores."""
 
-    Among equal scores the lowest `tiebreak[column]` wins.
+    row: Codes
+    column: Codes
+    score: Floats
+
+    @classmethod
+    def at_least(cls, scores: Floats, floor: Floats) -> Self:
+        """Those that reach their row's floor."""
+        layout: Literal["C", "F"] = "F" if np.isfortran(scores) else "C"
+        cells = np.flatnonzero((scores >= floor[:, None]).ravel(layout))
+        row, column = np.unravel_index(cells, scores.shape, layout)
+        return cls(row, column, scores[row, column])
+
+    @classmethod
+    def joined(cls, pieces: Sequence[Self]) -> Self:
+        return cls(*map(np.concatenate, zip(*pieces, strict=True)))
+
+    def take(self, cells: Codes) -> Self:
+        return type(self)(self.row.take(cells), self.column.take(cells), self.score.take(cells))
+
+    def best_first(self, tiebreak: Codes) -> Self:
+        """Row by row. Among equal scores the lowest `tiebreak[column]` comes first."""
+        level = levels(self.score)
+        n_levels = int(level.max(initial=0)) + 1
+        # One integer key sorts many times faster than three keys.
+        key = (self.row - self.row[:1]) * n_levels + level
+        return self.take(np.argsort(key * len(tiebreak) + tiebreak.take(self.column)))
+
+
+def floor_under(scores: Floats, k: int, above: float) -> Floats:
+    """By row: at most the k-th best score, but above the bound.
+
+    It is the k-th best of some groups' maxima, which is quick to find.
     """
     n_rows, n_columns = scores.shape
-    # The k-th best of some groups' maxima is a floor under the k-th best score, and quick to find.
-    groups = min(max(8 * length, 128), n_columns)
+    lowest = np.full(n_rows, np.nextafter(above, np.inf, dtype=scores.dtype))
+    if n_columns < k:
+        return lowest
+    groups = min(max(8 * k, 128), n_columns)
     maxima = scores[:, : n_columns // groups * groups].reshape(n_rows, -1, groups).max(axis=1)
-    floor = np.sort(maxima, axis=1)[:, [max(groups - length, 0)]]
-    floor = np.maximum(floor, np.nextafter(above, np.inf, dtype=scores.dtype))
-    layout: Literal["C", "F"] = "F" if np.isfortran(scores) else "C"
-    candidates = np.flatnonzero((scores >= floor).ravel(layout))
-    rows, columns = np.unravel_index(candidates, scores.shape, layout)
-    # One integer key sorts many times faster than three keys.
-    level = levels(scores[rows, columns])
-    n_levels = int(level.max(initial=0)) + 1
-    order = np.argsort((rows * n_levels + level) * n_columns + tiebreak.take(columns))
-    return first_of_pairs(rows.take(order), columns.take(order), (n_rows, length))
+    floor: Floats = np.maximum(np.sort(maxima, axis=1)[:, groups - k], lowest)
+    return floor
+
+
+def best_of_rows(scores: Floats, length: int, tiebreak: Codes, above: float = -np.inf) -> Lists:
+    """The highest-scored columns of each row, among those that score above the bound."""
+    best = Scored.at_least(scores, floor_under(scores, length, above)).best_first(tiebreak)
+    return first_of_pairs(best.row, best.column, (len(scores), length))
 
 
 def completed(lists: Lists, spares: Lists) -> Lists:

@@ -166,7 +166,8 @@ class Metric(NamedTuple):
 
     @classmethod
     def parse(cls, name: str) -> Self:
-        match = re.fullmatch(r"(.+)@(\d{1,4})", name.strip().lower())
+        short = re.sub("^precision@", "p@", name.strip().lower())
+        match = re.fullmatch(r"(.+)@(\d{1,4})", short)
         for kind in METRIC_KINDS:
             if match and match[1] == kind.name.lower() and 1 <= int(match[2]) <= LONGEST_LIST:
                 return cls(kind, int(match[2]))

@@ -3,6 +3,7 @@
 import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future
 from contextlib import contextmanager
 from functools import partial
 from typing import Any, NamedTuple, TypeAlias, TypeVar
@@ -81,8 +82,20 @@ def _threads(size: int) -> Iterator[Workers]:
     # Unlike those of `concurrent.futures`, these threads do not hold up the exit after Ctrl-C.
     from multiprocessing.pool import ThreadPool
 
+    def start(call: Callable[[], Returned]) -> Callable[[], Returned]:
+        outcome: Future[Returned] = Future()
+        pool.apply_async(_settle, (outcome, call))
+        return outcome.result
+
     with ThreadPool(size) as pool:
-        yield Workers(size, lambda call: pool.apply_async(call).get)
+        yield Workers(size, start)
+
+
+def _settle(outcome: Future[Returned], call: Callable[[], Returned]) -> None:
+    try:
+        outcome.set_result(call())
+    except BaseException as error:  # the pool would lose a `sys.exit`, and wait for ever
+        outcome.set_exception(error)
 
 
 @contextmanager

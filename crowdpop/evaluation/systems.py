@@ -157,7 +157,7 @@ class Systems:
             from crowdpop.evaluation.knn import knn_scores
 
             rng = generator(*request.seed, "neighbours")
-            scores = knn_scores(training, self.neighbours, rng)
+            scores = knn_scores(training, self.neighbours, rng, request.report)
             lists.update(best_of_blocks(scores, request, above=0))
         if self.has_ials:
             from crowdpop.evaluation.ials import ials_scores

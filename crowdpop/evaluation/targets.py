@@ -100,7 +100,10 @@ class Targets:
         return UserLists(users, lists)
 
     def _within_reach(self, sought: CodedPairs, order: ItemOrder, length: int) -> Codes:
-        """A list reads no deeper than its length and the training items that it skips."""
+        """The users whose list may hold a sought pair.
+
+        A list reads no deeper than its length plus the training items that it skips.
+        """
         skipped = self.training.activity if self.most_trained is None else self.most_trained
         is_near = order.depths(sought) < length + skipped.take(sought.user)
         return distinct(sought.user.compress(is_near))

@@ -21,7 +21,13 @@ from crowdpop.evaluation.splits import FIVE_FOLDS, Split
 from crowdpop.evaluation.sums import Tally
 from crowdpop.evaluation.systems import FEW_NEIGHBOURS, SKYLINES, Systems, SystemsLike, name_taken
 from crowdpop.experiments.null_test import ProtocolVerdict, nothing_to_shuffle, null_test
-from crowdpop.experiments.protocols import POSTER, PROTOCOLS, Protocol, by_split, judged_by
+from crowdpop.experiments.protocols import (
+    POSTER,
+    PROTOCOLS,
+    EvaluationProtocol,
+    by_split,
+    judged_by,
+)
 from crowdpop.experiments.samples import read_log
 
 OfProtocol = TypeVar("OfProtocol", Estimate, SystemComparison, ProtocolVerdict)
@@ -90,9 +96,9 @@ def fairness(
     estimates: list[Estimate] = []
     comparisons: list[SystemComparison] = []
     verdicts = []
-    for protocols, split in on_original.items():
+    for group, split in on_original.items():
         once = run(replace(experiment, split=split), [(seed, split.name)])
-        for name in protocols:
+        for name in group:
             measured, compared = summarise(once, protocol=name, data="original")
             estimates += measured
             comparisons += compared
@@ -150,7 +156,7 @@ def _of_accuracy(names: str | Iterable[str]) -> list[Metric]:
     return metrics
 
 
-def _on_original_data(names: list[str], sample: Ratings | None) -> dict[str, Protocol]:
+def _on_original_data(names: list[str], sample: Ratings | None) -> dict[str, EvaluationProtocol]:
     """Outside the null hypothesis, only a random sample can judge uniformly drawn pairs."""
     protocols = {}
     for name in names:

@@ -27,7 +27,7 @@ def as_split(data: IndexedRatings, rng: np.random.Generator) -> Trials:
     return lambda part: part.trials
 
 
-class Protocol(NamedTuple):
+class EvaluationProtocol(NamedTuple):
     split: Split
     # Draws what the protocol needs in one repeat, and returns what gives each part its trials.
     design: Callable[[IndexedRatings, np.random.Generator], Trials] = as_split
@@ -131,19 +131,22 @@ def _lacks_flat_targets(ratings: Ratings) -> str | None:
 
 
 POSTER = {
-    "random-split": Protocol(FIVE_FOLDS),
-    "temporal": Protocol(TEMPORAL),
-    "flat": Protocol(Split(name="flat", draw=flat, obstacle=_lacks_flat_targets)),
-    "strata": Protocol(FIVE_FOLDS, strata),
-    "randomized": Protocol(FIVE_FOLDS, randomized),
-    "test-only": Protocol(FIVE_FOLDS, only_test),
+    "random-split": EvaluationProtocol(FIVE_FOLDS),
+    "temporal": EvaluationProtocol(TEMPORAL),
+    "flat": EvaluationProtocol(Split(name="flat", draw=flat, obstacle=_lacks_flat_targets)),
+    "strata": EvaluationProtocol(FIVE_FOLDS, strata),
+    "randomized": EvaluationProtocol(FIVE_FOLDS, randomized),
+    "test-only": EvaluationProtocol(FIVE_FOLDS, only_test),
 }
-PROTOCOLS = {**POSTER, "scenario-b": Protocol(replace(SCENARIOS["b"], obstacle=_lacks_known))}
+PROTOCOLS = {
+    **POSTER,
+    "scenario-b": EvaluationProtocol(replace(SCENARIOS["b"], obstacle=_lacks_known)),
+}
 
 
-def by_split(protocols: Mapping[str, Protocol]) -> dict[tuple[str, ...], Split]:
+def by_split(protocols: Mapping[str, EvaluationProtocol]) -> dict[tuple[str, ...], Split]:
     """Protocols that split the ratings alike run as one, so that systems train once for all."""
-    groups: dict[Split, dict[str, Protocol]] = defaultdict(dict)
+    groups: dict[Split, dict[str, EvaluationProtocol]] = defaultdict(dict)
     for name, protocol in protocols.items():
         groups[protocol.split][name] = protocol
     joined = {}
@@ -153,7 +156,10 @@ def by_split(protocols: Mapping[str, Protocol]) -> dict[tuple[str, ...], Split]:
 
 
 def _draw_together(
-    split: Split, protocols: Mapping[str, Protocol], data: IndexedRatings, rng: np.random.Generator
+    split: Split,
+    protocols: Mapping[str, EvaluationProtocol],
+    data: IndexedRatings,
+    rng: np.random.Generator,
 ) -> Iterator[Part]:
     # Each has a stream of its own, so that its result does not depend on which others run.
     streams = dict(zip(PROTOCOLS, rng.spawn(len(PROTOCOLS)), strict=True))
