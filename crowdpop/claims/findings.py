@@ -22,7 +22,7 @@ _KNOWN: Known = WeakValueDictionary()  # many claims have the same givens
 
 
 @dataclass(frozen=True)
-class Outcome:
+class GoalOutcome:
     """The prover's answer to one goal of a claim."""
 
     goal: Goal
@@ -65,7 +65,7 @@ class Outcome:
 @dataclass(frozen=True, repr=False)
 class Finding:
     claim: Claim
-    outcomes: tuple[Outcome, ...]  # of its goals, then of those said to fail
+    outcomes: tuple[GoalOutcome, ...]  # of its goals, then of those said to fail
     examples: tuple[Example, ...]
     premises: tuple["Finding", ...]  # on the claims that it uses
     instead: "Finding | None" = field(default=None, kw_only=True)
@@ -187,7 +187,7 @@ def examine(claim: Claim) -> Finding:
     return Finding(claim, tuple(outcomes), examples, premises, instead=instead)
 
 
-def _outcome(claim: Claim, goal: Goal, *, is_said_to_fail: bool) -> Outcome:
+def _outcome(claim: Claim, goal: Goal, *, is_said_to_fail: bool) -> GoalOutcome:
     clock = Clock(TIME_LIMIT if claim.time_limit is None else claim.time_limit)
     try:
         assumption, statement = pose(**goal.to_dict(), search=Search(clock), known=_KNOWN)
@@ -200,4 +200,4 @@ def _outcome(claim: Claim, goal: Goal, *, is_said_to_fail: bool) -> Outcome:
             decision = decide(assumption, statement)
     except CrowdpopError as error:
         raise CrowdpopError(f"In the claim {claim.id}: {error}") from None
-    return Outcome(goal, Answer(assumption, statement, decision), is_said_to_fail)
+    return GoalOutcome(goal, Answer(assumption, statement, decision), is_said_to_fail)

@@ -15,7 +15,7 @@ from crowdpop.coq.theorems import theorem_lines
 from crowdpop.coq.written import NotExportable
 from crowdpop.documents.files import write_folder
 from crowdpop.errors import CrowdpopError
-from crowdpop.language.tree import Node, Number, Term, parts, rewritten
+from crowdpop.language.tree import Number, Term, parts, walk
 from crowdpop.prover.assumptions import Assumption
 from crowdpop.prover.decisions import Decision, Status
 
@@ -127,13 +127,9 @@ def _theorems(name: str, decision: Decision, lemmas: Lemmas) -> dict[str, str]:
 def _goal(decision: Decision) -> str:
     """The goal as typed, with the value that a search for a sharp constant gave to its name."""
     words = {decision.goal.text: None}
-
-    def note(node: Node) -> Node:
+    for node in walk((decision.goal, decision.assumption.statements)):
         if isinstance(node, Number) and node.text.isidentifier():
             words[f"with {node.text} = {node.value}"] = None
-        return node
-
-    rewritten((decision.goal, decision.assumption.statements), note)
     return ", ".join(words)
 
 

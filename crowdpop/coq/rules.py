@@ -7,9 +7,10 @@ from typing import NamedTuple
 
 from crowdpop.coq.lemmas import Lemmas
 from crowdpop.coq.replay import Replay
-from crowdpop.coq.terms import Order, Terms, order_of, orders_of
-from crowdpop.coq.text import ONE, ZERO, Formula, braced, listed, stacked
+from crowdpop.coq.terms import Terms
+from crowdpop.coq.text import Formula, braced, listed, stacked
 from crowdpop.language.tree import Event, Spacing, Term, parts
+from crowdpop.model.meaning import Order, order_of, orders_in
 from crowdpop.prover.kernel.rules import Exchange, Gap
 from crowdpop.prover.kernel.theorems import Closed
 
@@ -129,7 +130,7 @@ class RuleUse:
 
     @cached_property
     def _orders(self) -> list[Order]:
-        return orders_of(self.gap.expression, self.groups)
+        return orders_in(self.gap.expression, self.groups)
 
     @property
     def _is_spaced(self) -> bool:
@@ -147,13 +148,15 @@ class RuleUse:
                 coefficient = self._with_only(term) - self._with_only(None)
                 if len(self.groups) > 1:
                     coefficient *= self.terms.shared.mass(group)
-                if order_of(term, group) == order:
+                if order_of(term.ranker, group) == order:
                     metrics.append(f"({coefficient}, {self.terms.metric(term, group)})")
         return f"Term {self.terms.score(order)} {listed(metrics)}"
 
     def _with_only(self, term: Term | None) -> Formula:
         """The gap if this term is 1 and all others are 0."""
-        value: Formula = self.terms.shared.with_terms(
-            self.gap.expression, lambda each: ONE if each == term else ZERO
-        )
+
+        def indicator(each: Term) -> Formula:
+            return Formula("1" if each == term else "0")
+
+        value: Formula = self.terms.shared.with_terms(self.gap.expression, indicator)
         return value

@@ -1,31 +1,12 @@
 """The terms METRIC(RANKER) of a goal, as Coq's `expected` on a catalogue C."""
 
 from functools import reduce
-from itertools import product
 from operator import add
-from typing import NamedTuple
 
 from crowdpop.coq.definitions import Definitions
 from crowdpop.coq.text import Formula, conjunction, stacked
-from crowdpop.language.tree import Comparison, Event, Expression, Node, Ranker, Term, parts
-from crowdpop.model.meaning import TRAINING, score_for, within
-
-
-class Order(NamedTuple):
-    """One order of the catalogue. A personalised ranker has one for each of its scores."""
-
-    ranker: Ranker
-    score: Expression | None
-
-
-def order_of(term: Term, group: Event) -> Order:
-    return Order(term.ranker, score_for(term.ranker, group))
-
-
-def orders_of(node: Node, groups: list[Event]) -> list[Order]:
-    """The orders as the kernel lists them, which is how they get their top items."""
-    orders = [order_of(term, group) for term, group in product(parts(node, Term), groups)]
-    return list(dict.fromkeys(orders))
+from crowdpop.language.tree import Comparison, Event, Expression, Term
+from crowdpop.model.meaning import TRAINING, Order, order_of, orders_in, within
 
 
 class Terms:
@@ -42,7 +23,7 @@ class Terms:
         # What all items share, such as a group's share of the users, is read from the first.
         self.shared = definitions.item("(C O)")
         self.orders: dict[Order, str] = {}
-        for order in orders_of(goal, definitions.setting.groups):
+        for order in orders_in(goal, definitions.setting.groups):
             ranker = order.ranker
             if ranker.is_arbitrary or not (ranker.is_random or self.is_dealt):
                 self.orders[order] = definitions.names.of(order, f"order_{ranker.name}")
@@ -94,7 +75,7 @@ class Terms:
         def mean(term: Term) -> Formula:
             values = []
             for group in groups:
-                ranker = self.ranker(order_of(term, group))
+                ranker = self.ranker(order_of(term.ranker, group))
                 value = Formula(
                     f"{expected} {self.training(group)} {self.metric(term, group)} {ranker}"
                 )

@@ -42,9 +42,6 @@ class Formula:
         return self.text if self.binding >= binding else f"({self.text})"
 
 
-ZERO, ONE = Formula("0"), Formula("1")
-
-
 def proposition(clause: Iterable[Condition]) -> str:
     """At least one of the conditions holds."""
     options = []

@@ -7,7 +7,7 @@ from crowdpop.coq.replay import Replay
 from crowdpop.coq.rules import RuleUse, strictness
 from crowdpop.coq.terms import Terms
 from crowdpop.coq.text import braced, conjunction, declaration, listed, proposition, stacked
-from crowdpop.language.tree import Comparison, Event, Term, parts
+from crowdpop.language.tree import Event, compares_rankings
 from crowdpop.model.meaning import item_conditions, pair_clauses
 from crowdpop.prover.kernel.rules import Exchange, Gap, TopItems
 from crowdpop.prover.kernel.theorems import Argument, Closed, Theorem
@@ -21,7 +21,7 @@ def theorem_lines(name: str, theorem: Theorem, lemmas: Lemmas, *, at_k: bool) ->
     `at_k` is for a goal that carries to P@k and DCG.
     """
     lemmas.add_premises(theorem)
-    if isinstance(theorem.goal, Comparison) and parts(theorem.goal, Term):
+    if compares_rankings(theorem.goal):
         terms = Terms(lemmas.definitions, theorem.goal, at_k=at_k)
         statement = stacked(lemmas.definitions.hypotheses(), terms.statement())
         proof = _AboutRankers(lemmas, terms).proof(theorem)
@@ -37,8 +37,8 @@ def _about_items(theorem: Theorem, lemmas: Lemmas) -> tuple[str, str]:
     x, y = definitions.item("x"), definitions.item("y")
     claims = [proposition([condition]) for condition in item_conditions(theorem.goal, x)]
     every, names = "every_item C (fun x =>", "x ?"
-    if "y" in questions[0].question.items:
-        claims += map(proposition, pair_clauses(theorem.goal, x, y))
+    if about_pairs := list(pair_clauses(theorem.goal, x, y)):
+        claims += map(proposition, about_pairs)
         every, names = "every_pair C (fun x y =>", "x ? y ?"
     statement = stacked(definitions.hypotheses(in_deals=False), every, f"  {conjunction(claims)})")
     proof = [f"intros C Given Pair {names}; repeat apply conj."]

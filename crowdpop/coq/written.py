@@ -5,8 +5,8 @@ from collections.abc import Hashable
 from fractions import Fraction
 from typing import NoReturn
 
-from crowdpop.coq.text import ONE, ZERO, Formula
-from crowdpop.language.names import PAPERS_VARIABLES, SCORES
+from crowdpop.coq.text import Formula
+from crowdpop.language.names import PAPERS_VARIABLES, SCORE_NAMES
 from crowdpop.language.tree import (
     Average,
     Constant,
@@ -18,8 +18,6 @@ from crowdpop.language.tree import (
 )
 from crowdpop.model.meaning import Condition, Named, Valuation
 from crowdpop.model.network import RHO, Network, Parameter
-
-_SCORE_NAMES = {probability: name for name, probability in SCORES.items()}
 
 
 class NotExportable(Exception):
@@ -64,7 +62,7 @@ class Names:
 
     def probability(self, probability: Probability) -> str:
         """As a function of the item."""
-        return _SCORE_NAMES.get(probability) or self.spelt_out(probability)
+        return SCORE_NAMES.get(probability) or self.spelt_out(probability)
 
     def spelt_out(self, probability: Probability) -> str:
         if not probability.given:
@@ -97,20 +95,20 @@ class Written(Valuation):
 
     def mass(self, *events: Event) -> Formula:
         event = sum(events, ())
-        return self._probability(Probability(event)) if event else ONE
+        return self._probability(Probability(event)) if event else Formula("1")
 
     def conditional(self, joint: Formula, condition: Formula, node: Probability) -> Formula:
-        self.needs[Condition(condition, ">", ZERO)] = None
+        self.needs[Condition(condition, ">", Formula("0"))] = None
         return self._probability(node)
 
     def divide(self, numerator: Formula, divisor: Formula, node: Expression) -> Formula:
-        self.needs[Condition(divisor, "!=", ZERO)] = None
+        self.needs[Condition(divisor, "!=", Formula("0"))] = None
         return numerator / divisor
 
     def root(self, base: Formula, node: Power) -> Formula:
         if node.exponent.denominator != 2:
             raise NotExportable("it uses a root above the second, which the export does not cover")
-        self.needs[Condition(base, ">=", ZERO)] = None
+        self.needs[Condition(base, ">=", Formula("0"))] = None
         return Formula(f"sqrt ({base})")
 
     def apply(self, node: Expression, arguments: list[Formula]) -> NoReturn:

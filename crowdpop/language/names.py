@@ -13,6 +13,7 @@ SCORES = {
     "avg": Probability((("rel", True),), (("rated", True),)),
     "votes": Probability((("rated", True),)),
 }
+SCORE_NAMES = {score: name for name, score in SCORES.items()}
 REPORTED_SCORES = ("f", "f_hat", "pop", "avg")  # `check` derives these under every assumption
 # Each metric, as an expression for one item.
 METRICS = {"true": "f", "observed": "f_hat"}

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, fields, replace
 from fractions import Fraction
 from functools import cached_property
-from typing import Any, NamedTuple, TypeAlias, TypeVar
+from typing import Any, NamedTuple, TypeAlias, TypeGuard, TypeVar
 
 from crowdpop.errors import CrowdpopError
 
@@ -51,7 +51,7 @@ class Node:
     @cached_property
     def _descendants(self) -> tuple["Node", ...]:
         """Innermost first. They are kept, since the prover asks for them constantly."""
-        return tuple(_walk(tuple(_children(self).values())))
+        return tuple(walk(tuple(_children(self).values())))
 
 
 class Expression(Node):
@@ -239,12 +239,17 @@ N = TypeVar("N", bound=Node)
 
 def parts(root: Any, kind: type[N] | tuple[type[N], ...]) -> list[N]:
     """The distinct nodes of a kind within a node or a tuple of nodes, innermost first."""
-    return list(dict.fromkeys(node for node in _walk(root) if isinstance(node, kind)))
+    return list(dict.fromkeys(node for node in walk(root) if isinstance(node, kind)))
 
 
 def varies(node: Node) -> bool:
     """Does it name anything that can differ between items?"""
     return bool(parts(node, (Probability, Quantity)))
+
+
+def compares_rankings(goal: Node) -> TypeGuard[Comparison]:
+    """Is it a goal with terms? Any other statement speaks of single items, or of pairs."""
+    return isinstance(goal, Comparison) and bool(parts(goal, Term))
 
 
 def variables_in(root: Any) -> set[str]:
@@ -256,10 +261,11 @@ def variables_in(root: Any) -> set[str]:
     return set(dict(named))
 
 
-def _walk(part: Any) -> Iterator[Node]:
+def walk(part: Any) -> Iterator[Node]:
+    """Every node within a node or a tuple of nodes, innermost first and with repetitions."""
     if isinstance(part, tuple):
         for member in part:
-            yield from _walk(member)
+            yield from walk(member)
     elif isinstance(part, Node):
         yield from part._descendants
         yield part

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
-from functools import cached_property, cmp_to_key
+from functools import cached_property
 from itertools import groupby, pairwise, permutations
 from typing import Any, TypeAlias
 
@@ -10,13 +10,13 @@ from flint import fmpq
 
 from crowdpop.language import tree
 from crowdpop.language.tree import Comparison, Event, Expression, Ranker, Statement, Term, parts
+from crowdpop.model import meaning
 from crowdpop.model.deals import distinct_deals
 from crowdpop.model.meaning import Condition, Valuation, Value, item_conditions, score_for
-from crowdpop.model.numbers import holds, sign, spelt_number, tidy
+from crowdpop.model.numbers import by_size, holds, sign, spelt_number, tidy
 from crowdpop.model.setting import Setting
-from crowdpop.model.world import World
+from crowdpop.model.world import Blocks, World
 
-Blocks: TypeAlias = list[list[int]]  # items in order; those of one block are shuffled
 Orders: TypeAlias = dict[tuple[Ranker, Event], Blocks]  # for each ranker and group of users
 
 
@@ -57,7 +57,7 @@ def refute(setting: Setting, goal: Statement, world: World) -> Counterexample | 
             deals = list(distinct_deals(world))
         if not all(deal.belongs_to(setting) for deal, _ in deals):
             return None
-        if isinstance(goal, Comparison) and parts(goal, Term):
+        if tree.compares_rankings(goal):
             return _against_terms(goal, world, deals, is_dealt=setting.is_dealt)
         return _against_statement(goal, world)
     except ArithmeticError:
@@ -77,15 +77,10 @@ def _against_statement(goal: Statement, world: World) -> Counterexample | None:
 def _against_terms(
     goal: Comparison, world: World, deals: list[tuple[World, fmpq]], *, is_dealt: bool
 ) -> Counterexample | None:
-    """A gap is what the goal says is not negative. The orders are chosen to make it smallest."""
+    """For each gap of the goal, the rankers take the orders that make that gap smallest."""
     choose_orders = _dealt_orders if is_dealt else _worst_orders
     for link, (left, relation, right) in enumerate(goal.links()):
-        gaps = []
-        if relation not in ("<", "<="):
-            gaps.append(tree.Operation("-", left, right))
-        if relation not in (">", ">="):
-            gaps.append(tree.Operation("-", right, left))
-        for gap in gaps:
+        for gap in meaning.gaps_between(left, relation, right):
             sides = [0, 0]
             for deal, chance in deals:
                 orders = choose_orders(deal, gap)
@@ -114,14 +109,13 @@ def _worst_orders(world: World, gap: Expression) -> Orders:
     """The gap is a sum over orders, so each can be chosen on its own."""
     orders: Orders = {}
     for ranker in parts(gap, Ranker):
-        served: dict[Expression | None, list[Event]] = {}
+        served: dict[Expression | None, list[tuple[Ranker, Event]]] = {}
         for group in world.groups:
-            served.setdefault(score_for(ranker, group), []).append(group)
-        for score, groups in served.items():
-            keys = [(ranker, group) for group in groups]
+            served.setdefault(score_for(ranker, group), []).append((ranker, group))
+        for score, keys in served.items():
             choices = [dict.fromkeys(keys, blocks) for blocks in _allowed(world, ranker, score)]
             if len(choices) > 1:
-                choices.sort(key=lambda choice: _exactly(_value(world, gap, choice)))
+                choices.sort(key=lambda choice: by_size(_value(world, gap, choice)))
             orders |= choices[0]
     return orders
 
@@ -146,17 +140,27 @@ def _dealt_orders(world: World, gap: Expression) -> Orders:
             scores = [-_gap_at(item, gap, ranker) for item in world.valuations]
         else:
             scores = world.values(ranker.score or tree.ZERO)
-        key_of = list(map(_exactly, scores)).__getitem__
-        in_order = sorted(range(len(scores)), key=key_of, reverse=True)
-        orders[ranker, ()] = [list(tied) for _, tied in groupby(in_order, key_of)]
+        orders[ranker, ()] = _by_falling_score(scores)
     return orders
+
+
+def _by_falling_score(scores: list[Value]) -> Blocks:
+    """The items, with those that tie in one block."""
+
+    def key(place: int) -> Any:
+        return by_size(-scores[place])
+
+    in_order = sorted(range(len(scores)), key=key)
+    return [list(tied) for _, tied in groupby(in_order, key)]
 
 
 def _gap_at(item: Valuation, gap: Expression, ranker: Ranker) -> Value:
     """The gap if this ranker shows the item, and the others show nothing."""
 
     def term(node: Term) -> Value:
-        return item.value(node.metric) if node.ranker == ranker else 0
+        if node.ranker != ranker:
+            return 0
+        return item.value(node.metric)
 
     return item.with_terms(gap, term)
 
@@ -164,7 +168,9 @@ def _gap_at(item: Valuation, gap: Expression, ranker: Ranker) -> Value:
 def _listed(orders: Orders, goal: Statement) -> dict[str, list[int]]:
     """The orders as a counterexample shows them, each under a label that tells it apart."""
     names = [ranker.name for ranker in parts(goal, Ranker)]
-    metrics = {term.ranker: term.name for term in reversed(parts(goal, Term))}
+    metrics: dict[Ranker, str] = {}
+    for term in parts(goal, Term):
+        metrics.setdefault(term.ranker, term.name)
     listed = {}
     for (ranker, group), blocks in orders.items():
         if ranker.is_random:
@@ -176,9 +182,3 @@ def _listed(orders: Orders, goal: Statement) -> dict[str, list[int]]:
             label += f" for {tree.spelt(group)}"
         listed[label] = [block[0] for block in blocks]
     return listed
-
-
-@cmp_to_key
-def _exactly(first: Value, second: Value) -> int:
-    """A sort key under which numbers compare exactly."""
-    return sign(first - second)

@@ -20,11 +20,8 @@ _FEEDBACK = "For feedback use an equation, such as 'p(seen|i) = k * pop^0.5'."
 
 def declare(arrows: Sequence[Arrow], *, with_discovery: bool = False) -> Network:
     """The network that the arrows describe. Arrows into `train` alone keep the paper's model."""
-    if all(effect == "train" and cause in _CAUSES_OF_THE_SPLIT for cause, effect, _ in arrows):
-        has_seen = with_discovery or "seen" in _names(arrows)
-        paper = PAPER_WITH_DISCOVERY if has_seen else PAPER
-        train = _variable("train", [*arrows, _SPLIT_GATE], list(paper.depths))
-        return Network((*paper.variables[:-1], train))
+    if all(map(_only_changes_the_split, arrows)):
+        return _papers_network([*arrows, _SPLIT_GATE], with_discovery=with_discovery)
     _require_sensible_arrows(arrows)
     _require_sensible_variables(arrows)
     _require_no_slips(arrows)
@@ -37,12 +34,27 @@ def declare(arrows: Sequence[Arrow], *, with_discovery: bool = False) -> Network
     return network
 
 
+def _only_changes_the_split(arrow: Arrow) -> bool:
+    return arrow.effect == "train" and arrow.cause in _CAUSES_OF_THE_SPLIT
+
+
+def _papers_network(arrows_into_train: Sequence[Arrow], *, with_discovery: bool) -> Network:
+    paper = PAPER
+    if with_discovery or "seen" in _names(arrows_into_train):
+        paper = PAPER_WITH_DISCOVERY
+    variables = list(paper.variables)
+    variables[-1] = _variable("train", arrows_into_train, list(paper.depths))
+    return Network(tuple(variables))
+
+
 def _names(arrows: Sequence[Arrow]) -> list[str]:
     """The variables, in the order in which they were typed."""
     names: list[str] = []
     for cause, effect, _ in arrows:
-        names += [cause, effect]
-    return [name for name in dict.fromkeys(names) if name not in ("i", "u")]
+        for name in (cause, effect):
+            if name not in names and name not in ("i", "u"):
+                names.append(name)
+    return names
 
 
 def _traits(arrows: Sequence[Arrow]) -> set[str]:
@@ -90,8 +102,9 @@ def _require_sensible_variables(arrows: Sequence[Arrow]) -> None:
             raise CrowdpopError(f"The name '{name}' is taken. Give that variable another.")
     for needed, meaning in [("rel", "the user likes the item"), ("rated", "the log has a rating")]:
         if needed not in names:
-            close = closest(needed, names)
-            hint = f" Is that '{close}'?" if close else ""
+            hint, close = "", closest(needed, names)
+            if close:
+                hint = f" Is that '{close}'?"
             raise CrowdpopError(
                 f"The diagram has no '{needed}' ({meaning}).{hint} All the arrows together are "
                 "the whole model, as in 'i -> rel -> rated'."
@@ -141,9 +154,11 @@ def _in_causal_order(arrows: Sequence[Arrow]) -> list[str]:
     pending = sorted(traits) + sorted(set(causes) & {"rel", "rated", "train"})
     pending += sorted(set(causes) - set(pending))
     while pending:
-        ready = next(name for name in pending if causes[name] <= set(order))
-        pending.remove(ready)
-        order.append(ready)
+        for name in pending:
+            if causes[name] <= set(order):
+                pending.remove(name)
+                order.append(name)
+                break
     return order
 
 

@@ -91,7 +91,7 @@ class Valuation(ABC):
             case tree.Power(base, exponent):
                 return self.root(self.value(base), expression) ** exponent.numerator
             case tree.Function(_, arguments):
-                return self.apply(expression, [self.value(each) for each in arguments])
+                return self.apply(expression, list(map(self.value, arguments)))
         raise TypeError(f"{expression} has no value for one item")
 
     def with_terms(self, expression: Expression, term: Callable[[tree.Term], Value]) -> Value:
@@ -185,6 +185,16 @@ def _but_last(event: Event) -> list[Event]:
     return every
 
 
+def gaps_between(left: Expression, relation: str, right: Expression) -> list[Expression]:
+    """The differences that the relation says are not negative. An equation has two."""
+    gaps: list[Expression] = []
+    if relation in ("=", ">", ">="):
+        gaps.append(tree.Operation("-", left, right))
+    if relation in ("=", "<", "<="):
+        gaps.append(tree.Operation("-", right, left))
+    return gaps
+
+
 def within(expression: Expression, group: Event) -> Expression:
     """The expression as computed among one group of users, as a metric is."""
     return _for_group(expression, group, is_metric=True)
@@ -197,21 +207,43 @@ def score_for(ranker: tree.Ranker, group: Event) -> Expression | None:
     return _for_group(ranker.score, group, is_metric=ranker.is_best)
 
 
+class Order(NamedTuple):
+    """One order of the catalogue. A personalised ranker has one for each of its scores."""
+
+    ranker: tree.Ranker
+    score: Expression | None
+
+
+def order_of(ranker: tree.Ranker, group: Event) -> Order:
+    return Order(ranker, score_for(ranker, group))
+
+
+def orders_in(node: tree.Node, groups: list[Event]) -> list[Order]:
+    """The distinct orders that the node's rankers show to these groups of users."""
+    orders = []
+    for ranker, group in product(tree.parts(node, tree.Ranker), groups):
+        orders.append(order_of(ranker, group))
+    return list(dict.fromkeys(orders))
+
+
 def _for_group(expression: Expression, group: Event, *, is_metric: bool) -> Expression:
     """Give each bare trait the group's value. A metric is also conditioned on the whole group."""
 
-    def filled(event: Event) -> Event:
-        own = dict(group)
-        return tuple((name, own[name] if value is None else value) for name, value in event)
+    def filled(event: Event) -> dict[str, bool | None]:
+        values = dict(event)
+        for trait, value in group:
+            if (trait, None) in event:
+                values[trait] = value
+        return values
 
     def change(node: tree.Node) -> tree.Node:
         if not isinstance(node, tree.Chance):
             return node
-        given = dict(filled(node.given))
+        event, given = filled(node.event), filled(node.given)
         if is_metric:
             for trait, value in group:
                 given.setdefault(trait, value)
-        return replace(node, event=filled(node.event), given=tuple(given.items()))
+        return replace(node, event=tuple(event.items()), given=tuple(given.items()))
 
     if not group:
         return expression

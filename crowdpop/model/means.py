@@ -60,9 +60,17 @@ def _mean_inverse_count(kinds: Sequence[Kind]) -> Value:
         slope = (1 - kind.training) / (1 - t)
         offset = kind.training - slope * t
         for _ in range(kind.copies):
-            raised, kept = [0, *coefficients], [*coefficients, 0]
-            coefficients = [slope * a + offset * b for a, b in zip(raised, kept, strict=True)]
+            coefficients = _times_linear(coefficients, slope, offset)
     integral = 0
     for degree, coefficient in enumerate(coefficients, most.copies + 1):
         integral = integral + coefficient * (1 - t**degree) / degree
     return integral / (1 - t)
+
+
+def _times_linear(coefficients: list[Value], slope: Value, offset: Value) -> list[Value]:
+    """A polynomial in u, times slope * u + offset. Coefficients start at degree 0."""
+    result: list[Value] = [0]
+    for coefficient in coefficients:
+        result[-1] = result[-1] + offset * coefficient
+        result.append(slope * coefficient)
+    return result

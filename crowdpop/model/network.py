@@ -39,9 +39,9 @@ class Parameter:
 
     @cached_property
     def probability(self) -> Probability:
-        gates = tuple((gate, True) for gate in self.variable.gates)
-        parents = tuple(zip(self.variable.parents, self.values, strict=True))
-        return Probability(((self.variable.name, True),), gates + parents)
+        given = dict.fromkeys(self.variable.gates, True)
+        given.update(zip(self.variable.parents, self.values, strict=True))
+        return Probability(((self.variable.name, True),), tuple(given.items()))
 
     @cached_property
     def name(self) -> str:
@@ -50,7 +50,9 @@ class Parameter:
             return "rho"
         name = self.variable.name
         for cause, value in self.probability.given:
-            name += f"_{cause}" if value else f"_not_{cause}"
+            if not value:
+                name += "_not"
+            name += f"_{cause}"
         return name
 
     @cached_property
@@ -101,8 +103,10 @@ class Network:
     @cached_property
     def groups(self) -> tuple[Event, ...]:
         """The groups of users, one for each way to value the traits. Without traits: one."""
-        ways = product((True, False), repeat=len(self.traits))
-        return tuple(tuple(zip(self.traits, values, strict=True)) for values in ways)
+        groups = []
+        for values in product((True, False), repeat=len(self.traits)):
+            groups.append(tuple(zip(self.traits, values, strict=True)))
+        return tuple(groups)
 
     def mass(self, event: Event, chance: Callable[[Parameter], Any]) -> Any:
         """p(event | i), as the sum over outcomes of the chain rule's product.
@@ -128,8 +132,9 @@ class Network:
         known = dict(outcome)
         if "train" in outcome:
             known["test"] = outcome["rated"] and not outcome["train"]
-        if any(known.get(name, value) != value for name, value in wanted):
-            return 0
+        for name, value in wanted:
+            if name in known and known[name] != value:
+                return 0
         if wanted <= known.items():
             return 1  # the remaining variables' outcomes add up to 1
         variable = self.variables[len(outcome)]

@@ -6,7 +6,7 @@ shown by algebra on the roots, logarithms and exponentials that it is made of.
 
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cache
+from functools import cache, cmp_to_key
 from typing import Any
 
 from flint import arb, ctx, fmpq, fmpq_mpoly_ctx, fmpq_poly
@@ -18,6 +18,7 @@ _BITS = 400
 _LARGEST_EXPONENT = 1000
 _MOST_TERMS = 2000
 _LONGEST_SPELLING = 200
+_NEUTRAL = {"+": 0, "-": 0, "*": 1, "/": 1}
 
 
 class Undecided(ArithmeticError):
@@ -85,7 +86,9 @@ def tidy(value: Value) -> Value:
 
 def sign(value: Value) -> int:
     """-1, 0 or 1. Raises Undecided rather than guess."""
-    interval = value.interval if isinstance(value, Irrational) else value
+    interval = value
+    if isinstance(value, Irrational):
+        interval = value.interval
     if interval > 0:
         return 1
     if interval < 0:
@@ -93,6 +96,12 @@ def sign(value: Value) -> int:
     if isinstance(value, Irrational) and not _is_zero(value):
         raise Undecided
     return 0
+
+
+@cmp_to_key
+def by_size(first: Value, second: Value) -> int:
+    """A sort key under which numbers compare exactly, since irrational ones have no `<`."""
+    return sign(first - second)
 
 
 def holds(condition: Condition) -> bool:
@@ -105,8 +114,10 @@ def power(base: Value, exponent: Value) -> Value:
     base, exponent = exact(base), exact(exponent)
     if isinstance(exponent, Irrational) or exponent.height_bits() > _LARGEST_EXPONENT.bit_length():
         return elementary("exp", exponent * elementary("log", base))
-    root = _root(base, int(exponent.q)) ** abs(int(exponent.p))
-    return root if exponent >= 0 else 1 / root
+    raised = _root(base, int(exponent.q)) ** abs(int(exponent.p))
+    if exponent < 0:
+        return 1 / raised
+    return raised
 
 
 def _root(base: Value, order: int) -> Value:
@@ -151,7 +162,8 @@ def zero_near(coefficients: list[Value], near: Fraction) -> Value:
                     zeros.append(Irrational("zero", (factor,), zero.real))
         if not zeros:
             raise Undecided
-        return tidy(min(zeros, key=lambda zero: abs(_interval(zero) - exact(near)).mid()))
+        distances = [abs(_interval(zero) - exact(near)).mid() for zero in zeros]
+        return tidy(zeros[distances.index(min(distances))])
 
 
 def _interval(value: Value) -> arb:
@@ -164,8 +176,7 @@ def _combined(symbol: str, left: Value, right: Value) -> Value:
         return fmpq(0)
     if symbol == "/" and sign(right) == 0:
         raise ZeroDivisionError
-    neutral = 0 if symbol in "+-" else 1
-    if right == neutral:
+    if right == _NEUTRAL[symbol]:
         return left
     with ctx.workprec(_BITS):
         interval = OPERATORS[symbol](_interval(left), _interval(right))
@@ -195,7 +206,9 @@ def _is_zero(value: Irrational) -> bool:
     for place, atom in reversed(list(enumerate(atoms))):
         generator = ring.gen(place)
         if atom.operation == "zero":
-            equation = sum(c * generator**k for k, c in enumerate(atom.operands[0].coeffs()))
+            equation = 0
+            for degree, coefficient in enumerate(atom.operands[0].coeffs()):
+                equation += coefficient * generator**degree
             remainder = remainder % equation
         elif atom.operation == "root":
             (numerator, denominator), order = ratio(atom.operands[0]), atom.operands[1]

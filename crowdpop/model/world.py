@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property
 from itertools import permutations
-from typing import Any
+from typing import Any, TypeAlias
 
 from crowdpop.errors import CrowdpopError
 from crowdpop.language.expressions import Vocabulary
@@ -16,6 +16,8 @@ from crowdpop.model.means import Kind, mean_shown
 from crowdpop.model.network import PAPER, Network, Parameter
 from crowdpop.model.numbers import exact, holds, sign, spelt_number, tidy
 from crowdpop.model.setting import Setting
+
+Blocks: TypeAlias = Sequence[Sequence[int]]  # items in order; those of one block are shuffled
 
 
 @dataclass(frozen=True)
@@ -31,18 +33,19 @@ class Item:
     def of(cls, network: Network, values: Mapping[str, Value]) -> "Item":
         """From the values of the network's parameters and of the quantities, by name."""
 
-        def chance(*event: tuple[str, bool]) -> Value:
-            return network.mass(event, lambda parameter: exact(values[parameter.name]))
+        def chance(**event: bool) -> Value:
+            return network.mass(tuple(event.items()), lambda each: exact(values[each.name]))
 
-        usual = {"rel": tidy(chance(("rel", True)))}
+        usual = {"rel": tidy(chance(rel=True))}
         for name, liked in [("rated_rel", True), ("rated_not_rel", False)]:
-            share = chance(("rel", liked))
+            share = chance(rel=liked)
             if name in values or sign(share) == 0:
                 usual[name] = values.get(name, Fraction(0))
             else:
-                usual[name] = tidy(chance(("rel", liked), ("rated", True)) / share)
+                usual[name] = tidy(chance(rel=liked, rated=True) / share)
         others = dict(values)
-        for name in (*usual, "rho"):
+        others.pop("rho", None)
+        for name in usual:
             others.pop(name, None)
         return cls(**usual, others=others)
 
@@ -57,8 +60,7 @@ class Item:
             raise AttributeError(f"This item has no {name!r}.") from None
 
     def __repr__(self) -> str:
-        values = [f"{name}={value}" for name, value in _spelt(self.to_dict()).items()]
-        return f"({', '.join(values)})"
+        return f"({', '.join(_assignments(self.to_dict()))})"
 
 
 @dataclass(frozen=True)
@@ -89,17 +91,17 @@ class World:
         """Expected P@1 with the items in this order, for the target "true" or "observed"."""
         metric = vocabulary_of(self.network).metric(target)
         blocks = [[place] for place in order]
-        by_group = [self.part_of_mean(metric, blocks, group) for group in self.groups]
-        return tidy(sum(by_group))
+        total = 0
+        for group in self.groups:
+            total += self.part_of_mean(metric, blocks, group)
+        return tidy(total)
 
     @cached_property
     def groups(self) -> list[Event]:
         """The groups that have any users."""
         return [group for group in self.network.groups if sign(self.valuations[0].mass(group))]
 
-    def part_of_mean(
-        self, metric: Expression, blocks: Sequence[Sequence[int]], group: Event
-    ) -> Value:
+    def part_of_mean(self, metric: Expression, blocks: Blocks, group: Event) -> Value:
         """What one group of users adds to the metric's mean. Each block of items is shuffled."""
         metric, training = within(metric, group), within(TRAINING, group)
 
@@ -164,20 +166,20 @@ class World:
         items = []
         for item, copies in zip(self.items, self.copies, strict=True):
             items.append(_spelt(item.to_dict()) | {"copies": copies})
-        return {
-            "rho": None if self.rho is None else spelt_number(self.rho),
-            "items": items,
-            "constants": _spelt(self.constants),
-        }
+        rho = None
+        if self.rho is not None:
+            rho = spelt_number(self.rho)
+        return {"rho": rho, "items": items, "constants": _spelt(self.constants)}
 
     def __repr__(self) -> str:
-        shared = "" if self.rho is None else f"rho={spelt_number(self.rho)}, "
-        for name, value in _spelt(self.constants).items():
-            shared += f"{name}={value}, "
         items = []
         for item, copies in zip(self.items, self.copies, strict=True):
-            items.append(f"{copies} × {item}" if copies > 1 else str(item))
-        return f"World({shared}items=[{', '.join(items)}])"
+            items.append(f"{copies} × {item}".removeprefix("1 × "))
+        fields = _assignments(self.constants)
+        if self.rho is not None:
+            fields.insert(0, f"rho={spelt_number(self.rho)}")
+        fields.append(f"items=[{', '.join(items)}]")
+        return f"World({', '.join(fields)})"
 
     def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
         printer.text(repr(self))  # Hypothesis would spell out the whole network
@@ -187,12 +189,16 @@ def _spelt(values: Mapping[str, Value]) -> dict[str, Any]:
     return {name: spelt_number(value) for name, value in values.items()}
 
 
+def _assignments(values: Mapping[str, Value]) -> list[str]:
+    return [f"{name}={spelt_number(value)}" for name, value in values.items()]
+
+
 class Undefined(ArithmeticError):
     """A division by zero, or a root or logarithm of a number that has none."""
 
 
 class Exact(Valuation):
-    """One item of a world."""
+    """The exact value of every expression, for one item of a world."""
 
     def __init__(self, world: World, item: Item) -> None:
         super().__init__(world.network)
@@ -205,7 +211,9 @@ class Exact(Valuation):
             return self._own[name.name]
         if isinstance(name, Average):
             return self._average(name)
-        values = self.world.constants if isinstance(name, Constant) else self._own
+        values: Mapping[str, Value] = self._own
+        if isinstance(name, Constant):
+            values = self.world.constants
         if name.name not in values:
             raise CrowdpopError(
                 f"This world has no value for {name.name}. Give `worlds` the ranker."
@@ -236,7 +244,7 @@ class Exact(Valuation):
         if node.name != "exp" and sign(arguments[0]) <= 0:
             raise Undefined(node.text)
         if node.name == "power":
-            return numbers.power(*arguments)
+            return numbers.power(arguments[0], arguments[1])
         return numbers.elementary(node.name, arguments[0])
 
 

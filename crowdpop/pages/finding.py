@@ -7,7 +7,7 @@ from itertools import groupby
 
 from crowdpop.claims.declaration import Claim, Goal
 from crowdpop.claims.facts import Facts
-from crowdpop.claims.findings import EmpiricalFinding, Finding, Outcome
+from crowdpop.claims.findings import EmpiricalFinding, Finding, GoalOutcome
 from crowdpop.claims.modules import is_papers
 from crowdpop.documents import tree
 from crowdpop.documents.joining import join
@@ -120,10 +120,10 @@ def _origin(claim: Claim) -> Block:
     return "This is in neither the paper nor the poster." if is_papers(claim) else ""
 
 
-def _statements(outcomes: Sequence[Outcome]) -> Block:
+def _statements(outcomes: Sequence[GoalOutcome]) -> Block:
     """The goals, with their givens stated once before each run of goals that share them."""
 
-    def givens_of(outcome: Outcome) -> object:
+    def givens_of(outcome: GoalOutcome) -> object:
         return outcome.goal.given, outcome.answer.assumption.network
 
     blocks: list[Block] = []
@@ -151,7 +151,7 @@ def _statements(outcomes: Sequence[Outcome]) -> Block:
     return blocks
 
 
-def _statement(count: int, outcome: Outcome) -> Text:
+def _statement(count: int, outcome: GoalOutcome) -> Text:
     """What was decided, in words that are generated from the goal."""
     verdict = str(outcome.status)
     if outcome.is_said_to_fail and outcome.supports:
@@ -163,7 +163,7 @@ def _statement(count: int, outcome: Outcome) -> Text:
     return [label, " ", formal(outcome.goal), reading, prose(outcome.goal.note)]
 
 
-def _evidence(outcomes: Sequence[Outcome]) -> Block:
+def _evidence(outcomes: Sequence[GoalOutcome]) -> Block:
     blocks: list[Block] = []
     for count, outcome in enumerate(outcomes, 1):
         answer = outcome.answer

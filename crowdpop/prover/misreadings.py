@@ -5,7 +5,7 @@ from fractions import Fraction
 
 from crowdpop.errors import CrowdpopError
 from crowdpop.language import tree
-from crowdpop.language.names import SCORES, is_model_symbol
+from crowdpop.language.names import SCORE_NAMES, SCORES, is_model_symbol
 from crowdpop.language.tree import Expression, Node, Probability, Statement, parts, spelt, varies
 from crowdpop.model.network import RHO, Network
 from crowdpop.model.setting import Setting
@@ -182,8 +182,7 @@ def undefined(node: Node, world: World) -> CrowdpopError:
         )
     problem = "An item is in every user's training data, so it is never shown,"
     if node.event:
-        names = {score: name for name, score in SCORES.items()}
-        name = names.get(node, str(node))
+        name = SCORE_NAMES.get(node, str(node))
         problem = f"A denominator of {name} is 0, since {spelt(node.given)} cannot occur"
     advice = "Pin fewer probabilities to 0 or 1, or condition on something else."
     return node.place.mistake(f"{problem} in {world}. {advice}")

@@ -3,7 +3,7 @@
 import warnings
 from collections.abc import Iterator
 
-from crowdpop.claims.findings import Finding, Outcome
+from crowdpop.claims.findings import Finding, GoalOutcome
 from crowdpop.documents import terminal
 from crowdpop.documents.tree import Document
 from crowdpop.language.tree import Statement
@@ -54,7 +54,7 @@ def _surprises(finding: Finding) -> Iterator[str]:
             yield f"It uses {premise.claim.id}, which is {premise.status}."
 
 
-def _recounted(outcome: Outcome) -> Iterator[str]:
+def _recounted(outcome: GoalOutcome) -> Iterator[str]:
     answer, text = outcome.answer, outcome.goal.text
     assert answer.counterexample is not None
     try:
@@ -65,7 +65,7 @@ def _recounted(outcome: Outcome) -> Iterator[str]:
         warnings.warn(f"The counterexample to {text} could not be recounted.", Uncounted, 2)
 
 
-def _attacked(outcome: Outcome, seed: int | str) -> Iterator[str]:
+def _attacked(outcome: GoalOutcome, seed: int | str) -> Iterator[str]:
     answer, text = outcome.answer, outcome.goal.text
     at_cut_offs = answer.decision.carries_to_cut_offs or outcome.goal.at_every_cut_off
     result = attack(answer.assumption.setting, answer.goal, at_cut_offs=at_cut_offs, seed=seed)
@@ -83,7 +83,7 @@ def _attacked(outcome: Outcome, seed: int | str) -> Iterator[str]:
 
 
 def _breach_text(goal: Statement, breach: Breach) -> str:
-    table = _table(goal, Counterexample(breach.world, breach.sides, breach.link))
+    table = _table(goal, breach)
     if len(breach.discounts) == 1:
         return table
     weights = ", ".join(f"{float(discount):g}" for discount in breach.discounts)

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from fractions import Fraction
 from itertools import permutations, product
 
 from crowdpop.language import tree
@@ -16,21 +15,19 @@ from crowdpop.language.tree import (
     Term,
     parts,
 )
+from crowdpop.model.counterexamples import Counterexample
 from crowdpop.model.meaning import COMPARE, Value
 from crowdpop.model.numbers import exact, sign
 from crowdpop.model.world import Undefined, World
 from crowdpop.toy.deals import weighted_worlds
 from crowdpop.toy.lists import ShownLists, Worth, tied_blocks
-from crowdpop.toy.tables import ONE, ZERO, UserTable
+from crowdpop.toy.tables import UserTable
 
 
 @dataclass(frozen=True)
-class Breach:
-    """A world that breaks a goal. For a comparison, `sides` are those of the link that fails."""
+class Breach(Counterexample):
+    """A counterexample that counting found. Its terms are sums over a list's first places."""
 
-    world: World
-    sides: tuple[Value, ...] = ()
-    link: int = 0
     discounts: Sequence[Value] = (1,)
 
 
@@ -57,10 +54,11 @@ def _checks(table: UserTable, statement: Statement) -> Iterator[bool]:
             for (driver_x, follower_x), (driver_y, follower_y) in permutations(items, 2):
                 yield _holds(driver_x, "<", driver_y) or _holds(follower_x, direction, follower_y)
         case tree.Spacing(expression, factor):
-            values = column(expression)
-            repeated = [values[item] for item in table.items if table.copies[item] > 1]
+            values = []
+            for value, copies in zip(column(expression), table.copies, strict=True):
+                values += [value] * min(copies, 2)
             times = table.value(factor, 0)
-            for a, b in permutations(values + repeated, 2):
+            for a, b in permutations(values, 2):
                 yield _holds(a, ">", times * b) or _holds(b, ">", times * a)
         case tree.Independence():
             yield from _independence_checks(table, statement)
@@ -102,7 +100,9 @@ def breach(
     `Undecided` where irrational numbers cannot be told apart.
     """
     if not isinstance(goal, Comparison):
-        return None if meets(UserTable.of(world), goal) else Breach(world)
+        if meets(UserTable.of(world), goal):
+            return None
+        return Breach(world)
     if not parts(goal, Term):
         return _breach_by_an_item(world, goal)
     counted = []
@@ -110,13 +110,13 @@ def breach(
         counted.append((ShownLists(UserTable.of(deal), discounts), exact(chance)))
     for link, (left, relation, right) in enumerate(goal.links()):
         for gap in _gaps(left, relation, right):
-            first, second = ZERO, ZERO
+            first, second = exact(0), exact(0)
             for lists, chance in counted:
                 terms = _worst_terms(lists, gap, is_dealt)
                 first += chance * _with_terms(lists.table, left, terms)
                 second += chance * _with_terms(lists.table, right, terms)
             if not _holds(first, relation, second):
-                return Breach(world, (first, second), link, discounts)
+                return Breach(world, (first, second), link, discounts=discounts)
     return None
 
 
@@ -145,7 +145,7 @@ def _worst_terms(lists: ShownLists, gap: Expression, is_dealt: bool) -> dict[Ter
     values = {}
     for term in parts(gap, Term):
         by_ranker.setdefault(term.ranker, {})[term] = lists.worth(term.metric)
-        values[term] = ZERO
+        values[term] = exact(0)
     for ranker, worths in by_ranker.items():
         is_shuffled = (ranker.is_random or is_dealt) and not ranker.is_arbitrary
         for traits, cohorts in _audiences(table, ranker).items():
@@ -175,7 +175,7 @@ def _audiences(table: UserTable, ranker: Ranker) -> dict[Event, list[int]]:
 
 
 def _scores(table: UserTable, ranker: Ranker, traits: Event) -> list[Value]:
-    score = ranker.score or tree.Number(Fraction(0))
+    score = ranker.score or tree.ZERO
     return [table.value(score, item, traits, is_pooled=not ranker.is_best) for item in table.items]
 
 
@@ -183,9 +183,9 @@ def _part_of_gap(
     table: UserTable, gap: Expression, worths: Mapping[Term, Worth], cohorts: list[int]
 ) -> Worth:
     """What showing each item to each of these cohorts adds to the gap, through some terms."""
-    part = {cohort: [ZERO] * len(table.items) for cohort in cohorts}
+    part = {cohort: [exact(0)] * len(table.items) for cohort in cohorts}
     for term, worth in worths.items():
-        coefficient = _with_terms(table, gap, {term: ONE}) - _with_terms(table, gap, {})
+        coefficient = _with_terms(table, gap, {term: exact(1)}) - _with_terms(table, gap, {})
         for cohort, item in product(cohorts, table.items):
             part[cohort][item] += coefficient * worth[cohort][item]
     return part
@@ -194,7 +194,7 @@ def _part_of_gap(
 def _with_terms(table: UserTable, expression: Expression, terms: Mapping[Term, Value]) -> Value:
     """A term that is not listed counts as 0."""
     if isinstance(expression, Term):
-        return terms.get(expression, ZERO)
+        return terms.get(expression, exact(0))
     if not isinstance(expression, tree.Operation):
         return table.value(expression, 0)
     left = _with_terms(table, expression.left, terms)

@@ -14,7 +14,9 @@ _Hand: TypeAlias = tuple[tuple[int, int], ...]  # pairs of a receiver and a give
 
 def weighted_worlds(world: World, *, is_dealt: bool) -> list[tuple[World, Fraction]]:
     """The worlds that a goal's sides are means over, with their chances."""
-    return deals(world) if is_dealt else [(world, Fraction(1))]
+    if is_dealt:
+        return deals(world)
+    return [(world, Fraction(1))]
 
 
 def deals(world: World) -> list[tuple[World, Fraction]]:
@@ -38,9 +40,10 @@ def _dealt_once_more(hands: Counter[_Hand], receiver: int, copies: Sequence[int]
     """The ways to reach each hand, once one more copy has received a value that was left."""
     longer = Counter[_Hand]()
     for hand, ways in hands.items():
-        givers = [giver for _, giver in hand]
-        for giver, count in enumerate(copies):
-            left = count - givers.count(giver)
+        unused = list(copies)
+        for _, giver in hand:
+            unused[giver] -= 1
+        for giver, left in enumerate(unused):
             if left:
                 extended = tuple(sorted([*hand, (receiver, giver)]))
                 longer[extended] += ways * left

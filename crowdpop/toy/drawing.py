@@ -68,7 +68,7 @@ class WorldsOfSize:
                 self.example = self._solved(search)
 
     def strategy(self, *, prefers_fractions: bool = False) -> st.SearchStrategy[World]:
-        """Keeping to fractions, where equations have other solutions too, leaves fewer worlds."""
+        """With `prefers_fractions`, irrational solutions are used only if no other was sampled."""
         samples = self._samples
         if prefers_fractions:
             samples = list(filter(self._looks_rational, samples)) or samples
@@ -96,8 +96,11 @@ class WorldsOfSize:
         """The solver's point, for givens that no sample meets."""
         with search.briefly():
             answer = search.answer(self._space.work.question)
-        point = simplest(self._space, answer.point) if isinstance(answer, Found) else None
-        return point if self._world(point) else None
+        if isinstance(answer, Found):
+            point = simplest(self._space, answer.point)
+            if self._world(point):
+                return point
+        return None
 
     def _values(self, generator: int) -> list[Fraction]:
         return _CHANCES if self._space.is_chance(generator) else _ODDS

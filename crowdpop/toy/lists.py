@@ -4,17 +4,17 @@ A user is shown the items outside their training data, in order. Users who have 
 are counted together, so a catalogue with many copies costs little more than one without.
 """
 
-from collections.abc import Mapping, Sequence
-from functools import cache, cmp_to_key, lru_cache
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cache, lru_cache
 from math import comb
 from typing import TypeAlias
 
 from crowdpop.language.tree import Event, Expression, Probability
 from crowdpop.model.meaning import Value
-from crowdpop.model.numbers import Undecided, exact, sign
-from crowdpop.toy.tables import ONE, ZERO, UserTable, filled
+from crowdpop.model.numbers import Undecided, by_size, exact, sign
+from crowdpop.model.world import Blocks
+from crowdpop.toy.tables import UserTable, filled
 
-Blocks: TypeAlias = Sequence[Sequence[int]]  # items in order; those of one block are shuffled
 Worth: TypeAlias = Mapping[int, Sequence[Value]]  # for some cohorts, what showing each item adds
 
 MOST_SHUFFLED = 5000
@@ -26,7 +26,7 @@ class ShownLists:
 
     def __init__(self, table: UserTable, discounts: Sequence[Value] = (1,)) -> None:
         self.table = table
-        self.discounts = [exact(discount) for discount in discounts]
+        self.discounts = list(map(exact, discounts))
         self._left = []
         for cohort in table.cohorts:
             self._left.append([column.share_of(LEFT) for column in cohort.columns])
@@ -47,7 +47,7 @@ class ShownLists:
 
     def total(self, worth: Worth, blocks: Blocks) -> Value:
         """The mean worth of a user's list. An item's copies stand together."""
-        total, before = ZERO, frozenset[int]()
+        total, before = exact(0), frozenset[int]()
         for block in blocks:
             for item in block:
                 if len(block) == 1:
@@ -67,7 +67,7 @@ class ShownLists:
             for item in sorted(tied):
                 value, rest = worst(before | {item}, tied - {item})
                 options.append((value + self._gain(worth, before, item), [item, *rest]))
-            return min(options, key=lambda option: _by_size(option[0]), default=(0, []))
+            return min(options, key=lambda option: by_size(option[0]), default=(0, []))
 
         order: list[int] = []
         for tied in blocks:
@@ -75,7 +75,7 @@ class ShownLists:
         return order
 
     def _gain(self, worth: Worth, before: frozenset[int], item: int) -> Value:
-        gain = ZERO
+        gain = exact(0)
         for cohort, values in worth.items():
             places = self._filled(cohort, before | {item}) - self._filled(cohort, before)
             gain += values[item] * places
@@ -83,7 +83,7 @@ class ShownLists:
 
     def _places_filled(self, cohort: int, items: frozenset[int]) -> Value:
         """The discounts of the places that these items take, added up, on average over users."""
-        copies = {item: self.table.copies[item] for item in items}
+        copies = self._copies_of(items)
         places = sum(self.discounts)
         for count, share in enumerate(self._by_items_left(cohort, copies, len(self.discounts))):
             places -= share * sum(self.discounts[count:])
@@ -93,21 +93,23 @@ class ShownLists:
         self, worth: Worth, before: frozenset[int], item: int, block: Sequence[int]
     ) -> Value:
         """A copy that is left is equally likely to take each place that the block fills."""
-        earlier = {other: self.table.copies[other] for other in before}
-        rivals = {other: self.table.copies[other] for other in block}
+        earlier, rivals = self._copies_of(before), self._copies_of(block)
         rivals[item] -= 1
         if sum(rivals.values()) >= MOST_SHUFFLED:
             raise Undecided(f"A shuffle of over {MOST_SHUFFLED:,} items is too long to count.")
-        gain = ZERO
+        gain = exact(0)
         for cohort, values in worth.items():
             by_rivals = self._by_items_left(cohort, rivals, MOST_SHUFFLED)
-            places = ZERO
+            places = exact(0)
             by_earlier = self._by_items_left(cohort, earlier, len(self.discounts))
             for start, early in enumerate(by_earlier):
                 for length, share in enumerate(by_rivals, 1):
                     places += early * share * sum(self.discounts[start : start + length]) / length
             gain += self.table.copies[item] * self._left[cohort][item] * values[item] * places
         return gain
+
+    def _copies_of(self, items: Iterable[int]) -> dict[int, int]:
+        return {item: self.table.copies[item] for item in items}
 
     def _by_items_left(self, cohort: int, copies: Mapping[int, int], limit: int) -> list[Value]:
         """The shares of a cohort's users who have 0, 1, ... of these left, below a limit."""
@@ -119,10 +121,10 @@ class ShownLists:
 def _by_number_left(kinds: tuple[tuple[Value, int], ...], limit: int) -> list[Value]:
     """Each kind of item is given by the chance that a copy is left, and the number of copies."""
     if not kinds:
-        return [ONE]
+        return [exact(1)]
     left, count = kinds[-1]
     before = _by_number_left(kinds[:-1], limit)
-    shares = [ZERO] * min(len(before) + count, limit)
+    shares = [exact(0)] * min(len(before) + count, limit)
     for own in range(min(count + 1, limit)):
         chance = comb(count, own) * left**own * (1 - left) ** (count - own)
         for others, share in enumerate(before[: limit - own]):
@@ -130,17 +132,11 @@ def _by_number_left(kinds: tuple[tuple[Value, int], ...], limit: int) -> list[Va
     return shares
 
 
-@cmp_to_key
-def _by_size(first: Value, second: Value) -> int:
-    """A key for sorting, since irrational numbers have no `<`."""
-    return sign(first - second)
-
-
 def tied_blocks(scores: Sequence[Value]) -> list[list[int]]:
     """The items by falling score, with those that tie in one block."""
-    scores = [exact(score) for score in scores]
+    scores = list(map(exact, scores))
     blocks: list[list[int]] = []
-    for item in sorted(range(len(scores)), key=lambda item: _by_size(-scores[item])):
+    for item in sorted(range(len(scores)), key=lambda item: by_size(-scores[item])):
         if not blocks or sign(scores[item] - scores[blocks[-1][0]]) != 0:
             blocks.append([])
         blocks[-1].append(item)

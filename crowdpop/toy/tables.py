@@ -20,7 +20,6 @@ from crowdpop.model.world import Undefined, World
 
 Happenings: TypeAlias = frozenset[str]  # the variables that happen between one user and one item
 
-ZERO, ONE = exact(0), exact(1)
 _SPLIT = Variable("train", gates=("rated",))
 
 
@@ -33,7 +32,7 @@ class Column:
 
     def share_of(self, event: Event) -> Value:
         if event not in self._known:
-            total = ZERO
+            total = exact(0)
             for outcome, share in self.shares.items():
                 if all((name in outcome) == value for name, value in event):
                     total += share
@@ -59,11 +58,11 @@ class UserTable:
     @classmethod
     def of(cls, world: World) -> Self:
         """The table with exactly the world's frequencies."""
-        traits = tuple(each for each in world.network.variables if each.is_trait)
-        others = tuple(each for each in world.network.variables if not each.is_trait)
+        count = len(world.network.traits)  # they come first
+        traits, others = world.network.variables[:count], world.network.variables[count:]
         chances, named = [], []
         for item in world.items:
-            values = {"rho": world.rho, **item.to_dict()}
+            values = {"rho": world.rho} | item.to_dict()
             chances.append(tuple(values.items()))
             named.append(values | dict(world.constants))
         cohorts = []
@@ -91,7 +90,7 @@ class UserTable:
                         f"A cell lists some of rel, seen and rated, unlike in {row}."
                     )
                 columns.append(_column(outcome, (_SPLIT,), (("train_rated", rho),)))
-            cohorts.append(Cohort(ONE / len(rows), (), tuple(columns)))
+            cohorts.append(Cohort(exact(1) / len(rows), (), tuple(columns)))
         size = len(rows[0])
         return cls(tuple(cohorts), (1,) * size, ({"rho": rho},) * size, PAPER_WITH_DISCOVERY)
 
@@ -101,7 +100,7 @@ class UserTable:
 
     def count(self, item: int, event: Event) -> Value:
         """The share of all users for whom the event happens with this item."""
-        total = ZERO
+        total = exact(0)
         for cohort in self.cohorts:
             total += cohort.share * cohort.columns[item].share_of(event)
         return total
@@ -131,7 +130,7 @@ class UserTable:
             case tree.Probability(event, given) | tree.Average(event, given):
                 event, given = filled(event, traits), filled(given, traits)
                 if not is_pooled:
-                    given += tuple(pair for pair in traits if pair[0] not in dict(given))
+                    given = tuple((dict(traits) | dict(given)).items())
                 if isinstance(expression, tree.Average):
                     return self._conditional(self.items, event, given)
                 return self._conditional([item], event, given)
@@ -147,7 +146,7 @@ class UserTable:
 
     def _conditional(self, items: Iterable[int], event: Event, given: Event) -> Value:
         """p(event | given), with the users of these items and of their copies counted together."""
-        joint = condition = ZERO
+        joint = condition = exact(0)
         for item in items:
             joint += self.copies[item] * self.count(item, event + given)
             condition += self.copies[item] * self.count(item, given)
@@ -186,7 +185,7 @@ def _column(
     start: Happenings, variables: tuple[Variable, ...], chances: tuple[tuple[str, Value], ...]
 ) -> Column:
     """Divide the users by one variable after another."""
-    column, by_name = {start: ONE}, dict(chances)
+    column, by_name = {start: exact(1)}, dict(chances)
     for variable in variables:
         for outcome, share in list(column.items()):
             if outcome.issuperset(variable.gates):
