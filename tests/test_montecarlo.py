@@ -15,7 +15,7 @@ from crowdpop.documents import terminal
 from crowdpop.errors import CrowdpopError
 from crowdpop.experiments.montecarlo.montecarlo import montecarlo, study
 from crowdpop.experiments.montecarlo.paper_prior import PaperPrior
-from crowdpop.experiments.montecarlo.precision import TAIL, measure
+from crowdpop.experiments.montecarlo.precision import TAIL, Batch, measure
 from crowdpop.experiments.montecarlo.results import summarised
 from crowdpop.experiments.montecarlo.solved_item import solved_item
 from crowdpop.experiments.montecarlo.stated_prior import StatedPrior
@@ -31,7 +31,7 @@ from crowdpop.model.meaning import (
     within,
 )
 from crowdpop.model.world import Item, World
-from crowdpop.pages.montecarlo import document
+from crowdpop.pages.montecarlo import document_of_study
 
 HARDER = {
     "a trend that follows from another": ("avg increases with votes; pop increases with votes", {}),
@@ -87,7 +87,7 @@ class Sample:
         return self.floats().value(self.assumption.vocabulary.expression(expression))
 
     def measured(self):
-        measured = measure(self.prior, self.shape[1], ((0, 0), self.shape[0]))
+        measured = measure(self.prior, self.shape[1], Batch((0, 0), self.shape[0]))
         return dict(zip(self.prior.cells, measured.precision, strict=True))
 
 
@@ -313,7 +313,7 @@ def test_only_the_seed_decides():
 def test_priors_can_be_sent_to_a_cluster():
     for prior in (PaperPrior(), Sample("avg increases with votes; pop < k").prior):
         here, there = (
-            measure(p, 9, ((0, 0), 5)) for p in (prior, pickle.loads(pickle.dumps(prior)))
+            measure(p, 9, Batch((0, 0), 5)) for p in (prior, pickle.loads(pickle.dumps(prior)))
         )
         assert (here.precision == there.precision).all()
 
@@ -384,5 +384,5 @@ def test_the_study_shows_that_the_prior_decides():
     assert result.figure_3.gaps["true"].high < 0 < result.shared_decisions.gaps["true"].low
     assert_close(result.shared_decisions.estimate("pop", "true"), 0.947)
     assert_close(result.shared_decisions.estimate("avg", "true"), 0.916)
-    page = terminal.write(document(result))
+    page = terminal.write(document_of_study(result))
     assert "popularity is ahead in truth on average" in " ".join(page.split()) and "0.8585" in page

@@ -69,7 +69,8 @@ def verify(wanted: tuple[str, ...], out: Path | None, as_json: bool, **given: An
     from crowdpop.pages.ledger import document, summary
 
     output, exports = Output(out, as_json, options.input_files(given)), Exports.taken_from(given)
-    ledger = crowdpop.verify(*wanted, **given)
+    with progress_bar("Deciding"):
+        ledger = crowdpop.verify(*wanted, **given)
     in_detail = not as_json and not all(map(names_module, wanted))
     shown = document(ledger, in_detail=in_detail) if out or in_detail else summary(ledger)
     output.deliver(ledger, document=shown, also=partial(exports.write, ledger.decisions))

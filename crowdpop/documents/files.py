@@ -39,7 +39,10 @@ def write_folder(
     `adopted` names files that are known to be ours although they have no seal.
     """
     require_ours(folder, [name for name in files if name not in adopted])
-    _write_all({folder / name: _sealed(name, _encoded(files[name])) for name in files})
+    sealed = {}
+    for name, content in files.items():
+        sealed[folder / name] = _sealed(name, _encoded(content))
+    _write_all(sealed)
 
 
 def is_ours(path: Path) -> bool:
@@ -91,7 +94,7 @@ def _is_same_file(source: object, path: Path) -> bool:
 
 
 def _write_all(files: Mapping[Path, bytes]) -> None:
-    """Write every file under a passing name first, so that a full disk changes nothing."""
+    """Write every file under a temporary name first, so that a full disk changes nothing."""
     drafts = {}
     try:
         for number, (path, content) in enumerate(files.items()):
@@ -135,6 +138,7 @@ def _encoded(content: str | bytes) -> bytes:
 
 @contextmanager
 def explained(path: Path) -> Iterator[None]:
+    """Turn a failure of the file system into a message that names the path."""
     try:
         yield
     except OSError as error:

@@ -28,7 +28,9 @@ def _relinked(folder: str, sections: Collection[str], piece: tree.Inline) -> tre
     if not isinstance(piece, tree.Link):
         return piece
     target = posixpath.normpath(posixpath.join(folder, piece.target))
-    return tree.Link(piece.text, f"#{_anchor(target)}") if target in sections else piece.text
+    if target not in sections:
+        return piece.text
+    return tree.Link(piece.text, f"#{_anchor(target)}")
 
 
 def _anchor(page: str) -> str:

@@ -43,8 +43,10 @@ def write(document: tree.Document, place: tree.PlaceFigure) -> str:
 def _block(block: tree.Shown, place: tree.PlaceFigure) -> str:
     match block:
         case tree.Heading(text, level, anchor):
-            target = f"\\hypertarget{{{anchor}}}{{}}" if anchor else ""
-            return f"{target}\\{_HEADINGS.get(level, 'paragraph')}*{{{_line(text)}}}"
+            heading = rf"\{_HEADINGS.get(level, 'paragraph')}*{{{_line(text)}}}"
+            if anchor:
+                return rf"\hypertarget{{{anchor}}}{{}}{heading}"
+            return heading
         case tree.Paragraph(text):
             return _line(text)
         case tree.Quotation(text):
@@ -55,9 +57,9 @@ def _block(block: tree.Shown, place: tree.PlaceFigure) -> str:
                 lines.append(rf"\fitted{{$\displaystyle {mathematics(term)}$}}\allowbreak")
             return _environment("center", lines)
         case tree.Bullets(items):
-            return _environment("itemize", [rf"\item {_line(item)}" for item in items])
+            return _list("itemize", items)
         case tree.Numbered(items):
-            return _environment("enumerate", [rf"\item {_line(item)}" for item in items])
+            return _list("enumerate", items)
         case tree.Table():
             return "\n\n".join(_table_parts(block))
         case tree.Figure():
@@ -72,10 +74,16 @@ def _environment(name: str, lines: Sequence[str]) -> str:
     return "\n".join([rf"\begin{{{name}}}", *lines, rf"\end{{{name}}}"])
 
 
+def _list(environment: str, items: Sequence[tree.Text]) -> str:
+    return _environment(environment, [rf"\item {_line(item)}" for item in items])
+
+
 def _line(text: tree.Text) -> str:
     """Braces keep the command before the text from taking a bracket or a star as its own."""
     line = "".join(map(_piece, tree.pieces(text))).strip()
-    return "{}" + line if line.startswith(("[", "*")) else line
+    if line.startswith(("[", "*")):
+        return "{}" + line
+    return line
 
 
 def _piece(piece: tree.Inline) -> str:

@@ -50,8 +50,10 @@ def escape(raw: str, *, typewriter: bool = False) -> str:
                 letters.append(rf"\symbol{{{ord(letter)}}}")
             else:
                 letters.append(_letter(letter))
-        separator = r"\allowbreak{}" if len(letters) > _LONGEST_WORD else ""
-        words.append(separator.join(letters))
+        if len(letters) > _LONGEST_WORD:
+            words.append(r"\allowbreak{}".join(letters))
+        else:
+            words.append("".join(letters))
     return re.sub(r"(?<!\{)(?<!\{-)([-'])(?=\1)", r"\1{}", " ".join(words))  # no ligatures
 
 
@@ -74,5 +76,7 @@ def _letter(letter: str) -> str:
         for accent in accents:
             latex = f"\\{_ACCENTS[accent]}{{{latex}}}"
         script = _SCRIPTS.get(unicodedata.decomposition(letter[0]).partition(" ")[0])
-        return f"\\{script}{{{latex}}}" if script else latex
+        if script:
+            return f"\\{script}{{{latex}}}"
+        return latex
     return "".join(rf"[U+{ord(character):04X}]\allowbreak{{}}" for character in letter)

@@ -1,6 +1,7 @@
 """A document as the Markdown that GitHub renders."""
 
 import re
+from collections.abc import Sequence
 from typing import assert_never
 from urllib.parse import quote
 
@@ -34,7 +35,9 @@ def write(document: tree.Document, place: tree.PlaceFigure) -> Markdown:
         if not isinstance(piece, tree.Math):
             return piece
         braces += 1 + piece.latex.count("{")
-        return tree.Code(piece.text) if braces > _MOST_BRACES else piece
+        if braces > _MOST_BRACES:
+            return tree.Code(piece.text)
+        return piece
 
     parts = []
     for block in tree.shown([tree.Heading(document.title, 1), document.blocks]):
@@ -47,8 +50,10 @@ def write(document: tree.Document, place: tree.PlaceFigure) -> Markdown:
 def _block(block: tree.Shown, place: tree.PlaceFigure) -> str:
     match block:
         case tree.Heading(text, level, anchor):
-            target = f'<a id="{anchor}"></a>\n\n' if anchor else ""
-            return f"{target}{'#' * level} {_inline(text)}"
+            heading = f"{'#' * level} {_inline(text)}"
+            if anchor:
+                return f'<a id="{anchor}"></a>\n\n{heading}'
+            return heading
         case tree.Paragraph(text):
             return _line(text)
         case tree.Quotation(text):
@@ -60,10 +65,8 @@ def _block(block: tree.Shown, place: tree.PlaceFigure) -> str:
         case tree.Numbered(items):
             return "\n".join(f"{number}. {_line(item)}" for number, item in enumerate(items, 1))
         case tree.Table(header, rows):
-            lines = []
-            for row in [header, ["---"] * len(header), *rows]:
-                cells = [_inline(cell, in_table=True) for cell in row]
-                lines.append(f"| {' | '.join(cells)} |")
+            lines = [_row(header), _row(["---"] * len(header))]
+            lines += map(_row, rows)
             return "\n".join(lines)
         case tree.Figure(_, caption):
             file_name = place(block)
@@ -72,6 +75,13 @@ def _block(block: tree.Shown, place: tree.PlaceFigure) -> str:
             return f"```mermaid\n{_mermaid(block)}\n```"
         case _:
             assert_never(block)
+
+
+def _row(cells: Sequence[tree.Text]) -> str:
+    line = "|"
+    for cell in cells:
+        line += f" {_inline(cell, in_table=True)} |"
+    return line
 
 
 def _line(text: tree.Text) -> str:
@@ -106,15 +116,17 @@ def _escape(raw: str) -> str:
 
 def _link(words: str, path: str) -> str:
     label = re.sub(r"[\[\]]", r"\\\g<0>", _escape(words))
-    target = path if path.startswith("#") else quote(path)
-    return f"[{label}]({target})"
+    if not path.startswith("#"):
+        path = quote(path)
+    return f"[{label}]({path})"
 
 
 def _code(source: str) -> str:
     longest_run = max(map(len, re.findall("`+", source)), default=0)
     ticks = "`" * (longest_run + 1)
-    padding = " " if longest_run or not source else ""
-    return f"{ticks}{padding}{source}{padding}{ticks}"
+    if longest_run or not source:
+        source = f" {source} "  # or its ends would run into the backticks
+    return f"{ticks}{source}{ticks}"
 
 
 def _mermaid(graph: tree.Graph) -> str:
@@ -125,5 +137,6 @@ def _mermaid(graph: tree.Graph) -> str:
         escaped = re.sub(r"[^\w ,.:()-]", lambda sign: f"#{ord(sign[0])};", tree.printable(label))
         lines += [f'  n{number}["{escaped}"]', f"  style n{number} fill:{fill},color:#000"]
     for edges, sign in [(graph.arrows, "-->"), (graph.links, "-.-")]:
-        lines += [f"  {ids[start]} {sign} {ids[end]}" for start, end in edges]
+        for start, end in edges:
+            lines.append(f"  {ids[start]} {sign} {ids[end]}")
     return "\n".join(lines)

@@ -33,8 +33,10 @@ def _block(block: tree.Shown, width: int) -> str:
         case tree.Bullets(items):
             return "\n".join(_wrapped("- ", item, width) for item in items)
         case tree.Numbered(items):
-            numbered = enumerate(items, 1)
-            return "\n".join(_wrapped(f"{number}. ", item, width) for number, item in numbered)
+            lines = []
+            for number, item in enumerate(items, 1):
+                lines.append(_wrapped(f"{number}. ", item, width))
+            return "\n".join(lines)
         case tree.Table():
             return _table(block)
         case tree.Figure() | tree.Graph():
@@ -63,6 +65,9 @@ def _width(cell: str) -> int:
     """An accent takes no column of a terminal, and an East Asian character takes two."""
     width = 0
     for character in cell:
-        if not unicodedata.combining(character):
-            width += 2 if unicodedata.east_asian_width(character) in "WF" else 1
+        if unicodedata.combining(character):
+            continue
+        width += 1
+        if unicodedata.east_asian_width(character) in ("W", "F"):
+            width += 1
     return width

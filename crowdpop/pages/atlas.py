@@ -9,12 +9,13 @@ from crowdpop.prover.atlas import STAGES, Atlas
 from crowdpop.prover.check import QUESTIONS
 from crowdpop.prover.decisions import Status
 
+# What it means that a ranker is optimal for a target. The audit's page has the same words.
 GUARANTEES = {
-    ("pop", "true"): "popularity is truly optimal",
-    ("pop", "observed"): "popularity is optimal offline",
-    ("avg", "true"): "the average is truly optimal",
-    ("avg", "observed"): "the average is optimal offline",
-    ("f_hat", "true"): "offline and truth agree",
+    ("pop", "true"): "pop is truly the best order",
+    ("pop", "observed"): "pop is the best order offline",
+    ("avg", "true"): "avg is truly the best order",
+    ("avg", "observed"): "avg is the best order offline",
+    ("f_hat", "true"): "the best order offline is truly best",
 }
 
 
@@ -22,9 +23,11 @@ def document(result: Atlas) -> Document:
     weakest, new = [], 0
     for question in QUESTIONS:
         for model in result.weakest(*question):
-            is_in_paper = question in TABLE_1_GUARANTEES.get(model.names, ())
-            weakest.append([GUARANTEES[question], *model.names, "yes" if is_in_paper else "new"])
-            new += not is_in_paper
+            in_paper = "yes"
+            if question not in TABLE_1_GUARANTEES.get(model.names, ()):
+                in_paper = "new"
+                new += 1
+            weakest.append([GUARANTEES[question], *model.names, in_paper])
     states: list[list[Text]] = []
     for stage, choices in STAGES.items():
         for state in choices[1:]:
@@ -58,7 +61,9 @@ def _models(result: Atlas) -> Table:
     for model in result.models:
         row: dict[str, Text] = dict(zip(STAGES, model.names, strict=True))
         for verdict in model.check.verdicts:
-            status = Strong(verdict.status) if verdict.status == Status.PROVED else verdict.status
+            status: Text = verdict.status
+            if verdict.status == Status.PROVED:
+                status = Strong(verdict.status)
             row[f"{verdict.ranker}, {verdict.target}"] = status
         rows.append(row)
     return Table.of(rows)

@@ -75,9 +75,7 @@ def _run_caveats(name: str, run: RunSummary, cut_off: int) -> list[str]:
     lines = []
     for view, count in run.without_list.items():
         if count:
-            lines.append(
-                f"Users in the {view} view with no list from {name}, who score 0: {count:,}."
-            )
+            lines.append(shared.without_list(name, view, count))
     if run.longest < cut_off:
         lines.append(f"No list of {name} is longer than {run.longest}, so later slots are misses.")
     if run.unknown_items:

@@ -69,7 +69,9 @@ def world_blocks(title: str, world: World, more: Mapping[str, Expression]) -> li
             shared.append([parameter_name(parameter), f" = {number(value)}"])
     for name, value in world.constants.items():
         shared.append([Code(name), f" = {number(value)}"])
-    return [Paragraph([title, ", with " if shared else "", joined(", ", shared), ":"]), table]
+    if shared:
+        title += ", with "
+    return [Paragraph([title, joined(", ", shared), ":"]), table]
 
 
 def _shown(goal: syntax.Statement, world: World) -> dict[str, Expression]:
@@ -98,7 +100,11 @@ def _told_equal(independence: syntax.Independence, world: World) -> dict[str, Ex
         event = outcomes(independence.left)[0]
         for given, other in product(outcomes(independence.given), outcomes(independence.right)):
             found.append(Probability(event, other + given))
-    return {str(each): each for each in found if sign(world.valuations[0].mass(each.given))}
+    defined: dict[str, Expression] = {}
+    for probability in found:
+        if sign(world.valuations[0].mass(probability.given)):
+            defined[str(probability)] = probability
+    return defined
 
 
 def _orders(goal: Comparison, example: Counterexample) -> Text:

@@ -67,7 +67,9 @@ def mention(finding: Finding, folder: str = "") -> Text:
 
 def formal(goal: Goal) -> Text:
     """The goal as it was typed, with its own rankers and metrics."""
-    pieces: list[Text] = [Code(goal.text), " at every cut-off" if goal.at_every_cut_off else ""]
+    pieces: list[Text] = [Code(goal.text)]
+    if goal.at_every_cut_off:
+        pieces.append(" at every cut-off")
     for name, text in {**goal.rankers, **goal.metrics}.items():
         pieces += [", with ", Code(f"{name} = {text}")]
     return pieces
@@ -92,7 +94,9 @@ def page(finding: Finding) -> Document:
     ]
     if claim.says:
         label = "The claim, in a paraphrase that is not itself checked: "
-        blocks.append(Paragraph([label if finding.outcomes else "The claim: ", prose(claim.says)]))
+        if not finding.outcomes:
+            label = "The claim: "
+        blocks.append(Paragraph([label, prose(claim.says)]))
     if claim.reading:
         blocks.append(Paragraph(prose(claim.reading)))
     if claim.argument:
@@ -117,7 +121,9 @@ def _origin(claim: Claim) -> Block:
         return [credit and f"{credit}:", tree.Quotation(claim.quote)]
     if credit:
         return f"From {credit}."
-    return "This is in neither the paper nor the poster." if is_papers(claim) else ""
+    if is_papers(claim):
+        return "This is in neither the paper nor the poster."
+    return []
 
 
 def _statements(outcomes: Sequence[GoalOutcome]) -> Block:
@@ -133,11 +139,10 @@ def _statements(outcomes: Sequence[GoalOutcome]) -> Block:
         sharing = list(run)
         goals = tuple(outcome.answer.goal for outcome in sharing)
         assumption = replace(sharing[0].answer.assumption, others=goals)
-        if len(sharing) < len(outcomes):
-            span = f"goals {count + 1} to {count + len(sharing)}"
-            blocks.append(
-                f"For {span} only:" if len(sharing) > 1 else f"For goal {count + 1} only:"
-            )
+        if 1 < len(sharing) < len(outcomes):
+            blocks.append(f"For goals {count + 1} to {count + len(sharing)} only:")
+        elif len(sharing) < len(outcomes):
+            blocks.append(f"For goal {count + 1} only:")
         diagram = diagram_blocks(assumption)
         if diagram and diagram == last_diagram:
             blocks.append("The diagram is the same.")
@@ -170,7 +175,9 @@ def _evidence(outcomes: Sequence[GoalOutcome]) -> Block:
         blocks.append(Heading(f"Goal {count}: {outcome.status}"))
         if len(outcomes) > 1:
             blocks.append(Paragraph(Code(outcome.goal.text)))
-        blocks += [block for block in _scores(answer) if block not in blocks]  # goals share many
+        for block in _scores(answer):
+            if block not in blocks:  # an earlier goal may have shown this derivation
+                blocks.append(block)
         blocks += [evidence_blocks(answer.decision), answer.notes]
         if outcome.status != answer.status:
             blocks.append("That proof is for P@1, and does not carry to other cut-offs.")
@@ -194,7 +201,9 @@ def _scores(answer: Answer) -> list[Block]:
 
 
 def _numbers(finding: Finding) -> Block:
-    blocks: list[Block] = [Heading("Counted exactly")] if finding.examples else []
+    blocks: list[Block] = []
+    if finding.examples:
+        blocks.append(Heading("Counted exactly"))
     for example in finding.examples:
         blocks.append(Paragraph(prose(example.text)))
         for world in example.worlds:
@@ -219,4 +228,6 @@ def _facts(evidence: Facts) -> Block:
 def _shown(value: object) -> str:
     if isinstance(value, Fraction):
         return number(value, 4)
-    return f"{value:.4g}" if isinstance(value, float) else str(value)
+    if isinstance(value, float):
+        return f"{value:.4g}"
+    return str(value)

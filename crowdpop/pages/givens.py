@@ -16,7 +16,9 @@ def givens_blocks(assumption: Assumption) -> list[Block]:
 
 
 def given_lines(assumption: Assumption) -> list[Text]:
-    lines: list[Text] = [] if assumption.statements else ["Nothing is assumed."]
+    lines: list[Text] = []
+    if not assumption.statements:
+        lines.append("Nothing is assumed.")
     for statement in assumption.setting.statements:
         lines.append(["Given ", Code(statement.text), f": {in_words(statement)}."])
     return lines + implied_lines(assumption)
@@ -32,8 +34,10 @@ def implied_lines(assumption: Assumption) -> list[Text]:
         lines.append(["That pins ", joined(", ", pins), "; the rest lie strictly between 0 and 1."])
     if assumption.network.traits:
         group = assumption.network.groups[0]
-        rankers = parts(assumption.others, Ranker)
-        personal = {ranker.name for ranker in rankers if score_for(ranker, group) != ranker.score}
+        personal = set()
+        for ranker in parts(assumption.others, Ranker):
+            if score_for(ranker, group) != ranker.score:
+                personal.add(ranker.name)
         rule = "Rankers pool all users' ratings into one order"
         if personal:
             rule += f", but for {listed(sorted(personal))}: one order for each group"
@@ -104,6 +108,8 @@ def _graph(network: Network) -> Graph:
             fills |= {"u": FILLS["grey"], variable.name: FILLS["green"]}
             arrows.append(("u", variable.name))
         else:
-            fills[variable.name] = FILLS["orange" if variable.name in ("rel", "rated") else "blue"]
-            arrows += [(cause, variable.name) for cause in _causes(variable)]
+            fills[variable.name] = FILLS["blue"]
+            for cause in _causes(variable):
+                arrows.append((cause, variable.name))
+    fills["rel"] = fills["rated"] = FILLS["orange"]
     return Graph("diagram", "The causal diagram.", fills, arrows)

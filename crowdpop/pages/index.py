@@ -10,14 +10,12 @@ from crowdpop.pages.crowd_answer import answer_blocks
 from crowdpop.pages.figures import FILLS
 from crowdpop.pages.finding import formal, link_to, mention, page_of, prose, source_of
 from crowdpop.pages.ledger import conclusion
+from crowdpop.pages.measurements import SIMULATED_WARNING
 from crowdpop.pages.report_folder import ReportFolder
 from crowdpop.prover.decisions import Status
 
 NAME = "README.md"
 SIMULATED_FOLDER = "simulated/"
-SIMULATED_WARNING = (
-    "Simulated data: these numbers are not the paper's. For its data run `crowdpop fetch cm100k`."
-)
 _FOUNDATIONS = Link("The model, and what is trusted", "foundations.md")
 _MAIN_RESULTS = [
     "lemma-1-true",
@@ -136,25 +134,29 @@ def _links(pages: Collection[str], folder: ReportFolder | None) -> list[Text]:
 
 
 def _table(findings: Sequence[Finding], statuses: Mapping[str, str]) -> Block:
-    """`statuses` go before the findings' own."""
+    """A claim that has a status in `statuses` shows that one, and not its finding's."""
     rows: list[list[Text]] = []
     for found in findings:
         status = statuses.get(found.claim.id, found.status)
-        stands_out = status in (Status.REFUTED, Status.UNKNOWN, Status.NOT_REPRODUCED)
-        shown = tree.Strong(status) if stands_out else status
+        shown: Text = status
+        if status in (Status.REFUTED, Status.UNKNOWN, Status.NOT_REPRODUCED):
+            shown = tree.Strong(status)
         rows.append([link_to(found.claim), shown, _gist(found)])
     return tree.Table(["claim", "status", "source, paraphrase and first goal"], rows)
 
 
 def _gist(finding: Finding) -> Text:
     claim, source = finding.claim, source_of(finding.claim)
-    pieces: list[Text] = [f"({source}) " if source else "", prose(finding.says)]
+    pieces = prose(finding.says)
+    if source:
+        pieces.insert(0, f"({source}) ")
     for goal in claim.goals[:1]:
         pieces += [" Goal: ", formal(goal)]
         if goal.given:
             pieces += [", given ", tree.joined("; ", map(Code, goal.given))]
-        more = len(finding.outcomes) - 1
-        pieces.append(f". The page has {more} more." if more else ".")
+        pieces.append(".")
+        if len(finding.outcomes) > 1:
+            pieces.append(f" The page has {len(finding.outcomes) - 1} more.")
     if claim.instead is not None:
         pieces += [" Instead, see ", link_to(claim.instead), "."]
     return pieces

@@ -10,8 +10,9 @@ from crowdpop.prover.decisions import Status
 
 def document(ledger: Ledger, *, in_detail: bool = False) -> Document:
     """A file has every claim's page. The terminal has them only `in_detail`."""
-    is_own = not all(is_papers(found.claim) for found in ledger.findings)
-    title = "Claims and their evidence" if is_own else "The ledger"
+    title = "Claims and their evidence"
+    if all(is_papers(found.claim) for found in ledger.findings):
+        title = "The ledger"
     pages = {"README.md": Document(title, [conclusion(ledger), _statuses(ledger)])}
     details = []
     for found in ledger.findings:
@@ -41,7 +42,12 @@ def conclusion(ledger: Ledger) -> Block:
 
 
 def _statuses(ledger: Ledger) -> Table:
-    rows: list[list[Text]] = []
+    """There is a column of sources only if some claim has one."""
+    rows = []
+    has_sources = any(finding.source_of(found.claim) for found in ledger.findings)
     for found in ledger.findings:
-        rows.append([finding.link_to(found.claim), found.status, finding.source_of(found.claim)])
-    return Table(["claim", "status", "source"], rows)
+        row: dict[str, Text] = {"claim": finding.link_to(found.claim), "status": found.status}
+        if has_sources:
+            row["source"] = finding.source_of(found.claim)
+        rows.append(row)
+    return Table.of(rows)

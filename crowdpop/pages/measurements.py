@@ -16,7 +16,9 @@ from crowdpop.evaluation.systems import SKYLINES
 from crowdpop.experiments.shape import item_shares
 from crowdpop.pages.figures import COLOURS, Drawing, Panel, grouped_bars, panels
 
-SIMULATED = "Simulated data"
+SIMULATED_WARNING = (
+    "Simulated data: these numbers are not the paper's. For its data run: crowdpop fetch cm100k"
+)
 VIEW_MEANINGS = {
     "true": "estimates the metric as if users had judged every item. The judged share is the "
     "part of the recommendations that has a judgment to estimate it from",
@@ -29,6 +31,12 @@ PREMISES = {
     "known column": ", if the items were assigned at random",
 }
 VIEW_COLOURS = {"true": COLOURS[0], "judged": COLOURS[2], "observed": COLOURS[1]}
+# By the side of a metric that is better: the verb for a significant gap, and a closing remark.
+_WINNING = {
+    1: ("beats", ""),
+    -1: ("beats", " (lower is better)"),
+    0: ("is above", " (neither way is better in itself)"),
+}
 INTERVALS = (
     "Brackets are 95% intervals with users as the sampling unit. A system beats another when a "
     "paired test, Holm-corrected over all pairs and metrics in that view, gives p < 0.05."
@@ -47,12 +55,11 @@ def view_legend(result: Measurements) -> Bullets:
 def simulated_notice(ratings: Ratings) -> list[Block]:
     if not ratings.simulated:
         return []
-    notice = "these numbers are not the paper's. For its data run: crowdpop fetch cm100k"
-    return [Quotation(f"{SIMULATED}: {notice}")]
+    return [Quotation(SIMULATED_WARNING)]
 
 
 def titled(title: str, ratings: Ratings) -> str:
-    return f"{title} ({SIMULATED.lower()})" if ratings.simulated else title
+    return f"{title} (simulated data)" if ratings.simulated else title
 
 
 def remarks(result: Measurements) -> list[str]:
@@ -79,12 +86,18 @@ def remarks(result: Measurements) -> list[str]:
     return lines
 
 
+def without_list(system: str, view: str, users: int) -> str:
+    return f"Users in the {view} view with no list from {system}, who score 0: {users:,}."
+
+
 def with_interval(estimate: Estimate | None) -> str:
     """A value, with its interval if it has one."""
     if estimate is None:
         return "-"
+    if estimate.value is None and estimate.judged_share is None:
+        return "nobody scored"
     if estimate.value is None:
-        return "too few judged" if estimate.judged_share is not None else "nobody scored"
+        return "too few judged"
     digits = 3 if estimate.view == "true" else 4
     if not Metric.parse(estimate.metric).kind.is_share:
         digits = 1
@@ -102,7 +115,7 @@ def metric_table(result: Measurements, metric: str, **where: str) -> Table:
     views = views_of(result, metric=metric, **where)
     rows = []
     for system in result.systems:
-        row = {metric: f"{system} (skyline)" if system in SKYLINES else system}
+        row = {metric: _label(system, " (skyline)")}
         for view in views:
             estimate = result.find(system=system, metric=metric, view=view, **where)
             row[view] = with_interval(estimate)
@@ -116,7 +129,7 @@ def metric_table(result: Measurements, metric: str, **where: str) -> Table:
 
 
 def scope(result: Measurements, view: str, winner: str = "") -> str:
-    """What a verdict in this view rests on, to end its clause with."""
+    """The condition that ends a verdict in this view, such as ", if the propensities are right"."""
     if view == "true":
         return PREMISES.get(result.true_from or "", "")
     if winner in result.doubted:
@@ -124,6 +137,11 @@ def scope(result: Measurements, view: str, winner: str = "") -> str:
     if winner in getattr(result, "runs", ()):  # no sign catches every leak of a saved run
         return f", if {winner} did not see the test"
     return ""
+
+
+def _label(system: str, mark: str) -> str:
+    """A skyline's name has the mark after it."""
+    return system + mark if system in SKYLINES else system
 
 
 def wins(result: Measurements, metric: str, view: str, **where: str) -> str:
@@ -139,16 +157,16 @@ def wins(result: Measurements, metric: str, view: str, **where: str) -> str:
         losers.setdefault(row.first, []).append(row.second)
     if not losers:
         return "no significant difference"
+    verb, remark = _WINNING[better]
     clauses = []
     for system in sorted(losers, key=lambda system: -len(losers[system])):
-        clause = f"{system} {'beats' if better else 'is above'} {', '.join(losers[system])}"
+        clause = f"{system} {verb} {', '.join(losers[system])}"
         if better and view != "true":
             clause += scope(result, view, system)
         clauses.append(clause)
-    if not better:
-        return "; ".join(clauses) + " (neither way is better in itself)"
-    direction = " (lower is better)" if better < 0 else ""
-    return "; ".join(clauses) + direction + scope(result, view)
+    if better:
+        remark += scope(result, view)
+    return "; ".join(clauses) + remark
 
 
 def metric_blocks(result: Measurements, **where: str) -> list[Block]:
@@ -189,7 +207,7 @@ def view_bars(
     for view in views:
         colours.append(VIEW_COLOURS[view])
         series[view] = [result.find(system=s, metric=metric, view=view, **where) for s in systems]
-    names = [f"{system}*" if system in SKYLINES else system for system in systems]
+    names = [_label(system, "*") for system in systems]
     ylabel = f"{views[0]} {metric}" if len(views) == 1 else metric
     grouped_bars(axes, names, series, ylabel=ylabel, colours=colours)
 

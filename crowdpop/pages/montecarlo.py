@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from functools import partial
+from itertools import product
 from math import floor, log10
 
 from crowdpop.claims.published import FIGURE_3, FIGURE_3_ERROR
@@ -22,24 +23,28 @@ _HOW_DRAWN = (
 )
 
 
-def document(result: MonteCarlo | Study) -> Document:
-    main = result.figure_3 if isinstance(result, Study) else result
+def document(result: MonteCarlo) -> Document:
     caption = "Expected P@1 of each ranking, with 95% intervals."
+    own_leads = [lead for lead in result.leads if lead.first in result.rankers]
     blocks: list[Block] = [
-        _answer(main),
-        Figure("figure-3", caption, partial(_bars, main)),
-        _table(main),
-        Bullets([_verdict(lead) for lead in main.leads if lead.first in main.rankers]),
+        _answer(result),
+        Figure("figure-3", caption, partial(_bars, result)),
+        _table(result),
+        Bullets(list(map(_verdict, own_leads))),
         PageOnly(Heading("The prior")),
     ]
-    if main.assumption is not None:
+    if result.assumption is not None:
         from crowdpop.pages.givens import givens_blocks  # it loads the prover
 
-        blocks += [givens_blocks(main.assumption), PageOnly(_HOW_DRAWN)]
-    blocks.append(Bullets(_method(main)))
-    if isinstance(result, Study):
-        blocks.append(_variations(result))
+        blocks += [givens_blocks(result.assumption), PageOnly(_HOW_DRAWN)]
+    blocks.append(Bullets(_method(result)))
     return Document("Expected precision over random worlds", blocks)
+
+
+def document_of_study(study: Study) -> Document:
+    """The page of Figure 3, and then its variations."""
+    page = document(study.figure_3)
+    return Document(page.title, [page.blocks, _variations(study)])
 
 
 def _leader(lead: ExpectedLead) -> str:
@@ -50,7 +55,9 @@ def _leader(lead: ExpectedLead) -> str:
 
 
 def _ahead(lead: ExpectedLead) -> str:
-    return f"{_leader(lead)} is ahead" if lead.significant else "neither is clearly ahead"
+    if not lead.significant:
+        return "neither is clearly ahead"
+    return f"{_leader(lead)} is ahead"
 
 
 def _answer(result: MonteCarlo) -> str:
@@ -71,9 +78,12 @@ def _answer(result: MonteCarlo) -> str:
 
 
 def _verdict(lead: ExpectedLead) -> str:
-    order = "not clearly different from"
-    if lead.significant:
-        order = "ahead of" if lead.value > 0 else "behind"
+    if not lead.significant:
+        order = "not clearly different from"
+    elif lead.value > 0:
+        order = "ahead of"
+    else:
+        order = "behind"
     signed = f"+z.{_decimals([lead])}f"
     return (
         f"On average under this prior, {lead.first} is {order} {lead.second} in {lead.view} "
@@ -105,7 +115,12 @@ def _cells(result: MonteCarlo, view: str) -> dict[str, Expectation]:
 
 
 def _is_published(result: MonteCarlo) -> bool:
+    """Whether this is the very run of Figure 3: the paper's prior, with its number of items."""
     return result.same_split is not None and result.items == ITEMS
+
+
+def _published(estimate: Expectation) -> float:
+    return FIGURE_3[estimate.view, estimate.system]
 
 
 def _decimals(estimates: Sequence[Expectation]) -> int:
@@ -122,26 +137,32 @@ def _with_errors(estimates: Sequence[Expectation]) -> list[str]:
 
 
 def _table(main: MonteCarlo) -> Table:
-    columns = {"P@1": [*_cells(main, "true"), "pop - avg"]}
+    """A row for each system, and a last one for the gap between pop and avg."""
+    rows: dict[str, dict[str, str]] = {}
     for title, (result, view) in _columns(main).items():
-        cells = list(_cells(result, view).values())
-        columns[title] = _with_errors([*cells, result.gaps[view]])
+        cells = _cells(result, view)
+        estimates = [*cells.values(), result.gaps[view]]
+        for label, text in zip([*cells, "pop - avg"], _with_errors(estimates), strict=True):
+            rows.setdefault(label, {"P@1": label})[title] = text
         if _is_published(result):
-            published = [f"{FIGURE_3[view, cell.system]:.4f}" for cell in cells]
-            columns[f"published {view}"] = [*published, ""]
-    return Table(list(columns), list(zip(*columns.values(), strict=True)))
+            for label, cell in cells.items():
+                rows[label][f"published {view}"] = f"{_published(cell):.4f}"
+    return Table.of(list(rows.values()))
 
 
 def _method(result: MonteCarlo) -> list[str]:
     outline = result.outline
-    published = f" (published: up to {FIGURE_3_ERROR})" if _is_published(result) else ""
+    errors = "standard errors"
+    if _is_published(result):
+        errors += f" (published: up to {FIGURE_3_ERROR})"
     lines = [
-        f"Means ± standard errors{published}. Worlds: {result.samples:,}; "
-        f"items in each: {result.items:,}; seed: {result.seed}."
+        f"Means ± {errors}. Worlds: {result.samples:,}; items in each: {result.items:,}; "
+        f"seed: {result.seed}."
     ]
-    if result.assumption is not None:
-        share = "as the statements allow" if outline.stated_rho else USUAL_SHARE
-        lines.append(f"Training share in both views: {share}.")
+    if outline.stated_rho:
+        lines.append("Training share in both views: as the statements allow.")
+    elif result.assumption is not None:
+        lines.append(f"Training share in both views: {USUAL_SHARE}.")
     lists = {
         "Drawn once per world": outline.shared,
         "Drawn for each item": outline.own,
@@ -164,7 +185,7 @@ def _bars(main: MonteCarlo) -> figures.Drawing:
         figures.grouped_bars(axes, [title], bars, ylabel="expected P@1")
         if _is_published(result):
             centres = [bar.get_center()[0] for bar in axes.patches]
-            published = [FIGURE_3[view, cell.system] for cell in cells.values()]
+            published = list(map(_published, cells.values()))
             axes.plot(centres, published, "D", color="black", fillstyle="none", label="published")
         if main.assumption is None:
             axes.set_ylim(0, 1.05)
@@ -178,11 +199,12 @@ def _variations(study: Study) -> Block:
         "shared decisions": study.shared_decisions,
         f"rho = {USUAL_SHARE}": study.same_split,
     }
+    by_size = {f"{result.items:,}": result for result in study.by_size}
     for result in study.by_statement:
         by_prior[result.statements[0]] = result
     return [
         Heading("The number of items"),
-        _comparison("items", {f"{result.items:,}": result for result in study.by_size}),
+        _comparison("items", by_size),
         Heading("Other priors"),
         "The paper's text draws the two decision probabilities anew for each item, while the "
         "caption of Figure 3 writes them without the item. If all items share them (second row), "
@@ -193,12 +215,13 @@ def _variations(study: Study) -> Block:
 
 
 def _comparison(title: str, results: Mapping[str, MonteCarlo]) -> Table:
-    header = [title, "worlds", "observed pop", "observed avg", "true pop", "true avg"]
     rows = []
     for label, result in results.items():
-        estimates = []
-        for view in VIEWS:
-            estimates += [result.estimate("pop", view), result.estimate("avg", view)]
-        leader = _leader(result.gaps["true"])
-        rows.append([label, f"{result.samples:,}", *_with_errors(estimates), leader])
-    return Table([*header, "ahead in truth"], rows)
+        estimates = {}
+        for view, system in product(VIEWS, ["pop", "avg"]):
+            estimates[f"{view} {system}"] = result.estimate(system, view)
+        row = {title: label, "worlds": f"{result.samples:,}"}
+        row.update(zip(estimates, _with_errors(list(estimates.values())), strict=True))
+        row["ahead in truth"] = _leader(result.gaps["true"])
+        rows.append(row)
+    return Table.of(rows)

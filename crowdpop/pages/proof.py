@@ -115,7 +115,9 @@ def _notation(question: Question, shown: set[int], network: Network) -> dict[str
 
 def _any_items(question: Question, count: int, total: int) -> str:
     items = "any item x" if len(question.items) == 1 else "any two items x and y"
-    part = f"part {count} of {total} of the goal" if total > 1 else "the goal"
+    part = "the goal"
+    if total > 1:
+        part = f"part {count} of {total} of the goal"
     return f"Take {items}. The claim is {part}, and the gap is the difference of its sides."
 
 
@@ -144,7 +146,9 @@ def _typed(expression: Expression, labels: dict[syntax.Ranker, str] | None = Non
         return f"{_bracketed(left, '+-')}*{_bracketed(right, '+-')}"
     if expression.operator == "/":
         return f"{_bracketed(left, '+-')}/{_bracketed(right, '+-*/')}"
-    return left if right == "0" else f"{left} {expression.operator} {_bracketed(right, '+-')}"
+    if right == "0":
+        return left
+    return f"{left} {expression.operator} {_bracketed(right, '+-')}"
 
 
 def _bracketed(text: str, operators: str) -> str:
@@ -158,8 +162,10 @@ def _bracketed(text: str, operators: str) -> str:
 
 
 def _trust(theorem: Theorem) -> str:
-    uncertified = [each for each in theorem.all_closed() if not each.proof.is_certificate]
+    uncertified = []
+    for closed in theorem.all_closed():
+        if not closed.proof.is_certificate and closed.question.about not in uncertified:
+            uncertified.append(closed.question.about)
     if not uncertified:
         return "Every step is certified by exact arithmetic, as is that nothing divides by zero."
-    claims = listed(list(dict.fromkeys(each.question.about for each in uncertified)))
-    return f"The proof is not certified: it rests on Z3 alone that {claims}."
+    return f"The proof is not certified: it rests on Z3 alone that {listed(uncertified)}."

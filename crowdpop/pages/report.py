@@ -15,6 +15,7 @@ from crowdpop.errors import CrowdpopError
 from crowdpop.evaluation.parallel import Progress
 from crowdpop.pages import display, finding, foundations, index, montecarlo, scenarios, table_1
 from crowdpop.pages.ledger import conclusion
+from crowdpop.pages.measurements import SIMULATED_WARNING
 from crowdpop.pages.report_folder import ReportFolder
 from crowdpop.prover.atlas import atlas
 from crowdpop.prover.decisions import Status
@@ -46,7 +47,7 @@ def document(result: Report) -> Document:
     """A summary in the terminal, and all the pages in a file."""
     lines = [conclusion(result.ledger)]
     if result.simulated:
-        lines.append(index.SIMULATED_WARNING)
+        lines.append(SIMULATED_WARNING)
     elif result.data:
         lines.append(f"The scenarios ran on {result.data}.")
     if display.names_folder(result.out):
@@ -103,7 +104,7 @@ def _on_the_paper(
         f"{place}scenarios.md": ("figure_5", scenarios.document),
         f"{place}knn.md": ("figure_6", scenarios.document),
         f"{place}fairness-b.md": ("null_test_of_b", display.document_of),
-        "montecarlo.md": ("figure_3", montecarlo.document),
+        "montecarlo.md": ("figure_3", montecarlo.document_of_study),
     }
     if runs.movielens:
         experiments["movielens.md"] = "figure_1", display.document_of

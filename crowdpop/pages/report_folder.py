@@ -25,7 +25,7 @@ _OLD_TITLES = (
 
 
 class ReportFolder:
-    """What earlier runs left in a folder. They tell statuses in a manifest, never on a page."""
+    """What earlier runs left in a folder. Statuses are read from its manifest, never from pages."""
 
     def __init__(self, path: Path) -> None:
         files.require_writable(path, folder=True)
@@ -77,8 +77,12 @@ class ReportFolder:
             return ""
         with files.explained(path):
             text = path.read_text("utf-8", errors="replace")
-        titles = f"# {path.stem}\n" if name.startswith("claims/") else _OLD_TITLES
-        return text if text.startswith(titles) and "<!-- crowdpop " not in text else ""
+        titles: tuple[str, ...] = _OLD_TITLES
+        if name.startswith("claims/"):
+            titles = (f"# {path.stem}\n",)
+        if text.startswith(titles) and "<!-- crowdpop " not in text:
+            return text
+        return ""
 
     def _archive_old(self, pages: Iterable[str]) -> None:
         """Nothing tells whether a page of version 0.1 was edited, so it moves with its figures.

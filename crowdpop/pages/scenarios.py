@@ -75,7 +75,10 @@ def _section(result: Scenarios, scenario: str) -> Block:
         difference = f"{win.difference:.3f} [{win.low:.3f}, {win.high:.3f}]"
         rows.append([win.metric, judged, true, difference])
     if rows:
-        blocks.append("These orders in the paper's judged view do not survive the weighting.")
+        blocks.append(
+            "These orders in the paper's judged view, significant there or not, do not survive "
+            "the weighting."
+        )
         blocks.append(Table(["metric", "judged view", "true view", "true difference"], rows))
     return blocks
 

@@ -76,7 +76,9 @@ def _solution(algebra: Algebra) -> Block:
     primed = [math(each) for each in algebra.symbols if "'" in each.name]
     if primed:
         parts.append(["a prime marks your own name, not the model's: ", joined(", ", primed)])
-    return Paragraph(["So: ", joined("; ", parts), "."]) if parts else []
+    if not parts:
+        return []
+    return Paragraph(["So: ", joined("; ", parts), "."])
 
 
 def _relation(relation: Relation) -> Text:
@@ -90,7 +92,9 @@ def _relation(relation: Relation) -> Text:
 
 def _derivation(algebra: Algebra, name: str, score: Expression) -> Block:
     """The score's name, its definition, its general formula and its solved one, without repeats."""
-    sides = [symbols.symbol(name) if name in SCORES else Math(symbols.upright(name), name)]
+    sides = [Math(symbols.upright(name), name)]
+    if name in SCORES:
+        sides = [symbols.symbol(name)]
     if isinstance(score, Probability):
         sides.append(symbols.probability(score))
     for derive in (algebra.general, algebra.solved):
@@ -126,8 +130,10 @@ def _gathered(*terms: Expr) -> Expr:
     rest, with_rho = whole.as_independent(_RHO, as_Add=True)
     if rest != 1 or not with_rho.is_Add:
         return whole
-    inside = with_rho.func(*[-term / _RHO for term in with_rho.args])
-    return whole if inside.has(_RHO) else 1 + Mul(-1, _RHO, inside)
+    inside = Add(*[-term / _RHO for term in with_rho.args])
+    if inside.has(_RHO):
+        return whole
+    return 1 + Mul(-1, _RHO, inside)
 
 
 def _positive_terms_first(expression: Expr, order: Any = None) -> list[Expr]:

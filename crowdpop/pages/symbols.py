@@ -45,7 +45,9 @@ def symbol(name: str) -> Math:
         word += f"_{{{index}}}"
     elif index:
         word += f"_{index}"  # GitHub counts a page's braces
-    return Math(f"{{{word}{primes}}}" if primes else word, name)
+    if primes:
+        word = f"{{{word}{primes}}}"
+    return Math(word, name)
 
 
 def upright(name: str) -> str:
@@ -77,7 +79,9 @@ def parameter_name(parameter: Parameter) -> Math:
     own = parameter.probability
     if parameter == RHO:
         return symbol("rho")
-    return probability(own if parameter.variable.by_item else Average(own.event, own.given))
+    if parameter.variable.by_item:
+        return probability(own)
+    return probability(Average(own.event, own.given))
 
 
 def number(value: Value, digits: int = 6) -> str:
@@ -91,5 +95,6 @@ def number(value: Value, digits: int = 6) -> str:
         return f"1 + {float(value - 1):.3g}"
     if len(exact) > _LONGEST_FRACTION:
         return f"≈ {decimal}"
-    is_plain = isinstance(value, Fraction) and (value.denominator <= 20 or value.denominator == 100)
-    return exact if is_plain else f"{exact} ({decimal})"
+    if isinstance(value, Fraction) and (value.denominator <= 20 or value.denominator == 100):
+        return exact
+    return f"{exact} ({decimal})"

@@ -26,18 +26,22 @@ class Case:
     @property
     def proved(self) -> list[tuple[str, str]]:
         """The rankers that are optimal in this case, each with its target."""
-        return [(v.ranker, v.target) for v in self.check.verdicts if v.status == Status.PROVED]
+        optimal = []
+        for verdict in self.check.verdicts:
+            if verdict.status == Status.PROVED:
+                optimal.append((verdict.ranker, verdict.target))
+        return optimal
 
     def to_dict(self) -> dict[str, Any]:
+        verdicts = []
+        for each in self.check.verdicts:
+            verdicts.append({"ranker": each.ranker, "target": each.target, "status": each.status})
         return {
             "assumption": self.assumption,
             "standing": self.standing,
             "p_value": self.p_value,
             "statements": list(self.check.assumption.texts),
-            "verdicts": [
-                {"ranker": v.ranker, "target": v.target, "status": v.status}
-                for v in self.check.verdicts
-            ],
+            "verdicts": verdicts,
         }
 
 

@@ -51,7 +51,10 @@ class AuditQuestion:
             raise CrowdpopError(
                 f"{' and '.join(SKYLINES)} see the test data: they cannot be audited."
             )
-        trained = {name: roster.callables.get(name, name) for name in names if name not in runs}
+        trained = {}
+        for name in names:
+            if name not in runs:
+                trained[name] = roster.callables.get(name, name)
 
         if isinstance(require, str):
             require = [require]
@@ -60,7 +63,9 @@ class AuditQuestion:
         k = USUAL_CUT_OFF
         if k not in _cut_offs(wanted):
             k = max(_cut_offs(wanted), default=k)
-        needed = [f"P@{k}"] + [required.metric for required in requirements]
+        needed = [f"P@{k}"]
+        for required in requirements:
+            needed.append(required.metric)
         wanted = list(dict.fromkeys(wanted + parse_metrics(needed)))
         return cls(
             systems=trained,
@@ -93,8 +98,11 @@ def _cut_offs(metrics: Sequence[Metric]) -> list[int]:
 
 def _models(named: Sequence[str], baseline: str) -> tuple[str, ...]:
     """The systems to hold against the baseline: the user's own, or else the named references."""
+    others = [name for name in named if name != baseline]
     for left_out in (REFERENCES, ("random",), ()):
-        models = tuple(name for name in named if name not in (*left_out, baseline))
+        models = tuple(name for name in others if name not in left_out)
         if models:
             return models
-    return ("avg",) if baseline == "pop" else ("pop",)
+    if baseline == "pop":
+        return ("avg",)
+    return ("pop",)

@@ -31,7 +31,9 @@ class Evidence(StrEnum):
         return repr(self.value)
 
 
-class Outcome(NamedTuple):
+class Ruling(NamedTuple):
+    """How one requirement came out."""
+
     requirement: "Requirement"
     evidence: Evidence
     gap: SystemComparison | None  # the system that must be higher, minus the other
@@ -63,7 +65,7 @@ class Requirement:
             first, second = second, first
         return cls(text.strip(), first, second, view, str(metric))
 
-    def outcome(self, gap: SystemComparison | None, doubted: Sequence[str]) -> Outcome:
+    def outcome(self, gap: SystemComparison | None, doubted: Sequence[str]) -> Ruling:
         """An offline win of a `doubted` system, which may have seen the test, decides nothing."""
         evidence, winner = Evidence.of(gap), None
         if gap and gap.significant:
@@ -71,7 +73,7 @@ class Requirement:
             winner = gap.first if is_first else gap.second
         if self.view == "observed" and winner in doubted:
             evidence = Evidence.UNPROVEN
-        return Outcome(self, evidence, gap, winner)
+        return Ruling(self, evidence, gap, winner)
 
 
 def _problem(first: str, second: str, view: str, metric: Metric, systems: Sequence[str]) -> str:

@@ -10,7 +10,7 @@ from crowdpop.experiments.auditing.diagnosis import REJECT_BELOW, Diagnosis
 from crowdpop.experiments.auditing.guarantees import Case, PopularityBound
 from crowdpop.experiments.auditing.judging import Draw, Response
 from crowdpop.experiments.auditing.planning import Plan
-from crowdpop.experiments.auditing.requirements import Evidence, Outcome, Requirement
+from crowdpop.experiments.auditing.requirements import Evidence, Requirement, Ruling
 from crowdpop.experiments.evaluate import Evaluation
 from crowdpop.experiments.fairness import Fairness
 
@@ -79,7 +79,7 @@ class Audit(Evaluation):
         return (self.shuffled[system].value or 0) / observed if observed else None
 
     @property
-    def outcomes(self) -> list[Outcome]:
+    def outcomes(self) -> list[Ruling]:
         outcomes = []
         for required in self.requirements:
             gap = self.gap(required.higher, required.lower, required.metric, required.view)

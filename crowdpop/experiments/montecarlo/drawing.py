@@ -87,7 +87,11 @@ def _vacancies(fits: Array, pending: Array, found: Array, items: int) -> tuple[A
 
 @np.errstate(all="ignore")
 def _moved(equations: Program, values: Values, shape: Shape) -> Candidates:
-    """Newton's method in log-odds, by the shortest steps. An item fits if it comes to rest."""
+    """Move each item's values until the equations hold. An item fits if it gets there.
+
+    This is Newton's method in log-odds. With more values than equations, it takes the shortest of
+    the steps that would do.
+    """
     movable = equations.own or equations.drawn
     at = {drawn: np.broadcast_to(values[drawn], shape).ravel() for drawn in equations.drawn}
     moved = {drawn: at[drawn].copy() for drawn in movable}
@@ -116,7 +120,9 @@ def _moved(equations: Program, values: Values, shape: Shape) -> Candidates:
 def _shifted(drawn: Drawn, value: Array, factor: Array) -> Array:
     """A chance with its odds multiplied by the factor, or else the value times the factor."""
     scaled: Array = value * factor
-    return scaled / (1 - value + scaled) if drawn.is_chance else scaled
+    if drawn.is_chance:
+        scaled = scaled / (1 - value + scaled)
+    return scaled
 
 
 def _shortest_step(gaps: Array, slopes: Array) -> Array:

@@ -4,6 +4,7 @@ Interval arithmetic rules out the other boxes, so drawing from these alone chang
 """
 
 from itertools import product, starmap
+from operator import attrgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -22,7 +23,7 @@ class Grid(NamedTuple):
     widths: Array  # unknowns × 1
 
     def draw(self, rng: np.random.Generator, shape: Shape) -> Values:
-        boxes = rng.integers(self.corners.shape[1], size=shape)
+        boxes = rng.integers(self.boxes, size=shape)
         values = {}
         for drawn, corners, width in zip(self.unknowns, self.corners, self.widths, strict=True):
             values[drawn] = _quantile(drawn, corners[boxes] + width * rng.random(shape))
@@ -30,13 +31,18 @@ class Grid(NamedTuple):
 
     def onto(self, unknowns: list[Drawn]) -> "Grid | None":
         """The boxes of these unknowns that some values of the others allow, each once."""
-        axes = [axis for axis, drawn in enumerate(self.unknowns) if drawn in unknowns]
-        if not axes:
+        kept = [drawn for drawn in self.unknowns if drawn in unknowns]
+        if not kept:
             return None
-        corners = np.unique(self.corners[axes], axis=1)
-        return Grid([self.unknowns[axis] for axis in axes], corners, self.widths[axes])
+        axes = list(map(self.unknowns.index, kept))
+        return Grid(kept, np.unique(self.corners[axes], axis=1), self.widths[axes])
+
+    @property
+    def boxes(self) -> int:
+        return int(self.corners.shape[1])
 
     def halved(self, axis: int, conditions: Program) -> "Grid":
+        """Cut each box in two along an axis, and keep the halves where the conditions may hold."""
         widths, upper = self.widths.copy(), self.corners.copy()
         widths[axis] /= 2
         upper[axis] += widths[axis]
@@ -49,25 +55,33 @@ class Grid(NamedTuple):
 
 
 def grid_for(conditions: Program, unknowns: list[Drawn]) -> Grid:
-    """Halve the side that rules out most, or the longest if none rules out a tenth."""
+    """Keep halving the side that rules out most boxes, or the longest if none rules out a tenth."""
     grid = Grid(unknowns, np.zeros((len(unknowns), 1)), np.ones((len(unknowns), 1)))
     for _ in range(_MOST_HALVINGS):
         halves = [grid.halved(axis, conditions) for axis in range(len(unknowns))]
-        counts = np.array([half.corners.shape[1] for half in halves])
-        is_gain = counts.min() < 1.8 * grid.corners.shape[1]
-        axis = counts.argmin() if is_gain else grid.widths.argmax()
-        if not 0 < counts[axis] <= _MOST_BOXES:
+        best = min(halves, key=attrgetter("boxes"))
+        if best.boxes >= 0.9 * 2 * grid.boxes:
+            best = halves[grid.widths.argmax()]
+        if not 0 < best.boxes <= _MOST_BOXES:
             break
-        grid = halves[axis]
+        grid = best
     return grid
 
 
 @np.errstate(all="ignore")
 def _may_hold(conditions: Program, sides: dict[Drawn, tuple[Array, Array]], boxes: int) -> Array:
-    """Each step is monotone in each operand, so its extremes lie at their ends."""
+    """For each box, False if the conditions fail everywhere in it. `sides` are its ranges.
+
+    Each step is monotone in each operand, so its extremes lie at the ends of their ranges.
+    """
     ranges: dict[Value, tuple[Value, Value]] = {}
     for drawn in conditions.drawn:
-        ranges[drawn] = sides.get(drawn, (1e-300, 1.0 if drawn.is_chance else 1e100))
+        if drawn in sides:
+            ranges[drawn] = sides[drawn]
+        elif drawn.is_chance:
+            ranges[drawn] = 1e-300, 1.0
+        else:
+            ranges[drawn] = 1e-300, 1e100
     for step in conditions.steps:
         ends = [ranges.get(operand, (operand, operand)) for operand in step.operands]
         at_ends = starmap(step.function, product(*ends))
@@ -85,7 +99,10 @@ def _may_hold(conditions: Program, sides: dict[Drawn, tuple[Array, Array]], boxe
 
 
 def _quantile(drawn: Drawn, share: Array) -> Array:
-    """A product of two uniforms is below e⁻ᵗ with chance (1 + t) e⁻ᵗ, solved by Newton's method."""
+    """The value that this share of the draws lies below.
+
+    A product of two uniforms is below e⁻ᵗ with chance (1 + t) e⁻ᵗ. Newton's method finds that t.
+    """
     share = share.clip(1e-300, 1 - 1e-16)
     if drawn.uniforms == 1:
         return drawn.from_unit(share)

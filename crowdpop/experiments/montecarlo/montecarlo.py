@@ -12,7 +12,7 @@ from crowdpop.errors import CrowdpopError
 from crowdpop.evaluation.options import whole_number
 from crowdpop.evaluation.parallel import Progress, run_tasks
 from crowdpop.experiments.montecarlo.paper_prior import SAME_SPLIT, PaperPrior
-from crowdpop.experiments.montecarlo.precision import Prior, measure
+from crowdpop.experiments.montecarlo.precision import Batch, Prior, measure
 from crowdpop.experiments.montecarlo.results import MonteCarlo, summarised
 
 __all__ = ["MonteCarlo", "Study", "montecarlo", "study"]
@@ -66,7 +66,16 @@ def montecarlo(
     return replace(result, assumption=item.assumption)
 
 
-def _run(prior: Prior, samples: int, *, items: int, seed: int, **workers: Any) -> MonteCarlo:
+def _run(
+    prior: Prior,
+    samples: int,
+    *,
+    items: int,
+    seed: int,
+    jobs: int | None,
+    scheduler: str | None = None,
+    progress: Progress | None = None,
+) -> MonteCarlo:
     work_of_a_world = prior.effort * items
     if samples * work_of_a_world > MOST_WORK:
         raise CrowdpopError(
@@ -78,8 +87,12 @@ def _run(prior: Prior, samples: int, *, items: int, seed: int, **workers: Any) -
         most = MOST_VALUES // len(prior.cells)
         raise CrowdpopError(f"With this many rankers, the limit is {most:,} samples.")
     each = min(ceil(WORK_OF_A_TASK / work_of_a_world), MOST_WORLDS_OF_A_TASK)
-    tasks = [((seed, start), min(each, samples - start)) for start in range(0, samples, each)]
-    measured = run_tasks(partial(measure, prior, items), tasks, **workers)
+    tasks = []
+    for start in range(0, samples, each):
+        tasks.append(Batch(seed=(seed, start), worlds=min(each, samples - start)))
+    measured = run_tasks(
+        partial(measure, prior, items), tasks, jobs=jobs, scheduler=scheduler, progress=progress
+    )
     precision = np.hstack([task.precision for task in measured])
     tail = float(np.sum([task.tail for task in measured], axis=0).max() / samples)
 

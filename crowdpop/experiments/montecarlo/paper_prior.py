@@ -3,7 +3,7 @@
 import numpy as np
 
 from crowdpop.experiments.montecarlo.precision import PriorOutline, cells_of
-from crowdpop.experiments.montecarlo.tracing import Array, Drawn, Values
+from crowdpop.experiments.montecarlo.tracing import Array, Drawn, Values, shared_and_own
 from crowdpop.model.arrays import FloatValuation
 from crowdpop.model.meaning import Named, Value
 from crowdpop.model.network import PAPER
@@ -26,9 +26,9 @@ class PaperPrior:
         for name in ("p(rated|seen,rel,i)", "p(rated|seen,¬rel,i)"):
             decisions.append(Drawn(name, is_shared=shared_decisions))
         self.drawn = own + decisions
+        shared, own = shared_and_own(self.drawn)
         self.outline = PriorOutline(
-            shared=tuple(each.name for each in self.drawn if each.is_shared),
-            own=tuple(each.name for each in self.drawn if not each.is_shared),
+            shared=tuple(drawn.name for drawn in shared), own=tuple(drawn.name for drawn in own)
         )
         self.cells = {}
         views = [

@@ -46,12 +46,14 @@ class PriorOutline(NamedTuple):
 
 
 class Prior(Protocol):
+    """A way to draw worlds. A cell is one system in one view, with a part for each user group."""
+
     outline: PriorOutline
     cells: dict[ViewAndSystem, list[GroupPart]]
     effort: float  # for each item, as a multiple of Figure 3's
 
     def draw(self, rng: np.random.Generator, worlds: int, items: int) -> Values:
-        """The items of each world are in random order."""
+        """The values of that many worlds. The items of each are in random order."""
 
 
 def cells_of(
@@ -83,14 +85,21 @@ def program_for(cells: Mapping[ViewAndSystem, list[GroupPart]]) -> Program:
     return Program(needed)
 
 
+class Batch(NamedTuple):
+    """The worlds that one task draws."""
+
+    seed: tuple[int, int]
+    worlds: int
+
+
 class Measured(NamedTuple):
     precision: Array  # cells × worlds
     tail: Array  # for each part: the chance of reading past the ranks kept, summed over worlds
 
 
 @np.errstate(all="ignore")
-def measure(prior: Prior, items: int, task: tuple[tuple[int, int], int]) -> Measured:
-    """Equations 1 and 2 for every cell. A task is a seed and the number of worlds to draw."""
+def measure(prior: Prior, items: int, task: Batch) -> Measured:
+    """The paper's Equations 1 and 2, for every cell in each of the task's worlds."""
     # Once a large block has been freed, glibc reuses memory between batches: a fifth less time.
     np.empty(30_000_000, np.uint8)
     seed, count = task
@@ -161,7 +170,8 @@ class _Ranking:
 def _highest(scores: Array, depth: int) -> Value:
     """The places of each world's highest scores, in the flat array. A score with no value is last.
 
-    Ties fall by position, which is random.
+    Ties fall by position, which is random. That is why this is quicker than `best_of_rows`, with
+    which Figure 3 would take a quarter longer.
     """
     worlds, items = scores.shape
     if items < 2 * _BUNCH * depth:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
 from statistics import NormalDist
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
@@ -46,15 +46,22 @@ class ExpectedLead(Expectation):
     significant: bool
 
 
+class _Mean(NamedTuple):
+    value: float
+    error: float
+    low: float
+    high: float
+
+
 def summarised(
     values: Mapping[ViewAndSystem, Array], tail: float
 ) -> tuple[tuple[Expectation, ...], tuple[ExpectedLead, ...]]:
     """The cells' means, and in each view the leads of pop over avg and of own rankers over both."""
-    systems = [system for view, system in values if view == "true"]
     pairs = [("pop", "avg")]
-    for system in systems:
-        if system not in ("random", "pop", "avg", METRICS["true"]):
+    for view, system in values:
+        if view == "true" and system not in ("random", "pop", "avg", METRICS["true"]):
             pairs += [(system, "pop"), (system, "avg")]
+    corrected_rate = _ERROR_RATE / (len(VIEWS) * len(pairs))
     estimates, leads = [], []
     for view in VIEWS:
         # Observed precision can be tiny, so its range is taken as twice the best that was seen.
@@ -67,17 +74,23 @@ def summarised(
                 estimates.append(Expectation(system, view, value, error, max(low, 0), min(high, 1)))
         for first, second in pairs:
             gaps, ends = values[view, first] - values[view, second], (-highest, highest)
-            value, error, low, high = _mean(gaps, ends, _ERROR_RATE)
-            _, _, least, most = _mean(gaps, ends, _ERROR_RATE / (len(VIEWS) * len(pairs)))
-            low, high, is_clear = max(low, -1), min(high, 1), least > tail or most < -tail
-            name = f"{first} - {second}"
-            leads.append(ExpectedLead(name, view, value, error, low, high, first, second, is_clear))
+            gap, corrected = _mean(gaps, ends, _ERROR_RATE), _mean(gaps, ends, corrected_rate)
+            lead = ExpectedLead(
+                system=f"{first} - {second}",
+                view=view,
+                value=gap.value,
+                error=gap.error,
+                low=max(gap.low, -1),
+                high=min(gap.high, 1),
+                first=first,
+                second=second,
+                significant=corrected.low > tail or corrected.high < -tail,
+            )
+            leads.append(lead)
     return tuple(estimates), tuple(leads)
 
 
-def _mean(
-    values: Array, ends: tuple[float, float], error_rate: float
-) -> tuple[float, float, float, float]:
+def _mean(values: Array, ends: tuple[float, float], error_rate: float) -> _Mean:
     """The mean, its standard error, and Student's interval with one more world at each end.
 
     Those two are added since a few worlds can all miss a rare large value, and seem to vary little.
@@ -90,14 +103,15 @@ def _mean(
         quantile = float(stdtrit(len(values) - 1, 1 - error_rate / 2))
     mean, root = float(values.mean()), len(values) ** 0.5
     margin = quantile * float(np.append(values, ends).std(ddof=1)) / root
-    return mean, float(values.std(ddof=1)) / root, mean - margin, mean + margin
+    return _Mean(mean, float(values.std(ddof=1)) / root, mean - margin, mean + margin)
 
 
 @dataclass(frozen=True, repr=False)
 class MonteCarlo:
-    """`assumption` is None under the paper's prior, which has ρ = 1 in true precision.
+    """Each ranking's expected P@1, averaged over random worlds.
 
-    `same_split` then holds the same worlds with ρ = 0.8 in both views.
+    Under the paper's prior, which has ρ = 1 in true precision, `assumption` is None and
+    `same_split` holds the same worlds with ρ = 0.8 in both views.
     """
 
     items: int
@@ -112,11 +126,15 @@ class MonteCarlo:
 
     @property
     def statements(self) -> tuple[str, ...]:
-        return self.assumption.texts if self.assumption else ()
+        if self.assumption is None:
+            return ()
+        return self.assumption.texts
 
     @property
     def rankers(self) -> dict[str, str]:
-        return dict(self.assumption.vocabulary.rankers) if self.assumption else {}
+        if self.assumption is None:
+            return {}
+        return dict(self.assumption.vocabulary.rankers)
 
     @property
     def gaps(self) -> dict[str, ExpectedLead]:

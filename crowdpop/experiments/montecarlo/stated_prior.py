@@ -13,7 +13,7 @@ from crowdpop.experiments.montecarlo.grid import grid_for
 from crowdpop.experiments.montecarlo.precision import VIEWS, PriorOutline, cells_of, program_for
 from crowdpop.experiments.montecarlo.sampler import Sampler
 from crowdpop.experiments.montecarlo.solved_item import SolvedItem
-from crowdpop.experiments.montecarlo.tracing import Drawn, Program, Shape, Values
+from crowdpop.experiments.montecarlo.tracing import Drawn, Program, Shape, Values, shared_and_own
 from crowdpop.experiments.montecarlo.trends import TREND_TOLERANCE, Curve, Sides, pairings
 from crowdpop.language.tree import Ranker, Spacing, Trend, parts
 from crowdpop.model.meaning import Value
@@ -27,14 +27,20 @@ _COST_OF_A_STEP, _COST_OF_A_DRAW, _COST_OF_A_SORT, _COST_OF_A_MOVE = 0.015, 0.3,
 
 
 class StatedPrior:
-    """A pilot with a seed of its own settles how worlds are drawn, and what that costs."""
+    """The worlds that meet some statements.
+
+    A small trial run, the pilot, settles how they are drawn and what that costs. It has a seed of
+    its own, so the method is the same for every seed of the user's.
+    """
 
     @np.errstate(all="ignore")
     def __init__(self, item: SolvedItem, items: int) -> None:
         assumption = item.assumption
         sampler = _with_grid(_plain_sampler(item))
         sampler = replace(sampler, candidates=_candidates_for_a_fit(sampler))
-        pilot_items = min(items, PILOT_ITEMS) if sampler.spacings else PILOT_ITEMS
+        pilot_items = PILOT_ITEMS
+        if sampler.spacings:  # fewer items are easier to space out
+            pilot_items = min(items, PILOT_ITEMS)
         self._sampler, examples, kept = _with_trends(sampler, (PILOT_WORLDS, pilot_items))
 
         self.cells = {}
@@ -64,7 +70,7 @@ class StatedPrior:
 
 
 def _plain_sampler(item: SolvedItem) -> Sampler:
-    """One that draws freely and only checks the trends."""
+    """A sampler with no grid, which only checks the trends and does nothing to follow them."""
     statements, value = item.assumption.statements, item.floats.value
     trends, spacings = [], []
     for trend in parts(statements, Trend):
@@ -78,9 +84,10 @@ def _plain_sampler(item: SolvedItem) -> Sampler:
             of_items.append(equation)
         else:
             of_worlds_alone.append(equation)
+    shared, own = shared_and_own(item.drawn)
     return Sampler(
-        shared=[drawn for drawn in item.drawn if drawn.is_shared],
-        own=[drawn for drawn in item.drawn if not drawn.is_shared],
+        shared=shared,
+        own=own,
         conditions=Program(item.conditions),
         world_equations=Program(of_worlds_alone),
         item_equations=Program(of_items),
@@ -90,7 +97,10 @@ def _plain_sampler(item: SolvedItem) -> Sampler:
 
 
 def _with_grid(sampler: Sampler) -> Sampler:
-    """Where few items fit, rule out what cannot. A value that is moved may start anywhere."""
+    """If few items fit, draw only from the boxes of a grid in which some can.
+
+    A value that is moved onto an equation may start anywhere, so the grid has no side for it.
+    """
     moved = sampler.item_equations.own + sampler.world_equations.drawn
     unmoved = [drawn for drawn in sampler.conditions.drawn if drawn not in moved]
     if not unmoved or sampler.trials(default_rng(0), (1, 1024)).fits.mean() >= _NARROW:
@@ -100,6 +110,7 @@ def _with_grid(sampler: Sampler) -> Sampler:
 
 
 def _candidates_for_a_fit(sampler: Sampler) -> float:
+    """How many items are drawn, on average, for one that meets the conditions."""
     rng, hits, trials = default_rng(0), 0, 0
     while hits < 3 * LEAST_HITS and trials < MOST_TRIALS:
         size = min(trials + 1024, MOST_AT_ONCE)
@@ -168,12 +179,16 @@ def _effort(sampler: Sampler, examples: Values, shape: Shape, items: int) -> flo
     fitting = float(sampler.items(default_rng(1), shared, shape).fits.mean())
     # A world's shared values take as many trials as a lone item, but its items then fit more often.
     candidates = 1 / max(fitting, 1 / sampler.candidates) + sampler.candidates / items
-    of_a_candidate = _COST_OF_A_DRAW * (6 if sampler.own_grid else 1)
+    of_a_candidate = _COST_OF_A_DRAW
+    if sampler.own_grid:
+        of_a_candidate *= 6
     if sampler.item_equations.results:
         of_a_candidate += _COST_OF_A_MOVE
     sorts = 1 + 2 * len(sampler.pairings) + len(sampler.trends)
-    moves = _COST_OF_A_MOVE if sampler.curves else 0
-    return candidates * of_a_candidate + moves + _COST_OF_A_SORT * sorts
+    effort = candidates * of_a_candidate
+    if sampler.curves:
+        effort += _COST_OF_A_MOVE
+    return effort + _COST_OF_A_SORT * sorts
 
 
 def _outline(item: SolvedItem, sampler: Sampler) -> PriorOutline:

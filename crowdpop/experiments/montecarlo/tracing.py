@@ -26,8 +26,11 @@ class Traced(NDArrayOperatorsMixin):
     __eq__, __ne__, __hash__ = object.__eq__, object.__ne__, object.__hash__
 
     def __array_ufunc__(self, ufunc: np.ufunc, method: str, /, *inputs: Any, **_: Any) -> Value:
-        operands = [each if isinstance(each, Traced) else float(each) for each in inputs]
-        return _step(ufunc, *operands)
+        operands = list(inputs)
+        for place, operand in enumerate(inputs):
+            if not isinstance(operand, Traced):
+                operands[place] = float(operand)  # NumPy's own would widen single precision
+        return _step(ufunc, tuple(operands))
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,7 +41,10 @@ class TracedCall(Traced):
 
 @dataclass(frozen=True, eq=False)
 class Drawn(Traced):
-    """A chance is a product of `uniforms` uniform numbers; any other is positive."""
+    """A value that is drawn at random, for each item or, if it is shared, once for a world.
+
+    A chance is a product of `uniforms` uniform numbers. Any other value is a positive number.
+    """
 
     name: str
     is_shared: bool = False
@@ -46,15 +52,30 @@ class Drawn(Traced):
     uniforms: int = 1
 
     def from_unit(self, unit: Array) -> Array:
-        """A positive number is u / (1 - u), and so as likely as its inverse."""
-        return unit if self.is_chance else unit / (1 - unit)
+        """The value for a draw u in (0, 1). A positive one is u/(1 - u), whose median is 1."""
+        if self.is_chance:
+            return unit
+        odds: Array = unit / (1 - unit)
+        return odds
 
 
 Values: TypeAlias = dict[Drawn, Array]  # worlds × 1 if shared, otherwise worlds × items
 
 
+def shared_and_own(values: Iterable[Drawn]) -> tuple[list[Drawn], list[Drawn]]:
+    """Those that are drawn once for a world, and those that are drawn for each item."""
+    shared, own = [], []
+    for drawn in values:
+        if drawn.is_shared:
+            shared.append(drawn)
+        else:
+            own.append(drawn)
+    return shared, own
+
+
 @lru_cache(1 << 16)  # so that equal steps are one object, and are computed once
-def _step(function: np.ufunc, *operands: Value) -> Value:
+def _step(function: np.ufunc, operands: tuple[Value, ...]) -> Value:
+    """Record a call, unless its result is plain without it, as that of 1·x or (p·x) / p is."""
     match function, operands:
         case (np.multiply, (0, _) | (_, 0)):
             return np.float64(0)
@@ -72,8 +93,10 @@ def _step(function: np.ufunc, *operands: Value) -> Value:
 
 
 def _number(operand: Value) -> Value:
-    """A Python float would raise an error on division by 0."""
-    return operand if isinstance(operand, Traced) else np.float64(operand)
+    """A constant as NumPy's float, since Python's would raise an error on division by 0."""
+    if isinstance(operand, Traced):
+        return operand
+    return np.float64(operand)
 
 
 class Program:
@@ -102,15 +125,20 @@ class Program:
 
     @property
     def own(self) -> list[Drawn]:
-        """What it reads of a single item."""
-        return [drawn for drawn in self.drawn if not drawn.is_shared]
+        """The values that it reads which differ between items."""
+        _, own = shared_and_own(self.drawn)
+        return own
 
     def __call__(self, values: Mapping[Drawn, Array], shape: tuple[int, ...]) -> list[Array]:
-        """A step overwrites an operand that no later step needs, which spares the cache."""
+        """The results for these values.
+
+        A step overwrites an operand that no later step needs, which spares the processor's cache.
+        """
         known: dict[Value, Value] = dict(values.items())
         with np.errstate(all="ignore"):
             for step in self.steps:
-                operands, spare = [known.get(each, each) for each in step.operands], None
+                operands = [known.get(each, each) for each in step.operands]
+                spare = None
                 for operand in step.operands:
                     if self._last_use[operand] is step:
                         array = known.pop(operand, None)

@@ -103,7 +103,7 @@ def _judgments(result: Audit) -> list[str]:
     if response.answered < response.drawn:
         lines.append("The true view assumes that getting an answer had nothing to do with liking.")
     for system, count in response.without_list.items():
-        lines.append(f"Users in the true view with no list from {system}, who score 0: {count:,}.")
+        lines.append(shared.without_list(system, "true", count))
     return lines
 
 

@@ -20,6 +20,7 @@ from crowdpop.evaluation.inference import LEVEL
 from crowdpop.experiments.auditing.diagnosis import ASSUMPTIONS, LEAST_USERS, REJECT_BELOW, Standing
 from crowdpop.experiments.auditing.result import Audit
 from crowdpop.experiments.discovery import TRAINING_SHARE
+from crowdpop.pages.atlas import GUARANTEES
 from crowdpop.pages.figures import COLOURS, Drawing, panels
 from crowdpop.pages.measurements import titled
 
@@ -37,13 +38,6 @@ MEANINGS = {
     "item-independent": "whether a user rates an item depends only on whether they like it",
     "item-independent-if-liked": "every item is as likely to be rated by those who like it",
     "relevance-independent": "whether a user rates an item does not depend on liking it",
-}
-GUARANTEES = {
-    ("pop", "true"): "pop is truly the best order",
-    ("pop", "observed"): "pop is the best order offline",
-    ("avg", "true"): "avg is truly the best order",
-    ("avg", "observed"): "avg is the best order offline",
-    ("f_hat", "true"): "the best order offline is truly best",
 }
 EFFECTS = {
     "line": "the chance of being rated varies by {:.0%} of its mean, beyond what liking explains",
@@ -130,8 +124,9 @@ def _tests(result: Audit) -> Block:
 
 def _line(result: Audit, a: float, b: float) -> Drawing:
     log = result.log
+    # Most items of a long tail share their point with another. As complex numbers, the distinct
+    # points are quick to find.
     counts = np.bincount(log.item, log.relevant) + 1j * np.bincount(log.item)
-    # Most items of a long tail share their point with another, and each is drawn once.
     points = np.unique(counts) / log.n_users
     pop, votes = points.real, points.imag
     drawing, ((axes,),) = panels(1, 1, height=3, title=titled("Votes against pop", result.ratings))

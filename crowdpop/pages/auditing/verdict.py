@@ -1,9 +1,11 @@
 """The audit's answer, in words to act on."""
 
+from typing import NamedTuple
+
 from crowdpop.documents.tree import Block, Bullets, Code, Strong, Text, joined
 from crowdpop.evaluation.estimates import SystemComparison
 from crowdpop.experiments.auditing.planning import Plan
-from crowdpop.experiments.auditing.requirements import Evidence, Outcome
+from crowdpop.experiments.auditing.requirements import Evidence, Ruling
 from crowdpop.experiments.auditing.result import Audit, Lead
 from crowdpop.experiments.null_test import DETECTION_POWER, nothing_to_shuffle
 from crowdpop.pages import measurements as shared
@@ -13,6 +15,11 @@ OUTCOMES = {
     Evidence.WORSE: "Failed, since the opposite is shown",
     Evidence.UNPROVEN: "Failed for lack of evidence",
 }
+
+
+class _Order(NamedTuple):
+    winner: str
+    loser: str
 
 
 def answer_blocks(result: Audit) -> Block:
@@ -28,7 +35,7 @@ def answer_blocks(result: Audit) -> Block:
     return [" ".join(answer), Bullets(findings), Bullets(requirements)]
 
 
-def _requirement(result: Audit, outcome: Outcome) -> Text:
+def _requirement(result: Audit, outcome: Ruling) -> Text:
     required, evidence, gap, winner = outcome
     finding = OUTCOMES[evidence]
     if winner and evidence == Evidence.UNPROVEN:
@@ -57,30 +64,34 @@ def _following_the_crowd(result: Audit) -> list[str]:
 
 
 def _standing(result: Audit, lead: Lead) -> str:
-    offline = _order(lead.observed)
-    truth, premise = _order(lead.true), shared.scope(result, "true")
+    offline, truth = _order(lead.observed), _order(lead.true)
+    premise = shared.scope(result, "true")
     if truth and lead.standing == "reversed":
         return (
-            f"The offline lead of {truth[1]} is reversed: {truth[0]} is truly better than "
-            f"{truth[1]}{premise}."
+            f"The offline lead of {truth.loser} is reversed: {truth.winner} is truly better than "
+            f"{truth.loser}{premise}."
         )
     if truth and offline:
-        return f"The lead of {truth[0]} is real: it is truly better than {truth[1]}{premise}."
+        return (
+            f"The lead of {truth.winner} is real: it is truly better than {truth.loser}{premise}."
+        )
     if truth:
-        return f"In truth, {truth[0]} is better than {truth[1]}{premise}."
+        return f"In truth, {truth.winner} is better than {truth.loser}{premise}."
     if offline:
         return (
-            f"The offline lead of {offline[0]} over {offline[1]} is unproven: "
-            f"{offline[0]} may be truly worse."
+            f"The offline lead of {offline.winner} over {offline.loser} is unproven: "
+            f"{offline.winner} may be truly worse."
         )
     return f"Between {lead.model} and {result.baseline}, a lead is unproven: either may be better."
 
 
-def _order(gap: SystemComparison | None) -> tuple[str, str] | None:
-    """The winner and the loser, if there are any."""
+def _order(gap: SystemComparison | None) -> _Order | None:
+    """Which system is ahead, if the gap is significant."""
     if gap is None or not gap.significant:
         return None
-    return (gap.first, gap.second) if gap.difference > 0 else (gap.second, gap.first)
+    if gap.difference > 0:
+        return _Order(gap.first, gap.second)
+    return _Order(gap.second, gap.first)
 
 
 def _difference(gap: SystemComparison) -> str:
@@ -149,7 +160,7 @@ def next_line(result: Audit) -> Text:
     for lead in result.leads:
         truth = _order(lead.true)
         if truth:
-            steps.append(f"Prefer {truth[0]} to {truth[1]}{shared.scope(result, 'true')}.")
+            steps.append(f"Prefer {truth.winner} to {truth.loser}{shared.scope(result, 'true')}.")
     if any(lead.standing == "unproven" for lead in result.leads):
         steps.append("Do not act on an unproven lead.")
     draw, response = result.draw, result.response
