@@ -138,10 +138,11 @@ class Claim:
 
 
 def named_claims(namespace: Mapping[str, object]) -> Iterator[tuple[str, Claim]]:
-    """Those assigned to a name, then those in a list, tuple, dict or class that is."""
+    """The claims that have a name, and then those within a named list, tuple, dict or class."""
     named = list(namespace.items())
     for name, value in namespace.items():
-        named += [(f"{name}[{key}]", member) for key, member in _members(value)]
+        for key, member in _members(value):
+            named.append((f"{name}[{key}]", member))
     for name, claim in named:
         if issubclass(type(claim), Claim):  # `isinstance` would wake a lazy object
             yield name, cast(Claim, claim)

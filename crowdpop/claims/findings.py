@@ -38,11 +38,13 @@ class GoalOutcome:
 
     @property
     def supports(self) -> bool:
-        return self.status == (Status.REFUTED if self.is_said_to_fail else Status.PROVED)
+        if self.is_said_to_fail:
+            return self.status == Status.REFUTED
+        return self.status == Status.PROVED
 
     @property
     def contradicts(self) -> bool:
-        return self.status == (Status.PROVED if self.is_said_to_fail else Status.REFUTED)
+        return self.status != Status.UNKNOWN and not self.supports
 
     @property
     def reading(self) -> str:
@@ -72,7 +74,7 @@ class Finding:
 
     @property
     def status(self) -> Status:
-        """The kernel proves each goal afresh, so only an argument rests on the claims it uses."""
+        """Each goal is proved on its own, so the claims in `uses` matter only to an `argument`."""
         if not all(example.holds for example in self.examples):
             return Status.UNKNOWN
         is_contradicted = any(outcome.contradicts for outcome in self.outcomes)
@@ -140,8 +142,9 @@ class EmpiricalFinding(Finding):
     def status(self) -> Status:
         if not self.measurements:
             return Status.SKIPPED
-        holds = all(measurement.holds for measurement in self.measurements)
-        return Status.REPRODUCED if holds else Status.NOT_REPRODUCED
+        if all(measurement.holds for measurement in self.measurements):
+            return Status.REPRODUCED
+        return Status.NOT_REPRODUCED
 
     def to_dict(self) -> dict[str, Any]:
         fields = super().to_dict()
@@ -158,8 +161,8 @@ def _refutation(answer: Answer) -> dict[str, Any]:
     if isinstance(goal, Comparison):
         failing = OPPOSITE[goal.relations[example.link]]
         facts.append(ComputedFact("the two sides", example.left, failing, example.right))
-    if _asks_if_optimal(answer) and (reversal := Verdict(answer.decision).counterexample):
-        fields = reversal.to_dict()
+    if _asks_if_optimal(answer):
+        fields = (Verdict(answer.decision).counterexample or example).to_dict()
     return fields | Example(answer.sentence, tuple(facts), (example.world,)).to_dict()
 
 

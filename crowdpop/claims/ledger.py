@@ -97,7 +97,8 @@ def papers_ledger(runs: "Runs", ids: Sequence[str] = ()) -> Ledger:
     from crowdpop.claims import empirical, measuring
 
     findings: list[Finding] = []
-    for claim in _picked([*papers_claims(), *claims_in(vars(empirical))], ids):
+    claims = list(papers_claims()) + claims_in(vars(empirical))
+    for claim in _picked(claims, ids):
         if isinstance(claim, measuring.EmpiricalClaim):
             findings.append(claim.measured(runs))
         else:
@@ -106,13 +107,13 @@ def papers_ledger(runs: "Runs", ids: Sequence[str] = ()) -> Ledger:
 
 
 def names_module(argument: object) -> bool:
-    """No id has a dot or a slash."""
+    """Is this argument of `verify` a file? No id has a dot or a slash."""
     is_path = isinstance(argument, str) and not set(argument).isdisjoint("./\\")
     return is_path or isinstance(argument, Path)
 
 
 def _with_related(claims: list[Claim]) -> list[Claim]:
-    """With all that they use or point to, so that every link leads to a page."""
+    """The claims, with all that they use or point to, so that every link leads to a page."""
     found = list(dict.fromkeys(claims))
     for claim in found:  # it grows as it is read
         for other in [*claim.uses, claim.instead]:
@@ -131,12 +132,17 @@ def _with_related(claims: list[Claim]) -> list[Claim]:
 
 def _picked(claims: list[Claim], ids: Sequence[str]) -> list[Claim]:
     by_id = {claim.id: claim for claim in claims}
-    return [by_id[_known(claim_id, by_id)] for claim_id in dict.fromkeys(ids or by_id)]
+    picked = []
+    for claim_id in dict.fromkeys(ids or by_id):
+        picked.append(by_id[_known(claim_id, by_id)])
+    return picked
 
 
 def _known(claim_id: str, ids: Collection[str]) -> str:
     if claim_id not in ids:
         close = get_close_matches(str(claim_id), ids, cutoff=0.5)
-        advice = f"Did you mean {' or '.join(close)}?" if close else "Give no id to list them all."
+        advice = "Give no id to list them all."
+        if close:
+            advice = f"Did you mean {' or '.join(close)}?"
         raise CrowdpopError(f"No claim here has the id {claim_id!r}. {advice}")
     return claim_id

@@ -29,7 +29,9 @@ def is_papers(claim: Claim) -> bool:
 def papers_claims() -> tuple[Claim, ...]:
     """A wheel has proofs/ inside the package, and a checkout has it beside the package."""
     package = Path(__file__).parents[1]
-    folder = package / "proofs" if (package / "proofs").is_dir() else package.parent / "proofs"
+    folder = package / "proofs"
+    if not folder.is_dir():
+        folder = package.parent / "proofs"
     spec = spec_from_file_location(_PROOFS, folder / "__init__.py")
     assert spec is not None
     sys.modules[_PROOFS] = module_from_spec(spec)

@@ -37,16 +37,18 @@ def sure_share(assumption: Assumption, optimal: Comparison) -> str | None:
     It is the largest number to within 0.001 or, if not even 1/100 will do, a simple formula.
     """
 
-    def holds(share: Expression | Fraction) -> bool:
-        factor = tree.Number(share) if isinstance(share, Fraction) else share
-        scaled = tree.Operation("*", factor, optimal.sides[1])
+    def reaches(share: Expression) -> bool:
+        scaled = tree.Operation("*", share, optimal.sides[1])
         return is_proved(assumption, Comparison((optimal.sides[0], scaled), (">=",)))
 
+    def reaches_number(share: Fraction) -> bool:
+        return share < 1 and reaches(tree.Number(share))
+
     with assumption.search.clock.share(most=_SECONDS_FOR_ADVICE):
-        if holds(_SMALLEST_SHARE):
-            return str(bracket(lambda share: share < 1 and holds(share), is_maximum=True))
+        if reaches_number(_SMALLEST_SHARE):
+            return str(bracket(reaches_number, is_maximum=True))
         read = vocabulary_of(assumption.network).expression
-        proved = [text for text in _formulas(assumption) if holds(read(text))]
+        proved = [text for text in _formulas(assumption) if reaches(read(text))]
     if not proved:
         return None
     if len(proved) == 1:
@@ -55,6 +57,7 @@ def sure_share(assumption: Assumption, optimal: Comparison) -> str | None:
 
 
 def _formulas(assumption: Assumption) -> Iterator[str]:
+    """The shares to try where no number will do."""
     if RHO in assumption.network.parameters and RHO not in dict(assumption.setting.pins):
         yield "1 - rho"
     for constant in parts(assumption.statements, tree.Constant):
@@ -62,7 +65,7 @@ def _formulas(assumption: Assumption) -> Iterator[str]:
 
 
 def is_proved(assumption: Assumption, goal: Statement) -> bool:
-    """With a small, fixed effort. Most side questions are false, which a sample shows sooner."""
+    """Try for a proof with a small effort. Most such goals are false, so a sample goes first."""
     with suppress(OutOfTime, CrowdpopError), assumption.search.briefly():
         if sampled(assumption, goal, (2,)) is None:
             return theorem_of(assumption, goal) is not None
@@ -83,14 +86,17 @@ def remedy(assumption: Assumption, optimal: Comparison) -> str | None:
 
 
 def _independences(assumption: Assumption) -> list[Statement]:
-    texts = dict.fromkeys(_independence_texts(assumption.network))
-    statements = [read_given(text, assumption.vocabulary) for text in texts]
-    new = [statement for statement in statements if statement not in assumption.statements]
+    """Those that could be added to the givens, the weakest first."""
+    new = []
+    for text in dict.fromkeys(_independence_texts(assumption.network)):
+        statement = read_given(text, assumption.vocabulary)
+        if statement not in assumption.statements:
+            new.append(statement)
     return sorted(new, key=_equations)[:_MOST_INDEPENDENCES]
 
 
 def _independence_texts(network: Network) -> Iterator[str]:
-    """In a model of the paper's size, its cases and their halves. In any, each arrow's removal."""
+    """The paper's cases, in a model as small as its own, and the removal of each arrow."""
     if len(network.variables) <= len(PAPER_WITH_DISCOVERY.variables):
         for others, given in _PAPERS_CASES:
             yield _independence("rated", others, given + list(network.traits))
@@ -100,7 +106,8 @@ def _independence_texts(network: Network) -> Iterator[str]:
             causes += variable.parents
         gates = [f"{gate}=1" for gate in variable.gates]
         for cause in causes:
-            rest = [other for other in (*variable.parents, "i") if other != cause]
+            rest = [*variable.parents, "i"]
+            rest.remove(cause)
             yield _independence(variable.name, cause, gates + rest)
 
 
@@ -109,6 +116,9 @@ def _independence(left: str, right: str, given: list[str]) -> str:
 
 
 def _equations(independence: Statement) -> int:
+    """How many equations it adds."""
     assert isinstance(independence, tree.Independence)
-    within_items = len(outcomes(independence.given)) if independence.right else 0
-    return within_items + len(list(shared_probabilities(independence)))
+    count = len(list(shared_probabilities(independence)))
+    if independence.right:
+        count += len(outcomes(independence.given))
+    return count

@@ -99,7 +99,8 @@ def assume(
         others += (read_goal(goal, vocabulary),)
     network = declare(arrows, with_discovery="seen" in variables_in(statements + others))
     misreadings.require_meaningful(network, statements, others)
-    known = {} if known is None else known
+    if known is None:
+        known = {}
     blank = Assumption((), vocabulary, others, search, None, Kernel(Setting(network, ())), known)
     with search.clock.share():
         try:
@@ -154,6 +155,7 @@ def _with_averages(setting: Setting, others: tuple[Node, ...], search: Search) -
 
 
 def _witness(setting: Setting, search: Search) -> World | None:
+    """One item that meets the givens, which shows that a proof from them is not vacuous."""
     builder, _ = with_givens(setting, 1)
     answer = search.answer(builder.question("the givens hold"))
     if isinstance(answer, Proof):
@@ -167,6 +169,7 @@ def _witness(setting: Setting, search: Search) -> World | None:
 
 
 def _require_dealable(assumption: Assumption) -> None:
+    """Refuse dealt relevance if some deal would break the other givens."""
     if assumption.network.relevance is None:
         raise CrowdpopError(
             "Relevance can be dealt only where p(rel|i) is one number for each item: with no "
@@ -197,6 +200,8 @@ def irreducible(
 
 
 def _smallest_conflict(blank: Assumption, statements: Sequence[Statement]) -> list[Statement]:
+    """Some of the statements that contradict each other, and no longer do without any one."""
+
     def conflicts(some: list[Statement]) -> bool:
         try:
             with blank.search.briefly():

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import product
+from itertools import chain, product
 from typing import TYPE_CHECKING, Any
 
 from crowdpop.errors import CrowdpopError
@@ -68,7 +68,7 @@ class Check:
     def scores(self) -> dict[str, Expression]:
         """f, f_hat, pop, avg and the user's rankers."""
         vocabulary = self.assumption.vocabulary
-        scores = {name: vocabulary.expression(name) for name in REPORTED_SCORES}
+        scores: dict[str, Expression] = {name: SCORES[name] for name in REPORTED_SCORES}
         for name, text in vocabulary.rankers.items():
             scores[name] = vocabulary.expression(text)
         return scores
@@ -91,26 +91,27 @@ class Check:
     @property
     def symbols(self) -> dict[str, "Symbol"]:
         """The symbols in `formulas`, by name."""
-        symbols = []
+        symbols = {}
         for formula in self.formulas.values():
-            symbols += formula.free_symbols
-        return {str(symbol): symbol for symbol in sorted(symbols, key=str)}
+            for symbol in formula.free_symbols:
+                symbols[str(symbol)] = symbol
+        return dict(sorted(symbols.items()))
 
     @cached_property
     def items_are_identical(self) -> bool:
-        is_all_proved = all(verdict.status == Status.PROVED for verdict in self.verdicts)
-        return is_all_proved and are_items_identical(self.assumption)
+        return all(self.verdicts) and are_items_identical(self.assumption)
 
     @cached_property
     def notes(self) -> list[str]:
         """What a reader should know before relying on the verdicts."""
-        found = [*question_hints(self.assumption.statements), *idle_givens(self.assumption)]
         maybe_tied = {}
         for target in TARGETS:
-            statuses = {verdict.status for verdict in self.verdicts if verdict.target == target}
-            if statuses <= {Status.PROVED}:
+            if all(verdict for verdict in self.verdicts if verdict.target == target):
                 maybe_tied[target] = SCORES[METRICS[target]]
-        return found + list(vacuity_notes(self.assumption, maybe_tied))
+        notes = list(question_hints(self.assumption.statements))
+        notes += idle_givens(self.assumption)
+        notes += vacuity_notes(self.assumption, maybe_tied)
+        return notes
 
     @property
     def headline(self) -> str:
@@ -128,7 +129,9 @@ class Check:
         for name in self.assumption.vocabulary.rankers:
             statuses = {target: self.verdict(name, target).status for target in TARGETS}
             clauses.append(ranker_clause(name, statuses) + positive_names((self.scores[name],)))
-        return f"Of your rankers, {'; '.join(clauses)}." if clauses else ""
+        if not clauses:
+            return ""
+        return f"Of your rankers, {'; '.join(clauses)}."
 
     @property
     def sentence(self) -> str:
@@ -139,12 +142,15 @@ class Check:
         for statement in self.assumption.statements:
             with suppress(TooLarge):
                 equations += map(str, self.algebra.meaning(statement))
+        comparisons = []
+        for decision in self.comparisons:
+            comparisons.append({"goal": decision.goal.text, "status": decision.status})
         return {
             "statements": list(self.assumption.texts),
             "equations": equations,
             "formulas": {name: str(formula) for name, formula in self.formulas.items()},
             "verdicts": [verdict.to_dict() for verdict in self.verdicts],
-            "comparisons": [{"goal": c.goal.text, "status": c.status} for c in self.comparisons],
+            "comparisons": comparisons,
             "items_identical": self.items_are_identical,
             "notes": self.notes,
             "summary": self.sentence,
@@ -179,7 +185,7 @@ def check_under(
 ) -> Check:
     vocabulary = assumption.vocabulary
     goals = []
-    for name, target in [*QUESTIONS, *product(vocabulary.rankers, TARGETS)]:
+    for name, target in chain(QUESTIONS, product(vocabulary.rankers, TARGETS)):
         goals.append(_at_least_as_good(assumption, target, vocabulary.ranker(name), Ranker("any")))
     with assumption.search.clock.share(_SHARE_FOR_VERDICTS):
         decisions = _decided(assumption, goals, progress)

@@ -51,7 +51,7 @@ def factored_differences(
         ranker_gap = _gap(algebra, score)
         number, powers = algebra.factored(_gap(algebra, target))
         factors = []
-        for factor, power in sorted(powers, key=lambda each: (len(each[0]), str(each[0]))):
+        for factor, power in sorted(powers, key=_shortest_first):
             found = _signed(algebra, factor, power, ranker_gap)
             if found is None:
                 return None
@@ -63,6 +63,11 @@ def factored_differences(
             target_gap = rational(number) * sympy.Mul(*raised)
             return Differences(algebra.expression(ranker_gap), target_gap, tuple(factors))
     return None
+
+
+def _shortest_first(raised: tuple[Polynomial, int]) -> tuple[int, str]:
+    factor, _ = raised
+    return len(factor), str(factor)
 
 
 def _gap(algebra: Algebra, expression: Expression) -> Quotient:
@@ -77,15 +82,16 @@ def _gap(algebra: Algebra, expression: Expression) -> Quotient:
 def _signed(
     algebra: Algebra, factor: Polynomial, power: int, ranker_gap: Quotient
 ) -> tuple[int, str, str] | None:
-    """1 or -1 to make the factor not negative, then its relation to zero and the reason."""
+    """The factor's sign, as 1 or -1, with the `relation` and the `reason` of a SignedFactor."""
     work = algebra.work
     if len(factor) > _MOST_READABLE_TERMS:
         return None
     for turn in (1, -1):
         known = work.positive(turn * factor)
         if known is not None:
-            is_stated = known in work.live and not work.is_bound(known)
-            return turn, ">", "statements" if is_stated else "ranges"
+            if known in work.live and not work.is_bound(known):
+                return turn, ">", "statements"
+            return turn, ">", "ranges"
     if power % 2 == 0:
         return 1, "any", "ranges"
     preferred = ranker_gap[0] * ranker_gap[1]

@@ -54,7 +54,9 @@ class Algebra:
                 with suppress(TooLarge):
                     item.value(expression)
         # The expressions' own names are positive, but their roots are not there to be solved for.
-        facts += [fact for fact in builder.facts[len(facts) :] if fact.source.kind == "range"]
+        for fact in builder.facts[len(facts) :]:
+            if fact.source.kind == "range":
+                facts.append(fact)
         question = replace(builder.question("the givens hold"), facts=tuple(facts))
         self.work = Derivation(question, assumption.search.clock)
         self._unsolved_arguments = dict(self.work.arguments)
@@ -150,21 +152,28 @@ class Algebra:
 
     def expression(self, quotient: Quotient, *, is_solved: bool = True) -> sympy.Expr:
         number, powers = self.factored(quotient)
-        raised = [self.polynomial(factor, is_solved=is_solved) ** power for factor, power in powers]
+        raised = []
+        for factor, power in powers:
+            raised.append(self.polynomial(factor, is_solved=is_solved) ** power)
         would_expand = len(raised) == 1 and abs(number) != 1  # SymPy makes 2*(a + b) a sum
         return sympy.Mul(rational(number), *raised, evaluate=not would_expand)
 
     def factored(self, quotient: Quotient) -> tuple[fmpq, list[tuple[Polynomial, int]]]:
-        """A number and factors with powers. A factor is positive at a typical point: 1 - ρa."""
+        """A number, and factors with their powers.
+
+        Each factor is positive at a typical point, so that it reads 1 - ρa rather than ρa - 1.
+        """
         number, powers = fmpq(1), []
         for part, side in zip(quotient, (1, -1), strict=True):
             coefficient, found = factors(part)
             number *= coefficient**side
             for factor, power in found:
                 typical = {n: fmpq(1, 2) - fmpq(n, 1000) for n in generators(factor)}
-                turn = -1 if factor.subs(typical).leading_coefficient() < 0 else 1
-                number *= turn**power
-                powers.append((turn * factor, side * power))
+                if factor.subs(typical).leading_coefficient() < 0:
+                    number *= (-1) ** power
+                    powers.append((-factor, side * power))
+                else:
+                    powers.append((factor, side * power))
         return number, powers
 
     def polynomial(self, polynomial: Polynomial, *, is_solved: bool = True) -> sympy.Expr:
@@ -173,8 +182,10 @@ class Algebra:
         atoms = {number: self._atom(number, is_solved) for number in generators(polynomial)}
         terms = []
         for powers, coefficient in polynomial.terms():
-            monomial = [atom ** int(powers[number]) for number, atom in atoms.items()]
-            terms.append(sympy.Mul(rational(coefficient), *monomial))
+            monomial = [rational(coefficient)]
+            for number, atom in atoms.items():
+                monomial.append(atom ** int(powers[number]))
+            terms.append(sympy.Mul(*monomial))
         return sympy.Add(*terms)
 
     def _atom(self, number: int, is_solved: bool) -> sympy.Expr:

@@ -51,7 +51,10 @@ def _tied_sides(givens: tuple[Statement, ...]) -> Iterator[tuple[Expression, Exp
 
 
 def _require_free_to_follow(network: Network, side: Expression, other: Expression) -> None:
-    """`p(train|rated,i) = t_i` is meant to free the split, but would tie t_i to an even one."""
+    """Refuse to tie a probability that all items share to something meant to vary by item.
+
+    `p(train|rated,i) = t_i` is meant to make the split uneven, but would make t_i a constant.
+    """
     if not isinstance(side, Probability):
         return
     variable = side.event[-1][0]
@@ -104,7 +107,9 @@ def _require_positive_names(givens: tuple[Statement, ...], others: tuple[Node, .
             excludes_zero.add(">=")
     for name, relation, bound in _lower_bounds(givens):
         if _is_negative(bound) or (bound == tree.ZERO and relation in excludes_zero):
-            value = "0" if bound == tree.ZERO and relation == ">=" else "negative"
+            value = "negative"
+            if bound == tree.ZERO and relation == ">=":
+                value = "0"
             raise name.place.mistake(
                 f"Names are positive, so {name.text} cannot be {value} as this allows. Write "
                 f"'{name.text} > 0', bound the probabilities themselves, or use a difference of "
@@ -135,16 +140,17 @@ def _is_negative(bound: Expression) -> bool:
 
 
 def _require_something_of_an_item(nodes: tuple[Node, ...]) -> None:
-    """`a = b` looks like a derivation's symbols, and `up/(up + down)` like a score."""
+    """Refuse a text whose words look as if they were about items, but are only new names.
+
+    The given `a = b` uses the letters of a derivation, and the ranker `up/(up + down)` is constant.
+    """
     for node in nodes:
         names = parts(node, tree.Name)
         if not names or parts(node, (tree.Chance, tree.Term)):
             continue
         if isinstance(node, Statement):
-            is_stray = any(is_model_symbol(each.name.removesuffix("_i")) for each in names)
-            for other in nodes:
-                if other is not node and (varies(other) or parts(other, tree.Average)):
-                    is_stray &= set(names).isdisjoint(parts(other, tree.Name))
+            has_symbols = any(is_model_symbol(each.name.removesuffix("_i")) for each in names)
+            is_stray = has_symbols and not _reaches_items(node, nodes)
         else:
             is_stray = not varies(node)
         if is_stray:
@@ -153,6 +159,16 @@ def _require_something_of_an_item(nodes: tuple[Node, ...]) -> None:
                 f"for all items unless it ends in '_i'. Use {', '.join(SCORES)} or a probability "
                 "such as p(rated|rel,i)."
             )
+
+
+def _reaches_items(statement: Statement, nodes: tuple[Node, ...]) -> bool:
+    """Does it share a name with another text that is about items?"""
+    names = set(parts(statement, tree.Name))
+    for other in nodes:
+        is_about_items = varies(other) or parts(other, tree.Average)
+        if other is not statement and is_about_items and names & set(parts(other, tree.Name)):
+            return True
+    return False
 
 
 def unequal_average(average: tree.Average) -> CrowdpopError:

@@ -1,4 +1,8 @@
-"""Which steps of a proof a reader needs to see. The others fold into the step that uses them."""
+"""Which steps of a proof a reader needs to see.
+
+A certificate has a step for each substitution and each cancelled factor. On paper those are part
+of the fact that they change, so each fact here remembers the one that it is a rewriting of.
+"""
 
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
@@ -35,6 +39,7 @@ class Outline:
             self.entries.append(Entry(fact, number, is_plain=fact.source.kind == "range"))
 
     def case(self, option: Sign) -> "Outline":
+        """The outline of the branch in which this option is assumed."""
         branch = Outline(self.question)
         fact = Fact((option,), self.entries[0].fact.source._replace(kind="case", items=()))
         branch.entries = [*self.entries, Entry(fact, len(self.entries))]
@@ -70,9 +75,12 @@ class Outline:
             for generator in generators(sign.polynomial):
                 labels.add(self.unknowns[generator].item)
         labels.discard(None)
-        return labels.pop() if len(labels) == 1 else None
+        if len(labels) != 1:
+            return None
+        return labels.pop()
 
     def take(self, steps: Sequence[Step]) -> None:
+        """Add an entry for each step, and note which equations the steps substitute."""
         substitutions: dict[int, list[Identity]] = {}
         for step in steps:
             if isinstance(step, Let):
@@ -85,6 +93,7 @@ class Outline:
             self._solve(equation, identities)
 
     def _entry(self, step: Step) -> Entry:
+        """A step that splits, cancels in or substitutes into one fact is a rewriting of it."""
         fact = consequence([entry.fact for entry in self.entries], step)
         uses = frozenset(n for n in cited(step) if not self.entries[n].is_plain)
         if not isinstance(step, Deduce):
@@ -99,13 +108,16 @@ class Outline:
                 is_plain &= all(map(self._is_given_or_range, cited(step)))
             return Entry(fact, len(self.entries), uses, is_plain, step)
         before = self.entries[subject]
-        earlier = before.uses if before.origin != subject else frozenset()
-        return Entry(fact, before.origin, (uses - {subject}) | earlier, is_plain, step)
+        uses -= {subject}
+        if before.origin != subject:
+            uses |= before.uses
+        return Entry(fact, before.origin, uses, is_plain, step)
 
     def _is_given_or_range(self, number: int) -> bool:
         return self.entries[number].step is None or self._is_range(self.sign(number))
 
     def _is_substitution(self, identity: Identity) -> bool:
+        """Is it one fact plus a multiple of an equation?"""
         if identity.times or len(identity.products) != 2 or len(identity.products[1].facts) != 1:
             return False
         options = self.entries[identity.products[1].facts[0]].fact.options
@@ -128,9 +140,10 @@ class Outline:
         return False
 
     def _solve(self, equation: int, identities: list[Identity]) -> None:
-        """The equation was solved for a generator that its substitutions left no trace of.
+        """Record which generator the equation was solved for: one that its substitutions removed.
 
-        Its solution divides by a slope, so it also uses the facts that keep the slope from 0.
+        The solution divides by that generator's coefficient, the slope. So it also uses the facts
+        which show that the slope is not 0.
         """
         polynomial = self.sign(equation).polynomial
         left: set[int] = set()
@@ -154,9 +167,11 @@ class Outline:
                 return
 
     def _reluctance(self, generator: int) -> tuple[bool, int]:
+        """It reads best to solve for an item's own unknown, and for the latest of those."""
         return self.unknowns[generator].item is None, -generator
 
     def _named(self, step: Let) -> Unknown:
+        """What a proof's new generator stands for: an item's probability, or else nothing known."""
         for label, item in self.question.items.items():
             for event, mass in item.masses.items():
                 unknown = Unknown(Probability(event), label)

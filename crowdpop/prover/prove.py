@@ -64,7 +64,8 @@ class Answer:
     @property
     def notes(self) -> list[str]:
         """What a reader should know before relying on the answer."""
-        found = [*question_hints([self.goal]), *idle_givens(self.assumption)]
+        found = list(question_hints([self.goal]))
+        found += idle_givens(self.assumption)
         if self.status == Status.PROVED:
             metrics = {}
             if len(parts(self.goal, Ranker)) > 1:  # with nothing to compare, a tie is no surprise

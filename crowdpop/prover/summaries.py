@@ -53,8 +53,11 @@ def reading_of(goal: Statement, decision: Decision) -> str:
 
 
 def failure_of(goal: Statement, example: Counterexample, assumption: Assumption) -> str:
+    """A counterexample in plain words: its size, and what fails in it."""
     count = sum(example.world.copies)
-    where = f"a catalogue of {count:,} items" if count > 1 else "a catalogue of one item"
+    where = "a catalogue of one item"
+    if count > 1:
+        where = f"a catalogue of {count:,} items"
     if assumption.statements:
         where += " that meets the givens"
     if example.is_dealt:
@@ -146,10 +149,12 @@ def standard_clause(statuses: Sequence[Status], setting: Setting) -> str:
 
 
 def ranker_clause(name: str, statuses: Mapping[str, Status]) -> str:
-    """From a ranker's status in each target."""
+    """A ranker's verdicts in plain words, from its status in each target."""
+    by_status: dict[Status, list[str]] = {}
+    for target, status in statuses.items():
+        by_status.setdefault(status, []).append(target)
     phrases = []
-    for status in dict.fromkeys(statuses.values()):
-        targets = [target for target in statuses if statuses[target] == status]
+    for status, targets in by_status.items():
         joint = " or " if status == Status.REFUTED else " and "
         phrases.append(_OPTIMALITY[status].format(f"{joint.join(targets)} precision"))
     return f"{name} is {listed(phrases)}"
