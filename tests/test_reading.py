@@ -383,7 +383,7 @@ def test_the_threshold_follows_from_the_scale_or_must_be_given(scale, threshold)
         ("a,x,5,10:30\nb,x,5,11:00\n", "line 1, field 4.*clear year"),
         ("a,x,5,2024-01-01 10:00 CST\n", "clear year and zone"),
         ('a,x,5,"09 1, 2016"\n', "day or the month"),
-        (BODY * 200 + "4,10\n", "line 801: 2 fields where 3"),
+        (BODY * 200 + "4,10\n", "line 801, field 3: the rating is missing"),
         (BODY * 200 + "é,10,3,5\n", "line 801: 4 fields where 3"),
         ("a,x,5,24-01-31\nb,x,5,24-02-01\n", "clear year"),
         ("a,x,5,13/01/2024\nb,x,5,01/13/2024\n", "day or the month"),
@@ -515,3 +515,11 @@ def test_the_public_data_sets(real_data):
     assert (read_propensities(coat / "propensities.ascii", log) == wanted).all()
     movies = read_ratings(real_data / "ml-latest-small" / "ratings.csv")
     assert (len(movies), movies.threshold, movies.known) == (100_836, 4, None)
+
+
+def test_a_row_far_down_may_lack_its_last_cell(tmp_path):
+    rows = [f"{user}\t7\t5\tfine" for user in range(300)]
+    path = tmp_path / "ratings.tsv"
+    path.write_text("\n".join(["user\titem\trating\treview", *rows, "300\t7\t1"]))
+    ratings = read_ratings(path)
+    assert len(ratings) == 301 and ratings.relevant.sum() == 300

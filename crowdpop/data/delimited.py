@@ -4,6 +4,7 @@ import csv
 import io
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import reduce
 from itertools import islice
@@ -88,9 +89,7 @@ def delimited_table(name: str, data: pa.Buffer) -> RawTable:
             "spaces or '::'."
         )
     text = replace(text, first_line=head[first][0])
-    if min(map(len, rows[first:])) < width:
-        text = _filled_up(text, width)
-    cells = _parse(text, width)
+    cells = _cells(text, width)
     # Spreadsheets leave empty columns around the data.
     used = []
     for place, column in enumerate(cells.columns):
@@ -114,6 +113,18 @@ def _with_plain_separator(name: str, data: pa.Buffer) -> _Text:
             squeezed.write(b" ".join(line.split()) + b"\n")
         data = arrow_copy(squeezed.getvalue())
     return _Text(name, data, separator)
+
+
+def _cells(text: _Text, width: int) -> pa.Table:
+    """Filling up short rows is slow, so it is done only once Arrow has met a row that misfits."""
+    with suppress(pa.ArrowInvalid):
+        return _parse(text, width)
+    text = _filled_up(text, width)
+    try:
+        return _parse(text, width)
+    except pa.ArrowInvalid:
+        text.refuse_bad_rows(width)
+        raise
 
 
 def _filled_up(text: _Text, width: int) -> _Text:
@@ -141,25 +152,21 @@ def _parse(text: _Text, width: int) -> pa.Table:
         padded_quote = rf'(?m)(^|[{text.separator}]) +"(?!")'.encode()
         body = arrow_copy(re.sub(padded_quote, rb'\1"', body.to_pybytes()))
     names = [str(place) for place in range(width)]
-    try:
-        cells = pyarrow.csv.read_csv(
-            body,
-            pyarrow.csv.ReadOptions(column_names=names, block_size=BLOCK_BYTES),
-            pyarrow.csv.ParseOptions(
-                delimiter=text.separator,
-                newlines_in_values=has_quotes,
-                invalid_row_handler=skip_if_blank,
-            ),
-            pyarrow.csv.ConvertOptions(
-                column_types=dict.fromkeys(names, pa.string()),
-                check_utf8=False,
-                null_values=["", " ", "  "],
-                strings_can_be_null=True,
-            ),
-        )
-    except pa.ArrowInvalid:
-        text.refuse_bad_rows(width)
-        raise
+    cells = pyarrow.csv.read_csv(
+        body,
+        pyarrow.csv.ReadOptions(column_names=names, block_size=BLOCK_BYTES),
+        pyarrow.csv.ParseOptions(
+            delimiter=text.separator,
+            newlines_in_values=has_quotes,
+            invalid_row_handler=skip_if_blank,
+        ),
+        pyarrow.csv.ConvertOptions(
+            column_types=dict.fromkeys(names, pa.string()),
+            check_utf8=False,
+            null_values=["", " ", "  "],
+            strings_can_be_null=True,
+        ),
+    )
     if has_quotes and _holds_line_break(cells):
         # A stray quote swallows the rows up to the next one.
         text.refuse_bad_rows(width, strict=True)
