@@ -199,7 +199,7 @@ def test_the_page(result, tmp_path):
 
 def test_published_values_and_figure_6_appear_for_cm100k():
     named = replace(CROWD, name="CM100k", simulated=False)
-    found = scenarios(named, scenarios="b", systems="knn,knn-normalized", repeats=1)
+    found = scenarios(named, scenarios="b", systems="random,knn,knn-normalized", repeats=1)
     page, figure = render(found), plot(found)
     assert figure.get_suptitle() == "Figure 6 on CM100k" and len(figure.axes) == 3
     assert f"| {FIGURE_6['b', 'knn', 'P@1', 'judged']:.4f} |" in page

@@ -21,7 +21,8 @@ SCENARIO_TITLES = {
 
 def document(result: Scenarios, predictions: Mapping[str, Block] = {}) -> Document:
     """`predictions` gives, by scenario, what the theory leads one to expect there."""
-    number = 6 if set(result.systems) <= set(KNN) else 5
+    compared = set(result.systems) - {"random"}
+    number = 6 if compared and compared <= set(KNN) else 5
     bars = partial(_bars, result, f"Figure {number}")
     spread = "How relevance, discovery and ratings are spread over the items."
     blocks: list[Block] = [
