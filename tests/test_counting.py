@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 
 from crowdpop import CrowdpopError
 from crowdpop.language.statements import read_given
+from crowdpop.model import numbers
 from crowdpop.model.numbers import tidy
 from crowdpop.model.world import vocabulary_of
 from crowdpop.prover.prove import pose
@@ -150,3 +151,9 @@ def test_deals_with_copies_are_weighted_by_their_ways():
 def test_statements(text, copies, expected):
     world = World(RHO, (item("0.1", "0.5", "0.5"), item("0.9", "0.25", "0.25")), copies=copies)
     assert meets(Dataset.of(world), read_given(text, vocabulary_of(world.network))) is expected
+
+
+def test_a_long_sum_of_roots_is_told_to_be_zero():
+    root = numbers.power(2, Fraction(1, 2))
+    assert numbers.sign(sum([root] * 3000) - 3000 * root) == 0
+    assert numbers.sign(sum([root] * 3000) - 2999 * root) == 1

@@ -6,7 +6,7 @@ shown by algebra on the roots, logarithms and exponentials that it is made of.
 
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cache, cmp_to_key
+from functools import cmp_to_key
 from typing import Any
 
 from flint import arb, ctx, fmpq, fmpq_mpoly_ctx, fmpq_poly
@@ -18,6 +18,7 @@ _BITS = 400
 _LARGEST_EXPONENT = 1000
 _MOST_TERMS = 2000
 _LONGEST_SPELLING = 200
+_ARITHMETIC = ("+", "-", "*", "/", "^")
 _NEUTRAL = {"+": 0, "-": 0, "*": 1, "/": 1}
 
 
@@ -188,20 +189,25 @@ def _is_zero(value: Irrational) -> bool:
 
     An atom is a root, a logarithm, an exponential or a polynomial's zero.
     """
+    numbers = _innermost_first(value)
     atoms: list[Irrational] = []
-    places: dict[Irrational, int | None] = {}
-    _collect(value, atoms, places)
+    places = {}
+    for number in numbers:
+        if number.operation not in _ARITHMETIC:
+            places[number] = _place_among(atoms, number)
     ring = fmpq_mpoly_ctx.get(("a", len(atoms)), "lex")
+    ratios: dict[Irrational, tuple[Any, Any]] = {}
 
-    @cache
     def ratio(number: Value) -> tuple[Any, Any]:
-        if not isinstance(number, Irrational):
-            return ring.constant(number), ring.constant(1)
-        place = places[number]
-        if place is not None:
-            return ring.gen(place), ring.constant(1)
-        return _operated(number, ratio)
+        if isinstance(number, Irrational):
+            return ratios[number]
+        return ring.constant(number), ring.constant(1)
 
+    for number in numbers:
+        if number in places:
+            ratios[number] = ring.gen(places[number]), ring.constant(1)
+        else:
+            ratios[number] = _operated(number, ratio)
     remainder = ratio(value)[0]
     for place, atom in reversed(list(enumerate(atoms))):
         generator = ring.gen(place)
@@ -218,21 +224,30 @@ def _is_zero(value: Irrational) -> bool:
     return bool(remainder.is_zero())
 
 
-def _collect(number: Value, atoms: list[Irrational], places: dict[Irrational, int | None]) -> None:
-    """List the distinct atoms, each after those within it, and record each one's place."""
-    if not isinstance(number, Irrational) or number in places:
-        return
-    for operand in number.operands:
-        _collect(operand, atoms, places)
-    places[number] = None
-    if number.operation in OPERATORS or number.operation == "^":
-        return
+def _innermost_first(value: Irrational) -> list[Irrational]:
+    """The numbers that it is made of by arithmetic and roots. A long sum is too deep to recurse."""
+    finished: dict[Irrational, None] = {}
+    pending = [value]
+    while pending:
+        number, waiting = pending[-1], []
+        if number.operation in _ARITHMETIC or number.operation == "root":
+            for operand in number.operands:
+                if isinstance(operand, Irrational) and operand not in finished:
+                    waiting.append(operand)
+        if waiting:
+            pending += reversed(waiting)
+        else:
+            finished[pending.pop()] = None
+    return list(finished)
+
+
+def _place_among(atoms: list[Irrational], number: Irrational) -> int:
+    """The place of the atom that equals the number, which is added if there is none."""
     for place, atom in enumerate(atoms):
         if _is_same_atom(atom, number):
-            places[number] = place
-            return
-    places[number] = len(atoms)
+            return place
     atoms.append(number)
+    return len(atoms) - 1
 
 
 def _is_same_atom(first: Irrational, second: Irrational) -> bool:
