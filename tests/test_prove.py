@@ -273,3 +273,17 @@ def test_a_dealt_counterexample_shows_means_and_no_single_order():
     page = render(prove("true(pop) >= true(best)", [RI, DEALT]), "text")
     assert "mean over all ways to deal these values" in page
     assert "shows x" not in page
+
+
+@pytest.mark.parametrize(
+    ("goal", "is_sure"),
+    [
+        ("(c - 2)*(c - 5)*true(pop) >= 0", False),
+        ("true(pop) >= c*true(pop)/2", True),
+        ("true(pop)*(2 - c) >= 0", True),
+    ],
+)
+def test_a_value_is_called_the_largest_only_if_no_larger_one_can_hold(goal, is_sure):
+    answer = prove(goal, maximize="c")
+    assert answer.bound.proved == 2
+    assert ("unless the goal holds again" not in answer.sentence) == is_sure

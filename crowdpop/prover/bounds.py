@@ -13,9 +13,10 @@ from crowdpop.language.tree import (
     Constant,
     Node,
     Number,
+    Operation,
     Spacing,
     Statement,
-    Term,
+    compares_rankings,
     parts,
     rewritten,
 )
@@ -43,6 +44,7 @@ class Bound:
     proof: Decision | None
     refutation: Decision | None
     is_exact: bool = False  # the goal fails at every value between the two
+    is_interval: bool = False  # it cannot hold again beyond the refuted value
 
     def to_dict(self) -> dict[str, Any]:
         return {
@@ -64,7 +66,28 @@ def sharpest(assumption: Assumption, goal: Statement, name: str, *, is_maximum: 
     proof = None if proved is None else trials.certified(proved)
     refuted, refutation = trials.nearest_refutation(proved, is_maximum=is_maximum)
     is_exact = proved is not None and refuted is not None and trials.is_exact(proved, refuted)
-    return Bound(name, is_maximum, proved, refuted, proof, refutation, is_exact)
+    is_interval = _holds_on_an_interval(assumption, goal, Constant(name))
+    return Bound(name, is_maximum, proved, refuted, proof, refutation, is_exact, is_interval)
+
+
+def _holds_on_an_interval(assumption: Assumption, goal: Statement, constant: Constant) -> bool:
+    """Where the constant is in no given and the goal is linear in it, it holds on one interval."""
+    if constant in parts(assumption.statements, Constant):
+        return False
+    if not isinstance(goal, Comparison) or "!=" in goal.relations:
+        return False
+    return all(_is_linear(side, constant) for side in goal.sides)
+
+
+def _is_linear(node: Node, constant: Constant) -> bool:
+    if node == constant or constant not in parts(node, Constant):
+        return True
+    if not isinstance(node, Operation):
+        return False
+    if node.operator not in "+-" and constant in parts(node.right, Constant):
+        is_factor = node.operator == "*" and constant not in parts(node.left, Constant)
+        return is_factor and _is_linear(node.right, constant)
+    return _is_linear(node.left, constant) and _is_linear(node.right, constant)
 
 
 class _Trials:
@@ -116,7 +139,7 @@ class _Trials:
         setting, goal = self.assumption.setting, self.goal
         if setting.is_dealt or setting.network.traits or parts(setting.statements, Spacing):
             return False
-        if not isinstance(goal, Comparison) or not parts(goal, Term):
+        if not compares_rankings(goal):
             return False
         if proved.denominator > _SIMPLE_DENOMINATOR:
             return False
@@ -149,7 +172,9 @@ def bracket(holds: Callable[[Fraction], bool], *, is_maximum: bool) -> Fraction 
     bad = good
     while holds(bad):
         good = bad
-        bad = min(max(4 * good, Fraction(1)), LARGEST) if is_maximum else Fraction(0)
+        bad = Fraction(0)
+        if is_maximum:
+            bad = min(max(4 * good, Fraction(1)), LARGEST)
         if bad == good:  # the end of the range
             return good
     while (trial := _next_trial(good, bad)) is not None:

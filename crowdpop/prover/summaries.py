@@ -111,12 +111,14 @@ def bound_sentence(bound: Bound, reading: str) -> str:
         return f"{proved} The search ends there, with no {side} {name}. Did you mean --{other}?"
     if bound.refuted is None:
         return f"{proved} No {side} {name} was refuted, so this may not be the {extreme}."
+    unless = "" if bound.is_interval else ", unless the goal holds again further on"
     if bound.is_exact:
-        return f"{proved} That is exactly the {extreme} such {name}."
+        return f"{proved} That is exactly the {extreme} such {name}{unless}."
     fails = f"It fails at {name} = {_with_decimals(bound.refuted)}"
     if abs(bound.refuted - bound.proved) > WIDTH:
         return f"{proved} {fails}, and the values between could not be decided."
-    return f"{proved} {fails}, so that is the {extreme} such {name} to within {float(WIDTH)}."
+    sharp = f"the {extreme} such {name} to within {float(WIDTH)}"
+    return f"{proved} {fails}, so that is {sharp}{unless}."
 
 
 def _with_decimals(value: Fraction) -> str:
