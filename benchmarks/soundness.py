@@ -70,8 +70,8 @@ class Case:
         self.vocabulary = vocabulary_of(self.network)
         self.is_dealt = not self.network["rel"].parents and not self.network.traits
         self.is_dealt &= self.network["rel"].by_item and random.random() < 0.25
-        self.world, pins = self._world()
-        self.given = [*diagram, *pins, *[DEALT] * self.is_dealt, *self._givens()]
+        self.world, certainties = self._world()
+        self.given = [*diagram, *certainties, *[DEALT] * self.is_dealt, *self._givens()]
         self.metrics = {"mine": self._expression()}
         self.vocabulary.metrics.update(self.metrics)
         self.goal = self._statement() if random.random() < 0.2 else self._goal()
@@ -80,7 +80,7 @@ class Case:
         """Parameters are often alike, in items or in parents, so that independences hold."""
         random, size = self.random, self.random.choice([1, 2, 2, 3, 3])
         items = [{"e_i": random.choice(CHANCES) * 2} for _ in range(size)]
-        columns, pins = {}, []
+        columns, certainties = {}, []
         for parameter in self.network.parameters:
             variable = parameter.variable
             column = random.choices(CHANCES, k=size)
@@ -92,14 +92,16 @@ class Case:
                 column = [Fraction(random.randint(0, 1))] * size
             if column[0] in (0, 1):
                 name = "rho" if parameter.name == "rho" else parameter.probability
-                pins.append(f"{name} = {column[0]}")
+                certainties.append(f"{name} = {column[0]}")
             columns.setdefault(variable.name, column)
             for values, value in zip(items, column, strict=True):
                 values[parameter.name] = value
         copies = random.choices([1, 1, 2] if self.is_dealt else [1, 1, 2, 30], k=size)
         built = tuple(Item.of(self.network, values) for values in items)
         constants = {"k": random.choice([*CHANCES, Fraction(2)])}
-        return World(items[0].get("rho"), built, constants, self.network, tuple(copies)), pins
+        return World(
+            items[0].get("rho"), built, constants, self.network, tuple(copies)
+        ), certainties
 
     def _givens(self):
         worlds = [deal for deal, _ in deals(self.world)] if self.is_dealt else [self.world]

@@ -69,7 +69,7 @@ SETS: dict[str, tuple[str, dict[str, str]]] = {
         "p(seen|rel,i) = c*p(rel|i); p(seen|~rel,i) = d*p(rel|i); rated _||_ i | seen, rel",
         {},
     ),
-    # Pins
+    # Probabilities of 0 or 1
     "implicit feedback": ("p(rated|~rel,i) = 0", {}),
     "everything seen is rated": ("p(rated|seen) = 1; seen _||_ rel | i", {}),
     "measured rates": (

@@ -29,7 +29,7 @@ KINDS = {
     "no-constant": ("true(pop) >= (1-rho)*m + true(pop)/2", ["rho = 1"]),
     "strict": ("true(pop) > observed(pop)", []),
     "trend": ("true(pop) >= true(any)", [RI, "p(rated|i) increases with p(rel|i)"]),
-    "pin": ("true(avg) >= true(random)", ["p(rated|seen) = 1", "seen ⊥ rel | i"]),
+    "certainty": ("true(avg) >= true(random)", ["p(rated|seen) = 1", "seen ⊥ rel | i"]),
     "average": ("true(pop) >= true(any)", ["p(rated|rel) > p(rated|~rel)", "item-independent"]),
     "quantity": ("true(1/w_i) <= true(w_i)", ["item-independent", "p(rel|i) = w_i^2"]),
     "independence": ("rated ⊥ i | rel", ["seen ⊥ i | rel", "rated ⊥ i | seen, rel"]),
@@ -134,7 +134,7 @@ def test_an_admitted_lemma_is_noticed(project):
 @pytest.mark.parametrize(
     ("kind", "example"),
     [
-        ("pin", "(4/5) 1 (Build_item (1/2) (1/3) (1/3) 1 1)"),
+        ("certainty", "(4/5) 1 (Build_item (1/2) (1/3) (1/3) 1 1)"),
         ("personal", "(1/4) (4/5) (Build_item (1/2) (1/3) (1/5))"),
         ("average", "(4/5) (1/2) (1/3) (Build_item (1/5) (1/2) (1/3))"),
     ],

@@ -251,7 +251,12 @@ def theorem(text, given, *, rel=HALF, rule=TOP, **proposed):
 @pytest.mark.parametrize(
     ("about", "text", "given", "options"),
     [
-        ("pin a probability", "p(rel|i) = 1", [], {"pins": ((RELEVANCE, 1),), "rel": 1}),
+        (
+            "make a probability 0 or 1",
+            "p(rel|i) = 1",
+            [],
+            {"certainties": ((RELEVANCE, 1),), "rel": 1},
+        ),
         ("item's own value", "p(rel|i) = p(rel)", [], {"averages": (MEAN_RELEVANCE,)}),
         ("has a value", "(f - 1/2)/(f - 1/2) = 1", [], {}),
         ("has a value", "sqrt(f - 1/2) >= 0", [], {}),

@@ -21,7 +21,7 @@ def meaning(*statements):
     """(what is solved, what is shared), as text."""
     assumption = assume(*statements)
     algebra = Algebra(assumption, [])
-    solved = {parameter.symbol: str(end) for parameter, end in assumption.setting.pins}
+    solved = {parameter.symbol: str(end) for parameter, end in assumption.setting.certainties}
     solved |= {str(each.left): str(each.right) for each in algebra.solutions()}
     eliminated = {solution.generator for solution in algebra.work.solutions}
     shared = {

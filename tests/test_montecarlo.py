@@ -133,11 +133,11 @@ def test_a_second_split_does_not_decide_the_winner():
 @pytest.mark.parametrize("name", [*SETS, *HARDER])
 def test_every_world_meets_its_statements(name):
     sample = Sample(*(SETS | HARDER)[name])
-    pins = dict(sample.assumption.setting.pins)
+    certainties = dict(sample.assumption.setting.certainties)
     for parameter, values in sample.values.items():
         highest = np.inf if isinstance(parameter, Constant | Quantity) else 1
         is_inside = (values > 0) & (values < highest)
-        assert (values == pins[parameter] if parameter in pins else is_inside).all()
+        assert (values == certainties[parameter] if parameter in certainties else is_inside).all()
     x, y = sample.floats(lambda v: v[:, :, None]), sample.floats(lambda v: v[:, None, :])
     for statement in sample.assumption.setting.statements:
         for condition in item_conditions(statement, sample.floats()):

@@ -107,14 +107,13 @@ class Definitions:
                 pairs = "every_dealt_pair mix C pair_givens"
         return f"forall C : catalogue item,\n{items} ->\n{pairs} ->"
 
-    def recall(self, label: str, term: str, *, with_pins: bool = True) -> list[str]:
-        """Steps that name an item's givens, and bring in the probabilities that those pin."""
+    def recall(self, label: str, term: str, *, with_certainties: bool = True) -> list[str]:
+        """Steps that name an item's givens, and bring in the probabilities that are 0 or 1."""
         lines = [f"assert (Given_{label} : item_givens {term}) by meets."]
-        if with_pins:
-            for parameter, _ in self.setting.pins:
-                lines.append(
-                    f"pose proof (pinned_{self.names.unknown(parameter)} _ Given_{label})."
-                )
+        if with_certainties:
+            for parameter, _ in self.setting.certainties:
+                lemma = f"certainty_{self.names.unknown(parameter)}"
+                lines.append(f"pose proof ({lemma} _ Given_{label}).")
         return lines
 
     def source(self) -> str:
@@ -154,7 +153,7 @@ class Definitions:
                 meaning, in_range = name.name, f"0 < {value}"
             elif isinstance(name, Average):
                 meaning, in_range = str(name), f"0 <= {value} <= 1"
-            elif name in dict(self.setting.pins):
+            elif name in dict(self.setting.certainties):
                 meaning, in_range = str(name.probability), f"0 <= {value} <= 1"
             else:
                 meaning, in_range = str(name.probability), f"0 < {value} < 1"

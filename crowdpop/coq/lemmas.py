@@ -22,12 +22,12 @@ class Lemmas:
         return self._names[statement]
 
     def add_premises(self, theorem: Theorem) -> None:
-        """What every question takes for granted: the pins, and that no divisor is zero."""
+        """What every question takes for granted: the certainties, and that no divisor is zero."""
         setting, item = theorem.setting, self.definitions.item("x")
-        about_pins = theorem.premises[len(setting.averages) :]  # the kernel asks those first
-        for (parameter, end), closed in zip(setting.pins, about_pins, strict=False):
-            name = f"pinned_{self.definitions.names.unknown(parameter)}"
-            self.add_about_item(f"pinned ({item.named(parameter)}) {end}", closed, name)
+        about_certainties = theorem.premises[len(setting.averages) :]  # the kernel asks those first
+        for (parameter, end), closed in zip(setting.certainties, about_certainties, strict=False):
+            name = f"certainty_{self.definitions.names.unknown(parameter)}"
+            self.add_about_item(f"is_exactly ({item.named(parameter)}) {end}", closed, name)
         self.add_definedness(theorem.definedness)
 
     def add_definedness(self, questions: Iterable[Closed]) -> None:

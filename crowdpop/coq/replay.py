@@ -64,7 +64,9 @@ class Replay:
         self._derived: dict[int, str] = {}
         recalled = []
         for label, item in self.question.items.items():
-            recalled += definitions.recall(label, terms[label], with_pins=bool(item.pins))
+            recalled += definitions.recall(
+                label, terms[label], with_certainties=bool(item.certainties)
+            )
         steps = self._proof(list(self.question.facts), closed.proof)
         self.proof = stacked(recalled, "deny Denied.", self._derived.values(), steps)
 

@@ -11,13 +11,14 @@ from crowdpop.model.network import Network, Parameter
 class Setting:
     """A catalogue belongs to it if it meets the statements and its parameters lie in range.
 
-    The range is strictly between 0 and 1, except for the `pins`. The search proposes `pins` and
-    `averages`, and the kernel proves that the statements force them.
+    The range is strictly between 0 and 1, except for the `certainties`: the parameters that are 0
+    or 1. The search proposes those and the `averages`, and the kernel proves that the statements
+    force them.
     """
 
     network: Network
     statements: tuple[Statement, ...]
-    pins: tuple[tuple[Parameter, int], ...] = ()  # each is 0 or 1
+    certainties: tuple[tuple[Parameter, int], ...] = ()
     averages: tuple[Average, ...] = ()  # equal to every item's own value, given the earlier ones
 
     @cached_property
@@ -31,5 +32,5 @@ class Setting:
 
     def can_occur(self, event: Event) -> bool:
         """A chance that is positive for one choice of the free parameters is so for all."""
-        pins = dict(self.pins)
-        return bool(self.network.mass(event, lambda parameter: pins.get(parameter, 0.5)) > 0)
+        certainties = dict(self.certainties)
+        return bool(self.network.mass(event, lambda each: certainties.get(each, 0.5)) > 0)

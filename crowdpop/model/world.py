@@ -138,9 +138,9 @@ class World:
         """Check the ranges and the statements exactly, from their definitions."""
         if self.network != setting.network or min(self.copies) < 1:
             return False
-        pins = dict(setting.pins)
+        certainties = dict(setting.certainties)
         for parameter in self.network.parameters:
-            if not self._is_in_range(parameter, pins.get(parameter)):
+            if not self._is_in_range(parameter, certainties.get(parameter)):
                 return False
         positive = list(self.constants.values())
         for item in self.items:
@@ -151,14 +151,15 @@ class World:
             return False
         return all(map(self.meets, setting.statements))
 
-    def _is_in_range(self, parameter: Parameter, pin: int | None) -> bool:
+    def _is_in_range(self, parameter: Parameter, end: int | None) -> bool:
+        """`end` is 0 or 1 for one of the setting's certainties."""
         values = [item.named(parameter) for item in self.valuations]
         for value in values:
             if not parameter.variable.by_item and sign(value - values[0]) != 0:
                 return False
-            if pin is None and (sign(value) <= 0 or sign(1 - value) <= 0):
+            if end is None and (sign(value) <= 0 or sign(1 - value) <= 0):
                 return False
-            if pin is not None and sign(value - pin) != 0:
+            if end is not None and sign(value - end) != 0:
                 return False
         return True
 

@@ -15,8 +15,9 @@ from crowdpop.prover.formulas import Algebra
 _MODEL = (
     "Pick a user at random. They like an item or not (`rel`) and rate it or not (`rated`), and a "
     "rating goes to `train` or to `test`. Items are independent of one another. Each probability "
-    "lies strictly between 0 and 1 unless a given pins it, and every other constant is positive. A "
-    "goal may add `seen`, or declare its own variables and groups of users by a diagram."
+    "lies strictly between 0 and 1 unless a given sets it to 0 or 1, and every other constant is "
+    "positive. A goal may add `seen`, or declare its own variables and groups of users by a "
+    "diagram."
 )
 _TERMS = (
     "A ranker shows a user the first item of its order R that is not in their training data. A "

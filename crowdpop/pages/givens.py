@@ -25,13 +25,14 @@ def given_lines(assumption: Assumption) -> list[Text]:
 
 
 def implied_lines(assumption: Assumption) -> list[Text]:
-    """What the givens pin to 0 or 1, and what rankers and metrics mean where users differ."""
+    """What the givens set to 0 or 1, and what rankers and metrics mean where users differ."""
     lines: list[Text] = []
-    pins: list[Text] = []
-    for parameter, end in assumption.setting.pins:
-        pins.append([parameter_name(parameter), f" = {end}"])
-    if pins:
-        lines.append(["That pins ", joined(", ", pins), "; the rest lie strictly between 0 and 1."])
+    certainties: list[Text] = []
+    for parameter, end in assumption.setting.certainties:
+        certainties.append([parameter_name(parameter), f" = {end}"])
+    if certainties:
+        values = joined(", ", certainties)
+        lines.append(["That sets ", values, "; the rest lie strictly between 0 and 1."])
     if assumption.network.traits:
         group = assumption.network.groups[0]
         personal = set()

@@ -58,7 +58,7 @@ def sure_share(assumption: Assumption, optimal: Comparison) -> str | None:
 
 def _formulas(assumption: Assumption) -> Iterator[str]:
     """The shares to try where no number will do."""
-    if RHO in assumption.network.parameters and RHO not in dict(assumption.setting.pins):
+    if RHO in assumption.network.parameters and RHO not in dict(assumption.setting.certainties):
         yield "1 - rho"
     for constant in parts(assumption.statements, tree.Constant):
         yield from (constant.name, f"1/{constant.name}")

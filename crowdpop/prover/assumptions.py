@@ -20,7 +20,7 @@ from crowdpop.prover.kernel.certificates import Proof
 from crowdpop.prover.kernel.rules import with_givens
 from crowdpop.prover.kernel.theorems import Kernel, Open, average_question, item_expressions
 from crowdpop.prover.search.attempts import Attempt
-from crowdpop.prover.search.certainties import pins_of
+from crowdpop.prover.search.certainties import certainties_of
 from crowdpop.prover.search.clock import TIME_LIMIT, Clock, OutOfTime
 from crowdpop.prover.search.refutation import Catalogues
 from crowdpop.prover.search.search import Found, Search
@@ -116,14 +116,14 @@ def _placed(assumption: Assumption) -> Assumption:
     givens = tuple(each for each in assumption.statements if not isinstance(each, Diagram))
     setting = Setting(network, givens)
     try:
-        pins = pins_of(network, givens, others, search.clock)
-        setting = replace(setting, pins=tuple(pins.items()))
+        certainties = certainties_of(network, givens, others, search.clock)
+        setting = replace(setting, certainties=tuple(certainties.items()))
         setting = _with_averages(setting, others, search)
     except OutOfTime:
         return replace(assumption, kernel=Kernel(setting), witness=None)
 
     # Goals with one setting share a kernel, which then checks the setting's premises once.
-    key = (network, givens, assumption.texts, setting.pins, setting.averages)
+    key = (network, givens, assumption.texts, setting.certainties, setting.averages)
     if twin := assumption.known.get(key):
         return replace(assumption, kernel=twin.kernel, witness=twin.witness)
     placed = replace(assumption, kernel=Kernel(setting), witness=_witness(setting, search))

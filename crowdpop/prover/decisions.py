@@ -4,7 +4,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from enum import StrEnum
 
-from crowdpop.language.tree import Comparison, Expression, Statement, Term, parts
+from crowdpop.language.tree import Expression, Statement, compares_rankings
 from crowdpop.model.counterexamples import Counterexample
 from crowdpop.prover import misreadings
 from crowdpop.prover.assumptions import Assumption
@@ -42,12 +42,12 @@ class Decision:
 
     @property
     def status(self) -> Status:
-        if self.theorem is not None:
-            is_this = (
-                self.theorem.goal == self.goal and self.theorem.setting is self.assumption.setting
-            )
-            return Status.PROVED if is_this else Status.UNKNOWN
-        return Status.UNKNOWN if self.counterexample is None else Status.REFUTED
+        theorem = self.theorem
+        if theorem and theorem.goal == self.goal and theorem.setting is self.assumption.setting:
+            return Status.PROVED
+        if theorem is None and self.counterexample is not None:
+            return Status.REFUTED
+        return Status.UNKNOWN
 
     @property
     def is_certified(self) -> bool:
@@ -109,7 +109,7 @@ def sampled(
     assumption: Assumption, goal: Statement, sizes: tuple[int, ...], *, is_thorough: bool = False
 ) -> Counterexample | None:
     """A counterexample among small random catalogues of these sizes, for a goal with terms."""
-    if not isinstance(goal, Comparison) or not parts(goal, Term):
+    if not compares_rankings(goal):
         return None
     for size in sizes:
         if example := assumption.catalogues.against(goal, size, is_thorough=is_thorough):
@@ -123,7 +123,7 @@ def _counterexample(
     """From the points at which the kernel's questions failed, or else from a longer sampling."""
     setting, search = assumption.setting, assumption.search
     gaps = []
-    if isinstance(goal, Comparison) and parts(goal, Term):
+    if compares_rankings(goal):
         gaps = list(gaps_of(goal))
     about_the_goal = [goal] + [gap.expression for gap in gaps]
     if setting.network.traits:
@@ -136,7 +136,8 @@ def _counterexample(
                 attempt.found.append(answer)
     # The last rule that was tried knows most, so its points come first.
     for found in attempt.found[::-1]:
-        is_relevant = found.space.work.question.facts[-1].source.node in about_the_goal
-        if is_relevant and (example := from_point(setting, goal, found, search)):
-            return example
+        if found.space.work.question.facts[-1].source.node in about_the_goal:
+            example = from_point(setting, goal, found, search)
+            if example is not None:
+                return example
     return sampled(assumption, goal, (1, 2, 3), is_thorough=True)

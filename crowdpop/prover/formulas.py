@@ -86,7 +86,7 @@ class Algebra:
         return quotient
 
     def meaning(self, statement: Statement) -> list[Relation]:
-        """What a statement says of the parameters, beyond what the pins already do."""
+        """What a statement says of the parameters, other than that some are 0 or 1."""
         relations = []
         shared = list(shared_probabilities(statement))
         item = self.items[0]

@@ -200,7 +200,7 @@ def undefined(node: Node, world: World) -> CrowdpopError:
     if node.event:
         name = SCORE_NAMES.get(node, str(node))
         problem = f"A denominator of {name} is 0, since {spelt(node.given)} cannot occur"
-    advice = "Pin fewer probabilities to 0 or 1, or condition on something else."
+    advice = "Set fewer probabilities to 0 or 1, or condition on something else."
     return node.place.mistake(f"{problem} in {world}. {advice}")
 
 
@@ -210,8 +210,8 @@ def contradiction(conflict: Sequence[Statement]) -> CrowdpopError:
     listed = "".join(f"  {statement.text}\n" for statement in conflict)
     advice = (
         "Drop or weaken one. Constants are positive, no divisor may be 0, every condition must be "
-        "able to occur, and every probability lies strictly between 0 and 1 unless it is pinned, "
-        "as in 'p(rated|seen) = 1'."
+        "able to occur, and every probability lies strictly between 0 and 1 unless it is set to "
+        "one of them, as in 'p(rated|seen) = 1'."
     )
     explanation = " ".join([*question_hints(conflict), advice])
     return CrowdpopError(f"Contradiction: nothing satisfies {subject}:\n{listed}{explanation}")

@@ -129,13 +129,13 @@ Ltac as_ratio :=
   end.
 
 (** A probability that the givens fix at 0 or 1. *)
-Definition pinned (probability value : R) : Prop := probability = value.
+Definition is_exactly (probability value : R) : Prop := probability = value.
 
 (** Write every probability out as the sum over outcomes that it is. *)
 Ltac write_out :=
-  repeat match goal with Pin : pinned _ _ |- _ => revert Pin end;
+  repeat match goal with Certainty : is_exactly _ _ |- _ => revert Certainty end;
   cbv - [Rplus Rminus Rmult Ropp Rdiv Rinv pow sqrt IZR R item_at];
-  repeat (let Pin := fresh in intros Pin; rewrite ?Pin).
+  repeat (let Certainty := fresh in intros Certainty; rewrite ?Certainty).
 
 Ltac by_outcomes := write_out; same_polynomial.
 
@@ -211,7 +211,7 @@ Ltac either P :=
 
 (** Assume, as [Denied], that the goal fails. *)
 Ltac deny Denied :=
-  cbv beta; unfold pinned;
+  cbv beta; unfold is_exactly;
   let Cases := lazymatch goal with |- ?P => either P end in
   let Holds := fresh in
   pose proof Cases as [Holds|Denied]; [exact Holds|exfalso].

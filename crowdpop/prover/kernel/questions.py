@@ -82,7 +82,7 @@ class Question:
 
 
 class Builder:
-    """Collects facts. With `is_closed`, pinned parameters are unknowns from 0 to 1 inclusive."""
+    """Collects facts. With `is_closed`, the setting's certainties are unknowns from 0 to 1."""
 
     def __init__(
         self, setting: Setting, items: int, about: object = (), *, is_closed: bool = False
@@ -180,8 +180,8 @@ class Builder:
         """Add a new unknown's range: a name is positive, and a probability is also below 1."""
         if isinstance(unknown.meaning, Application):
             return
-        is_pinned = unknown.meaning in dict(self.setting.pins)
-        relation = ">=" if is_pinned or isinstance(unknown.meaning, Average) else ">"
+        is_certain = unknown.meaning in dict(self.setting.certainties)
+        relation = ">=" if is_certain or isinstance(unknown.meaning, Average) else ">"
         source = Source("range", items=(unknown.item,) if unknown.item else ())
         generator = self._generators[unknown]
         self.facts.append(Fact((Sign(generator, relation),), source))
@@ -197,7 +197,7 @@ class Symbolic(Valuation):
         self.builder = builder
         self.label = label
         self.borrowed = borrowed
-        self.pins = {} if builder.is_closed else dict(builder.setting.pins)
+        self.certainties = {} if builder.is_closed else dict(builder.setting.certainties)
         self.zero = builder.number(0)
         self._names: dict[Named, Ratio] = {}  # those that the question has used
         self.masses: dict[Event, Ratio] = {}
@@ -205,15 +205,15 @@ class Symbolic(Valuation):
 
     def named(self, name: Named) -> Ratio:
         if name not in self._names:
-            if isinstance(name, Parameter) and name in self.pins:
-                self._names[name] = self.builder.number(self.pins[name])
+            if isinstance(name, Parameter) and name in self.certainties:
+                self._names[name] = self.builder.number(self.certainties[name])
             else:
                 self._names[name] = self.builder.unknown(self._unknown(name))
         return self._names[name]
 
     def peek(self, name: Named) -> Polynomial:
         """The same without adding an unknown: a name that the question never uses is 1."""
-        if name in self.pins or self._unknown(name) in self.builder.unknowns:
+        if name in self.certainties or self._unknown(name) in self.builder.unknowns:
             return self.named(name).numerator
         return self.builder.number(1).numerator
 

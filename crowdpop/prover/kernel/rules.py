@@ -6,7 +6,7 @@ best item of S, so a term is the mean over S of the metric at that item.
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
-from itertools import permutations, product
+from itertools import permutations
 from typing import NamedTuple, TypeAlias
 
 from crowdpop.language.tree import (
@@ -27,9 +27,12 @@ from crowdpop.model.meaning import (
     TRAINING,
     Condition,
     Named,
+    Order,
+    gaps_between,
     item_conditions,
+    order_of,
+    orders_in,
     pair_clauses,
-    score_for,
     within,
 )
 from crowdpop.model.setting import Setting
@@ -104,7 +107,6 @@ class Bridge:
 
 
 Rule: TypeAlias = TopItems | Exchange | Bridge
-_Order: TypeAlias = tuple[Ranker, Expression | None]  # with its score in some group of users
 
 
 def _without_zeros(whole: Expression, part: Expression) -> Expression:
@@ -128,10 +130,8 @@ def gaps_of(goal: Comparison) -> Iterator[Gap]:
     for left, relation, right in goal.links():
         if relation not in ("=", "<", "<=", ">", ">="):
             raise Invalid
-        if relation in ("=", ">", ">="):
-            yield Gap(Operation("-", left, right), is_strict=relation == ">")
-        if relation in ("=", "<", "<="):
-            yield Gap(Operation("-", right, left), is_strict=relation == "<")
+        for difference in gaps_between(left, relation, right):
+            yield Gap(difference, is_strict=relation in ("<", ">"))
 
 
 def statement_questions(setting: Setting, goal: Statement) -> Iterator[Question]:
@@ -169,7 +169,7 @@ def top_item_questions(
     setting: Setting, gap: Gap, groups: list[Event], borrowed: Mapping[Named, str]
 ) -> Iterator[Question]:
     """The gap holds at one item for each order, where each order prefers its own to the others."""
-    orders = _orders(gap, groups)
+    orders = orders_in(gap.expression, groups)
     builder = Builder(setting, len(orders), gap.expression)
     items = [builder.item(label, borrowed) for label in LABELS[: len(orders)]]
     tops = dict(zip(orders, items, strict=True))
@@ -199,22 +199,14 @@ def top_item_questions(
         yield from _strictness_questions(setting, gap, groups)
 
 
-def _orders(gap: Gap, groups: list[Event]) -> list[_Order]:
-    """A personalised ranker has an order for each of its scores."""
-    orders = []
-    for ranker, group in product(gap.rankers, groups):
-        orders.append((ranker, score_for(ranker, group)))
-    return list(dict.fromkeys(orders))
-
-
-def _gap_at(tops: Mapping[_Order, Symbolic], gap: Gap, groups: list[Event]) -> Ratio:
+def _gap_at(tops: Mapping[Order, Symbolic], gap: Gap, groups: list[Event]) -> Ratio:
     """The gap with each term replaced by its metric at its ranker's top item."""
     first = next(iter(tops.values()))
 
     def at_top(term: Term) -> Ratio:
         total = first.zero
         for group in groups:
-            top = tops[term.ranker, score_for(term.ranker, group)]
+            top = tops[order_of(term.ranker, group)]
             metric = top.value(within(term.metric, group))
             if len(groups) > 1:
                 metric *= top.mass(group)
@@ -230,7 +222,7 @@ def _strictness_questions(setting: Setting, gap: Gap, groups: list[Event]) -> It
     builder, (item,) = with_givens(setting, 1, gap.expression)
     training = item.value(within(TRAINING, groups[0]))
     empty = item.without_terms(gap.expression)
-    shown = _gap_at(dict.fromkeys(_orders(gap, groups), item), gap, groups)
+    shown = _gap_at(dict.fromkeys(orders_in(gap.expression, groups), item), gap, groups)
     alone = (builder.number(1) - training) * shown + training * empty
     is_strict = Condition(alone, ">", item.zero)
     source = Source("goal", gap.expression, (item.label,))

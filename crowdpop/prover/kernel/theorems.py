@@ -15,6 +15,7 @@ from crowdpop.language.tree import (
     Statement,
     Term,
     Trend,
+    compares_rankings,
     parts,
 )
 from crowdpop.model.meaning import TRAINING, Condition, same_for_both, score_for, within
@@ -71,7 +72,7 @@ class Theorem:
 
     setting: Setting
     goal: Statement
-    premises: tuple[Closed, ...]  # on pins, averages and deals
+    premises: tuple[Closed, ...]  # on certainties, averages and deals
     definedness: tuple[Closed, ...]  # every expression of the goal has a value
     arguments: tuple[Argument, ...]
 
@@ -113,7 +114,7 @@ class Kernel:
             raise Open
         self._witness = witness
         premises, definedness = self.premises(search), self.definedness(goal, search)
-        if isinstance(goal, Comparison) and parts(goal, Term):
+        if compares_rankings(goal):
             arguments = [self._argument(gap, search, 0) for gap in gaps_of(goal)]
         elif isinstance(goal, Comparison | Independence | Trend):
             closed = _close(statement_questions(self.setting, goal), search)
@@ -123,7 +124,7 @@ class Kernel:
         return Theorem(self.setting, goal, premises, definedness, tuple(arguments))
 
     def premises(self, search: Proposer) -> tuple[Closed, ...]:
-        """The givens force the setting's pins and averages, and survive every deal."""
+        """The givens force the setting's certainties and averages, and survive every deal."""
         if self._premises is None:
             self._require_linked(self.setting.statements)
             self._premises = _close(_premise_questions(self.setting), search)
@@ -200,14 +201,14 @@ def item_expressions(setting: Setting, about: Node) -> Iterator[Expression]:
 def _premise_questions(setting: Setting) -> Iterator[Question]:
     for count, average in enumerate(setting.averages):
         yield average_question(replace(setting, averages=setting.averages[:count]), average)
-    if setting.pins:
+    if setting.certainties:
         builder = Builder(setting, 1, is_closed=True)
         item = builder.item("x")
         builder.assume_givens([item])
-        for parameter, end in setting.pins:
-            pinned = Condition(item.named(parameter), "=", builder.number(end))
+        for parameter, end in setting.certainties:
+            certain = Condition(item.named(parameter), "=", builder.number(end))
             source = Source("goal", parameter.probability, (item.label,))
-            yield builder.question("the givens pin a probability", (pinned,), source)
+            yield builder.question("the givens make a probability 0 or 1", (certain,), source)
     if setting.is_dealt:
         yield from deal_questions(setting)
 

@@ -1,7 +1,7 @@
 """The probabilities that the givens make certain or impossible, as `p(rated|seen) = 1` does.
 
-Every other probability lies strictly between 0 and 1. One that is forced to be 0 or 1 is said to
-be pinned. This module proposes the pins, and the kernel proves that the givens force them.
+Such a parameter, with its value of 0 or 1, is called a certainty. Every other one lies strictly
+between 0 and 1. This module proposes the certainties, and the kernel proves that they are forced.
 """
 
 from collections.abc import Iterator, Sequence
@@ -31,25 +31,26 @@ from crowdpop.prover.search.algebra import factors, generators
 from crowdpop.prover.search.clock import Clock
 from crowdpop.prover.search.derivation import Derivation
 
-Pins: TypeAlias = dict[Parameter, int]
+Certainties: TypeAlias = dict[Parameter, int]
 
 
-def pins_of(
+def certainties_of(
     network: Network, statements: Sequence[Statement], others: object, clock: Clock
-) -> Pins:
-    """The pins, or an error if the statements allow two that would give `others` different values.
+) -> Certainties:
+    """Raises an error if the statements can be met in two ways that matter to `others`.
 
-    An equation pins only if it sets a probability to 0 or 1, or carries such a pin on.
+    Certainties come only from an equation that sets a probability to 0 or 1, and from the
+    equations that carry such a value on.
     """
     own = rewritten(tuple(statements), _as_own)
     for statement in own:
-        if _pinning_links(statement):
-            return _Pinning(network, own, others, clock).pins()
+        if _certain_links(statement):
+            return _Equations(network, own, others, clock).certainties()
     return {}
 
 
-class _Pinning:
-    """The statements as polynomials of one item, to try pins on."""
+class _Equations:
+    """The statements as polynomials of one item, to try certainties on."""
 
     def __init__(
         self, network: Network, statements: tuple[Statement, ...], others: object, clock: Clock
@@ -63,45 +64,45 @@ class _Pinning:
         self.equations: list[Polynomial] = []  # all the others that are 0
         for statement in statements:
             for link, (left, relation, right) in enumerate(item_conditions(statement, self.item)):
-                if link in _pinning_links(statement):
+                if link in _certain_links(statement):
                     self.direct.append((left - right).numerator)
                 elif relation == "=":
                     self.equations.append((left - right).numerator)
-        self.work = Derivation(builder.question("the statements pin nothing"), clock)
+        self.work = Derivation(builder.question("the statements hold"), clock)
         self.parameters: dict[Parameter, int] = {}  # the number of each one's generator
         for number, unknown in enumerate(self.work.unknowns):
             if isinstance(unknown.meaning, Parameter):
                 self.parameters[unknown.meaning] = number
 
-    def pins(self) -> Pins:
-        # Simple pins go first, since they may already settle the compound ones.
+    def certainties(self) -> Certainties:
+        # Simple equations go first, since they may already settle the compound ones.
         pending = sorted(self.direct, key=lambda polynomial: len(generators(polynomial)))
         pending += [self.work.signed(each).rest for each in self.equations if each]
-        pins: Pins = {}
+        certainties: Certainties = {}
         while True:
             for equation in pending:
-                ways = self._ways(equation, pins)
+                ways = self._ways(equation, certainties)
                 if ways:
-                    self._require_one_meaning(pins, ways)
-                    pins |= ways[0]
+                    self._require_one_meaning(certainties, ways)
+                    certainties |= ways[0]
                     break
             else:
-                return pins
+                return certainties
 
-    def _require_one_meaning(self, pins: Pins, ways: list[Pins]) -> None:
+    def _require_one_meaning(self, certainties: Certainties, ways: list[Certainties]) -> None:
         """Any of several ways will do only if they leave the same to be said."""
         at_stake: set[Parameter] = set().union(*ways)
-        meaning = self._remains(pins | ways[0], at_stake)
+        meaning = self._remains(certainties | ways[0], at_stake)
         for way in ways[1:]:
-            if self._remains(pins | way, at_stake) != meaning:
+            if self._remains(certainties | way, at_stake) != meaning:
                 raise CrowdpopError(
                     f"The statements can mean {' or '.join(map(_spelt, ways))}, and the answer "
                     "may depend on which. Add the one that you mean."
                 )
 
-    def _ways(self, polynomial: Polynomial, pins: Pins) -> list[Pins]:
-        """If it vanishes only at 0 or 1: the further pins that do that, the last stage first."""
-        rest = self._put(polynomial, pins)
+    def _ways(self, polynomial: Polynomial, certainties: Certainties) -> list[Certainties]:
+        """The further certainties that make it 0, latest variable first, if nothing else can."""
+        rest = self._put(polynomial, certainties)
         if rest.is_constant() or not self.work.signed(rest).rest.is_constant():
             return []
         variables = {parameter.variable.name for parameter in self._used(polynomial)}
@@ -114,15 +115,15 @@ class _Pinning:
                 if way not in ways and (not is_cause or variables == {variable.name}):
                     ways.append(way)
         ways.sort(key=self._stage, reverse=True)
-        possible = [way for way in ways if self._keeps_conditions(pins | way)]
+        possible = [way for way in ways if self._keeps_conditions(certainties | way)]
         return possible or ways[:1]
 
-    def _stage(self, way: Pins) -> int:
+    def _stage(self, way: Certainties) -> int:
         """How late the way's one variable comes in the network."""
         return self.network.depths[next(iter(way)).variable.name]
 
-    def _vanishing(self, factor: Polynomial) -> Iterator[Pins]:
-        """The ways to make a factor 0 by pinning all its parameters of one variable alike."""
+    def _vanishing(self, factor: Polynomial) -> Iterator[Certainties]:
+        """The ways to make a factor 0 by setting all its parameters of one variable alike."""
         used = self._used(factor)
         for variable in dict.fromkeys(parameter.variable for parameter in used):
             for end in (0, 1):
@@ -130,20 +131,20 @@ class _Pinning:
                 if self._put(factor, way).is_zero():
                     yield way
 
-    def _keeps_conditions(self, pins: Pins) -> bool:
+    def _keeps_conditions(self, certainties: Certainties) -> bool:
         """p(rated|seen) = 1 does not say that nothing is seen."""
-        setting = Setting(self.network, (), tuple(pins.items()))
+        setting = Setting(self.network, (), tuple(certainties.items()))
         needed = parts((self.statements, SCORES["avg"]), Probability)
         return all(setting.can_occur(probability.given) for probability in needed)
 
-    def _remains(self, pins: Pins, at_stake: set[Parameter]) -> list[Polynomial]:
-        """All that the statements, scores and goals still say under some pins."""
+    def _remains(self, certainties: Certainties, at_stake: set[Parameter]) -> list[Polynomial]:
+        """All that the statements, scores and goals still say under some certainties."""
         stakes = [self.item.named(parameter).numerator for parameter in at_stake]
         others = rewritten(self.others, _as_own)
         typed = parts((self.statements, others, *SCORES.values()), Probability)
         for statement in self.statements:
             typed += [average.own for average in shared_probabilities(statement)]
-        remains = [self._put(equation, pins) for equation in self.equations]
+        remains = [self._put(equation, certainties) for equation in self.equations]
         for probability in typed:
             joint = self.item.mass(probability.event, probability.given).numerator
             condition = self.item.mass(probability.given).numerator
@@ -151,21 +152,21 @@ class _Pinning:
             is_stake = any(joint == stake * condition for stake in stakes)
             is_typed = bool(probability.place.line)
             if is_typed or not is_stake:
-                remains += [self._put(joint, pins), self._put(condition, pins)]
+                remains += [self._put(joint, certainties), self._put(condition, certainties)]
         return remains
 
-    def _put(self, polynomial: Polynomial, pins: Pins) -> Polynomial:
-        return polynomial.subs({self.parameters[each]: end for each, end in pins.items()})
+    def _put(self, polynomial: Polynomial, certainties: Certainties) -> Polynomial:
+        return polynomial.subs({self.parameters[each]: end for each, end in certainties.items()})
 
     def _used(self, polynomial: Polynomial) -> list[Parameter]:
         used = set(generators(polynomial))
         return [parameter for parameter, number in self.parameters.items() if number in used]
 
 
-def _spelt(pins: Pins) -> str:
+def _spelt(certainties: Certainties) -> str:
     """As statements that can be typed."""
     statements = []
-    for parameter, end in pins.items():
+    for parameter, end in certainties.items():
         name = "rho" if parameter == RHO else parameter.probability
         statements.append(f"{name} = {end}")
     return repr("; ".join(statements))
@@ -175,7 +176,7 @@ def _as_own(node: Node) -> Node:
     return node.own if isinstance(node, Average) else node
 
 
-def _pinning_links(statement: Statement) -> list[int]:
+def _certain_links(statement: Statement) -> list[int]:
     """The places in a chain that set a probability, or one minus it, equal to 0 or 1."""
     if not isinstance(statement, Comparison):
         return []

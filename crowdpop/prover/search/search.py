@@ -38,7 +38,7 @@ class Found(NamedTuple):
     point: Point
 
 
-Answer: TypeAlias = Proof | Found
+ProofOrPoint: TypeAlias = Proof | Found
 
 
 class Search:
@@ -64,11 +64,13 @@ class Search:
         except TooLarge:
             return Derivation(question, self.clock)
 
-    def answer(self, question: Question) -> Answer | None:
+    def answer(self, question: Question) -> ProofOrPoint | None:
         """The first answer, or None if the time or the effort runs out."""
         return next(self.answers(question), None)
 
-    def answers(self, question: Question, *, wants_certificate: bool = True) -> Iterator[Answer]:
+    def answers(
+        self, question: Question, *, wants_certificate: bool = True
+    ) -> Iterator[ProofOrPoint]:
         """The answer of each stage in turn. A stage runs only if the caller asks for more."""
         with suppress(OutOfTime):
             for answer in self._stages(self.simplified(question), wants_certificate):
@@ -76,7 +78,7 @@ class Search:
                     answer = pruned(answer, len(question.facts))
                 yield answer
 
-    def _stages(self, work: Derivation, wants_certificate: bool) -> Iterator[Answer]:
+    def _stages(self, work: Derivation, wants_certificate: bool) -> Iterator[ProofOrPoint]:
         if work.contradiction is not None:
             yield work.proof()
             return
@@ -125,7 +127,7 @@ class Search:
                 break
         return verdict, model
 
-    def _ask_until_out_of_time(self, space: Space) -> Iterator[Answer]:
+    def _ask_until_out_of_time(self, space: Space) -> Iterator[ProofOrPoint]:
         work = space.work
         if work.size > _TOO_LONG_FOR_THE_SOLVER:
             return
