@@ -317,3 +317,8 @@ def test_the_committed_audit_of_coat_has_the_findings_of_a_new_one(real_data):
         rows = re.findall(r"\| ([\d.]+) \[", text.partition("| P@10 |")[2])[:6]
         assert list(map(float, rows[::2])) == pytest.approx([0.18, 0.32, 0.34], abs=0.015)
         assert list(map(float, rows[1::2])) == pytest.approx([0.0045, 0.022, 0.015], abs=0.002)
+
+
+def test_runs_without_names_are_refused():
+    with pytest.raises(CrowdpopError, match="Name each saved run"):
+        crowdpop.audit("train.csv", test="test.csv", runs="lists.csv")

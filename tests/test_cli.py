@@ -123,3 +123,8 @@ def test_the_progress_bar_is_drawn_on_a_terminal_only(monkeypatch, capsys):
 def test_a_plot_shows_in_a_fresh_notebook(ratings):
     figure = crowdpop.plot(crowdpop.evaluate(ratings, systems="pop"))
     assert figure._repr_png_().startswith(b"\x89PNG")
+
+
+def test_the_list_of_commands_cuts_no_summary(cli):
+    _, out, _ = cli("--help")
+    assert "..." not in out.partition("Commands:")[2]

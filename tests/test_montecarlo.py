@@ -15,7 +15,7 @@ from crowdpop.documents import terminal
 from crowdpop.errors import CrowdpopError
 from crowdpop.experiments.montecarlo.montecarlo import montecarlo, study
 from crowdpop.experiments.montecarlo.paper_prior import PaperPrior
-from crowdpop.experiments.montecarlo.precision import TAIL, Batch, measure
+from crowdpop.experiments.montecarlo.precision import TAIL, WorldsToDraw, measure
 from crowdpop.experiments.montecarlo.results import summarised
 from crowdpop.experiments.montecarlo.solved_item import solved_item
 from crowdpop.experiments.montecarlo.stated_prior import StatedPrior
@@ -87,7 +87,7 @@ class Sample:
         return self.floats().value(self.assumption.vocabulary.expression(expression))
 
     def measured(self):
-        measured = measure(self.prior, self.shape[1], Batch((0, 0), self.shape[0]))
+        measured = measure(self.prior, self.shape[1], WorldsToDraw((0, 0), self.shape[0]))
         return dict(zip(self.prior.cells, measured.precision, strict=True))
 
 
@@ -313,7 +313,8 @@ def test_only_the_seed_decides():
 def test_priors_can_be_sent_to_a_cluster():
     for prior in (PaperPrior(), Sample("avg increases with votes; pop < k").prior):
         here, there = (
-            measure(p, 9, Batch((0, 0), 5)) for p in (prior, pickle.loads(pickle.dumps(prior)))
+            measure(p, 9, WorldsToDraw((0, 0), 5))
+            for p in (prior, pickle.loads(pickle.dumps(prior)))
         )
         assert (here.precision == there.precision).all()
 

@@ -62,7 +62,7 @@ def audit(
     as_json: bool,
     **given: Any,
 ) -> None:
-    """Is your model's offline lead real? A verdict, and the judgments that would settle it.
+    """Is your model's offline lead real, and what would settle it?
 
     FILE holds the ratings, or is - for standard input.
     """

@@ -63,9 +63,9 @@ def scenarios(out: Path | None, as_json: bool, **given: Any) -> None:
 def evaluate(
     systems: str | None, functions: dict[str, str], out: Path | None, as_json: bool, **given: Any
 ) -> None:
-    """Score recommenders on ordinary ratings: five folds (Figure 1), or your own split.
+    """Score recommenders on five folds (Figure 1), or your split.
 
-    FILE holds the ratings, or is - for standard input. It is optional with --run and --test.
+    FILE holds ordinary ratings, or is - for standard input. It is optional with --run and --test.
     """
     output = Output(out, as_json, input_files(given))
     with progress_bar("Evaluating") as progress:

@@ -95,7 +95,9 @@ def verify(wanted: tuple[str, ...], out: Path | None, as_json: bool, **given: An
 @_emit_test
 @options.output
 def prove(out: Path | None, as_json: bool, **given: Any) -> None:
-    """Prove a goal for any number of items, or find a counterexample.
+    """Prove a goal, or find a counterexample.
+
+    A proof holds for any number of items.
 
     GOAL is a comparison such as 'true(pop) >= true(avg)', or a statement.
     """
@@ -118,7 +120,7 @@ def prove(out: Path | None, as_json: bool, **given: Any) -> None:
 @_emit_test
 @options.output
 def check(statements: tuple[str, ...], out: Path | None, as_json: bool, **given: Any) -> None:
-    """Decide which rankers are optimal under an assumption of your own.
+    """Decide which rankers are optimal under your assumptions.
 
     Each STATEMENT is an assumption, such as 'rated _||_ i | rel'.
     """

@@ -63,12 +63,11 @@ def audit(
     The other arguments are as for `evaluate`.
     """
     seed = whole_number("seed", seed, 0)
-    question = AuditQuestion.parse(
-        systems or REFERENCES, list(runs or {}), baseline, metrics, require
-    )
+    run_names = list(runs) if isinstance(runs, Mapping) else []  # `prepare` refuses other forms
+    question = AuditQuestion.parse(systems or REFERENCES, run_names, baseline, metrics, require)
     _require_answerable(
         question,
-        has_test=not runs or test is not None,
+        has_test=not run_names or test is not None,
         has_truth=random is not None or judged is not None or to_judge is not None,
         has_judged=judged is not None,
     )

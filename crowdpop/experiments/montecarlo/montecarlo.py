@@ -12,7 +12,7 @@ from crowdpop.errors import CrowdpopError
 from crowdpop.evaluation.options import whole_number
 from crowdpop.evaluation.parallel import Progress, run_tasks
 from crowdpop.experiments.montecarlo.paper_prior import SAME_SPLIT, PaperPrior
-from crowdpop.experiments.montecarlo.precision import Batch, Prior, measure
+from crowdpop.experiments.montecarlo.precision import Prior, WorldsToDraw, measure
 from crowdpop.experiments.montecarlo.results import MonteCarlo, summarised
 
 __all__ = ["MonteCarlo", "Study", "montecarlo", "study"]
@@ -89,7 +89,7 @@ def _run(
     each = min(ceil(WORK_OF_A_TASK / work_of_a_world), MOST_WORLDS_OF_A_TASK)
     tasks = []
     for start in range(0, samples, each):
-        tasks.append(Batch(seed=(seed, start), worlds=min(each, samples - start)))
+        tasks.append(WorldsToDraw(seed=(seed, start), worlds=min(each, samples - start)))
     measured = run_tasks(
         partial(measure, prior, items), tasks, jobs=jobs, scheduler=scheduler, progress=progress
     )

@@ -85,8 +85,8 @@ def program_for(cells: Mapping[ViewAndSystem, list[GroupPart]]) -> Program:
     return Program(needed)
 
 
-class Batch(NamedTuple):
-    """The worlds that one task draws."""
+class WorldsToDraw(NamedTuple):
+    """One task's part of a run."""
 
     seed: tuple[int, int]
     worlds: int
@@ -98,7 +98,7 @@ class Measured(NamedTuple):
 
 
 @np.errstate(all="ignore")
-def measure(prior: Prior, items: int, task: Batch) -> Measured:
+def measure(prior: Prior, items: int, task: WorldsToDraw) -> Measured:
     """The paper's Equations 1 and 2, for every cell in each of the task's worlds."""
     # Once a large block has been freed, glibc reuses memory between batches: a fifth less time.
     np.empty(30_000_000, np.uint8)
