@@ -174,7 +174,12 @@ class Replay:
         return f"({self._product(identity.times, case)}) ({' [+] '.join(summands) or 'zero'})"
 
     def _product(self, numbers: Sequence[int], case: int | None) -> str:
-        names = ["Case" if number == case else self._cite(number) for number in numbers]
+        names = []
+        for number in numbers:
+            if number == case:
+                names.append("Case")
+            else:
+                names.append(self._cite(number))
         return " [*] ".join(names) or "one"
 
     def _options(self, fact: Fact) -> str:

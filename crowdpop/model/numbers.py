@@ -132,6 +132,13 @@ def _root(base: Value, order: int) -> Value:
         return Irrational("root", (base, order), _interval(base).root(order))
 
 
+def applied(name: str, arguments: list[Value]) -> Value:
+    """The value of one of the language's functions: "log", "exp" or "power"."""
+    if name == "power":
+        return power(arguments[0], arguments[1])
+    return elementary(name, arguments[0])
+
+
 def elementary(name: str, argument: Value) -> Value:
     """The function "log" or "exp"."""
     argument = exact(argument)

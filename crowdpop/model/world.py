@@ -244,9 +244,7 @@ class Exact(Valuation):
     def apply(self, node: Function, arguments: list[Value]) -> Value:
         if node.name != "exp" and sign(arguments[0]) <= 0:
             raise Undefined(node.text)
-        if node.name == "power":
-            return numbers.power(arguments[0], arguments[1])
-        return numbers.elementary(node.name, arguments[0])
+        return numbers.applied(node.name, arguments)
 
 
 def vocabulary_of(network: Network) -> Vocabulary:

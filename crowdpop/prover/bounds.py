@@ -47,12 +47,10 @@ class Bound:
     is_interval: bool = False  # it cannot hold again beyond the refuted value
 
     def to_dict(self) -> dict[str, Any]:
-        return {
-            "name": self.name,
-            "proved": None if self.proved is None else str(self.proved),
-            "refuted": None if self.refuted is None else str(self.refuted),
-            "exact": self.is_exact,
-        }
+        fields: dict[str, Any] = {"name": self.name}
+        for end, value in [("proved", self.proved), ("refuted", self.refuted)]:
+            fields[end] = None if value is None else str(value)
+        return fields | {"exact": self.is_exact}
 
 
 def sharpest(assumption: Assumption, goal: Statement, name: str, *, is_maximum: bool) -> Bound:
@@ -177,12 +175,14 @@ def bracket(holds: Callable[[Fraction], bool], *, is_maximum: bool) -> Fraction 
             bad = min(max(4 * good, Fraction(1)), LARGEST)
         if bad == good:  # the end of the range
             return good
-    while (trial := _next_trial(good, bad)) is not None:
+    while True:
+        trial = _next_trial(good, bad)
+        if trial is None:
+            return good
         if holds(trial):
             good = trial
         else:
             bad = trial
-    return good
 
 
 def _next_trial(good: Fraction, bad: Fraction) -> Fraction | None:

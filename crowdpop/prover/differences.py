@@ -100,7 +100,7 @@ def _signed(
     for turn in (1, -1):  # this is the usual case, and needs no solver
         if turn * factor == rankers_own:
             return turn, ">=", "ranker"
-    givens = [work.facts[number] for number in work.live]
+    givens = work.live_facts()
     preference = Fact((Sign(preferred, ">="),), Source("ranker"))
     for reason, facts in [("statements", givens), ("ranker", [*givens, preference])]:
         for (relation, denial), turn in product([(">", ">="), (">=", ">")], (1, -1)):

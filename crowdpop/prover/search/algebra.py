@@ -1,6 +1,5 @@
 """Taking polynomials apart."""
 
-from math import prod
 from typing import Any
 
 from flint import fmpq
@@ -18,6 +17,7 @@ _MOST_TERMS_SPELT = 2000
 
 
 def generators(polynomial: Polynomial) -> list[int]:
+    """The numbers of the ring's variables that occur in the polynomial."""
     return [number for number, degree in enumerate(polynomial.degrees()) if degree > 0]
 
 
@@ -107,11 +107,15 @@ def divided(
 
 
 def evaluate(polynomial: Polynomial, values: dict[int, Value]) -> Value:
-    """The exact value."""
+    """The polynomial's exact value, given one for each of its generators."""
     used = {number: exact(values[number]) for number in generators(polynomial)}
     if all(isinstance(value, fmpq) for value in used.values()):
         return polynomial.subs(used).leading_coefficient()
     total = 0
     for powers, coefficient in polynomial.terms():
-        total += coefficient * prod(used[n] ** int(powers[n]) for n in used if powers[n])
+        term = coefficient
+        for number, value in used.items():
+            if powers[number]:
+                term *= value ** int(powers[number])
+        total += term
     return total

@@ -77,7 +77,9 @@ class _Equations:
     def certainties(self) -> Certainties:
         # Simple equations go first, since they may already settle the compound ones.
         pending = sorted(self.direct, key=lambda polynomial: len(generators(polynomial)))
-        pending += [self.work.signed(each).rest for each in self.equations if each]
+        for equation in self.equations:
+            if not equation.is_zero():
+                pending.append(self.work.signed(equation).rest)
         certainties: Certainties = {}
         while True:
             for equation in pending:
@@ -90,8 +92,10 @@ class _Equations:
                 return certainties
 
     def _require_one_meaning(self, certainties: Certainties, ways: list[Certainties]) -> None:
-        """Any of several ways will do only if they leave the same to be said."""
-        at_stake: set[Parameter] = set().union(*ways)
+        """Refuse a choice between ways, unless the statements and scores come out the same."""
+        at_stake: set[Parameter] = set()
+        for way in ways:
+            at_stake.update(way)
         meaning = self._remains(certainties | ways[0], at_stake)
         for way in ways[1:]:
             if self._remains(certainties | way, at_stake) != meaning:
@@ -132,7 +136,7 @@ class _Equations:
                     yield way
 
     def _keeps_conditions(self, certainties: Certainties) -> bool:
-        """p(rated|seen) = 1 does not say that nothing is seen."""
+        """Can every condition still occur? p(rated|seen) = 1 does not say that nothing is seen."""
         setting = Setting(self.network, (), tuple(certainties.items()))
         needed = parts((self.statements, SCORES["avg"]), Probability)
         return all(setting.can_occur(probability.given) for probability in needed)
@@ -173,7 +177,9 @@ def _spelt(certainties: Certainties) -> str:
 
 
 def _as_own(node: Node) -> Node:
-    return node.own if isinstance(node, Average) else node
+    if isinstance(node, Average):
+        return node.own
+    return node
 
 
 def _certain_links(statement: Statement) -> list[int]:

@@ -26,7 +26,9 @@ class Clock:
 
     @property
     def left(self) -> float:
-        return self._unspent if self._deadline is None else self._deadline - time.monotonic()
+        if self._deadline is None:
+            return self._unspent
+        return self._deadline - time.monotonic()
 
     def check(self) -> None:
         if self.left <= 0:

@@ -25,7 +25,7 @@ _MOST_AT_FIRST = 256
 _FEW_COPIES = 24  # beyond them, roomier items are worth looking for
 _MOST_SHUFFLED = 64  # a random order multiplies out all kinds but the largest
 _MOST_DEALT = {1: 1, 2: 8, 3: 2, 4: 1}  # by the number of kinds, since all deals are listed
-_CHANCES_OF_BEING_SHOWN = [fmpq(99, 100), fmpq(1, 2), *(fmpq(1, 8**power) for power in range(1, 6))]
+_CHANCES_OF_BEING_SHOWN = [fmpq(99, 100), fmpq(1, 2)] + [fmpq(1, 8**n) for n in range(1, 6)]
 _MARGINS = [fmpq(1, 4**power) for power in range(1, 10)]
 
 
@@ -66,7 +66,9 @@ def _roomier(found: Found, search: Search) -> Iterator[Found]:
         facts.append(denial._replace(options=tuple(options)))
         with search.briefly():
             answer = search.answer(replace(question, facts=tuple(facts)))
-        return answer if isinstance(answer, Found) else None
+        if isinstance(answer, Found):
+            return answer
+        return None
 
     for shown in _CHANCES_OF_BEING_SHOWN:
         search.clock.check()
@@ -95,14 +97,20 @@ def _with_copies(
 
 def _with_all_names(world: World, goal: Statement) -> World:
     """Constants and quantities of another part of the goal can be anything."""
-    constants = {name.name: Fraction(1) for name in parts(goal, Constant)} | dict(world.constants)
+    constants = {name.name: Fraction(1) for name in parts(goal, Constant)}
     quantities = {name.name: Fraction(1) for name in parts(goal, Quantity)}
-    items = tuple(replace(item, others=quantities | dict(item.others)) for item in world.items)
-    return replace(world, items=items, constants=constants)
+    items = []
+    for item in world.items:
+        items.append(replace(item, others=quantities | dict(item.others)))
+    return replace(world, items=tuple(items), constants=constants | dict(world.constants))
 
 
 def _catalogues(setting: Setting, goal: Statement, world: World, most: int) -> Iterator[World]:
-    """With many copies, S almost surely holds every item. `random` needs far more of its own."""
+    """Parts of the world, and then the whole with ever more copies of its items.
+
+    With many copies, almost every user has one of each item left to be shown. A random order
+    shows a given item only if that has far more copies than the others.
+    """
     count, terms = len(world.items), parts(goal, Term)
     for size in range(1, count + 1):
         for items in itertools.combinations(world.items, size):

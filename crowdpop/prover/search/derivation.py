@@ -177,8 +177,11 @@ class Derivation:
     def twins(self) -> list[tuple[int, int]]:
         """The pairs of unsolved generators that mean the same, for two items."""
         meanings = [getattr(each.meaning, "node", each.meaning) for each in self.unknowns]
-        pairs = combinations(self.unsolved(), 2)
-        return [(first, second) for first, second in pairs if meanings[first] == meanings[second]]
+        pairs = []
+        for first, second in combinations(self.unsolved(), 2):
+            if meanings[first] == meanings[second]:
+                pairs.append((first, second))
+        return pairs
 
     def is_bound(self, number: int) -> bool:
         return number in self.lower.values() or number in self.upper.values()

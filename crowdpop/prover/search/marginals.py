@@ -6,6 +6,7 @@ once pop and votes are multiplied out.
 
 import itertools
 from math import prod
+from operator import mul
 from random import Random
 
 from flint import fmpq_mat
@@ -114,7 +115,7 @@ class _Rewriter:
         values = [polynomial.subs(point) for point in self.points]
         result = work.zero
         for named, row in zip(self.named, self.inverse, strict=True):
-            result += named * sum(weight * value for weight, value in zip(row, values, strict=True))
+            result += named * sum(map(mul, row, values))
         products, rest = [work.cite(number)], result
         for generator, fact in self.definitions.items():
             equation = work.sign(fact).polynomial
@@ -123,4 +124,6 @@ class _Rewriter:
             if expanded != rest:
                 products.append(Product((rest - expanded) / equation, (fact,)))
             rest = expanded
-        return Identity(result, (), tuple(products)) if rest == polynomial else None
+        if rest != polynomial:
+            return None
+        return Identity(result, (), tuple(products))

@@ -70,7 +70,9 @@ def _simpler_values(space: Space, generator: int, value: Value) -> list[Fraction
     """Values within the generator's range, from the most usual to the nearest."""
     if not isinstance(value, Fraction):
         value = Fraction(float(value))
-    values = [USUAL_RHO if space.is_rho(generator) else Fraction(1, 2)]
+    values = [Fraction(1, 2)]
+    if space.is_rho(generator):
+        values = [USUAL_RHO]
     values += sorted(_TENTHS, key=lambda tenth: abs(tenth - value))[:3]
     values.append(value.limit_denominator(10))
     for digits in range(2, len(str(value.denominator))):

@@ -13,19 +13,22 @@ from crowdpop.prover.kernel.certificates import (
 
 def pruned(proof: Proof, start: int, *, without: int | None = None) -> Proof:
     """`start` is how many facts come before the proof. The one numbered `without` is taken away."""
-    kept = [number for number in range(start) if number != without]
-    return _renumbered(proof, start, {number: place for place, number in enumerate(kept)})
+    new: dict[int, int] = {}
+    for number in range(start):
+        if number != without:
+            new[number] = len(new)
+    return _renumbered(proof, start, new)
 
 
 def used(proof: Proof, start: int) -> set[int]:
-    """The facts that the proof needs, among those before it, which are `start`, and its own."""
+    """The numbers of the facts that the proof needs. `start` facts come before its own."""
     end = start + len(proof.steps)
     if isinstance(proof.ending, Solver):
         needed = set(proof.ending.facts)
     else:
         needed = {proof.ending.fact}
         for branch in proof.ending.proofs:
-            needed |= {number for number in used(branch, end + 1) if number < end}
+            needed |= used(branch, end + 1).intersection(range(end))
     for number in reversed(range(start, end)):
         if number in needed:
             needed |= cited(proof.steps[number - start])
@@ -54,7 +57,7 @@ def _renumbered(proof: Proof, start: int, new: dict[int, int]) -> Proof:
             steps.append(_renumbered_step(step, new))
             new[number] = len(new)
     if isinstance(proof.ending, Solver):
-        return Proof(tuple(steps), Solver(tuple(new[number] for number in proof.ending.facts)))
+        return Proof(tuple(steps), Solver(_renumbered_facts(proof.ending.facts, new)))
     case = start + len(proof.steps)
     new[case] = len(new)
     branches = [_renumbered(each, case + 1, new) for each in proof.ending.proofs]
@@ -64,13 +67,16 @@ def _renumbered(proof: Proof, start: int, new: dict[int, int]) -> Proof:
 def _renumbered_step(step: Step, new: dict[int, int]) -> Step:
     if not isinstance(step, Deduce):
         return step
-
-    def renumbered(facts: tuple[int, ...]) -> tuple[int, ...]:
-        return tuple(new[number] for number in facts)
-
     identities = []
     for result, times, products in step.identities:
-        terms = [Product(multiplier, renumbered(facts)) for multiplier, facts in products]
-        identities.append(Identity(result, renumbered(times), tuple(terms)))
-    cases = None if step.cases is None else new[step.cases]
-    return Deduce(tuple(identities), cases)
+        terms = []
+        for multiplier, facts in products:
+            terms.append(Product(multiplier, _renumbered_facts(facts, new)))
+        identities.append(Identity(result, _renumbered_facts(times, new), tuple(terms)))
+    if step.cases is None:
+        return Deduce(tuple(identities))
+    return Deduce(tuple(identities), new[step.cases])
+
+
+def _renumbered_facts(facts: tuple[int, ...], new: dict[int, int]) -> tuple[int, ...]:
+    return tuple(new[number] for number in facts)

@@ -32,7 +32,7 @@ from crowdpop.prover.search.space import Draws, Space
 _MARGIN = 1e-9
 
 
-class Batch:
+class CatalogueBatch:
     """Catalogues of a few single items. Each value is an array: a row an item, a column a draw."""
 
     def __init__(self, setting: Setting, space: Space, draws: Draws) -> None:
@@ -62,9 +62,12 @@ class Batch:
         is_dealt = isinstance(name, Parameter) and name.variable.name == "rel"
         rows = np.empty(self.shape)
         for place, giver in enumerate(givers):
-            polynomial = self.items[giver if is_dealt else place].peek(name)
-            used = generators(polynomial)
-            rows[place] = self.draws[used[0]] if used else float(polynomial.leading_coefficient())
+            owner = giver if is_dealt else place
+            polynomial = self.items[owner].peek(name)
+            if polynomial.is_constant():
+                rows[place] = float(polynomial.leading_coefficient())
+            else:
+                rows[place] = self.draws[generators(polynomial)[0]]
         return rows
 
     def _mean(self, valuation: FloatValuation, term: Term) -> Draws:
@@ -102,11 +105,11 @@ class Catalogues:
         self.setting = setting
         self.search = search
         self._spaces: dict[object, Space] = {}
-        self._batches: dict[tuple[Space, int], Batch] = {}
+        self._batches: dict[tuple[Space, int], CatalogueBatch] = {}
 
     def space(self, count: int, about: object = ()) -> Space:
         """`count` items, with values also for the constants and quantities in `about`."""
-        names: tuple[Named, ...] = (*parts(about, Constant), *parts(about, Quantity))
+        names = tuple(parts(about, Constant)) + tuple(parts(about, Quantity))
         if (count, names) not in self._spaces:
             builder, items = with_givens(self.setting, count, names)
             for item in items:
@@ -116,7 +119,7 @@ class Catalogues:
             self._spaces[count, names] = Space(work)
         return self._spaces[count, names]
 
-    def batches(self, space: Space, *, is_thorough: bool) -> Iterator[Batch]:
+    def batches(self, space: Space, *, is_thorough: bool) -> Iterator[CatalogueBatch]:
         """One batch from each grid and, with `is_thorough`, one from the walkers."""
         samplers = [partial(on_grid, space, level) for level in range(len(GRIDS))]
         if is_thorough:
@@ -124,7 +127,9 @@ class Catalogues:
         for level, sampler in enumerate(samplers):
             if (space, level) not in self._batches:
                 draws = sampler()
-                self._batches[space, level] = Batch(self.setting, space, space.completed(draws))
+                self._batches[space, level] = CatalogueBatch(
+                    self.setting, space, space.completed(draws)
+                )
             yield self._batches[space, level]
 
     def against(self, goal: Comparison, count: int, *, is_thorough: bool) -> Counterexample | None:
@@ -133,7 +138,8 @@ class Catalogues:
         for batch in self.batches(space, is_thorough=is_thorough):
             for gap in gaps_of(goal):
                 values = batch.gaps(gap)
-                failing = np.flatnonzero(values < (_MARGIN if gap.is_strict else -_MARGIN))
+                least = _MARGIN if gap.is_strict else -_MARGIN
+                failing = np.flatnonzero(values < least)
                 worst_first = failing[np.argsort(values[failing], kind="stable")]
                 for point in exact_points(space, batch.draws[:, worst_first]):
                     with suppress(ArithmeticError):

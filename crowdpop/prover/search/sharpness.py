@@ -25,16 +25,16 @@ def fails_throughout(
         if unknown not in work.unknowns or work.arguments:
             return False
         generator = work.unknowns.index(unknown)
-        if any(solution.generator == generator for solution in work.solutions):
+        if generator not in work.unsolved():
             return False
         context = z3.Context()
-        value = z3.Real(f"v{generator}", context)
-        others = [z3.Real(f"v{n}", context) for n in range(len(work.unknowns)) if n != generator]
-        facts = z3.parse_smt2_string(smtlib([work.facts[n] for n in work.live]), ctx=context)
+        others = [z3.Real(f"v{number}", context) for number in range(len(work.unknowns))]
+        value = others.pop(generator)
+        facts = z3.parse_smt2_string(smtlib(work.live_facts()), ctx=context)
         solver = z3.Then("simplify", "nlqsat", ctx=context).solver()
         seconds = min(search.clock.left, _SECONDS)
         solver.set(rlimit=_EFFORT, timeout=max(1, round(1000 * seconds)))
-        ends = [z3.RealVal(str(end), context) for end in (low, high)]
-        solver.add(ends[0] < value, value < ends[1], z3.ForAll(others, z3.Not(z3.And(*facts))))
+        solver.add(z3.RealVal(str(low), context) < value, value < z3.RealVal(str(high), context))
+        solver.add(z3.ForAll(others, z3.Not(z3.And(*facts))))
         return bool(solver.check() == z3.unsat)
     return False

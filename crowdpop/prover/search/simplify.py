@@ -215,8 +215,10 @@ def substituted_quotient(quotient: Quotient, solution: Solution) -> Quotient:
 
 def _with_new_unknown(work: Derivation) -> Derivation | None:
     """Feedback such as seen = 1 - (1 - pop)^10 is solved once `pop` is an unknown of its own."""
-    sources = [work.live[equation] for equation in work.equations()]
-    labels = [source.items[0] for source in sources if source.kind == "given"]
+    labels = []
+    for equation in work.equations():
+        if work.live[equation].kind == "given":
+            labels.append(work.live[equation].items[0])
     for label in dict.fromkeys(labels):
         item = work.question.items[label]
         for event, mass in item.masses.items():

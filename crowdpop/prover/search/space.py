@@ -132,8 +132,10 @@ class Space:
         written = {}
         for number in self.facts:
             with suppress(TooLarge):
-                options = self.work.facts[number].options
-                written[number] = tuple(Sign(by_odds(p, self._chances), r) for p, r, _ in options)
+                options = []
+                for polynomial, relation, _ in self.work.facts[number].options:
+                    options.append(Sign(by_odds(polynomial, self._chances), relation))
+                written[number] = tuple(options)
         return written
 
     def margin(self, options: Iterable[Sign], draws: Draws) -> Draws:
@@ -195,8 +197,9 @@ class Space:
 
     def _compute(self, draws: Draws) -> None:
         for number, application in self.computed.items():
-            quotients = self.work.arguments[number]
-            arguments = [self._quotient(top, bottom, draws) for top, bottom in quotients]
+            arguments = []
+            for numerator, denominator in self.work.arguments[number]:
+                arguments.append(self._quotient(numerator, denominator, draws))
             if application.is_root:
                 draws[number] = np.power(arguments[0], 1 / application.order)
             else:
@@ -224,10 +227,12 @@ class Space:
             point[generator] = _root_near(equation, generator, point, draws[generator, 0])
             if point[generator] is None:
                 return None
-        return point if self.is_met(point) else None
+        if not self.is_met(point):
+            return None
+        return point
 
     def is_met(self, point: Point) -> bool:
-        """The exact check."""
+        """Does the point meet every live fact, in exact arithmetic?"""
         value_of = self._exact_values(point)
 
         def holds(sign: Sign) -> bool:
@@ -263,7 +268,9 @@ class Space:
 
     def _exact_values(self, point: Point) -> Callable[[Polynomial], Value]:
         """A function that evaluates polynomials, and works out the other generators as needed."""
-        values = {number: value for number, value in point.items() if number not in self.computed}
+        values = dict(point)
+        for number in self.computed:
+            values.pop(number, None)
         solutions = {solution.generator: solution for solution in self.work.solutions}
 
         def value_of(polynomial: Polynomial) -> Value:
@@ -277,12 +284,12 @@ class Space:
                 solution = solutions[number]
                 return value_of(solution.numerator) / value_of(solution.denominator)
             application = self.computed[number]
-            arguments = [value_of(top) / value_of(low) for top, low in self.work.arguments[number]]
+            arguments = []
+            for numerator, denominator in self.work.arguments[number]:
+                arguments.append(value_of(numerator) / value_of(denominator))
             if application.is_root:
                 return numbers.power(arguments[0], Fraction(1, application.order))
-            if application.name == "power":
-                return numbers.power(*arguments)
-            return numbers.elementary(application.name, arguments[0])
+            return numbers.applied(application.name, arguments)
 
         return value_of
 
