@@ -287,3 +287,10 @@ def test_a_value_is_called_the_largest_only_if_no_larger_one_can_hold(goal, is_s
     answer = prove(goal, maximize="c")
     assert answer.bound.proved == 2
     assert ("unless the goal holds again" not in answer.sentence) == is_sure
+
+
+@pytest.mark.parametrize("operator", "+-/")
+def test_the_reading_tells_arithmetic_on_a_term_from_arithmetic_on_its_ranker(operator):
+    outside = prove(f"true(f) {operator} k >= 0").reading
+    inside = prove(f"true(f {operator} k) >= 0").reading
+    assert outside != inside

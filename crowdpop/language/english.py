@@ -11,6 +11,8 @@ _RELATIONS = {
     ">": "is above",
     ">=": "is at least",
 }
+# In words, so that `true(f) - k` does not read like `true(f - k)`.
+_OPERATIONS = {"+": "plus", "-": "minus", "*": "×", "/": "divided by"}
 _METRICS = {"true": "true precision", "observed": "observed precision"}
 _RANKERS = {
     "pop": "popularity",
@@ -77,7 +79,7 @@ def side_in_words(expression: Expression) -> str:
     is_product = expression.operator in "*/"
     left = _operand(expression.left, brackets_a_sum=is_product)
     right = _operand(expression.right, brackets_a_sum=True)
-    return f"{left} {expression.operator.replace('*', '×')} {right}"
+    return f"{left} {_OPERATIONS[expression.operator]} {right}"
 
 
 def _operand(side: Expression, *, brackets_a_sum: bool) -> str:
