@@ -12,7 +12,7 @@ from scipy.sparse import csr_array
 
 from crowdpop.evaluation.arrays import BLOCK_CELLS, Floats, blocks, places
 from crowdpop.evaluation.ranking import ScoreBlocks
-from crowdpop.evaluation.similarity import STRIP_USERS, Cosines, Report, Sparse, product
+from crowdpop.evaluation.similarity import STRIP_USERS, Cosines, OnProgress, Sparse, product
 from crowdpop.evaluation.training import Training
 
 Weights: TypeAlias = "Floats | Sparse"  # a block of users × their neighbours
@@ -28,7 +28,7 @@ def knn_scores(
     training: Training,
     neighbours: Mapping[str, int | None],
     rng: np.random.Generator,
-    report: Report,
+    report: OnProgress,
 ) -> ScoreBlocks:
     """Numbers above 0 that rise with each user's scores, and 0 for an item that has no score.
 
@@ -54,7 +54,7 @@ def knn_scores(
 
 
 def _weights(
-    liking: Sparse, sizes: set[int | None], rng: np.random.Generator, report: Report
+    liking: Sparse, sizes: set[int | None], rng: np.random.Generator, report: OnProgress
 ) -> Iterator[tuple[slice, dict[int | None, Weights]]]:
     """A block of users, and for each k their similarities to their k nearest neighbours."""
     n_users, n_items = liking.shape

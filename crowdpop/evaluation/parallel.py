@@ -8,6 +8,8 @@ from contextlib import contextmanager
 from functools import partial
 from typing import Any, NamedTuple, TypeAlias, TypeVar
 
+import numpy as np
+
 from crowdpop.errors import CrowdpopError
 
 Task = TypeVar("Task")
@@ -63,6 +65,7 @@ def outcomes_of(
     calls: Iterable[Callable[[], Returned]], threads: int, scheduler: str | None = None
 ) -> Iterator[Returned]:
     """Each call's outcome, in order. Calls are drawn only a little ahead of the workers."""
+    _keep_freed_memory()
     if scheduler is None and threads <= 1:
         for call in calls:
             yield call()
@@ -75,6 +78,14 @@ def outcomes_of(
                 yield started.popleft()()
         for wait in started:
             yield wait()
+
+
+def _keep_freed_memory() -> None:
+    """Freeing one large block makes glibc keep freed memory for the next array.
+
+    Otherwise it hands that back to the system, and page faults take up to a third of the time.
+    """
+    np.empty(30 * 2**20, np.uint8)
 
 
 @contextmanager

@@ -7,8 +7,6 @@ from functools import partial
 from math import ceil
 from threading import Lock
 
-import numpy as np
-
 from crowdpop.data.memory import available_memory
 from crowdpop.errors import CrowdpopError
 from crowdpop.evaluation.arrays import BLOCK_CELLS, SeedPath
@@ -19,6 +17,7 @@ from crowdpop.evaluation.sums import Tally
 Repeat = Callable[..., Tally]  # as `Experiment.repeat`
 
 MOST_PARTS = 500_000
+THREADS_PAY_FROM = 300_000  # ratings and list slots; on fewer, threads mostly wait for the GIL
 
 
 @dataclass
@@ -45,7 +44,6 @@ class Runner:
         self, experiment: Experiment, seeds: Sequence[SeedPath], repeat: Repeat = Experiment.repeat
     ) -> list[Tally]:
         """One tally for each seed."""
-        _keep_freed_memory()
         threads, within = 1, 1
         if not self.scheduler:
             threads = self._threads(experiment, len(seeds))
@@ -68,23 +66,24 @@ class Runner:
                 self.progress(round(self.done, 6), self.parts)
 
     def _threads(self, experiment: Experiment, repeats: int) -> int:
-        # A user's recommender may share one model between calls, so it gets threads only if asked.
-        wanted = local_workers(self.jobs)
-        if self.jobs is None and experiment.systems.callables:
-            wanted = 1
-        elif self.jobs is None and repeats == 1:
-            # Three threads finish five folds on two cores sooner, since none idles in the last.
-            parts = experiment.split.parts
-            wanted = ceil(parts / max(parts // wanted, 1))
+        wanted = _default_threads(experiment, repeats)
+        if self.jobs is not None:
+            wanted = local_workers(self.jobs)
         return min(wanted, threads_that_fit(experiment, repeats, self.protocols))
 
 
-def _keep_freed_memory() -> None:
-    """Freeing one large block makes glibc keep freed memory for the next array.
-
-    Otherwise it hands that back to the system, and page faults take up to a third of the time.
-    """
-    np.empty(30 * 2**20, np.uint8)
+def _default_threads(experiment: Experiment, repeats: int) -> int:
+    ratings, systems, cores = experiment.data.ratings, experiment.systems, local_workers(None)
+    if systems.callables:  # a user's recommender may share one model between calls
+        return 1
+    size = len(ratings) + experiment.length * ratings.n_users
+    if size < THREADS_PAY_FROM and not systems.personalised:
+        return 1
+    if repeats > 1:
+        return cores
+    # Three threads finish five folds on two cores sooner, since no core idles during the last.
+    parts = experiment.split.parts
+    return ceil(parts / max(parts // cores, 1))
 
 
 def threads_that_fit(experiment: Experiment, repeats: int, protocols: int) -> int:

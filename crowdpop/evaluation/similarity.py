@@ -14,7 +14,7 @@ from crowdpop.evaluation.arrays import Codes, Floats, places, run_starts
 from crowdpop.evaluation.lists import Scored, floor_under
 
 Sparse: TypeAlias = "csr_array[np.float32, tuple[int, int]]"
-Report: TypeAlias = Callable[[float], None]  # is told the share of the work that is done
+OnProgress: TypeAlias = Callable[[float], None]  # is told the share of the work that is done
 
 DENSE_FROM = 0.08  # the share of users who like an item, from which a dense product is quicker
 # A strip of users × a panel of others is large enough for BLAS, and stays in the processor's cache.
@@ -36,7 +36,7 @@ class Cosines:
             products *= self._inverse_norm
             yield users, products
 
-    def nearest(self, k: int, tiebreak: Codes, report: Report) -> Scored:
+    def nearest(self, k: int, tiebreak: Codes, report: OnProgress) -> Scored:
         """For each user, the k most similar others above 0, best first.
 
         Each pair's product is computed once, and is a candidate for both of its users.

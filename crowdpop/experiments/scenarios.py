@@ -20,8 +20,6 @@ from crowdpop.evaluation.systems import ALL_NEIGHBOURS, Systems, SystemsLike
 from crowdpop.experiments.discovery import SCENARIOS, known_pairs, known_share_of_likes
 from crowdpop.experiments.shape import self_selection
 
-THREADS_PAY_FROM = 200_000  # ratings; on smaller arrays, threads mostly wait for the GIL
-
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
 class Scenarios(Measurements):
@@ -79,8 +77,6 @@ def scenarios(
     ratings = data.ratings
     discoverable = int(np.mean(known_pairs(data)) * ratings.n_users * ratings.n_items)
 
-    if jobs is None and len(ratings) < THREADS_PAY_FROM and not roster.personalised:
-        jobs = 1
     run = Runner(sum(SCENARIOS[name].parts for name in names) * repeats, jobs, scheduler, progress)
     estimates: list[Estimate] = []
     comparisons: list[SystemComparison] = []

@@ -100,8 +100,6 @@ class Measured(NamedTuple):
 @np.errstate(all="ignore")
 def measure(prior: Prior, items: int, task: WorldsToDraw) -> Measured:
     """The paper's Equations 1 and 2, for every cell in each of the task's worlds."""
-    # Once a large block has been freed, glibc reuses memory between batches: a fifth less time.
-    np.empty(30_000_000, np.uint8)
     seed, count = task
     rng, program = np.random.Generator(np.random.SFC64(seed)), program_for(prior.cells)
     rankings: dict[Value, _Ranking] = defaultdict(_Ranking)
