@@ -31,12 +31,12 @@ def one_row_per_pair(columns: Arrays, n_users: int, n_items: int, rule: str) -> 
     keys += columns["item"]
     if (keys[:-1] < keys[1:]).all():
         return 0
-    _keep(columns, _stable_order(keys, n_users * n_items))
+    _keep(columns, stable_order(keys, n_users * n_items))
     del keys
     return _drop_repeats(columns, rule)
 
 
-def _stable_order(keys: NDArray[np.int64], bound: int) -> NDArray[np.int64]:
+def stable_order(keys: NDArray[np.int64], bound: int) -> NDArray[np.int64]:
     """As a stable argsort of keys below the bound, which it may overwrite."""
     row_bits = len(keys).bit_length()
     if bound.bit_length() + row_bits > 63:

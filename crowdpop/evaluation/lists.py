@@ -61,17 +61,19 @@ def first_allowed(
     # Users run along the last axis here, since NumPy is quick only along a long one.
     slots = np.full((length + 1, len(users)), NONE, np.int32)  # slot 0 takes what is not kept
     filled = np.zeros(len(users), np.int32)
+    order = order.astype(np.int32, copy=False)
     for block in blocks(len(users), length, CACHED_CELLS):
         waiting, depth, width = np.arange(block.start, block.stop), 0, length + length // 5
         while len(waiting) and depth < len(order):
             steps = np.arange(depth, min(depth + width, len(order)))[:, None]
             items = order.take(steps if starts is None else starts[waiting] + steps, mode="wrap")
-            items = items.astype(np.int32, copy=False)
             allowed = allows(users[waiting], items)
             count = np.cumsum(allowed, axis=0, dtype=np.int32) + filled[waiting]
             slot = count * (allowed & (count <= length))
             cells = slot * np.intp(len(users)) + waiting
-            slots.reshape(-1)[cells.ravel()] = np.broadcast_to(items, cells.shape).ravel()
+            if starts is None:  # all users read the same items
+                items = items.repeat(len(waiting))
+            slots.reshape(-1)[cells.ravel()] = items.ravel()
             filled[waiting] = count[-1]
             waiting, depth, width = waiting[count[-1] < length], depth + width, 2 * width
     return slots[1:].T

@@ -11,7 +11,8 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from crowdpop.errors import CrowdpopError
-from crowdpop.evaluation.arrays import NONE, Codes, Floats, places
+from crowdpop.evaluation.arrays import NONE, Codes, Floats
+from crowdpop.evaluation.lists import UserLists
 from crowdpop.evaluation.matching import Slots, TopK
 from crowdpop.evaluation.options import as_list
 from crowdpop.evaluation.sums import ExactSums, MeanSums, Sums, WeightedSums
@@ -42,22 +43,20 @@ def ndcg(top: TopK) -> MeanSums:
     here, and keeps a rating such as a play count from overflowing.
     """
     ratings, hits = top.view.ratings, top.hits
-    rows, (user, _) = top.view.relevant
-    best = np.full(ratings.n_users, ratings.threshold, ratings.rating.dtype)
-    np.maximum.at(best, user, ratings.rating.take(rows))
-    offset = np.exp2(ratings.threshold - 1 - best, dtype=float)
+    rows, pairs = top.view.relevant
+    users, ideal_rows = UserLists.of_pairs(pairs.user, rows, top.k)
+    best = np.full(ratings.n_users, ratings.threshold)
+    best[users] = ratings.rating.take(ideal_rows[:, 0])
 
-    def gains(user: Codes, rows: Codes) -> Floats:
-        powers: Floats = np.exp2(ratings.rating.take(rows) - best.take(user), dtype=float)
-        powers -= offset.take(user)
-        return powers
+    def gains(rows: Codes, best: Floats) -> Floats:
+        scaled: Floats = np.exp2(ratings.rating.take(rows) - best)
+        scaled -= np.exp2(ratings.threshold - 1 - best)
+        return scaled
 
-    # Users are in order and gains below 1, so one key sorts each user's best first.
-    best_first = user - np.sort(user - gains(user, rows))
     discounts = 1 / np.log2(np.arange(top.k) + 2)
-    place = places(user)
-    ideal = np.bincount(user, best_first * np.append(discounts, 0).take(place, mode="clip"))
-    gained = gains(hits.user, hits.row) * discounts.take(hits.rank - 1)
+    ideal = np.zeros(ratings.n_users)
+    ideal[users] = np.where(ideal_rows == NONE, 0, gains(ideal_rows, best[users, None])) @ discounts
+    gained = gains(hits.row, best.take(hits.user)) * discounts.take(hits.rank - 1)
     return _sum_over_hits(top, gained / ideal.take(hits.user))
 
 

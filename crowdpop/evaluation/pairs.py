@@ -7,7 +7,8 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from crowdpop.data.ratings import Ratings
-from crowdpop.evaluation.arrays import NONE, Codes, Mask
+from crowdpop.data.repeats import stable_order
+from crowdpop.evaluation.arrays import NONE, Codes, Mask, levels
 
 BITS_PER_ROW = 128  # at most, so that an index takes no more than 32 bytes a row
 
@@ -99,8 +100,16 @@ class IndexedRatings:
         return np.bincount(items, minlength=self.ratings.n_items)
 
     def relevant_among(self, rows: Mask) -> Codes:
-        numbers = np.flatnonzero(rows)
-        return numbers.compress(self.relevant.take(numbers))  # twice as quick as one sparse mask
+        """The relevant ones of these rows: user by user, from the highest rating down."""
+        return self._best_first.compress(rows.take(self._best_first))
+
+    @cached_property
+    def _best_first(self) -> Codes:
+        rows = np.flatnonzero(self.relevant)
+        level = levels(self.ratings.rating.take(rows))
+        n_levels = int(level.max(initial=0)) + 1
+        keys = np.multiply(self.ratings.user.take(rows), n_levels, dtype=np.int64) + level
+        return rows.take(stable_order(keys, self.ratings.n_users * n_levels))
 
     def shuffled(self, rng: np.random.Generator, rows: Mask | slice = slice(None)) -> Self:
         """The same pairs, with the rating values of these rows dealt out again at random."""

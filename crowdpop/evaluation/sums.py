@@ -64,11 +64,16 @@ class Cell(NamedTuple):
 
 
 class UsedJudgments(NamedTuple):
-    """In a weighted view: the judged recommendations of one trial."""
+    """In a weighted view: the recommendations that have a judgment."""
 
     system: Codes
     row: Codes
     weight: Floats
+
+    def worth(self, system: int) -> float:
+        """The effective number of a system's distinct judgments, each with all its weight."""
+        own = np.flatnonzero(self.system == system)
+        return effective_size(np.bincount(self.row.take(own), self.weight.take(own)))
 
 
 class PartLists(NamedTuple):
@@ -127,15 +132,17 @@ class Pooled(NamedTuple):
 
 def pooled(repeats: Sequence[Tally], protocol: str | None, view: str) -> Iterator[Pooled]:
     """The sums of one view, by system and then by metric."""
+    measures = [key for key in repeats[0].sums if (key.protocol, key.view) == (protocol, view)]
+    used = {key: _used_in(repeats, key) for key in measures if key in repeats[0].judgments}
     for number, system in enumerate(repeats[0].systems):
-        for measure in repeats[0].sums:
-            if (measure.protocol, measure.view) == (protocol, view):
-                # A skyline chose its items by these very judgments, so they are no sample for it.
-                if measure in repeats[0].judgments and system in SKYLINES:
-                    continue
-                sums = _of_system([repeat.sums[measure] for repeat in repeats], number)
-                judgments = _distinct_judgments(repeats, measure, number)
-                yield Pooled(Cell(system, measure.metric, view), sums, judgments)
+        for measure in measures:
+            judgments = inf
+            if measure in used:
+                if system in SKYLINES:
+                    continue  # it chose its items by these very judgments, so they are no sample
+                judgments = used[measure].worth(number)
+            sums = _of_system([repeat.sums[measure] for repeat in repeats], number)
+            yield Pooled(Cell(system, measure.metric, view), sums, judgments)
 
 
 def _of_system(repeats: Sequence[Sums], system: int) -> Sums:
@@ -147,13 +154,8 @@ def _of_system(repeats: Sequence[Sums], system: int) -> Sums:
     return type(repeats[0])(*stacked)
 
 
-def _distinct_judgments(repeats: Sequence[Tally], measure: MetricInView, system: int) -> float:
-    """Their effective number, where each has all the weight that it got in any part."""
-    if measure not in repeats[0].judgments:
-        return inf
-    used = []
+def _used_in(repeats: Sequence[Tally], measure: MetricInView) -> UsedJudgments:
+    trials = []
     for repeat in repeats:
-        used += repeat.judgments[measure]
-    systems, rows, weights = map(np.concatenate, zip(*used, strict=True))
-    is_own = systems == system
-    return effective_size(np.bincount(rows[is_own], weights[is_own]))
+        trials += repeat.judgments[measure]
+    return UsedJudgments(*map(np.concatenate, zip(*trials, strict=True)))

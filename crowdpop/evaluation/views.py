@@ -28,7 +28,7 @@ class View:
 
     @cached_property
     def relevant(self) -> tuple[Codes, CodedPairs]:
-        """The rows and pairs of the relevant targets."""
+        """The rows and pairs of the relevant targets: user by user, the best rated first."""
         rows, pairs = self.judgments.relevant
         if self.targets.items is None:
             return rows, pairs
