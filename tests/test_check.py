@@ -345,3 +345,8 @@ def test_the_atlas():
 def test_a_given_about_an_unused_constant_is_pointed_out():
     assert "'d < 0.01' has no effect" in check([RI, "d < 0.01"]).notes[0]
     assert check(RI, "d < 0.01", "votes < d").notes == []
+
+
+def test_a_sum_too_long_to_walk_is_refused():
+    with pytest.raises(CrowdpopError, match="over 150 operators"):
+        check("relevance-independent", rankers={"long": "+".join(["f"] * 249)})

@@ -108,7 +108,8 @@ class IndexedRatings:
         rows = np.flatnonzero(self.relevant)
         level = levels(self.ratings.rating.take(rows))
         n_levels = int(level.max(initial=0)) + 1
-        keys = np.multiply(self.ratings.user.take(rows), n_levels, dtype=np.int64) + level
+        keys = np.multiply(self.ratings.user.take(rows), n_levels, dtype=np.int64)
+        keys += level
         return rows.take(stable_order(keys, self.ratings.n_users * n_levels))
 
     def shuffled(self, rng: np.random.Generator, rows: Mask | slice = slice(None)) -> Self:

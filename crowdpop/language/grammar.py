@@ -12,6 +12,7 @@ from crowdpop.language.tree import Place
 Parsed: TypeAlias = Any  # a Lark Tree or Token
 
 LONGEST_TEXT = 500
+MOST_OPERATORS = 150
 DEEPEST_NESTING = 20
 
 PERP = r"_\|\|?_|⫫|[⊥⟂]{1,2}|\\perp(?:(?:\\!)*\\perp)?"
@@ -95,6 +96,10 @@ def _require_small(text: str) -> None:
         raise CrowdpopError(
             f"The text that starts {text[:30]!r} has {len(text):,} characters. "
             f"The limit is {LONGEST_TEXT}: shorten it or split it."
+        )
+    if sum(map(text.count, "+-−*/^")) > MOST_OPERATORS:  # each nests the syntax tree one deeper
+        raise CrowdpopError(
+            f"The text that starts {text[:30]!r} has over {MOST_OPERATORS} operators. Simplify it."
         )
     depth = 0
     for position, letter in enumerate(text):
