@@ -350,3 +350,14 @@ def test_a_given_about_an_unused_constant_is_pointed_out():
 def test_a_sum_too_long_to_walk_is_refused():
     with pytest.raises(CrowdpopError, match="over 150 operators"):
         check("relevance-independent", rankers={"long": "+".join(["f"] * 249)})
+
+
+def test_the_comparison_that_always_holds_is_found_in_a_diagram():
+    result = check("i -> rel -> rated", "i -> exposure -> rated")
+    statuses = {decision.goal.text: decision.status for decision in result.comparisons}
+    assert statuses["observed(pop) >= observed(avg)"] == "proved"
+
+
+def test_the_advice_adds_i_to_every_average():
+    with pytest.raises(CrowdpopError, match=r"'p\(rated\|rel,i\) > p\(rated\|~rel,i\)'"):
+        check("p(rated|rel) > p(rated|not rel)")

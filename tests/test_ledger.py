@@ -241,3 +241,12 @@ def test_claims_with_equal_givens_share_a_kernel_but_keep_their_own_rankers():
     assert [finding.status for finding in findings] == ["proved", "refuted", "refuted"]
     first, second, third = (finding.outcomes[0].answer.assumption.kernel for finding in findings)
     assert first is second is not third
+
+
+def test_an_id_may_be_spelt_as_pytest_names_it():
+    assert verify("conclusion_2_avg").findings == verify("conclusion-2-avg").findings
+
+
+def test_a_module_that_is_missing_is_said_to_be(tmp_path):
+    with pytest.raises(CrowdpopError, match="There is no file"):
+        verify(tmp_path / "missing.py")

@@ -139,6 +139,8 @@ def _picked(claims: list[Claim], ids: Sequence[str]) -> list[Claim]:
 
 
 def _known(claim_id: str, ids: Collection[str]) -> str:
+    if claim_id not in ids and claim_id.replace("_", "-") in ids:  # as pytest names it
+        return claim_id.replace("_", "-")
     if claim_id not in ids:
         close = get_close_matches(str(claim_id), ids, cutoff=0.5)
         advice = "Give no id to list them all."

@@ -62,6 +62,8 @@ def _dropped_claims(node: ast.AST) -> Iterator[int]:
 def claims_of_file(file: str | Path) -> list[Claim]:
     """Run the module as pytest would import it, so that it can import its neighbours."""
     path = Path(file).expanduser().resolve()
+    if not path.exists():
+        raise CrowdpopError(f"There is no file {file}.")
     if not path.is_file() or path.suffix != ".py":
         raise CrowdpopError(f"{file} is not a Python file. Name a module that assigns claims.")
     root, names = path.parent, [path.stem]

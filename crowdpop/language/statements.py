@@ -131,7 +131,8 @@ def _require_formal(name: str, whole: Place) -> None:
         if re.fullmatch(words, name):
             raise whole.mistake(advice)
     advice = suggestion(name, [*NAMED_CASES, DEALT])
-    raise whole.mistake(f"This is no named case. {advice} {SYNTAX_HINTS['relation']}")
+    problem = "Plain words are not understood, but for the names of a few cases."
+    raise whole.mistake(f"{problem} {advice} {SYNTAX_HINTS['relation']}")
 
 
 def _trend(reader: Reader, parsed: Parsed, whole: Place) -> tree.Trend:

@@ -149,7 +149,7 @@ def _with_averages(setting: Setting, others: tuple[Node, ...], search: Search) -
                 unlinked.append(average)
         search.clock.check()
         if unlinked == pending:
-            raise misreadings.unequal_average(pending[0])
+            raise misreadings.unequal_average(pending)
         pending = unlinked
     return setting
 

@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from crowdpop.prover.formulas import Algebra
 
 _SHARE_FOR_VERDICTS = 0.85  # of the time; the rest is kept for the notes and the advice
+_SECONDS_FOR_A_SECOND_TRY = 0.5  # with full effort, where a brief one decides no comparison
 TARGETS = ("true", "observed")
 QUESTIONS = (
     ("pop", "true"),
@@ -61,7 +62,11 @@ class Check:
             first, second = map(self.assumption.vocabulary.ranker, names)
             goal = _at_least_as_good(self.assumption, target, first, second)
             with self.assumption.search.briefly():
-                decisions.append(decide(self.assumption, goal))
+                decision = decide(self.assumption, goal)
+            if decision.status == Status.UNKNOWN:
+                with self.assumption.search.clock.share(most=_SECONDS_FOR_A_SECOND_TRY):
+                    decision = decide(self.assumption, goal)
+            decisions.append(decision)
         return tuple(decisions)
 
     @cached_property

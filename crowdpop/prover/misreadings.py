@@ -171,22 +171,30 @@ def _reaches_items(statement: Statement, nodes: tuple[Node, ...]) -> bool:
     return False
 
 
-def unequal_average(average: tree.Average) -> CrowdpopError:
-    """The error for a probability without `i`, where the givens let items differ in it."""
-    own = str(average.own).replace("¬", "~")
+def unequal_average(averages: list[tree.Average]) -> CrowdpopError:
+    """The error for the first of the probabilities without `i` in which items may differ."""
+    average, own = averages[0], _own_text(averages[0])
     independence = f"{spelt(average.event)} ⊥ i"
     if average.given:
         values = [f"{name}={int(value)}" for name, value in tree.valued(average.given)]
         independence += f" | {', '.join(values)}"
-    line, start, end = average.place
+    line = rewording = average.place[0]
+    for each in sorted(averages, key=lambda each: each.place, reverse=True):
+        its_line, start, end = each.place
+        if its_line == line:
+            rewording = rewording[:start] + _own_text(each) + rewording[end:]
     return average.place.mistake(
         f"{average} without 'i' is the catalogue's average, which says nothing of any one item, "
         f"and the statements let items differ in it. You may mean "
-        f"{line[:start] + own + line[end:]!r}, which speaks of each item; or "
+        f"{rewording!r}, which speaks of each item; or "
         f"'c <= {own} <= 2*c', if items differ only so much; or "
         f"the added given '{independence}', if all items are alike in it. "
         "For a number that all items share, use a constant such as m."
     )
+
+
+def _own_text(average: tree.Average) -> str:
+    return str(average.own).replace("¬", "~")
 
 
 def undefined(node: Node, world: World) -> CrowdpopError:
