@@ -7,7 +7,7 @@ import pytest
 
 from crowdpop.data.simulate import simulate_crowd, simulate_log
 from crowdpop.errors import CrowdpopError
-from crowdpop.evaluation import arrays, similarity
+from crowdpop.evaluation import knn, similarity
 from crowdpop.evaluation.experiment import Experiment
 from crowdpop.evaluation.knn import MEAN_STEPS, knn_scores
 from crowdpop.evaluation.metrics import parse_metrics
@@ -75,7 +75,7 @@ def knn_by_definition(train, k, normalized):
 
 @pytest.mark.parametrize("neighbours", [ALL_NEIGHBOURS, {"knn": 5, "knn-normalized": 12}])
 def test_knn_follows_its_definition_in_blocks(neighbours, monkeypatch):
-    monkeypatch.setattr(arrays, "BLOCK_CELLS", 1)
+    monkeypatch.setattr(knn, "SCORED_CELLS", 1)
     # Uneven ratings leave no ties among the neighbours.
     jitter = np.random.default_rng(0).random(len(CROWD), np.float32) * CROWD.relevant
     training = first_split("a", replace(CROWD, rating=CROWD.rating + jitter)).training
@@ -132,7 +132,7 @@ def test_neighbours_are_the_same_in_any_panels(k, monkeypatch):
 def test_results_do_not_depend_on_the_block_size(monkeypatch):
     run = lambda: evaluate(CROWD, systems="pop,knn,knn-normalized").to_dict()  # noqa: E731
     whole = run()
-    monkeypatch.setattr(arrays, "BLOCK_CELLS", 1)
+    monkeypatch.setattr(knn, "SCORED_CELLS", 1)
     assert run() == whole
 
 

@@ -10,14 +10,15 @@ from typing import TypeAlias
 import numpy as np
 from scipy.sparse import csr_array
 
-from crowdpop.evaluation.arrays import BLOCK_CELLS, Floats, blocks, places
+from crowdpop.evaluation.arrays import Floats, blocks, places
 from crowdpop.evaluation.ranking import ScoreBlocks
-from crowdpop.evaluation.similarity import STRIP_USERS, Cosines, OnProgress, Sparse, product
+from crowdpop.evaluation.similarity import Cosines, OnProgress, Sparse, product
 from crowdpop.evaluation.training import Training
 
 Weights: TypeAlias = "Floats | Sparse"  # a block of users × their neighbours
 
 SEARCH_SHARE = 0.75  # of the time, about, goes to finding the nearest neighbours
+SCORED_CELLS = 700_000  # at once: with fewer, threads wait for the GIL; more spill the cache
 LEAST_NEIGHBOURS = 3  # who must have rated an item for the normalized variant to score it
 MEAN_STEPS = 1e5  # to a unit. Means are rounded, so that equal ones tie however they were added up
 TRACE = 1e-25  # stands for r' = 0, so that Σ s r' also shows whether any neighbour rated the item
@@ -58,9 +59,10 @@ def _weights(
 ) -> Iterator[tuple[slice, dict[int | None, Weights]]]:
     """A block of users, and for each k their similarities to their k nearest neighbours."""
     n_users, n_items = liking.shape
-    cosines, widest = Cosines(liking), max(n_items, BLOCK_CELLS // STRIP_USERS)
+    cosines = Cosines(liking)
     if sizes == {None}:
-        for users, similarity in cosines.with_everyone(blocks(n_users, max(widest, n_users))):
+        strips = blocks(n_users, max(n_users, n_items), SCORED_CELLS)
+        for users, similarity in cosines.with_everyone(strips):
             yield users, {None: np.asfortranarray(similarity)}  # as SciPy's products want it
         return
     most, tiebreak = max(k or n_users for k in sizes), rng.permutation(n_users)
@@ -70,7 +72,7 @@ def _weights(
         user, other, similarity = nearest.take(np.flatnonzero(place < (k or n_users)))
         pairs = user.astype(np.int32), other.astype(np.int32)
         matrices[k] = csr_array((similarity, pairs), (n_users, n_users))
-    for users in blocks(n_users, widest):
+    for users in blocks(n_users, n_items, SCORED_CELLS):
         yield users, {k: matrix[users] for k, matrix in matrices.items()}
 
 
