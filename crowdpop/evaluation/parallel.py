@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future
 from contextlib import contextmanager
 from functools import partial
+from multiprocessing.pool import ThreadPool
 from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 import numpy as np
@@ -17,6 +18,10 @@ Returned = TypeVar("Returned")
 Progress: TypeAlias = Callable[[float, int], None]  # the steps that are done, and all steps
 
 WAIT_SECONDS = 3.0  # for a scheduler to answer, and again for its first worker
+
+# Once one large block has been freed, glibc keeps freed memory for the next array. Otherwise it
+# hands that back to the system, and page faults take up to a third of an experiment's time.
+np.empty(30 * 2**20, np.uint8)
 
 
 class Workers(NamedTuple):
@@ -65,7 +70,6 @@ def outcomes_of(
     calls: Iterable[Callable[[], Returned]], threads: int, scheduler: str | None = None
 ) -> Iterator[Returned]:
     """Each call's outcome, in order. Calls are drawn only a little ahead of the workers."""
-    _keep_freed_memory()
     if scheduler is None and threads <= 1:
         for call in calls:
             yield call()
@@ -80,19 +84,9 @@ def outcomes_of(
             yield wait()
 
 
-def _keep_freed_memory() -> None:
-    """Freeing one large block makes glibc keep freed memory for the next array.
-
-    Otherwise it hands that back to the system, and page faults take up to a third of the time.
-    """
-    np.empty(30 * 2**20, np.uint8)
-
-
 @contextmanager
 def _threads(size: int) -> Iterator[Workers]:
     # Unlike those of `concurrent.futures`, these threads do not hold up the exit after Ctrl-C.
-    from multiprocessing.pool import ThreadPool
-
     def start(call: Callable[[], Returned]) -> Callable[[], Returned]:
         outcome: Future[Returned] = Future()
         pool.apply_async(_settle, (outcome, call))
