@@ -95,6 +95,7 @@ def threads_that_fit(experiment: Experiment, repeats: int, protocols: int) -> in
     part = 16 * len(ratings) + 100 * length * ratings.n_users + 2 * tally
     if systems.personalised:
         part += 60 * len(ratings) + 120 * experiment.discovered_pairs + 60 * BLOCK_CELLS
+    if systems.neighbours:
         part += 6000 * ratings.n_users  # the candidates for their nearest neighbours
     kept, free = repeats * tally, available_memory()
     if kept + part > free:
