@@ -100,11 +100,11 @@ def test_an_encoding_that_lacks_a_character_gets_an_escape(ratings):
 
 def test_windows_expands_no_argument(monkeypatch, capsys):
     monkeypatch.setenv("NAME", "expanded")
-    monkeypatch.setattr(sys, "argv", ["crowdpop", "$NAME"])
+    monkeypatch.setattr(sys, "argv", ["crowdpop", "my-$NAME"])
     with monkeypatch.context() as patch, pytest.raises(SystemExit):
         patch.setattr(os, "name", "nt")
         main()
-    assert "No such command '$NAME'" in capsys.readouterr().err
+    assert "No such command 'my-$NAME'" in capsys.readouterr().err
 
 
 def test_the_progress_bar_is_drawn_on_a_terminal_only(monkeypatch, capsys):

@@ -107,7 +107,8 @@ VARIANTS = [
 def test_an_attack_breaks_the_false_variant_only(true, false, givens):
     survived = attacked(true, givens, examples=10)
     assert (survived.breach, survived.counted) == (None, 10)
-    assert attacked(false, givens, examples=100).breach
+    # The search is random, and 100 examples miss the narrow variant about one time in ten.
+    assert attacked(false, givens, examples=500).breach
 
 
 def test_a_goal_that_fails_only_with_copies():
