@@ -1,8 +1,8 @@
 """Names for the arrays that experiments pass around, and the helpers that several need."""
 
 import zlib
-from collections.abc import Iterator
-from typing import Any, TypeAlias
+from collections.abc import Sequence
+from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,6 +11,7 @@ Codes: TypeAlias = NDArray[np.integer[Any]]  # users, items or row numbers
 Floats: TypeAlias = NDArray[np.floating[Any]]
 Mask: TypeAlias = NDArray[np.bool_]
 SeedPath: TypeAlias = tuple[int | str, ...]  # the user's seed, then the path to one draw
+Columns = TypeVar("Columns", bound=tuple[Any, ...])  # a named tuple of arrays of one length
 
 NONE = -1  # an empty slot in a list, or a pair with no row
 BLOCK_CELLS = 2**21
@@ -24,10 +25,28 @@ def generator(*seed: int | str) -> np.random.Generator:
     )
 
 
-def blocks(n_rows: int, n_columns: int, cells: int | None = None) -> Iterator[slice]:
-    """The rows of a matrix in runs of bounded area: by default, BLOCK_CELLS."""
-    step = max((cells or BLOCK_CELLS) // n_columns, 16)
-    return (slice(start, min(start + step, n_rows)) for start in range(0, n_rows, step))
+def slices(stop: int, size: int) -> list[slice]:
+    """From 0 to `stop` in steps of `size`. The last may be shorter."""
+    return [slice(start, min(start + size, stop)) for start in range(0, stop, size)]
+
+
+def blocks(n_rows: int, n_columns: int, cells: int = BLOCK_CELLS) -> list[slice]:
+    """The rows of a matrix in runs of bounded area."""
+    return slices(n_rows, max(cells // n_columns, 16))
+
+
+def joined(pieces: Sequence[Columns]) -> Columns:
+    """One named tuple of arrays, from several of the same kind."""
+    return type(pieces[0])(*map(np.concatenate, zip(*pieces, strict=True)))
+
+
+def where(columns: Columns, kept: Mask) -> Columns:
+    """The kept entries of every array in a named tuple."""
+    return taken(columns, np.flatnonzero(kept))
+
+
+def taken(columns: Columns, entries: Codes) -> Columns:
+    return type(columns)(*[column.take(entries) for column in columns])
 
 
 def places(groups: Codes) -> Codes:

@@ -10,7 +10,7 @@ from typing import TypeAlias
 import numpy as np
 from scipy.sparse import csr_array
 
-from crowdpop.evaluation.arrays import Floats, blocks, places
+from crowdpop.evaluation.arrays import Floats, blocks, places, where
 from crowdpop.evaluation.ranking import ScoreBlocks
 from crowdpop.evaluation.similarity import Cosines, OnProgress, Sparse, product
 from crowdpop.evaluation.training import Training
@@ -69,7 +69,7 @@ def _weights(
     nearest = cosines.nearest(most, tiebreak, lambda done: report(SEARCH_SHARE * done))
     place, matrices = places(nearest.row), {}
     for k in sizes:
-        user, other, similarity = nearest.take(np.flatnonzero(place < (k or n_users)))
+        user, other, similarity = where(nearest, place < (k or n_users))
         pairs = user.astype(np.int32), other.astype(np.int32)
         matrices[k] = csr_array((similarity, pairs), (n_users, n_users))
     for users in blocks(n_users, n_items, SCORED_CELLS):

@@ -1,6 +1,6 @@
 """From orders and scores to lists: a users × length array of items, padded with NONE."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import Literal, NamedTuple, Self, TypeAlias
 
 import numpy as np
@@ -14,6 +14,7 @@ from crowdpop.evaluation.arrays import (
     blocks,
     levels,
     run_starts,
+    taken,
 )
 
 Lists: TypeAlias = Codes
@@ -100,20 +101,13 @@ class Scored(NamedTuple):
         row, column = np.unravel_index(cells, scores.shape, layout)
         return cls(row, column, scores[row, column])
 
-    @classmethod
-    def joined(cls, pieces: Sequence[Self]) -> Self:
-        return cls(*map(np.concatenate, zip(*pieces, strict=True)))
-
-    def take(self, cells: Codes) -> Self:
-        return type(self)(self.row.take(cells), self.column.take(cells), self.score.take(cells))
-
     def best_first(self, tiebreak: Codes) -> Self:
         """Row by row. Among equal scores the lowest `tiebreak[column]` comes first."""
         level = levels(self.score)
         n_levels = int(level.max(initial=0)) + 1
         # One integer key sorts many times faster than three keys.
         key = (self.row - self.row[:1]) * n_levels + level
-        return self.take(np.argsort(key * len(tiebreak) + tiebreak.take(self.column)))
+        return taken(self, np.argsort(key * len(tiebreak) + tiebreak.take(self.column)))
 
 
 def floor_under(scores: Floats, k: int, above: float) -> Floats:

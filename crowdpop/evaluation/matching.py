@@ -10,7 +10,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from crowdpop.evaluation.arrays import Codes, Floats, Mask, places
+from crowdpop.evaluation.arrays import Codes, Floats, Mask, joined, places, where
 from crowdpop.evaluation.lists import Lists, UserLists
 from crowdpop.evaluation.pairs import PairIndex
 from crowdpop.evaluation.views import View
@@ -26,18 +26,13 @@ class Slots(NamedTuple):
 
     @classmethod
     def find(cls, by_system: Sequence[UserLists], index: PairIndex) -> Self:
-        found = []
+        found, items = [], []
         for system, (users, lists) in enumerate(by_system):
             positions, rows = index.matches(users, lists.T)
             place, line = np.divmod(positions, max(len(users), 1))
-            is_item = lists[line, place] >= 0
-            found.append((np.full(len(rows), system), users.take(line), place + 1, rows, is_item))
-        *columns, is_item = map(np.concatenate, zip(*found, strict=True))
-        return cls(*columns).where(is_item)
-
-    def where(self, kept: Mask) -> Self:
-        chosen = np.flatnonzero(kept)
-        return type(self)(*[column.take(chosen) for column in self])
+            found.append(cls(np.full(len(rows), system), users.take(line), place + 1, rows))
+            items.append(lists[line, place])
+        return where(joined(found), np.concatenate(items) >= 0)
 
 
 @dataclass(frozen=True)
@@ -53,22 +48,22 @@ class TopK:
     def of(cls, view: View, by_system: Sequence[UserLists], slots: Slots) -> Self:
         """Whole lists. `slots` are all their pairs that have a row in the view's ratings."""
         is_judged = view.judgments.rows.take(slots.row) & view.counted.take(slots.user)
-        return cls(by_system[0].lists.shape[1], view, by_system, slots.where(is_judged))
+        return cls(by_system[0].lists.shape[1], view, by_system, where(slots, is_judged))
 
     def cut(self, k: int) -> Self:
         if k == self.k:
             return self
         by_system = [UserLists(users, lists[:, :k]) for users, lists in self.by_system]
-        judged = self.judged.where(self.judged.rank <= k)
+        judged = where(self.judged, self.judged.rank <= k)
         return replace(self, k=k, by_system=by_system, judged=judged)
 
     @cached_property
     def hits(self) -> Slots:
-        return self.judged.where(self.view.judgments.data.relevant.take(self.judged.row))
+        return where(self.judged, self.view.judgments.data.relevant.take(self.judged.row))
 
     @property
     def dislikes(self) -> Slots:
-        return self.judged.where(~self.view.judgments.data.relevant.take(self.judged.row))
+        return where(self.judged, ~self.view.judgments.data.relevant.take(self.judged.row))
 
     @cached_property
     def hit_numbers(self) -> Codes:

@@ -10,7 +10,7 @@ from typing import TypeAlias
 import numpy as np
 from scipy.sparse import csr_array
 
-from crowdpop.evaluation.arrays import Codes, Floats, places, run_starts
+from crowdpop.evaluation.arrays import Codes, Floats, joined, places, run_starts, slices, where
 from crowdpop.evaluation.lists import Scored, floor_under
 
 Sparse: TypeAlias = "csr_array[np.float32, tuple[int, int]]"
@@ -18,7 +18,8 @@ OnProgress: TypeAlias = Callable[[float], None]  # is told the share of the work
 
 DENSE_FROM = 0.08  # the share of users who like an item, from which a dense product is quicker
 # A strip of users × a panel of others is large enough for BLAS, and stays in the processor's cache.
-STRIP_USERS, PANEL_USERS = 192, 3072
+STRIP_USERS = 192
+PANEL_USERS = 16 * STRIP_USERS  # a multiple, so that no strip lies in two panels
 CACHED_TERMS = 2**19
 
 
@@ -42,18 +43,18 @@ class Cosines:
         Each pair's product is computed once, and is a candidate for both of its users.
         """
         kept: list[_Nearest] = []
-        for panel in _runs(self.n_users, PANEL_USERS):
+        for panel in slices(self.n_users, PANEL_USERS):
             own = _Nearest(panel, k, tiebreak)
             kept.append(own)
             # The panel's own users come first, so that it has floors when it meets the others.
-            strips = reversed(_runs(panel.stop, STRIP_USERS))
+            strips = reversed(slices(panel.stop, STRIP_USERS))
             for users, products in self._products(strips, panel):
                 theirs = kept[users.start // PANEL_USERS]
                 theirs.consider(products * self._inverse_norm[panel], users, panel)
                 if theirs is not own:
                     own.consider(products.T * self._inverse_norm[users], panel, users)
             report((panel.stop / self.n_users) ** 2)
-        return Scored.joined([nearest.settled() for nearest in kept])
+        return joined([nearest.settled() for nearest in kept])
 
     def _products(self, strips: Iterable[slice], others: slice) -> Iterator[tuple[slice, Floats]]:
         """Each strip's dot products with these others, and 0 for a user with themself."""
@@ -87,17 +88,13 @@ class _Nearest:
 
     def settled(self) -> Scored:
         """Keep only each user's best k so far, and raise the floors to them."""
-        ranked = Scored.joined(self._candidates).best_first(self._tiebreak)
+        ranked = joined(self._candidates).best_first(self._tiebreak)
         place = places(ranked.row)
-        last = ranked.take(np.flatnonzero(place == self._k - 1))
+        last = where(ranked, place == self._k - 1)
         self._floor[last.row - self._first] = last.score
-        best = ranked.take(np.flatnonzero(place < self._k))
+        best = where(ranked, place < self._k)
         self._candidates, self._count = [best], len(best.score)
         return best
-
-
-def _runs(stop: int, size: int) -> list[slice]:
-    return [slice(start, min(start + size, stop)) for start in range(0, stop, size)]
 
 
 def product(weights: "Floats | Sparse", matrix: Sparse) -> Floats:

@@ -12,7 +12,7 @@ from typing import NamedTuple, Self, TypeAlias, TypeVar
 
 import numpy as np
 
-from crowdpop.evaluation.arrays import Codes, Floats, Mask, effective_size
+from crowdpop.evaluation.arrays import Codes, Floats, Mask, effective_size, joined
 from crowdpop.evaluation.lists import Lists
 from crowdpop.evaluation.parts import Part
 from crowdpop.evaluation.systems import SKYLINES
@@ -158,4 +158,4 @@ def _used_in(repeats: Sequence[Tally], measure: MetricInView) -> UsedJudgments:
     trials = []
     for repeat in repeats:
         trials += repeat.judgments[measure]
-    return UsedJudgments(*map(np.concatenate, zip(*trials, strict=True)))
+    return joined(trials)
